@@ -1,0 +1,100 @@
+//! Errors and warnings with their places.
+
+mod place;
+mod render;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use place::{Place, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Severity {
+    Warning,
+    Error,
+}
+
+/// An error or warning for the user: the cause, the place and, where one is likely, the mend.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Details {
+    severity: Severity,
+    message: String,
+    place: Option<Place>,
+    source_line: Option<String>,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+impl Diagnostic {
+    fn new(severity: Severity, message: String) -> Diagnostic {
+        let (place, source_line, notes, help) = Default::default();
+        Diagnostic(Box::new(Details { severity, message, place, source_line, notes, help }))
+    }
+
+    /// An error with this cause.
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, message.into())
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, message.into())
+    }
+
+    pub(crate) fn at(mut self, place: impl Into<Option<Place>>) -> Diagnostic {
+        self.0.place = place.into();
+        self
+    }
+
+    /// Keeps the line that the place points to, given the text of its file.
+    pub(crate) fn quoting(mut self, file_text: &str) -> Diagnostic {
+        if let Some(place) = self.0.place {
+            let line = file_text.lines().nth(place.span().line.saturating_sub(1) as usize);
+            self.0.source_line = Some(line.unwrap_or_default().to_owned());
+        }
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Diagnostic {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Adds the likely mend.
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// The cause, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Whether this is an error rather than a warning.
+    pub fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
+    }
+
+    pub(crate) fn place(&self) -> Option<Place> {
+        self.0.place
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub(crate) fn nearest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let tolerance = (name.chars().count() / 3).max(1);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}

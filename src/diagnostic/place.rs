@@ -1,0 +1,63 @@
+//! Places in source files, interned so that every compiled term can afford one.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+/// A stretch of text that starts on one line of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Span {
+    /// The file's name as the user would write it.
+    pub file: Arc<str>,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// In characters. It may run past the end of the line.
+    pub length: u32,
+}
+
+/// A four-byte stand-in for a [`Span`]. Its number means nothing outside this process.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "Span", into = "Span")]
+pub(crate) struct Place(NonZeroU32);
+
+static SPANS: LazyLock<RwLock<IndexSet<Span, FxBuildHasher>>> = LazyLock::new(RwLock::default);
+
+impl From<Span> for Place {
+    fn from(span: Span) -> Place {
+        let mut spans = SPANS.write().unwrap_or_else(PoisonError::into_inner);
+        let (index, _) = spans.insert_full(span);
+        Place(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+}
+
+impl From<Place> for Span {
+    fn from(place: Place) -> Span {
+        place.span()
+    }
+}
+
+impl Place {
+    pub(crate) fn span(self) -> Span {
+        let spans = SPANS.read().unwrap_or_else(PoisonError::into_inner);
+        spans[self.0.get() as usize - 1].clone()
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Span { file, line, column, .. } = self.span();
+        write!(f, "{file}:{line}:{column}")
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

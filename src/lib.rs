@@ -1,0 +1,12 @@
+//! Tertulia: an AgentSpeak interpreter with social decision making built in.
+
+// One module a layer. A layer uses only those above it.
+mod diagnostic;
+
+mod term;
+
+mod random;
+
+pub use diagnostic::Diagnostic;
+pub use random::Random;
+pub use term::{Symbol, Term};

@@ -1,0 +1,44 @@
+//! Seeded random numbers that are the same on every machine.
+
+use rand_core::Rng;
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
+
+use crate::term::hash_text;
+
+/// One named stream of random numbers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Random(Pcg32);
+
+/// SplitMix64's finaliser: neighbouring seeds must not give related streams.
+fn scramble(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+impl Random {
+    /// The stream called `name` under `seed`. Streams with different names are independent.
+    pub fn new(seed: u64, name: &str) -> Random {
+        let stream = scramble(hash_text(name));
+        Random(Pcg32::new(scramble(scramble(seed) ^ stream), stream))
+    }
+
+    /// A number from 0 up to, and not including, 1.
+    pub fn unit(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    /// A whole number below `bound`, or 0 if `bound` is 0.
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+    }
+
+    /// Puts the items in a random order.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Terms: the immutable, cheaply cloned values of AgentSpeak.
+//!
+//! Nothing here recurses deeper than a fixed bound, however deep the term is.
+
+mod annotations;
+mod code;
+mod form;
+mod literal;
+mod node;
+mod order;
+mod print;
+mod store;
+mod symbol;
+mod walk;
+
+use triomphe::Arc;
+
+pub(crate) use annotations::Annotations;
+pub(crate) use code::PlanParts;
+pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
+pub(crate) use literal::Predicate;
+pub(crate) use node::{Args, Contents, Head};
+pub use node::{Compound, Cons};
+pub(crate) use print::format_number;
+pub use symbol::Symbol;
+pub(crate) use symbol::{hash_text, sym};
+pub(crate) use walk::{Rewriter, Visit};
+
+/// An AgentSpeak value: a number, string, list, literal, formula or piece of code.
+///
+/// Terms compare in the language's own order: numbers, strings, lists, literals, variables.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub enum Term {
+    /// The empty list.
+    #[default]
+    Nil,
+    /// Every number is an `f64`.
+    Number(f64),
+    /// A positive name in the default namespace, with no arguments or annotations.
+    Atom(Symbol),
+    /// A variable: its number within its clause or intention, and its name in the source.
+    Variable(u32, Symbol),
+    /// A string.
+    String(Text),
+    /// A list with at least one item.
+    Cons(Cons),
+    /// Any other literal, and every formula, calculation and piece of code.
+    Compound(Compound),
+}
+
+const _: () = assert!(size_of::<Option<Term>>() <= 16);
+
+/// The shared text of a string term.
+#[derive(Clone, Debug)]
+pub struct Text(Arc<Box<str>>);
+
+impl std::ops::Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Term {
+    pub(crate) const TRUE: Term = Term::Atom(sym::TRUE);
+    pub(crate) const FALSE: Term = Term::Atom(sym::FALSE);
+
+    /// The atom with this name.
+    pub fn atom(name: impl Into<Symbol>) -> Term {
+        Term::Atom(name.into())
+    }
+
+    /// A string.
+    pub fn string(text: impl Into<Box<str>>) -> Term {
+        Term::String(Text(Arc::new(text.into())))
+    }
+
+    /// The literal `functor(args...)`; an atom when there are no arguments.
+    pub fn compound(functor: impl Into<Symbol>, args: impl IntoIterator<Item = Term>) -> Term {
+        Term::build(Head::plain(functor.into()), args.into_iter().collect(), Annotations::None)
+    }
+
+    /// A list of the items.
+    pub fn list(items: impl IntoIterator<Item = Term>) -> Term {
+        Term::list_with_tail(items.into_iter().collect::<Vec<_>>(), Term::Nil)
+    }
+
+    pub(crate) fn list_with_tail(
+        items: impl IntoIterator<Item = Term, IntoIter: DoubleEndedIterator>,
+        tail: Term,
+    ) -> Term {
+        items.into_iter().rfold(tail, |rest, item| Term::cons(item, rest))
+    }
+
+    /// The value, if this is a number.
+    pub fn as_number(&self) -> Option<f64> {
+        match self {
+            Term::Number(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The name, if this is an atom.
+    pub fn as_atom(&self) -> Option<Symbol> {
+        match self {
+            Term::Atom(name) => Some(*name),
+            _ => None,
+        }
+    }
+
+    /// The text, if this is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Term::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a list, empty or not.
+    pub fn is_list(&self) -> bool {
+        matches!(self, Term::Nil | Term::Cons(_))
+    }
+
+    /// The items of a list; none for any other term.
+    pub fn items(&self) -> impl Iterator<Item = &Term> + Clone {
+        self.cells().map(Cons::head)
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &Cons> + Clone {
+        std::iter::successors(self.as_cons(), |cell| cell.tail().as_cons())
+    }
+
+    fn as_cons(&self) -> Option<&Cons> {
+        match self {
+            Term::Cons(cell) => Some(cell),
+            _ => None,
+        }
+    }
+
+    /// What ends a list: `Nil`, or the variable after `|`.
+    pub(crate) fn list_end(&self) -> &Term {
+        self.cells().last().map_or(self, Cons::tail)
+    }
+
+    pub(crate) fn is_variable(&self) -> bool {
+        matches!(self, Term::Variable(..))
+    }
+
+    /// Whether the term holds no variable.
+    #[inline]
+    pub fn is_ground(&self) -> bool {
+        !self.contents().has(Contents::VARIABLE)
+    }
+
+    /// Whether the term holds no variable and nothing left to calculate.
+    #[inline]
+    pub(crate) fn is_settled(&self) -> bool {
+        !self.contents().has(Contents::UNSETTLED)
+    }
+
+    /// A string without its quotes, or any other term as it prints.
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        match self {
+            Term::String(text) => (&**text).into(),
+            Term::Atom(name) => name.as_str().into(),
+            other => other.to_string().into(),
+        }
+    }
+}
+
+impl From<f64> for Term {
+    fn from(value: f64) -> Term {
+        Term::Number(value)
+    }
+}
+
+impl From<i32> for Term {
+    fn from(value: i32) -> Term {
+        Term::Number(value.into())
+    }
+}
+
+impl From<usize> for Term {
+    fn from(value: usize) -> Term {
+        Term::Number(value as f64)
+    }
+}
+
+impl From<bool> for Term {
+    fn from(value: bool) -> Term {
+        if value { Term::TRUE } else { Term::FALSE }
+    }
+}
+
+impl From<Symbol> for Term {
+    fn from(name: Symbol) -> Term {
+        Term::Atom(name)
+    }
+}

@@ -1,0 +1,282 @@
+//! The two heap nodes of a term, what they cache, and how tall ones are freed.
+
+use smallvec::SmallVec;
+use triomphe::Arc;
+
+use super::{Annotations, Form, Symbol, Term, sym};
+use crate::diagnostic::Place;
+
+/// Arguments, in the node itself for the usual arities.
+pub(crate) type Args = SmallVec<[Term; 4]>;
+
+/// Terms below this height are freed by plain recursion.
+const TALL: u8 = 64;
+
+/// What a term holds at any depth, so that most walks can skip it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contents(u8);
+
+impl Contents {
+    pub(crate) const VARIABLE: Contents = Contents(1);
+    pub(crate) const CALCULATION: Contents = Contents(2);
+    pub(crate) const UNSETTLED: Contents = Contents(3);
+    pub(crate) const HANDLE: Contents = Contents(4);
+    pub(crate) const COLLECTION: Contents = Contents(8);
+    /// An annotation, which makes unifying differ from comparing.
+    pub(crate) const ANNOTATION: Contents = Contents(16);
+
+    #[inline]
+    pub(crate) fn has(self, any: Contents) -> bool {
+        self.0 & any.0 != 0
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    contents: Contents,
+    height: u8,
+}
+
+impl Summary {
+    #[inline]
+    fn include(&mut self, child: &Term) {
+        let below = child.summary();
+        self.contents.0 |= below.contents.0;
+        self.height = self.height.max(below.height.saturating_add(1));
+    }
+}
+
+/// Everything about a compound term but its arguments and annotations.
+#[derive(Clone, Copy)]
+pub(crate) struct Head {
+    pub functor: Symbol,
+    pub namespace: Symbol,
+    pub negated: bool,
+    /// Where it was written. Takes no part in equality.
+    pub place: Option<Place>,
+}
+
+impl Head {
+    pub(crate) fn plain(functor: Symbol) -> Head {
+        Head { functor, namespace: sym::DEFAULT, negated: false, place: None }
+    }
+}
+
+/// A literal with arguments, annotations, a sign or a namespace; or a formula, or code.
+#[derive(Clone)]
+pub struct Compound(Arc<CompoundNode>);
+
+struct CompoundNode {
+    functor: Symbol,
+    namespace: Symbol,
+    place: Option<Place>,
+    negated: bool,
+    form: Form,
+    summary: Summary,
+    annotations: Annotations,
+    args: Args,
+}
+
+/// The first item of a list, and the rest.
+#[derive(Clone)]
+pub struct Cons(Arc<ConsNode>);
+
+struct ConsNode {
+    summary: Summary,
+    head: Term,
+    tail: Term,
+}
+
+impl Term {
+    /// The one constructor of atoms and compound terms, which keeps each value in one shape.
+    #[inline]
+    pub(crate) fn build(head: Head, args: Args, annotations: Annotations) -> Term {
+        let form = head.functor.form(args.len());
+        let bare = annotations.is_empty() && !head.negated && head.namespace == sym::DEFAULT;
+        if args.is_empty() && bare && !form.is_calculation() {
+            return Term::Atom(head.functor);
+        }
+        let mut summary = Summary::default();
+        args.iter().for_each(|arg| summary.include(arg));
+        if let Annotations::List(list) = &annotations {
+            summary.include(list);
+        }
+        if !annotations.is_empty() {
+            summary.contents.0 |= Contents::ANNOTATION.0;
+        }
+        match form {
+            Form::Literal => {}
+            Form::Handle => summary.contents.0 |= Contents::HANDLE.0,
+            Form::Collection => summary.contents.0 |= Contents::COLLECTION.0,
+            _ if form.is_calculation() => summary.contents.0 |= Contents::CALCULATION.0,
+            // Code is calculated when it runs, not when it is passed around.
+            _ if form.is_code() => summary.contents.0 &= !Contents::CALCULATION.0,
+            _ => {}
+        }
+        let Head { functor, namespace, negated, place } = head;
+        let node =
+            CompoundNode { functor, namespace, place, negated, form, summary, annotations, args };
+        Term::Compound(Compound(Arc::new(node)))
+    }
+
+    #[inline]
+    pub(crate) fn cons(head: Term, tail: Term) -> Term {
+        let mut summary = Summary::default();
+        summary.include(&head);
+        summary.include(&tail);
+        Term::Cons(Cons(Arc::new(ConsNode { summary, head, tail })))
+    }
+
+    #[inline]
+    pub(crate) fn contents(&self) -> Contents {
+        self.summary().contents
+    }
+
+    #[inline]
+    fn summary(&self) -> Summary {
+        match self {
+            Term::Compound(compound) => compound.0.summary,
+            Term::Cons(cell) => cell.0.summary,
+            Term::Variable(..) => Summary { contents: Contents::VARIABLE, height: 0 },
+            _ => Summary::default(),
+        }
+    }
+
+    /// Identifies a heap node while it lives. Only for recognising sharing; never for order.
+    pub(crate) fn address(&self) -> Option<usize> {
+        match self {
+            Term::Compound(compound) => Some(Arc::as_ptr(&compound.0) as usize),
+            Term::Cons(cell) => Some(Arc::as_ptr(&cell.0) as usize),
+            _ => None,
+        }
+    }
+}
+
+impl Compound {
+    #[inline]
+    pub(crate) fn functor(&self) -> Symbol {
+        self.0.functor
+    }
+
+    #[inline]
+    pub(crate) fn namespace(&self) -> Symbol {
+        self.0.namespace
+    }
+
+    #[inline]
+    pub(crate) fn is_negated(&self) -> bool {
+        self.0.negated
+    }
+
+    #[inline]
+    pub(crate) fn form(&self) -> Form {
+        self.0.form
+    }
+
+    #[inline]
+    pub(crate) fn args(&self) -> &[Term] {
+        &self.0.args
+    }
+
+    #[inline]
+    pub(crate) fn annotations(&self) -> &Annotations {
+        &self.0.annotations
+    }
+
+    #[inline]
+    pub(crate) fn head(&self) -> Head {
+        let CompoundNode { functor, namespace, negated, place, .. } = *self.0;
+        Head { functor, namespace, negated, place }
+    }
+
+    /// Whether the two agree in name, namespace, sign and arity.
+    #[inline]
+    pub(crate) fn same_predicate(&self, other: &Compound) -> bool {
+        self.0.functor == other.0.functor
+            && self.0.namespace == other.0.namespace
+            && self.0.negated == other.0.negated
+            && self.0.args.len() == other.0.args.len()
+    }
+
+    /// Whether nothing else refers to this node.
+    pub(crate) fn is_unique(&self) -> bool {
+        self.0.is_unique()
+    }
+}
+
+impl Cons {
+    #[inline]
+    pub(crate) fn head(&self) -> &Term {
+        &self.0.head
+    }
+
+    #[inline]
+    pub(crate) fn tail(&self) -> &Term {
+        &self.0.tail
+    }
+}
+
+type Doomed = SmallVec<[Term; 4]>;
+
+fn detach_if_tall(child: &mut Term, doomed: &mut Doomed) {
+    if child.summary().height >= TALL {
+        doomed.push(std::mem::take(child));
+    }
+}
+
+impl CompoundNode {
+    fn detach_tall_children(&mut self, doomed: &mut Doomed) {
+        self.args.iter_mut().for_each(|arg| detach_if_tall(arg, doomed));
+        if let Annotations::List(list) = &mut self.annotations {
+            detach_if_tall(list, doomed);
+        }
+        self.summary.height = 0;
+    }
+}
+
+impl ConsNode {
+    fn detach_tall_children(&mut self, doomed: &mut Doomed) {
+        detach_if_tall(&mut self.head, doomed);
+        detach_if_tall(&mut self.tail, doomed);
+        self.summary.height = 0;
+    }
+}
+
+#[inline(never)]
+fn free_iteratively(detach_first: impl FnOnce(&mut Doomed)) {
+    let mut doomed = Doomed::new();
+    detach_first(&mut doomed);
+    while let Some(term) = doomed.pop() {
+        match term {
+            Term::Compound(Compound(node)) => {
+                if let Some(mut last_owner) = Arc::into_unique(node) {
+                    last_owner.detach_tall_children(&mut doomed);
+                }
+            }
+            Term::Cons(Cons(node)) => {
+                if let Some(mut last_owner) = Arc::into_unique(node) {
+                    last_owner.detach_tall_children(&mut doomed);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Drop for CompoundNode {
+    #[inline]
+    fn drop(&mut self) {
+        if self.summary.height > TALL {
+            free_iteratively(|doomed| self.detach_tall_children(doomed));
+        }
+    }
+}
+
+impl Drop for ConsNode {
+    #[inline]
+    fn drop(&mut self) {
+        if self.summary.height > TALL {
+            free_iteratively(|doomed| self.detach_tall_children(doomed));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Visiting and rebuilding terms of any depth with an explicit stack.
+
+use std::convert::Infallible;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Annotations, Args, Contents, Form, Head, Symbol, Term};
+
+/// What a [`Rewriter`] does with one node.
+pub(crate) enum Visit<'a, C> {
+    /// Use this term, and look no further.
+    Replace(Term),
+    /// Rebuild this term from its rewritten children, which are visited with this context.
+    Descend(&'a Term, C),
+}
+
+pub(crate) trait Rewriter<'a> {
+    type Context: Copy;
+    type Error;
+
+    fn enter(&mut self, term: &'a Term, context: Self::Context) -> Visit<'a, Self::Context>;
+
+    /// Called on each rebuilt node.
+    fn leave(&mut self, rebuilt: Term, _context: Self::Context) -> Result<Term, Self::Error> {
+        Ok(rebuilt)
+    }
+
+    fn rewrite(&mut self, term: &'a Term, context: Self::Context) -> Result<Term, Self::Error> {
+        let mut pending = vec![(term, context, false)];
+        let mut done: Vec<Term> = Vec::new();
+        while let Some((term, context, children_done)) = pending.pop() {
+            if children_done {
+                let rebuilt = term.reassemble(&mut done);
+                done.push(self.leave(rebuilt, context)?);
+                continue;
+            }
+            match self.enter(term, context) {
+                Visit::Replace(replacement) => done.push(replacement),
+                Visit::Descend(term, context) => {
+                    pending.push((term, context, true));
+                    pending.extend(term.children().rev().map(|child| (child, context, false)));
+                }
+            }
+        }
+        Ok(done.pop().unwrap_or_default())
+    }
+}
+
+struct Replacer<F>(F);
+
+impl<'a, F: FnMut(&Term) -> Option<Term>> Rewriter<'a> for Replacer<F> {
+    type Context = ();
+    type Error = Infallible;
+
+    fn enter(&mut self, term: &'a Term, (): ()) -> Visit<'a, ()> {
+        self.0(term).map_or(Visit::Descend(term, ()), Visit::Replace)
+    }
+}
+
+impl Term {
+    /// The terms directly inside: head and tail, or the arguments and then the list of annotations.
+    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = &Term> {
+        let (args, last) = match (self, self.annotations()) {
+            (Term::Cons(cell), _) => (std::slice::from_ref(cell.head()), Some(cell.tail())),
+            (_, Annotations::List(list)) => (self.args(), Some(list)),
+            _ => (self.args(), None),
+        };
+        args.iter().chain(last)
+    }
+
+    /// This node with its children taken from the end of `children`.
+    fn reassemble(&self, children: &mut Vec<Term>) -> Term {
+        match self {
+            Term::Cons(_) => {
+                let tail = children.pop().unwrap_or_default();
+                Term::cons(children.pop().unwrap_or_default(), tail)
+            }
+            Term::Compound(compound) => {
+                let annotations = match compound.annotations() {
+                    Annotations::List(_) => {
+                        Annotations::from_list(&children.pop().unwrap_or_default())
+                    }
+                    simple => simple.clone(),
+                };
+                let args = children.drain(children.len() - compound.args().len()..).collect();
+                Term::assemble(compound.head(), args, annotations)
+            }
+            leaf => leaf.clone(),
+        }
+    }
+
+    /// Like [`Term::build`], but completes an open literal and splices a body into a body.
+    pub(crate) fn assemble(head: Head, mut args: Args, annotations: Annotations) -> Term {
+        let form = head.functor.form(args.len());
+        let mut take = |index: usize| std::mem::take(&mut args[index]);
+        match form {
+            Form::Open => Term::open(take(0), head.negated, take(1), annotations),
+            Form::Step(kind) => Term::step(kind, take(0), take(1), head.place),
+            _ => Term::build(head, args, annotations),
+        }
+    }
+
+    /// Replaces each outermost subterm for which `replace` gives a term.
+    pub(crate) fn replace(&self, replace: impl FnMut(&Term) -> Option<Term>) -> Term {
+        let Ok(term) = Replacer(replace).rewrite(self, ());
+        term
+    }
+
+    pub(crate) fn replace_variables(&self, mut replace: impl FnMut(u32, Symbol) -> Term) -> Term {
+        if self.is_ground() {
+            return self.clone();
+        }
+        self.replace(|term| match term {
+            Term::Variable(number, name) => Some(replace(*number, *name)),
+            _ => term.is_ground().then(|| term.clone()),
+        })
+    }
+
+    /// The same term with its variables numbered from 0, as stored and sent terms have them.
+    pub(crate) fn renumbered(&self) -> Term {
+        let mut numbers = FxHashMap::default();
+        self.replace_variables(|old, name| {
+            let next = numbers.len() as u32;
+            Term::Variable(*numbers.entry(old).or_insert(next), name)
+        })
+    }
+
+    /// This term and all inside it, parents first, skipping terms for which `wanted` is false.
+    pub(crate) fn subterms(&self, wanted: impl Fn(&Term) -> bool) -> impl Iterator<Item = &Term> {
+        let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();
+        pending.extend(wanted(self).then_some(self));
+        std::iter::from_fn(move || {
+            let term = pending.pop()?;
+            pending.extend(term.children().rev().filter(|child| wanted(child)));
+            Some(term)
+        })
+    }
+
+    /// Every occurrence of a variable, from left to right.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (u32, Symbol)> {
+        self.subterms(|term| term.contents().has(Contents::VARIABLE)).filter_map(
+            |term| match term {
+                Term::Variable(number, name) => Some((*number, *name)),
+                _ => None,
+            },
+        )
+    }
+
+    /// One more than the highest variable number.
+    #[inline]
+    pub(crate) fn slot_count(&self) -> u32 {
+        if self.is_ground() {
+            return 0;
+        }
+        self.variables().map(|(number, _)| number + 1).max().unwrap_or(0)
+    }
+}
