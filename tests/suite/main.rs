@@ -1,0 +1,1 @@
+//! Tests through AgentSpeak text and the command line. One binary, so that it links once.
