@@ -7,6 +7,8 @@ mod term;
 
 mod random;
 
+mod files;
+
 pub use diagnostic::Diagnostic;
 pub use random::Random;
 pub use term::{Symbol, Term};

@@ -1,0 +1,218 @@
+//! Finding, reading and remembering the files of a program.
+//!
+//! A file's name is its path from the working directory. Bundled files start with `<agents>/` or
+//! `<stdlib>/`.
+
+mod decode;
+pub(crate) mod path;
+mod storage;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Diagnostic, nearest};
+use storage::{EXAMPLES, STDLIB};
+pub(crate) use storage::{is_folder, list, read};
+
+/// A decoded text with LF line ends, and the name that messages call it by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SourceFile {
+    pub name: Arc<str>,
+    pub text: Arc<str>,
+}
+
+/// Where a program's files come from. A stored copy needs no disk for the files already found.
+///
+/// The default looks in the working directory.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Files {
+    base: String,
+    search_path: Vec<String>,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Memory {
+    texts: BTreeMap<Arc<str>, Arc<str>>,
+    /// What each name, asked for beside some file, turned out to be.
+    found: BTreeMap<(String, Option<String>), Arc<str>>,
+}
+
+impl Clone for Files {
+    fn clone(&self) -> Files {
+        let memory = Mutex::new(self.memory().clone());
+        Files { base: self.base.clone(), search_path: self.search_path.clone(), memory }
+    }
+}
+
+/// The names of the bundled examples.
+pub(crate) fn examples() -> Vec<String> {
+    list(EXAMPLES).into_iter().filter(|name| is_folder(&path::join(EXAMPLES, name))).collect()
+}
+
+/// The folder of a bundled example.
+pub(crate) fn example_folder(name: &str) -> Result<String, Diagnostic> {
+    let examples = examples();
+    if examples.iter().any(|example| example == name) {
+        return Ok(path::join(EXAMPLES, name));
+    }
+    let error = Diagnostic::error(format!("there is no example called `{name}`"))
+        .note(format!("the examples are: {}", examples.join(", ")));
+    Err(match nearest(name, examples.iter().map(String::as_str)) {
+        Some(near) => error.help(format!("did you mean `{near}`?")),
+        None => error,
+    })
+}
+
+impl Files {
+    /// Files under a folder on disk, or under an [`example_folder`].
+    pub(crate) fn new(base: impl AsRef<std::path::Path>) -> Files {
+        Files { base: path::normal(&base.as_ref().to_string_lossy()), ..Files::default() }
+    }
+
+    pub(crate) fn base(&self) -> &str {
+        &self.base
+    }
+
+    /// Adds a folder, relative to the base, at the end of the search path.
+    pub(crate) fn search_in(&mut self, folder: &str) {
+        self.search_path.push(path::join(&self.base, folder));
+    }
+
+    /// Looks beside the file called `near`, in the base, along the search path, then in stdlib.
+    pub(crate) fn find(&self, name: &str, near: Option<&str>) -> Result<SourceFile, Diagnostic> {
+        let question = (name.to_owned(), near.map(str::to_owned));
+        let known = self.memory().found.get(&question).cloned();
+        let candidates = match known {
+            Some(known) => IndexSet::from([known.to_string()]),
+            None => self.candidates(name, near),
+        };
+        for candidate in &candidates {
+            if let Some(file) = self.load(candidate)? {
+                self.memory().found.insert(question, file.name.clone());
+                return Ok(file);
+            }
+        }
+        Err(missing(name, &candidates))
+    }
+
+    /// The file at exactly this path from the working directory, such as a [`SourceFile::name`].
+    pub(crate) fn open(&self, name: &str) -> Result<SourceFile, Diagnostic> {
+        let name = if self.text(name).is_some() { name.into() } else { self.one_name(name) };
+        self.load(&name)?.ok_or_else(|| missing(&name, [&name]))
+    }
+
+    /// Adds the source line, if the diagnostic's place is in a file that was given out.
+    pub(crate) fn quote(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match diagnostic.place().and_then(|place| self.text(&place.span().file)) {
+            Some(text) => diagnostic.quoting(&text),
+            None => diagnostic,
+        }
+    }
+
+    /// The text that was given out under this name.
+    pub(crate) fn text(&self, name: &str) -> Option<Arc<str>> {
+        self.memory().texts.get(name).cloned()
+    }
+
+    /// Makes a text from memory into a file that can be found and quoted.
+    pub(crate) fn remember(&self, name: &str, text: &str) -> SourceFile {
+        let file = SourceFile { name: name.into(), text: decode::tidy(text.to_owned()).into() };
+        let mut memory = self.memory();
+        memory.texts.insert(file.name.clone(), file.text.clone());
+        memory.found.insert((name.to_owned(), None), file.name.clone());
+        file
+    }
+
+    /// Has the file read afresh next time. Takes its name, or what it was asked for as.
+    pub(crate) fn forget(&self, name: &str) {
+        let Memory { texts, found } = &mut *self.memory();
+        texts.remove(name);
+        for ((asked, _), file) in found.iter() {
+            if asked == name {
+                texts.remove(file);
+            }
+        }
+        found.retain(|_, file| texts.contains_key(file));
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn candidates(&self, name: &str, near: Option<&str>) -> IndexSet<String> {
+        if name.starts_with("$jason") {
+            return IndexSet::from([path::join(STDLIB, path::file_name(name))]);
+        }
+        let name = name.strip_prefix("file:").unwrap_or(name);
+        let beside = near.map(path::folder_of);
+        let search_path = self.search_path.iter().map(String::as_str);
+        let folders = beside.into_iter().chain([&*self.base]).chain(search_path).chain([STDLIB]);
+        folders.map(|folder| self.one_name(&path::join(folder, name))).collect()
+    }
+
+    /// A file under the base has one name, even when reached from the root or from outside.
+    fn one_name(&self, name: &str) -> String {
+        let name = path::normal(name);
+        let (false, Ok(here)) = (storage::is_bundled(&name), std::env::current_dir()) else {
+            return name;
+        };
+        let here = here.to_string_lossy();
+        match path::join(&here, &name).strip_prefix(&(path::join(&here, &self.base) + "/")) {
+            Some(inside) => path::join(&self.base, inside),
+            None => name,
+        }
+    }
+
+    fn load(&self, name: &str) -> Result<Option<SourceFile>, Diagnostic> {
+        if let Some(text) = self.text(name) {
+            return Ok(Some(SourceFile { name: name.into(), text }));
+        }
+        let unreadable = |error| Diagnostic::error(format!("cannot read `{name}`: {error}"));
+        let Some(bytes) = read(name).map_err(unreadable)? else { return Ok(None) };
+        let text = decode::decode(bytes).map_err(|kind| {
+            Diagnostic::error(format!("`{name}` is not text: it is {kind}"))
+                .help("save it as plain text; a table, as CSV")
+        })?;
+        let text = self.memory().texts.entry(name.into()).or_insert(text.into()).clone();
+        Ok(Some(SourceFile { name: name.into(), text }))
+    }
+}
+
+fn missing<'a>(name: &str, tried: impl IntoIterator<Item = &'a String>) -> Diagnostic {
+    if ["$jacamo", "$moise"].iter().any(|jar| name.starts_with(jar)) {
+        return Diagnostic::error(format!("`{name}` is part of JaCaMo, which needs Java")).help(
+            "remove the include; in place of artifacts, use a `[world]` in tertulia.toml, and in \
+             place of an organisation, messages",
+        );
+    }
+    let tried: Vec<&str> = tried.into_iter().map(String::as_str).collect();
+    if let Some(folder) = tried.iter().find(|candidate| is_folder(candidate)) {
+        return Diagnostic::error(format!("`{folder}` is a folder, not a file"));
+    }
+    let mut error = Diagnostic::error(format!("cannot find `{name}`"));
+    if tried != [name] {
+        error = error.note(format!("looked for {}", tried.join(", ")));
+    }
+    match tried.iter().filter_map(|candidate| similar(candidate)).min() {
+        Some((_, near)) => error.help(format!("did you mean `{near}`?")),
+        None => error,
+    }
+}
+
+/// A neighbour of the missing file with nearly its name, and how far off that is.
+fn similar(missing: &str) -> Option<(usize, String)> {
+    let (folder, wanted) = (path::folder_of(missing), path::file_name(missing).to_lowercase());
+    let stem = path::stem_and_extension(&wanted).0;
+    let close = |name: &String| {
+        let name = name.to_lowercase();
+        name.starts_with(&format!("{wanted}."))
+            || nearest(stem, [path::stem_and_extension(&name).0]).is_some()
+    };
+    let distance = |name: &str| strsim::damerau_levenshtein(&wanted, &name.to_lowercase());
+    let neighbours = list(folder).into_iter().filter(close);
+    neighbours.map(|name| (distance(&name), path::join(folder, &name))).min()
+}

@@ -1,0 +1,47 @@
+//! Paths as text with forward slashes, the same on disk and among the bundled files.
+
+/// The path with forward slashes and no needless `.`, `..` or doubled slash.
+pub(crate) fn normal(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let root = match path.as_bytes() {
+        [b'\\' | b'/', b'\\' | b'/', ..] if cfg!(windows) => "//",
+        [b'\\' | b'/', ..] => "/",
+        _ => "",
+    };
+    format!("{root}{}", parts.join("/"))
+}
+
+/// `name` as seen from `folder`. The empty folder is the working directory.
+pub(crate) fn join(folder: &str, name: &str) -> String {
+    let absolute = matches!(name.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
+    if folder.is_empty() || absolute || super::storage::is_bundled(name) {
+        normal(name)
+    } else {
+        normal(&format!("{}/{name}", folder.trim_end_matches('/')))
+    }
+}
+
+pub(crate) fn folder_of(path: &str) -> &str {
+    match path.rfind(['/', '\\']) {
+        Some(at) => &path[..at.max(1)],
+        None => "",
+    }
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The file's name without its extension, and the extension in lower case.
+pub(crate) fn stem_and_extension(path: &str) -> (&str, String) {
+    let name = file_name(path);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    (stem, extension.to_lowercase())
+}

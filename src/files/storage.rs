@@ -1,0 +1,82 @@
+//! The disk and the folders built into the binary, behind one kind of path.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+
+use super::path;
+
+pub(super) const EXAMPLES: &str = "<agents>";
+pub(super) const STDLIB: &str = "<stdlib>";
+
+static BUNDLES: [(&str, Dir); 2] = [
+    (EXAMPLES, include_dir!("$CARGO_MANIFEST_DIR/agents")),
+    (STDLIB, include_dir!("$CARGO_MANIFEST_DIR/stdlib")),
+];
+
+/// The most that one source file may hold.
+const MAX_BYTES: u64 = 1 << 30;
+
+fn bundled(path: &str) -> Option<(&'static Dir<'static>, &str)> {
+    let (root, rest) = path.split_once('/').unwrap_or((path, ""));
+    BUNDLES.iter().find(|(name, _)| *name == root).map(|(_, bundle)| (bundle, rest))
+}
+
+pub(super) fn is_bundled(path: &str) -> bool {
+    bundled(path).is_some()
+}
+
+fn on_disk(path: &str) -> &Path {
+    Path::new(if path.is_empty() { "." } else { path })
+}
+
+pub(crate) fn is_folder(path: &str) -> bool {
+    match bundled(path) {
+        Some((bundle, rest)) => rest.is_empty() || bundle.get_dir(rest).is_some(),
+        None => on_disk(path).is_dir(),
+    }
+}
+
+/// The names in a folder, sorted; none if it cannot be read.
+pub(crate) fn list(folder: &str) -> Vec<String> {
+    let name = |entry: &Path| path::file_name(&entry.to_string_lossy()).to_owned();
+    let mut names: Vec<String> = match bundled(folder) {
+        Some((bundle, rest)) => {
+            let inner = if rest.is_empty() { Some(bundle) } else { bundle.get_dir(rest) };
+            inner.into_iter().flat_map(Dir::entries).map(|entry| name(entry.path())).collect()
+        }
+        None => {
+            let entries = on_disk(folder).read_dir().into_iter().flatten().flatten();
+            entries.map(|entry| name(&entry.path())).collect()
+        }
+    };
+    names.sort();
+    names
+}
+
+/// The file's bytes, or `None` if there is no such file.
+pub(crate) fn read(path: &str) -> io::Result<Option<Vec<u8>>> {
+    if let Some((bundle, rest)) = bundled(path) {
+        return Ok(bundle.get_file(rest).map(|file| file.contents().to_vec()));
+    }
+    let file = match File::open(path) {
+        _ if is_folder(path) => return Ok(None),
+        Ok(file) => file,
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
+        Err(error) if on_disk(path).exists() => return Err(error),
+        Err(_) => return Ok(None),
+    };
+    let too_big = || io::Error::other("it is over the limit of 1 GiB for a source file");
+    let size = file.metadata()?.len();
+    if size > MAX_BYTES {
+        return Err(too_big());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    // A pipe or a device does not tell its size.
+    match file.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 {
+        MAX_BYTES => Err(too_big()),
+        _ => Ok(Some(bytes)),
+    }
+}
