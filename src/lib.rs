@@ -9,6 +9,8 @@ mod random;
 
 mod files;
 
+pub mod madem;
+
 pub use diagnostic::Diagnostic;
 pub use random::Random;
 pub use term::{Symbol, Term};

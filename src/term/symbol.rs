@@ -66,6 +66,9 @@ known_symbols! {
     SIGNAL = "signal", ASK_ONE = "askOne", ASK_ALL = "askAll", ASK_HOW = "askHow",
     TELL_HOW = "tellHow", UNTELL_HOW = "untellHow",
 
+    UTILITY = "utility", PAIR_UTILITY = "pair_utility", ASSIGN = "assign", AUCTION = "auction",
+    REPORT = "report", MADEM_RESULT = "madem_result",
+
     AND = "&" => Form::And, OR = "|" => Form::Or, NOT = "not" => Form::Not,
     UNIFY = "=" => Form::Relation(Relation::Unify),
     UNIV = "=.." => Form::Relation(Relation::Univ),

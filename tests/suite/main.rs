@@ -1,1 +1,3 @@
 //! Tests through AgentSpeak text and the command line. One binary, so that it links once.
+
+mod madem;

@@ -1,0 +1,97 @@
+//! A call for bids, and how a bidder answers it (equation 1).
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::term::{Symbol, Term};
+
+/// What an auctioneer asks. One call is shared by all its targets, and holds each distinct
+/// assignment once, so that a bidder values it once however many allocations contain it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub auctioneer: Symbol,
+    /// The auctioneer's number for the decision.
+    pub id: u64,
+    pub views: Vec<Symbol>,
+    pub assignments: Vec<Term>,
+    /// Each allocation as positions in `assignments`.
+    allocations: Vec<SmallVec<[u32; 4]>>,
+}
+
+/// A bidder's answer: the utilities that are not 0, each with its cell of the table of bids.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ballot(pub(super) Vec<(usize, f64)>);
+
+/// A bidder's utility functions. Views and assignments are positions in the call, and every
+/// value is finite and not negative.
+pub(crate) trait Preferences {
+    fn single(&mut self, view: usize, assignment: usize) -> f64;
+    /// Whether it is worth asking about pairs at all.
+    fn has_pairs(&self, view: usize) -> bool;
+    fn pair(&mut self, view: usize, first: usize, second: usize) -> Option<f64>;
+}
+
+/// The items of a list; any other term is its own one assignment.
+pub(super) fn assignments_of(allocation: &Term) -> impl Iterator<Item = &Term> {
+    allocation.items().chain((!allocation.is_list()).then_some(allocation))
+}
+
+impl Call {
+    pub(super) fn new(auctioneer: Symbol, id: u64, views: Vec<Symbol>, options: &[Term]) -> Call {
+        let mut distinct = IndexSet::with_capacity_and_hasher(options.len(), FxBuildHasher);
+        let allocations = options
+            .iter()
+            .map(|option| {
+                assignments_of(option).map(|a| distinct.insert_full(a).0 as u32).collect()
+            })
+            .collect();
+        let assignments = distinct.into_iter().cloned().collect();
+        Call { auctioneer, id, views, assignments, allocations }
+    }
+
+    pub(crate) fn answer(&self, preferences: &mut impl Preferences) -> Ballot {
+        let mut ballot = Vec::new();
+        let mut singles: SmallVec<[f64; 32]> = SmallVec::new();
+        for view in 0..self.views.len() {
+            singles.clear();
+            singles.extend((0..self.assignments.len()).map(|at| preferences.single(view, at)));
+            let mut pairs = preferences.has_pairs(view).then(FxHashMap::default);
+            for (number, allocation) in self.allocations.iter().enumerate() {
+                let mut utility: f64 = allocation.iter().map(|at| singles[*at as usize]).sum();
+                if let Some(known) = &mut pairs {
+                    utility += sum_of_pairs(allocation, known, |a, b| preferences.pair(view, a, b));
+                }
+                if utility > 0.0 {
+                    ballot.push((view * self.allocations.len() + number, utility.min(f64::MAX)));
+                }
+            }
+        }
+        Ballot(ballot)
+    }
+}
+
+/// Pairs grow with the square of an allocation's length, so only this many are remembered.
+const MAX_KNOWN_PAIRS: usize = 1 << 16;
+
+fn sum_of_pairs(
+    allocation: &[u32],
+    known: &mut FxHashMap<(u32, u32), f64>,
+    mut ask: impl FnMut(usize, usize) -> Option<f64>,
+) -> f64 {
+    let mut sum = 0.0;
+    for (at, &first) in allocation.iter().enumerate() {
+        for &second in &allocation[at + 1..] {
+            let value = known.get(&(first, second)).copied().unwrap_or_else(|| {
+                let (first, second) = (first as usize, second as usize);
+                ask(first, second).or_else(|| ask(second, first)).unwrap_or(0.0)
+            });
+            if known.len() < MAX_KNOWN_PAIRS {
+                known.insert((first, second), value);
+            }
+            sum += value;
+        }
+    }
+    sum
+}

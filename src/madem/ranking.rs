@@ -1,0 +1,89 @@
+//! Winner determination: which cells of a table stand highest.
+
+use super::bids::Table;
+use super::{Score, Welfare};
+
+/// Compares the cells of a table, within an auction or across views.
+pub(super) struct Ranking<'a> {
+    table: &'a Table,
+    scores: &'a [Score],
+    leximin: bool,
+}
+
+/// Whether the weights of the views count, as they do between auctions (equation 11).
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    OneAuction,
+    AcrossViews,
+}
+
+impl<'a> Ranking<'a> {
+    pub(super) fn new(table: &'a Table, scores: &'a [Score], welfare: Option<Welfare>) -> Self {
+        Ranking { table, scores, leximin: welfare == Some(Welfare::Leximin) }
+    }
+
+    /// The cells that share first place in one view's auction, first listed first.
+    pub(super) fn auction_leaders(&self, view: usize) -> Vec<usize> {
+        let first = view * self.table.allocations;
+        self.leaders((first..first + self.table.allocations).collect(), Scope::OneAuction)
+    }
+
+    /// The winning cell of each auction.
+    pub(super) fn auction_winners(&self) -> Vec<usize> {
+        (0..self.table.view_weights.len()).map(|view| self.auction_leaders(view)[0]).collect()
+    }
+
+    /// Those of the cells that share first place, in the order given.
+    pub(super) fn leaders(&self, mut cells: Vec<usize>, scope: Scope) -> Vec<usize> {
+        if !self.leximin {
+            keep_best(&mut cells, |cell| self.scores[*cell].times(self.weight(*cell, scope)));
+            return cells;
+        }
+        // Zeros sort first, so the fewest zeros win before any other value is looked at.
+        let mut rivals: Vec<_> = cells.iter().map(|c| (*c, self.ladder(*c, scope))).collect();
+        let longest = rivals.iter().map(|(_, ladder)| ladder.len()).max().unwrap_or(0);
+        rivals.retain(|(_, ladder)| ladder.len() == longest);
+        for rung in 0..longest {
+            keep_best(&mut rivals, |(_, ladder)| ladder[rung]);
+        }
+        rivals.into_iter().map(|(cell, _)| cell).collect()
+    }
+
+    /// How far one cell stands above another, at the first value in which they differ.
+    pub(super) fn lead(&self, cell: usize, other: usize) -> Score {
+        let values = |cell: usize| {
+            if !self.leximin {
+                return vec![self.scores[cell].times(self.weight(cell, Scope::AcrossViews))];
+            }
+            let ladder = self.ladder(cell, Scope::AcrossViews);
+            [vec![Score::ZERO; self.table.voter_weights.len() - ladder.len()], ladder].concat()
+        };
+        let difference =
+            values(cell).into_iter().zip(values(other)).find(|(a, b)| !a.ties_with(*b));
+        difference.map_or(Score::ZERO, |(mine, theirs)| mine.minus(theirs))
+    }
+
+    fn weight(&self, cell: usize, scope: Scope) -> Score {
+        Score::new(match scope {
+            Scope::OneAuction => 1.0,
+            Scope::AcrossViews => self.table.view_weights[cell / self.table.allocations],
+        })
+    }
+
+    /// The cell's weighted utilities that are not 0, least first.
+    fn ladder(&self, cell: usize, scope: Scope) -> Vec<Score> {
+        let mut utilities: Vec<f64> = self.table.weighed(cell).map(|(w, u)| w * u).collect();
+        utilities.sort_unstable_by(f64::total_cmp);
+        let weight = self.weight(cell, scope);
+        let rungs = utilities.into_iter().map(|utility| Score::new(utility).times(weight));
+        rungs.filter(|rung| *rung != Score::ZERO).collect()
+    }
+}
+
+fn keep_best<T>(rivals: &mut Vec<T>, score: impl Fn(&T) -> Score) {
+    if rivals.len() > 1
+        && let Some(best) = rivals.iter().map(&score).reduce(|a, b| if b > a { b } else { a })
+    {
+        rivals.retain(|rival| score(rival).ties_with(best));
+    }
+}

@@ -1,0 +1,122 @@
+//! A decision among agents: while its bids come in, and once it is made.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ballot, Bids, Call, Decision, Error, Settings, WelfareChoice};
+use crate::term::{Symbol, Term, sym};
+
+/// A decision that waits for bids. It holds the settings that it was launched with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct OpenDecision {
+    pub call: Arc<Call>,
+    pub voters: Vec<Symbol>,
+    allocations: Vec<Term>,
+    welfare: WelfareChoice,
+    bids: Bids,
+    ballots: Vec<Option<Ballot>>,
+    /// How many voters have neither answered nor been found missing.
+    awaited: usize,
+}
+
+/// A decision as it was made, with names for the numbers of its [`Decision`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub auctioneer: Symbol,
+    pub id: u64,
+    pub allocations: Vec<Term>,
+    pub voters: Vec<Symbol>,
+    /// The views whose auctions were held: one, under probabilistic selection.
+    pub views: Vec<Symbol>,
+    pub silent: Vec<Symbol>,
+    pub welfare: WelfareChoice,
+    pub decision: Decision,
+}
+
+impl OpenDecision {
+    /// `views` and their weights are those that [`Settings::select`] gave.
+    pub(crate) fn new(
+        auctioneer: Symbol,
+        id: u64,
+        allocations: Vec<Term>,
+        voters: Vec<Symbol>,
+        (views, view_weights): (Vec<Symbol>, Vec<f64>),
+        settings: &Settings,
+    ) -> Result<OpenDecision, Error> {
+        let weights = voters.iter().map(|voter| settings.weight_of(*voter, auctioneer)).collect();
+        Ok(OpenDecision {
+            bids: Bids::new(allocations.len(), weights, view_weights)?,
+            call: Arc::new(Call::new(auctioneer, id, views, &allocations)),
+            ballots: vec![None; voters.len()],
+            awaited: voters.len(),
+            welfare: settings.welfare,
+            voters,
+            allocations,
+        })
+    }
+
+    /// Takes the one answer of the voter at this position; `None` says that it will never come.
+    pub(crate) fn receive(&mut self, voter: usize, ballot: Option<Ballot>) {
+        self.ballots[voter] = ballot;
+        self.awaited = self.awaited.saturating_sub(1);
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.awaited == 0
+    }
+
+    /// Decides on the ballots of the voters that are still `alive`. `ask_rule` gives the welfare
+    /// that the auctioneer's rule finds for a list of weighted utilities.
+    pub(crate) fn close<E>(
+        self,
+        alive: impl Fn(Symbol) -> bool,
+        mut ask_rule: impl FnMut(Symbol, Term) -> Result<f64, E>,
+    ) -> Result<Record, E> {
+        let OpenDecision { call, voters, allocations, welfare, mut bids, ballots, .. } = self;
+        let mut silent = Vec::new();
+        for (voter, (name, ballot)) in voters.iter().zip(ballots).enumerate() {
+            match ballot.filter(|_| alive(*name)) {
+                None => silent.push(*name),
+                Some(Ballot(values)) => {
+                    for (cell, utility) in values {
+                        bids.bid_in_cell(voter, cell, utility);
+                    }
+                }
+            }
+        }
+        let decision = match welfare {
+            WelfareChoice::BuiltIn(welfare) => bids.decide(welfare),
+            WelfareChoice::Rule(name) => bids.decide_with(|utilities| {
+                ask_rule(name, Term::list(utilities.iter().copied().map(Term::Number)))
+            })?,
+        };
+        let (auctioneer, id, views) = (call.auctioneer, call.id, call.views.clone());
+        Ok(Record { auctioneer, id, allocations, voters, views, silent, welfare, decision })
+    }
+}
+
+impl Record {
+    /// The winning allocation, as it was given.
+    pub(crate) fn winner(&self) -> &Term {
+        &self.allocations[self.decision.winner().allocation]
+    }
+
+    /// `report(View, Welfare, Auctions, Silent)`.
+    pub(crate) fn report(&self) -> Term {
+        let auctions = self.decision.auctions().map(|won| {
+            let (view, allocation) = (self.views[won.view], &self.allocations[won.allocation]);
+            Term::compound(
+                sym::AUCTION,
+                [view.into(), allocation.clone(), won.welfare.value().into()],
+            )
+        });
+        let won = self.decision.winner();
+        let silent = Term::list(self.silent.iter().copied().map(Term::Atom));
+        let view = self.views[won.view].into();
+        Term::compound(
+            sym::REPORT,
+            [view, won.welfare.value().into(), Term::list(auctions), silent],
+        )
+    }
+}

@@ -1,0 +1,63 @@
+//! Utility functions written in Rust.
+
+use crate::term::{Symbol, Term};
+
+/// Every agent's preferences from one point of view, in place of its `utility` and
+/// `pair_utility` beliefs. An allocation is worth the sum of both (equation 1).
+///
+/// A value that is negative or not finite counts 0, with a warning. A run repeats exactly only
+/// if the result depends on nothing but the arguments. A closure can stand for [`Utility::single`].
+///
+/// ```
+/// use tertulia::Term;
+/// use tertulia::madem::{Bidder, Utility};
+///
+/// /// Agents want the tasks that name them.
+/// struct Ambition;
+///
+/// impl Utility for Ambition {
+///     fn single(&self, bidder: &mut Bidder, assignment: &Term) -> f64 {
+///         f64::from(assignment.args().contains(&bidder.name().into()))
+///     }
+/// }
+/// ```
+pub trait Utility: Send + Sync {
+    /// u(p): what one assignment is worth to the bidder.
+    fn single(&self, bidder: &mut Bidder, assignment: &Term) -> f64;
+
+    /// u(p1, p2): what two assignments are worth together, on top of their own values. Each pair
+    /// is asked in list order, and the other way round only if that gives `None`.
+    fn pair(&self, _bidder: &mut Bidder, _first: &Term, _second: &Term) -> Option<f64> {
+        None
+    }
+}
+
+impl<F: Fn(&mut Bidder, &Term) -> f64 + Send + Sync> Utility for F {
+    fn single(&self, bidder: &mut Bidder, assignment: &Term) -> f64 {
+        self(bidder, assignment)
+    }
+}
+
+/// The agent on whose behalf a [`Utility`] function is asked.
+pub struct Bidder<'a> {
+    pub(crate) name: Symbol,
+    pub(crate) auctioneer: Symbol,
+    pub(crate) beliefs: &'a mut dyn FnMut(&Term) -> Option<Term>,
+}
+
+impl Bidder<'_> {
+    /// The bidder's name.
+    pub fn name(&self) -> Symbol {
+        self.name
+    }
+
+    /// Who holds the auction.
+    pub fn auctioneer(&self) -> Symbol {
+        self.auctioneer
+    }
+
+    /// Asks the bidder's beliefs and rules, and gives the query with its first answer filled in.
+    pub fn ask(&mut self, query: &Term) -> Option<Term> {
+        (self.beliefs)(query)
+    }
+}

@@ -1,0 +1,4 @@
+//! Group decisions.
+
+mod equations;
+mod mathematics;
