@@ -9,6 +9,10 @@ mod random;
 
 mod files;
 
+mod syntax;
+
+mod program;
+
 pub mod madem;
 
 pub use diagnostic::Diagnostic;

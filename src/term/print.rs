@@ -105,10 +105,17 @@ fn collection<'a>(compound: &'a Compound, out: &mut Pieces<'a>) {
     out.push(Text("}"));
 }
 
-fn compound<'a>(term: &'a Term, compound: &'a Compound, out: &mut Pieces<'a>) {
+fn compound<'a>(term: &'a Term, compound: &'a Compound, exact: bool, out: &mut Pieces<'a>) {
     let operator = Text(compound.functor().as_str());
     let spaced = [sym::DIV, sym::MOD].contains(&compound.functor());
     match (compound.form(), compound.args()) {
+        // As the operand of a relation, a bare `not` would take in the whole relation.
+        (Form::Relation(_), [left, right])
+            if exact && [left, right].iter().any(|side| side.form() == Some(Form::Not)) =>
+        {
+            out.extend([Text("(("), Piece::Term(left), Text(") "), operator, Text(" (")]);
+            out.extend([Piece::Term(right), Text("))")]);
+        }
         (Form::Not, [inner]) => out.extend([Text("not ("), Piece::Term(inner), Text(")")]),
         (Form::Arithmetic(_), [inner]) => {
             out.extend([Text("("), operator, Piece::Term(inner), Text(")")])
@@ -187,6 +194,9 @@ fn write_pieces(first: Piece, f: &mut fmt::Formatter) -> fmt::Result {
             }
             ListRest(tail) => pending.extend([Text("|"), Piece::Term(tail)]),
             Piece::Term(term) => match term {
+                Term::Number(value) if f.alternate() && value.is_infinite() => {
+                    f.write_str(if *value < 0.0 { "-1e999" } else { "1e999" })?;
+                }
                 Term::Number(value) => format_number(*value, f)?,
                 Term::Atom(name) | Term::Variable(_, name) => f.write_str(name.as_str())?,
                 Term::String(text) if f.alternate() => {
@@ -194,7 +204,7 @@ fn write_pieces(first: Piece, f: &mut fmt::Formatter) -> fmt::Result {
                 }
                 Term::String(text) => write!(f, "\"{}\"", &**text)?,
                 Term::Nil | Term::Cons(_) => list(term, &mut pending),
-                Term::Compound(node) => compound(term, node, &mut pending),
+                Term::Compound(node) => compound(term, node, f.alternate(), &mut pending),
             },
         }
         pending[expansion..].reverse();

@@ -61,6 +61,7 @@ known_symbols! {
     HARD_DEADLINE = "hard_deadline", SELECT_OPTION = "select__option",
     KQML_RECEIVED = "kqml_received", JAG_SLEEPING = "jag_sleeping", JAG_AWAKING = "jag_awaking",
     JAG_SHUTTING_DOWN = "jag_shutting_down", FORK_ALL = "and", FORK_ANY = "or",
+    THIS_NAMESPACE = "this_ns", UNNAMED = "",
 
     TELL = "tell", UNTELL = "untell", ACHIEVE = "achieve", UNACHIEVE = "unachieve",
     SIGNAL = "signal", ASK_ONE = "askOne", ASK_ALL = "askAll", ASK_HOW = "askHow",

@@ -1,0 +1,57 @@
+//! An agent's program: its source files read, with every directive carried out.
+
+mod loader;
+mod patterns;
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::files::{Files, SourceFile};
+use crate::term::{Symbol, Term};
+use loader::Loader;
+
+/// What the source says and no more: it has no `source(self)` and no generated labels.
+#[derive(Clone, Default)]
+pub(crate) struct Program {
+    /// Facts and rules, in source order.
+    pub beliefs: Vec<Term>,
+    pub goals: Vec<(Term, Option<Place>)>,
+    /// The label `@[a]`, which has no name, is `sym::UNNAMED` with annotations.
+    pub plans: Vec<Term>,
+    pub functions: Vec<RuleFunction>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A function whose value is the last argument of `rule`, which has `arity` arguments before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct RuleFunction {
+    pub name: Symbol,
+    pub arity: u32,
+    pub rule: Symbol,
+}
+
+/// A program, or all its errors.
+pub(crate) type Loaded = Result<Program, Vec<Diagnostic>>;
+
+/// Loads the file called `name` and those that it includes.
+pub(crate) fn load(files: &Files, name: &str, namespace: Option<Symbol>) -> Loaded {
+    let file = files.find(name, None).map_err(|error| vec![error])?;
+    load_file(files, &file, namespace)
+}
+
+/// Loads a program from memory, under a name for messages to use.
+pub(crate) fn load_text(
+    files: &Files,
+    name: &str,
+    text: &str,
+    namespace: Option<Symbol>,
+) -> Loaded {
+    load_file(files, &files.remember(name, text), namespace)
+}
+
+pub(crate) fn load_file(files: &Files, file: &SourceFile, namespace: Option<Symbol>) -> Loaded {
+    Loader::new(Some(files)).load(file, namespace)
+}
+
+/// Loads one file alone, passing over whatever it needs from outside.
+pub(crate) fn load_alone(file: &SourceFile) -> Loaded {
+    Loader::new(None).load(file, None)
+}

@@ -1,0 +1,110 @@
+//! AgentSpeak text to terms.
+//!
+//! pest recognises one clause at a time (grammar/agentspeak.pest), and a `Builder` makes its term.
+//! Variables are numbered from 0 in order of first occurrence, and nothing is calculated.
+
+mod builder;
+mod clauses;
+mod explain;
+mod facts;
+mod formulas;
+mod reader;
+mod scan;
+mod scope;
+mod source;
+mod steps;
+#[cfg(test)]
+mod tests;
+
+use crate::diagnostic::Diagnostic;
+use crate::term::{Form, Term};
+use builder::Builder;
+use grammar::Rule;
+use source::Source;
+
+pub(crate) use clauses::Item;
+pub(crate) use reader::Reader;
+pub(crate) use scope::Scope;
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "../grammar/agentspeak.pest"]
+    pub(super) struct Grammar;
+}
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// How many brackets may be open at once in source text, unless the user sets another limit.
+pub(crate) const DEFAULT_NESTING_LIMIT: usize = 2000;
+
+/// Parses text that is not a file, and builds a term from each of its top-level parts.
+fn parse_parts(
+    rule: Rule,
+    text: &str,
+    scope: &Scope,
+    build: fn(&mut Builder, Pair) -> builder::Built<Term>,
+) -> Result<Vec<Term>, Diagnostic> {
+    let source = Source::new("<text>", text);
+    let depth = scan::depth(scan::tokens(text, 0), DEFAULT_NESTING_LIMIT);
+    let parsed = depth.and_then(|depth| {
+        scan::with_stack_for(depth, || {
+            let pairs = source.recognise(rule, 0..text.len());
+            let pairs = pairs.map_err(|stop| explain::explain(text, 0, &stop))?;
+            let parts = pairs.filter(|pair| pair.as_rule() != Rule::dot);
+            parts.map(|pair| build(&mut Builder::new(&source, 0, scope), pair)).collect()
+        })?
+    });
+    parsed.map_err(|problem| source.error(problem))
+}
+
+fn parse_one(
+    rule: Rule,
+    text: &str,
+    scope: &Scope,
+    build: fn(&mut Builder, Pair) -> builder::Built<Term>,
+) -> Result<Term, Diagnostic> {
+    // Only a body may be absent.
+    Ok(parse_parts(rule, text, scope, build)?.pop().unwrap_or(Term::EMPTY_BODY))
+}
+
+/// Any term, formula or `{ code }`.
+pub(crate) fn parse_term(text: &str) -> Result<Term, Diagnostic> {
+    match facts::whole_term(text) {
+        Some(term) => Ok(term),
+        None => parse_one(Rule::whole_term, text, &Scope::default(), |b, pair| b.argument(pair)),
+    }
+}
+
+/// Terms separated by commas, each numbered on its own.
+pub(crate) fn parse_terms(text: &str) -> Result<Vec<Term>, Diagnostic> {
+    parse_parts(Rule::whole_terms, text, &Scope::default(), |b, pair| b.argument(pair))
+}
+
+/// Steps, without braces.
+pub(crate) fn parse_body(text: &str) -> Result<Term, Diagnostic> {
+    parse_one(Rule::whole_body, text, &Scope::default(), |b, pair| b.in_code(|b| b.body(pair)))
+}
+
+/// A trigger such as `+!g(X)`, without braces.
+pub(crate) fn parse_trigger(text: &str) -> Result<Term, Diagnostic> {
+    parse_one(Rule::whole_event, text, &Scope::default(), |b, pair| b.trigger(pair))
+}
+
+/// A fact, rule or plan. The final dot is optional.
+pub(crate) fn parse_clause(text: &str) -> Result<Term, Diagnostic> {
+    parse_clause_in(text, &Scope::default())
+}
+
+pub(crate) fn parse_clause_in(text: &str, scope: &Scope) -> Result<Term, Diagnostic> {
+    parse_one(Rule::whole_clause, text, scope, |b, pair| b.clause(pair))
+}
+
+/// A plan. The final dot is optional.
+pub(crate) fn parse_plan(text: &str) -> Result<Term, Diagnostic> {
+    let clause = parse_clause(text)?;
+    if clause.form() == Some(Form::Plan) {
+        return Ok(clause);
+    }
+    Err(Diagnostic::error(format!("expected a plan, found `{}`", clause.brief()))
+        .help("a plan starts with a trigger, as in `+!goal <- step`"))
+}

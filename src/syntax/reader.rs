@@ -1,0 +1,225 @@
+//! Reading a whole file item by item, and going on after a mistake.
+
+use std::ops::Range;
+
+use super::builder::{Builder, Built};
+use super::scan::{self, Kind, Token};
+use super::source::{Problem, Source, Stop};
+use super::{Item, Rule, Scope, explain, facts};
+use crate::diagnostic::Diagnostic;
+use crate::term::{Head, sym};
+
+/// More errors, or more warnings, than this in one file help nobody.
+const MOST_REPORTS: usize = 100;
+
+/// How many lines above the point of failure may lack their final dot.
+const LINES_TRIED: usize = 12;
+
+pub(crate) struct Reader<'a> {
+    source: Source<'a>,
+    at: usize,
+    nesting_limit: usize,
+    /// Blocks of sub-plans whose start was skipped after an error.
+    skipped_braces: usize,
+    /// Where the dot of the item just read is, if that was a plan.
+    last_plan_dot: Option<usize>,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+struct Attempt {
+    item: Built<Item>,
+    missing_semicolons: Vec<usize>,
+    next: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(name: &str, text: &'a str, nesting_limit: usize) -> Reader<'a> {
+        Reader {
+            source: Source::new(name, text),
+            at: 0,
+            nesting_limit,
+            skipped_braces: 0,
+            last_plan_dot: None,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The next item that has no mistake.
+    pub(crate) fn next(&mut self, scope: &Scope) -> Option<Item> {
+        let text = self.source.text;
+        loop {
+            self.at = scan::skip_space(text, self.at);
+            if self.at == text.len() {
+                return None;
+            }
+            if let Some((mut fact, next)) = facts::fact(text, self.at) {
+                if scope.namespace != sym::DEFAULT {
+                    fact = fact.with_head(|head| Head { namespace: scope.namespace, ..head });
+                }
+                (self.at, self.last_plan_dot) = (next, None);
+                return Some(Item::Belief(fact));
+            }
+            if self.skipped_braces > 0 && text[self.at..].starts_with('}') {
+                self.skipped_braces -= 1;
+                self.at += 1;
+                continue;
+            }
+            let Attempt { item, missing_semicolons, next } = self.attempt(scope);
+            let start = std::mem::replace(&mut self.at, next);
+            self.last_plan_dot = matches!(item, Ok(Item::Plan(_))).then(|| next - 1);
+            match item {
+                Ok(item) => {
+                    self.warn_of_missing_semicolons(missing_semicolons);
+                    return Some(item);
+                }
+                Err(problem) => self.report(problem, start),
+            }
+        }
+    }
+
+    /// The errors, and then the warnings.
+    pub(crate) fn finish(self) -> impl Iterator<Item = Diagnostic> {
+        self.errors.into_iter().chain(self.warnings)
+    }
+
+    fn warn_of_missing_semicolons(&mut self, offsets: Vec<usize>) {
+        for at in offsets.into_iter().take(MOST_REPORTS - self.warnings.len()) {
+            let problem = Problem::new(at..at, "missing `;` after this step")
+                .help("add `;`, or `.` if the plan ends here");
+            self.warnings.push(self.source.warning(problem));
+        }
+    }
+
+    fn report(&mut self, problem: Problem, start: usize) {
+        let text = self.source.text;
+        let is_first = self.errors.is_empty() && start == scan::skip_space(text, 0);
+        if let Some(foreign) = is_first.then(|| explain::foreign_file(text, start)).flatten() {
+            self.errors.push(self.source.error(foreign));
+            self.at = text.len();
+        } else if self.errors.len() + 1 == MOST_REPORTS {
+            let note =
+                format!("that makes {MOST_REPORTS} errors, so the rest of the file was not read");
+            self.errors.push(self.source.error(problem).note(note));
+            self.at = text.len();
+        } else {
+            self.errors.push(self.source.error(problem));
+            let skipped = scan::tokens(text, start).take_while(|token| token.start < self.at);
+            self.skipped_braces =
+                skipped.fold(self.skipped_braces, |open, token| match token.text {
+                    "{" => open + 1,
+                    "}" => open.saturating_sub(1),
+                    _ => open,
+                });
+        }
+    }
+
+    /// Runs `parse` if the clause at `start` is not nested too deeply.
+    fn guarded<T: Send>(&self, start: usize, parse: impl FnOnce() -> T + Send) -> Built<T> {
+        let depth = scan::depth(scan::clause_tokens(self.source.text, start), self.nesting_limit)?;
+        scan::with_stack_for(depth, parse)
+    }
+
+    fn attempt(&self, scope: &Scope) -> Attempt {
+        let (text, start) = (self.source.text, self.at);
+        let failed =
+            |problem, next| Attempt { item: Err(problem), missing_semicolons: Vec::new(), next };
+        let parse = || {
+            let pair = self.source.recognise(Rule::item, start..text.len())?.next();
+            let pair = pair.ok_or(Stop { at: start, expected: Vec::new() })?;
+            let mut builder = Builder::new(&self.source, start, scope);
+            let next = builder.range(&pair).end;
+            let closed = pair.as_rule() == Rule::directive
+                || pair.clone().into_inner().any(|part| part.as_rule() == Rule::dot);
+            if !closed {
+                let last = scan::tokens(text, start).last();
+                return Ok(failed(explain::missing_dot(last, text, start), next));
+            }
+            let item = builder.item(pair);
+            Ok(Attempt { item, missing_semicolons: builder.missing_semicolons, next })
+        };
+        match self.guarded(start, parse) {
+            Ok(Ok(attempt)) => attempt,
+            Ok(Err(stop)) => match self.clause_without_dot(&stop) {
+                Some(last) => failed(explain::missing_dot(Some(last), text, start), last.end()),
+                None => failed(self.explain(&stop), self.resumption(stop.at)),
+            },
+            Err(problem) => {
+                let next = self.resumption(problem.range.start.max(start));
+                failed(problem, next)
+            }
+        }
+    }
+
+    fn explain(&self, stop: &Stop) -> Problem {
+        let text = self.source.text;
+        let early_dot = self.last_plan_dot.and_then(|dot| explain::early_dot(text, dot, stop));
+        early_dot.unwrap_or_else(|| explain::explain(text, self.at, stop))
+    }
+
+    /// How far an item gets in this part of the text, or `None` if it is complete there.
+    fn stops_at(&self, part: Range<usize>) -> Option<usize> {
+        let start = part.start;
+        let parse = || self.source.recognise(Rule::item, part).err().map(|stop| stop.at);
+        self.guarded(start, parse).unwrap_or(Some(start))
+    }
+
+    /// The last token of a complete clause that runs on into the next for want of a dot.
+    fn clause_without_dot(&self, stop: &Stop) -> Option<Token<'a>> {
+        let text = self.source.text;
+        let (mut breaks, mut open, mut previous) = (Vec::new(), 0_usize, None::<Token>);
+        for token in scan::tokens(text, self.at).take_while(|token| token.start <= stop.at) {
+            if let Some(last) = previous.filter(|last| open == 0 && last.kind != Kind::Dot)
+                && text[last.end()..token.start].contains('\n')
+            {
+                breaks.push((last, token.start));
+            }
+            match token.kind {
+                Kind::Open => open += 1,
+                Kind::Close => open = open.saturating_sub(1),
+                _ => {}
+            }
+            previous = Some(token);
+        }
+        let splits_here = |&(last, next): &(Token, usize)| {
+            let next_is_sound = self.stops_at(next..text.len()).is_none_or(|at| at > stop.at);
+            next_is_sound
+                && explain::could_start_clause(text, self.at, next)
+                && self.stops_at(self.at..last.end()).is_none()
+        };
+        breaks.into_iter().rev().take(LINES_TRIED).find(splits_here).map(|(last, _)| last)
+    }
+
+    /// Where the next clause probably starts, after a mistake at `mistake`.
+    fn resumption(&self, mistake: usize) -> usize {
+        let text = self.source.text;
+        let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length);
+        if mistake == self.at && text[mistake..].starts_with(['#', '%']) {
+            return line_end(mistake);
+        }
+        let is_directive = text[self.at..].starts_with('{');
+        let mut tokens = scan::tokens(text, self.at).skip_while(|token| token.end() <= mistake);
+        while let Some(token) = tokens.next() {
+            let starts_line = token.start > self.at && text[..token.start].ends_with('\n');
+            if starts_line && explain::starts_plan(&text[token.start..]) {
+                return token.start;
+            }
+            let rest_of_line = || text[token.end()..].trim_start_matches([' ', '\t', '\r']);
+            let ends = match token.kind {
+                Kind::Dot => ["\n", "//", "/*"].iter().any(|end| rest_of_line().starts_with(end)),
+                Kind::Unclosed => token.text.trim_end().ends_with('.'),
+                Kind::Close => token.start == self.at || is_directive && token.text == "}",
+                _ => false,
+            };
+            if ends {
+                let opens_sub_plans = |next: &Token| {
+                    next.text == "{"
+                        && explain::starts_plan(&text[scan::skip_space(text, next.end())..])
+                };
+                return tokens.next().filter(opens_sub_plans).unwrap_or(token).end();
+            }
+        }
+        text.len()
+    }
+}
