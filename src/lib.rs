@@ -15,6 +15,9 @@ mod program;
 
 pub mod madem;
 
+mod project;
+
 pub use diagnostic::Diagnostic;
+pub use project::Project;
 pub use random::Random;
 pub use term::{Symbol, Term};

@@ -4,6 +4,7 @@
 //! `<stdlib>/`.
 
 mod decode;
+mod lines;
 pub(crate) mod path;
 mod storage;
 
@@ -14,6 +15,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, nearest};
+pub(crate) use lines::Lines;
 use storage::{EXAMPLES, STDLIB};
 pub(crate) use storage::{is_folder, list, read};
 

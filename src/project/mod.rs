@@ -1,0 +1,176 @@
+//! Projects: which agents a run has, with which beliefs, parameters and world.
+
+mod cells;
+mod jacamo;
+mod jason;
+mod manifest;
+mod parameter;
+mod setup;
+mod sheet;
+mod table;
+mod template;
+pub(crate) mod toml_file;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Files, path};
+pub(crate) use parameter::{Parameter, value_text};
+use setup::Declaration;
+pub(crate) use setup::{AgentGroup, Setup, WorldSpec};
+
+/// The name of Tertulia's own project file.
+pub(crate) const MANIFEST: &str = "tertulia.toml";
+
+/// A multi-agent program, before it runs: its agents, parameters and world.
+///
+/// ```
+/// let error = tertulia::Project::new().set("waiters", 4).unwrap_err();
+/// assert_eq!(error.message(), "unknown parameter `waiters`");
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Project {
+    name: String,
+    description: String,
+    files: Arc<Files>,
+    parameters: BTreeMap<String, Parameter>,
+    agents: Vec<Declaration>,
+    world: Option<WorldSpec>,
+    round: Option<u64>,
+    limits: BTreeMap<String, u64>,
+    /// What the project file asks for and cannot have. An error among them prevents a run.
+    remarks: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// A project with no agents, whose files are looked for in the working directory.
+    pub fn new() -> Project {
+        Project::default()
+    }
+
+    /// Loads a `.toml`, `.mas2j` or `.jcm` project, or the one in a folder. Any other file is
+    /// AgentSpeak, and adds an agent named after it.
+    pub fn load(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Project, Diagnostic> {
+        let paths = paths.into_iter().map(|given| path::normal(&given.as_ref().to_string_lossy()));
+        let (projects, sources): (Vec<String>, Vec<String>) =
+            paths.partition(|given| files::is_folder(given) || is_project_file(given));
+        let mut project = match &projects[..] {
+            [] => Project::new(),
+            [only] => Project::read(only)?,
+            [first, second, ..] => {
+                let message = format!("`{first}` and `{second}` are two projects");
+                return Err(Diagnostic::error(message).help("give one project, or .asl files"));
+            }
+        };
+        for source in sources {
+            project.add_file(&source)?;
+        }
+        Ok(project)
+    }
+
+    /// Loads one of the examples built into Tertulia, such as `lunch`.
+    pub fn example(name: &str) -> Result<Project, Diagnostic> {
+        Project::read(&files::example_folder(name)?)
+    }
+
+    /// Gives a parameter another value, written as it would be after `--set KEY=`.
+    pub fn set(&mut self, key: &str, value: impl Display) -> Result<(), Diagnostic> {
+        let value = value.to_string();
+        match self.parameters.get_mut(key) {
+            Some(parameter) => parameter.set(key, &value),
+            None => Err(parameter::unknown(key, &self.parameters)),
+        }
+    }
+
+    /// The name in the project file, or else that of its folder or first agent.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the project file says the project is about.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    pub(crate) fn files(&self) -> &Arc<Files> {
+        &self.files
+    }
+
+    pub(crate) fn parameters(&self) -> &BTreeMap<String, Parameter> {
+        &self.parameters
+    }
+
+    fn read(given: &str) -> Result<Project, Diagnostic> {
+        let name = if files::is_folder(given) { project_file_in(given)? } else { given.into() };
+        let files = Files::new(path::folder_of(&name));
+        let file = files.open(&name)?;
+        let mut project = Project { files: Arc::new(files), ..Project::default() };
+        let outcome = match path::stem_and_extension(&name).1.as_str() {
+            "mas2j" => jason::read(&file, &mut project),
+            "jcm" => jacamo::read(&file, &mut project),
+            _ => manifest::read(&file, &mut project),
+        };
+        outcome.map_err(|error| project.files.quote(error))?;
+        Ok(project)
+    }
+
+    fn add_file(&mut self, given: &str) -> Result<(), Diagnostic> {
+        let file = self.files.open(given)?;
+        // Sources are relative to the base, and this path to the working directory.
+        let source = match std::path::absolute(given) {
+            Ok(absolute) if !self.files.base().is_empty() => absolute.to_string_lossy().into(),
+            _ => file.name.to_string(),
+        };
+        let name = path::stem_and_extension(given).0;
+        if self.name.is_empty() {
+            self.name = name.to_owned();
+        }
+        self.search_in(path::folder_of(&source));
+        self.agents.push(Declaration::new(name, &source, None));
+        Ok(())
+    }
+
+    fn search_in(&mut self, folder: &str) {
+        Arc::make_mut(&mut self.files).search_in(folder);
+    }
+}
+
+fn is_project_file(name: &str) -> bool {
+    matches!(path::stem_and_extension(name).1.as_str(), "toml" | "mas2j" | "jcm")
+}
+
+fn project_file_in(folder: &str) -> Result<String, Diagnostic> {
+    let mut names = files::list(folder);
+    if names.iter().any(|name| name == MANIFEST) {
+        return Ok(path::join(folder, MANIFEST));
+    }
+    names
+        .retain(|name| is_project_file(name) && !name.ends_with(".toml") && !name.starts_with('.'));
+    let shown = if folder.is_empty() { "." } else { folder };
+    match &names[..] {
+        [only] => Ok(path::join(folder, only)),
+        [] => Err(Diagnostic::error(format!("`{shown}` holds no {MANIFEST}, .mas2j or .jcm file"))
+            .help("name the .asl files to run, or start a project with `tertulia new DIR`")),
+        _ => Err(Diagnostic::error(format!("`{shown}` holds more than one project"))
+            .help(format!("name one of them: {}", names.join(", ")))),
+    }
+}
+
+/// Says that `name` is no known `what`, with the near match and the known ones.
+pub(crate) fn unknown(what: &str, name: &str, known: &[&str]) -> Diagnostic {
+    let mut error = Diagnostic::error(format!("unknown {what} `{name}`"));
+    if !known.is_empty() {
+        error = error.note(format!("the {what}s are: {}", known.join(", ")));
+    }
+    let lower = name.to_lowercase();
+    let begun = known.iter().copied().find(|known| lower.len() > 2 && known.starts_with(&lower));
+    match crate::diagnostic::nearest(&lower, known.iter().copied()).or(begun) {
+        Some(near) => error.help(format!("did you mean `{near}`?")),
+        None => error,
+    }
+}

@@ -1,0 +1,198 @@
+//! From what a project declares to what a run starts with.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::table::TableFile;
+use super::template::{self, Literals};
+use super::toml_file::as_text;
+use super::{Project, parameter};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::files::{Files, path};
+use crate::term::Term;
+
+const DEFAULT_ROUND: u64 = 10;
+
+/// A project with its parameters put in and its tables read.
+pub(crate) struct Setup {
+    pub files: Arc<Files>,
+    pub agents: Vec<AgentGroup>,
+    pub parameters: BTreeMap<String, Term>,
+    pub world: Option<WorldSpec>,
+    /// In microseconds.
+    pub round: u64,
+    pub limits: BTreeMap<String, u64>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Agents that start alike.
+#[derive(Clone, Debug)]
+pub(crate) struct AgentGroup {
+    pub name: String,
+    pub count: usize,
+    /// Whether the agents are `name1` to `nameN`, rather than one called `name`.
+    pub numbered: bool,
+    /// What to ask [`Files::find`] for.
+    pub source: Option<String>,
+    /// In the order in which queries find them, after those of the source.
+    pub beliefs: Vec<Term>,
+    pub goals: Vec<Term>,
+    pub place: Option<Place>,
+}
+
+/// The `[world]` of a project.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WorldSpec {
+    pub kind: String,
+    #[serde(with = "as_text")]
+    pub settings: toml::Table,
+    pub place: Option<Place>,
+}
+
+/// Agents as a project file declares them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Declaration {
+    pub name: String,
+    pub source: String,
+    pub source_has_parameters: bool,
+    pub count: Count,
+    pub beliefs: Vec<Literals>,
+    /// Jason adds a project's beliefs one by one, so that the last is found first.
+    pub last_belief_first: bool,
+    pub goals: Vec<Literals>,
+    pub table: Option<TableFile>,
+    pub facts: Vec<TableFile>,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Count {
+    Fixed(u64),
+    Parameter(String, Place),
+}
+
+impl Declaration {
+    /// One agent with nothing but its source.
+    pub(super) fn new(name: &str, source: &str, place: Option<Place>) -> Declaration {
+        Declaration {
+            name: name.to_owned(),
+            source: source.to_owned(),
+            source_has_parameters: false,
+            count: Count::Fixed(1),
+            beliefs: Vec::new(),
+            last_belief_first: false,
+            goals: Vec::new(),
+            table: None,
+            facts: Vec::new(),
+            place,
+        }
+    }
+}
+
+/// `.asl` is the default extension. One that ends in a parameter gets it once that is known.
+pub(super) fn with_extension(source: &str) -> String {
+    if path::file_name(source).contains('.') || source.ends_with('}') {
+        source.to_owned()
+    } else {
+        format!("{source}.asl")
+    }
+}
+
+impl Project {
+    /// What a run starts with, or else every error, with the warnings among them.
+    pub(crate) fn resolve(&self) -> Result<Setup, Vec<Diagnostic>> {
+        let mut remarks = self.remarks.clone();
+        let mut agents = Vec::new();
+        for declaration in &self.agents {
+            match self.groups(declaration) {
+                Ok(groups) => agents.extend(groups),
+                Err(error) => remarks.push(error),
+            }
+        }
+        let world = self.world.as_ref().map(|world| self.filled_world(world)).transpose();
+        let world = world.map_err(|error| remarks.push(error)).unwrap_or_default();
+        let remarks: Vec<_> = remarks.into_iter().map(|remark| self.files.quote(remark)).collect();
+        if remarks.iter().any(Diagnostic::is_error) {
+            return Err(remarks);
+        }
+        let parameters = self.parameters.iter();
+        Ok(Setup {
+            files: self.files.clone(),
+            agents,
+            parameters: parameters
+                .map(|(name, it)| (name.clone(), parameter::value_term(&it.value)))
+                .collect(),
+            world,
+            round: self.round.unwrap_or(DEFAULT_ROUND),
+            limits: self.limits.clone(),
+            warnings: remarks,
+        })
+    }
+
+    fn filled_world(&self, world: &WorldSpec) -> Result<WorldSpec, Diagnostic> {
+        let placed = |error: Diagnostic| error.at(world.place);
+        let kind = template::fill_text(&world.kind, &self.parameters).map_err(placed)?;
+        let mut settings = world.settings.clone();
+        for (_, setting) in &mut settings {
+            template::fill_value(setting, &self.parameters).map_err(placed)?;
+        }
+        Ok(WorldSpec { kind, settings, place: world.place })
+    }
+
+    fn groups(&self, declaration: &Declaration) -> Result<Vec<AgentGroup>, Diagnostic> {
+        let (count, numbered) = self.count(&declaration.count)?;
+        let mut beliefs = self.literals(&declaration.beliefs)?;
+        if declaration.last_belief_first {
+            beliefs.reverse();
+        }
+        for facts in &declaration.facts {
+            beliefs.extend(facts.facts(self)?);
+        }
+        let group = AgentGroup {
+            name: declaration.name.clone(),
+            count: usize::try_from(count).unwrap_or(usize::MAX),
+            numbered,
+            source: Some(self.source(declaration).map_err(|error| error.at(declaration.place))?),
+            beliefs,
+            goals: self.literals(&declaration.goals)?,
+            place: declaration.place,
+        };
+        match &declaration.table {
+            Some(table) => table.agents(&group, self),
+            None => Ok(vec![group]),
+        }
+    }
+
+    fn source(&self, declaration: &Declaration) -> Result<String, Diagnostic> {
+        let mut source = declaration.source.clone();
+        if declaration.source_has_parameters {
+            source = with_extension(&template::fill_text(&source, &self.parameters)?);
+        }
+        self.files.find(&source, None)?;
+        Ok(source)
+    }
+
+    fn count(&self, count: &Count) -> Result<(u64, bool), Diagnostic> {
+        let (name, place) = match count {
+            Count::Fixed(count) => return Ok((*count, *count != 1)),
+            Count::Parameter(name, place) => (name, *place),
+        };
+        let unknown = || parameter::unknown(name, &self.parameters).at(place);
+        let value = &self.parameters.get(name).ok_or_else(unknown)?.value;
+        let count = parameter::whole(value).ok_or_else(|| {
+            let value = parameter::value_text(value);
+            let message = format!(
+                "`{name}` counts agents, so it must be a whole number from 0 up, not `{value}`"
+            );
+            Diagnostic::error(message).at(place)
+        })?;
+        Ok((count, true))
+    }
+
+    fn literals(&self, lists: &[Literals]) -> Result<Vec<Term>, Diagnostic> {
+        let lists = lists.iter().map(|list| list.fill(&self.parameters));
+        Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
