@@ -1,0 +1,3 @@
+favourite(7).
+
++!question[source(Asker)] : favourite(F) <- .send(Asker, achieve, answer(F)).
