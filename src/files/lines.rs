@@ -1,30 +1,58 @@
 //! From byte offsets in a text to places.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use super::SourceFile;
 use crate::diagnostic::{Place, Span};
 
-/// A file with the offsets at which its lines start.
+/// A named text, which is indexed when a place in it is first wanted.
 pub(crate) struct Lines<'a> {
-    pub file: &'a SourceFile,
-    starts: Vec<usize>,
+    name: Arc<str>,
+    pub text: &'a str,
+    index: OnceLock<Index>,
+}
+
+/// Finds lines and columns by binary search, so that one very long line is no slower.
+#[derive(Default)]
+struct Index {
+    newlines: Vec<usize>,
+    /// The bytes that do not start a character.
+    continuations: Vec<usize>,
+}
+
+impl Index {
+    fn new(text: &str) -> Index {
+        let mut index = Index::default();
+        for (at, byte) in text.bytes().enumerate() {
+            match byte {
+                b'\n' => index.newlines.push(at),
+                0x80..0xc0 => index.continuations.push(at),
+                _ => {}
+            }
+        }
+        index
+    }
+
+    fn characters(&self, range: Range<usize>) -> u32 {
+        let before = |end: usize| end - self.continuations.partition_point(|&at| at < end);
+        (before(range.end) - before(range.start)) as u32
+    }
 }
 
 impl<'a> Lines<'a> {
-    pub(crate) fn new(file: &'a SourceFile) -> Lines<'a> {
-        let later = file.text.match_indices('\n').map(|(at, _)| at + 1);
-        Lines { file, starts: std::iter::once(0).chain(later).collect() }
+    pub(crate) fn new(name: &str, text: &'a str) -> Lines<'a> {
+        Lines { name: name.into(), text, index: OnceLock::new() }
     }
 
-    pub(crate) fn place(&self, bytes: Range<usize>) -> Place {
-        let count = |bytes| self.file.text.get(bytes).map_or(0, |text: &str| text.chars().count());
-        let line = self.starts.partition_point(|start| *start <= bytes.start);
+    pub(crate) fn place(&self, range: Range<usize>) -> Place {
+        let index = self.index.get_or_init(|| Index::new(self.text));
+        let line = index.newlines.partition_point(|&at| at < range.start);
+        let line_start = line.checked_sub(1).map_or(0, |above| index.newlines[above] + 1);
         Place::from(Span {
-            file: self.file.name.clone(),
-            line: line as u32,
-            column: count(self.starts[line - 1]..bytes.start) as u32 + 1,
-            length: count(bytes).max(1) as u32,
+            file: self.name.clone(),
+            line: line as u32 + 1,
+            column: index.characters(line_start..range.start) + 1,
+            length: index.characters(range),
         })
     }
 }

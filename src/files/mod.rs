@@ -120,6 +120,15 @@ impl Files {
         self.memory().texts.get(name).cloned()
     }
 
+    /// Every file that has been found or remembered.
+    pub(crate) fn given_out(&self) -> Vec<SourceFile> {
+        let file = |(name, text): (&Arc<str>, &Arc<str>)| SourceFile {
+            name: name.clone(),
+            text: text.clone(),
+        };
+        self.memory().texts.iter().map(file).collect()
+    }
+
     /// Makes a text from memory into a file that can be found and quoted.
     pub(crate) fn remember(&self, name: &str, text: &str) -> SourceFile {
         let file = SourceFile { name: name.into(), text: decode::tidy(text.to_owned()).into() };
@@ -158,14 +167,9 @@ impl Files {
 
     /// A file under the base has one name, even when reached from the root or from outside.
     fn one_name(&self, name: &str) -> String {
-        let name = path::normal(name);
-        let (false, Ok(here)) = (storage::is_bundled(&name), std::env::current_dir()) else {
-            return name;
-        };
-        let here = here.to_string_lossy();
-        match path::join(&here, &name).strip_prefix(&(path::join(&here, &self.base) + "/")) {
-            Some(inside) => path::join(&self.base, inside),
-            None => name,
+        match path::relative(&self.base, name) {
+            outside if outside.starts_with("..") => path::normal(name),
+            inside => path::join(&self.base, &inside),
         }
     }
 

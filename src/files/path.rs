@@ -28,6 +28,18 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
     }
 }
 
+/// The way from `folder` to `path`, both given from the working directory.
+pub(crate) fn relative(folder: &str, path: &str) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let [from, to] = [folder, path].map(|given| join(&here.to_string_lossy(), given));
+    let shared = from.split('/').zip(to.split('/')).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return to;
+    }
+    let up = from.split('/').skip(shared).filter(|part| !part.is_empty()).map(|_| "..");
+    up.chain(to.split('/').skip(shared)).collect::<Vec<_>>().join("/")
+}
+
 pub(crate) fn folder_of(path: &str) -> &str {
     match path.rfind(['/', '\\']) {
         Some(at) => &path[..at.max(1)],

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::{Lines, SourceFile};
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
-    Reader { lines: Lines::new(file), project }.read(Rule::jcm, item)
+    Reader { lines: Lines::new(&file.name, &file.text), project }.read(Rule::jcm, item)
 }
 
 fn item(reader: &mut Reader, item: Pair) -> Result<(), Diagnostic> {

@@ -41,7 +41,7 @@ pub(super) const USE_A_WORLD: &str = "declare a `[world]` in a tertulia.toml: `k
     ready to use, and `kind = \"process\"` runs an environment written in any language";
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
-    Reader { lines: Lines::new(file), project }.read(Rule::mas2j, Reader::section)
+    Reader { lines: Lines::new(&file.name, &file.text), project }.read(Rule::mas2j, Reader::section)
 }
 
 pub(super) struct Reader<'a> {
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         start: Rule,
         section: fn(&mut Self, Pair<'a>) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let parsed = Grammar::parse(start, &self.lines.file.text);
+        let parsed = Grammar::parse(start, self.lines.text);
         for whole in parsed.map_err(|error| self.syntax_error(start, error))? {
             self.project.name = text(&whole, Rule::name).to_owned();
             whole.into_inner().try_for_each(|pair| section(&mut self, pair))?;
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
     fn agent(&mut self, agent: Pair) -> Result<(), Diagnostic> {
         let mut declaration = self.declaration(&agent);
         if let (Some(name), Some(file)) = (part(&agent, Rule::name), part(&agent, Rule::file)) {
-            let between = &self.lines.file.text[name.as_span().end()..file.as_span().start()];
+            let between = &self.lines.text[name.as_span().end()..file.as_span().start()];
             if between.contains('\n') && !file.as_str().contains(['.', '/']) {
                 let message = format!(
                     "`{}` is read as the source file of `{}`",
@@ -248,10 +248,10 @@ impl<'a> Reader<'a> {
             ErrorVariant::ParsingError { positives, .. } => positives,
             ErrorVariant::CustomError { .. } => Vec::new(),
         };
-        let (before, rest) = self.lines.file.text.split_at(at);
+        let (before, rest) = self.lines.text.split_at(at);
         let word = &rest[..rest.find(|it: char| !it.is_alphanumeric()).unwrap_or(rest.len())];
         let here = self.lines.place(at..at + word.len());
-        let after_last = self.lines.place(before.trim_end().len()..0);
+        let after_last = self.lines.place(before.trim_end().len()..at);
         if rest.starts_with(['“', '”', '‘', '’']) {
             return Diagnostic::error("this is a curly quote")
                 .at(here)

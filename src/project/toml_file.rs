@@ -24,7 +24,7 @@ pub(crate) fn read<T>(
     newest: u64,
     read: impl FnOnce(Item) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
-    let lines = Lines::new(file);
+    let lines = Lines::new(&file.name, &file.text);
     let top = toml::de::DeTable::parse(&file.text).map_err(|error| invalid(&error, &lines))?;
     let value = Spanned::new(0..0, DeValue::Table(top.into_inner()));
     let top = Item { key: &file.name, key_span: (0, 0), value: &value, lines: &lines };
@@ -46,7 +46,7 @@ pub(crate) fn read<T>(
 
 fn invalid(error: &toml::de::Error, lines: &Lines) -> Diagnostic {
     let span = error.span().unwrap_or(0..0);
-    let text = &lines.file.text;
+    let text = lines.text;
     let start = text.get(..span.start).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let error = Diagnostic::error(format!("this is not valid TOML: {}", error.message()))
@@ -80,7 +80,7 @@ impl<'a> Item<'a> {
         let found = match self.value.get_ref() {
             DeValue::Table(_) => "a table".into(),
             DeValue::Array(_) => "a list".into(),
-            _ => format!("`{}`", self.lines.file.text.get(self.value.span()).unwrap_or_default()),
+            _ => format!("`{}`", self.lines.text.get(self.value.span()).unwrap_or_default()),
         };
         self.error(format!("`{}` must be {wanted}, not {found}", self.key))
     }
