@@ -47,11 +47,6 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn into_warning(mut self) -> Diagnostic {
-        self.0.severity = Severity::Warning;
-        self
-    }
-
     pub(crate) fn at(mut self, place: impl Into<Option<Place>>) -> Diagnostic {
         self.0.place = place.into();
         self
