@@ -15,6 +15,8 @@ mod program;
 
 pub mod madem;
 
+pub mod environment;
+
 mod project;
 
 pub use diagnostic::Diagnostic;

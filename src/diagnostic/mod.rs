@@ -1,10 +1,12 @@
 //! Errors and warnings with their places.
 
+mod panic;
 mod place;
 mod render;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use panic::catch_panic;
 pub(crate) use place::{Place, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

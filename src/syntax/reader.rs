@@ -79,6 +79,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Where the next item starts. Plain facts do not keep their own place.
+    pub(crate) fn next_place(&self) -> crate::diagnostic::Place {
+        let start = scan::skip_space(self.source.text, self.at);
+        let line = self.source.text[start..].lines().next().unwrap_or_default();
+        let fact = line.find(").").map_or(line.len(), |end| end + 1);
+        self.source.place(start..start + fact)
+    }
+
     /// The errors, and then the warnings.
     pub(crate) fn finish(self) -> impl Iterator<Item = Diagnostic> {
         self.errors.into_iter().chain(self.warnings)

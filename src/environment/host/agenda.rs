@@ -1,0 +1,91 @@
+//! What the world still owes or expects: unanswered actions and timers.
+
+use std::time::Duration;
+
+use im::OrdMap;
+use serde::{Deserialize, Serialize};
+
+use crate::environment::{Action, ActionId, Round};
+use crate::term::{Symbol, Term};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Alarm {
+    Timer(Term),
+    Deferred(ActionId),
+}
+
+/// A time, and a serial number that keeps simultaneous alarms in the order they were set.
+type Slot = (Duration, u64);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Agenda {
+    /// Each action with the ticket that its agent knows it by.
+    open: OrdMap<ActionId, (Action, u64)>,
+    by_ticket: OrdMap<(Symbol, u64), ActionId>,
+    alarms: OrdMap<Slot, Alarm>,
+    slots: OrdMap<Alarm, Slot>,
+    serial: u64,
+}
+
+impl Agenda {
+    fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+
+    pub(super) fn open(&mut self, agent: Symbol, ticket: u64, term: Term) -> Action {
+        let action = Action { id: ActionId(self.next_serial()), agent, term };
+        self.open.insert(action.id, (action.clone(), ticket));
+        self.by_ticket.insert((agent, ticket), action.id);
+        action
+    }
+
+    pub(super) fn close(&mut self, id: ActionId) -> Option<(Action, u64)> {
+        let (action, ticket) = self.open.remove(&id)?;
+        self.by_ticket.remove(&(action.agent, ticket));
+        self.disarm(&Alarm::Deferred(id));
+        Some((action, ticket))
+    }
+
+    /// Closes the agent's open actions with these tickets.
+    pub(super) fn withdraw(&mut self, agent: Symbol, first: u64, last: u64) -> Vec<Action> {
+        let range = self.by_ticket.range((agent, first)..=(agent, last));
+        let ids: Vec<ActionId> = range.map(|(_, id)| *id).collect();
+        ids.into_iter().filter_map(|id| self.close(id)).map(|(action, _)| action).collect()
+    }
+
+    pub(super) fn arm(&mut self, alarm: Alarm, time: Duration) {
+        if matches!(alarm, Alarm::Deferred(id) if !self.open.contains_key(&id)) {
+            return;
+        }
+        self.disarm(&alarm);
+        let slot = (time, self.next_serial());
+        self.slots.insert(alarm.clone(), slot);
+        self.alarms.insert(slot, alarm);
+    }
+
+    pub(super) fn disarm(&mut self, alarm: &Alarm) {
+        if let Some(slot) = self.slots.remove(alarm) {
+            self.alarms.remove(&slot);
+        }
+    }
+
+    pub(super) fn next_alarm(&self) -> Option<Duration> {
+        self.alarms.get_min().map(|((time, _), _)| *time)
+    }
+
+    /// Moves the alarms that are due into the round.
+    pub(super) fn ring(&mut self, round: &mut Round) {
+        while let Some(((time, _), alarm)) = self.alarms.get_min().cloned()
+            && time <= round.now
+        {
+            self.disarm(&alarm);
+            match alarm {
+                Alarm::Timer(tag) => round.timers.push(tag),
+                Alarm::Deferred(id) => {
+                    round.deferred.extend(self.open.get(&id).map(|(action, _)| action.clone()));
+                }
+            }
+        }
+    }
+}

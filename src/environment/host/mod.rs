@@ -1,0 +1,302 @@
+//! The driver between the runtime and a world. It is plain state: effects go in, changes come out.
+
+mod agenda;
+mod held;
+mod percepts;
+mod recorded;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use im::OrdMap;
+use serde::{Deserialize, Serialize};
+
+use super::context::Effect;
+use super::scene::{Scene, Speech};
+use super::{Audience, NewAgent, Ontology, QueryError, Round, Setup, Vocabulary, WorldKind};
+use crate::diagnostic::{Diagnostic, catch_panic};
+use crate::term::{Symbol, Term};
+use agenda::{Agenda, Alarm};
+use held::Held;
+use percepts::{Percepts, Touched};
+pub(super) use recorded::Recorded;
+
+/// What the runtime must do after an update, in this order.
+#[derive(Debug)]
+pub(crate) enum Change {
+    Percept(Symbol, Term),
+    PerceptGone(Symbol, Term),
+    Signal(Symbol, Term),
+    /// The term to unify the action with, if any, or why it failed.
+    Answer {
+        agent: Symbol,
+        ticket: u64,
+        result: Result<Option<Term>, String>,
+    },
+    Create(NewAgent),
+    Remove(Symbol),
+    Print(Symbol, String),
+    Stop,
+}
+
+/// A world with its percepts, open actions and timers. Times are in microseconds.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Host {
+    name: Symbol,
+    world: Held,
+    storable: bool,
+    vocabulary: Arc<Vocabulary>,
+    percepts: Percepts,
+    agenda: Agenda,
+    speech: OrdMap<Symbol, Speech>,
+    /// What has happened since the last update.
+    news: Round,
+    wants_idle: bool,
+    updates: u64,
+}
+
+impl Host {
+    /// Builds the world. The runtime then reports each agent with [`Host::join`], and updates.
+    pub(crate) fn new(kind: WorldKind, setup: &Setup) -> Result<Host, Diagnostic> {
+        let built = catch_panic(|| Ok(((kind.vocabulary)(setup)?, (kind.build)(setup)?)));
+        let name = Symbol::new(kind.name);
+        let built = built.unwrap_or_else(|cause| Err(panicked(name, &cause)));
+        let (vocabulary, world) = built.map_err(|error| {
+            let place = error.place().or(setup.place);
+            setup.files.quote(error.at(place))
+        })?;
+        Ok(Host {
+            name,
+            world: Held::Live(world),
+            storable: kind.restore.is_some(),
+            vocabulary: Arc::new(vocabulary),
+            percepts: Percepts::default(),
+            agenda: Agenda::default(),
+            speech: OrdMap::new(),
+            news: Round::default(),
+            wants_idle: false,
+            updates: 0,
+        })
+    }
+
+    /// Brings the world back to life after the host was read from a checkpoint.
+    pub(crate) fn revive(&mut self, kinds: &[WorldKind]) -> Result<(), Diagnostic> {
+        let Held::Stored(bytes) = &self.world else { return Ok(()) };
+        let name = self.name;
+        let kind = kinds.iter().find(|kind| kind.name == name.as_str());
+        let restore = kind.and_then(|kind| kind.restore).ok_or_else(|| {
+            Diagnostic::error(format!("the run was saved with the unknown world `{name}`"))
+        })?;
+        self.world = Held::Live(restore(bytes).map_err(|cause| {
+            Diagnostic::error(format!(
+                "the saved state of the world `{name}` is unreadable: {cause}"
+            ))
+        })?);
+        Ok(())
+    }
+
+    /// An error if the run cannot go into a checkpoint.
+    pub(crate) fn check_storable(&self) -> Result<(), Diagnostic> {
+        if self.storable {
+            return Ok(());
+        }
+        let name = self.name;
+        Err(Diagnostic::error(format!("a run with the world `{name}` cannot be saved"))
+            .note("the world's state is kept outside Tertulia"))
+    }
+
+    pub(crate) fn name(&self) -> Symbol {
+        self.name
+    }
+
+    pub(crate) fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    pub(crate) fn join(&mut self, agent: Symbol) {
+        self.news.joined.push(agent);
+    }
+
+    pub(crate) fn leave(&mut self, agent: Symbol) {
+        self.withdraw(agent, 0, u64::MAX);
+        self.percepts.leave(agent);
+        match self.news.joined.iter().position(|joined| *joined == agent) {
+            Some(unannounced) => drop(self.news.joined.remove(unannounced)),
+            None => self.news.left.push(agent),
+        }
+    }
+
+    /// Passes on an action, or says why the world has no such action.
+    /// No two open actions of one agent may have the same ticket.
+    pub(crate) fn act(&mut self, agent: Symbol, ticket: u64, term: Term) -> Result<(), String> {
+        if let Some(reason) = self.vocabulary.refusal(&term) {
+            return Err(reason);
+        }
+        self.news.actions.push(self.agenda.open(agent, ticket, term));
+        Ok(())
+    }
+
+    pub(crate) fn cancel(&mut self, agent: Symbol, ticket: u64) {
+        self.withdraw(agent, ticket, ticket);
+    }
+
+    fn withdraw(&mut self, agent: Symbol, first: u64, last: u64) {
+        for action in self.agenda.withdraw(agent, first, last) {
+            // The world need not hear of an action that it was never given.
+            match self.news.actions.binary_search_by_key(&action.id, |action| action.id) {
+                Ok(unannounced) => drop(self.news.actions.remove(unannounced)),
+                Err(_) => self.news.cancelled.push(action),
+            }
+        }
+    }
+
+    /// Says that no agent has anything to do. True if the world was waiting for that.
+    pub(crate) fn all_idle(&mut self) -> bool {
+        self.news.idle |= std::mem::take(&mut self.wants_idle);
+        self.news.idle
+    }
+
+    /// When the world next needs an update, if nothing else happens. It may be in the past.
+    pub(crate) fn next_update(&self) -> Option<u64> {
+        if self.updates == 0 || !self.news.is_empty() {
+            return Some(0);
+        }
+        let micros = self.agenda.next_alarm()?.as_nanos().div_ceil(1000);
+        Some(u64::try_from(micros).unwrap_or(u64::MAX))
+    }
+
+    /// How often the world has been updated. Its scene changes only when this does.
+    pub(crate) fn updates(&self) -> u64 {
+        self.updates
+    }
+
+    /// Tells the world what has happened, if anything has.
+    pub(crate) fn update(&mut self, now: u64) -> Result<Vec<Change>, Diagnostic> {
+        if self.next_update().is_none_or(|due| due > now) {
+            return Ok(Vec::new());
+        }
+        let mut round = Round { now: Duration::from_micros(now), ..std::mem::take(&mut self.news) };
+        self.agenda.ring(&mut round);
+        round.joined.iter().for_each(|agent| self.percepts.join(*agent));
+        let Held::Live(world) = &mut self.world else {
+            return Err(Diagnostic::error("the world was not restored from its checkpoint"));
+        };
+        self.updates += 1;
+        let effects =
+            catch_panic(|| world.update(&round, self.updates == 1)).map_err(|cause| {
+                let acts = round.actions.iter().chain(&round.deferred).take(ACTIONS_SHOWN);
+                acts.fold(panicked(self.name, &cause), |error, action| {
+                    error.note(format!("in this update, {} does {}", action.agent, action.term))
+                })
+            })??;
+        self.apply(effects, &round)
+    }
+
+    /// Percepts come first, so that an agent that resumes already sees what its action did.
+    fn apply(&mut self, effects: Vec<Effect>, round: &Round) -> Result<Vec<Change>, Diagnostic> {
+        let (mut touched, mut rest) = (Touched::default(), Vec::new());
+        for effect in effects {
+            match effect {
+                Effect::AddPercept(to, percept) => {
+                    self.check_perceivable(&percept)?;
+                    self.percepts.put(to, percept, true, &mut touched);
+                }
+                Effect::RemovePercept(to, percept) => {
+                    self.percepts.put(to, percept, false, &mut touched);
+                }
+                Effect::SetPercepts(to, name, percepts) => {
+                    percepts.iter().try_for_each(|percept| self.check_perceivable(percept))?;
+                    self.percepts.set(to, name, percepts, &mut touched);
+                }
+                Effect::Signal(to, event) => {
+                    self.check_perceivable(&event)?;
+                    let agents = self.percepts.members(to).into_iter();
+                    rest.extend(agents.map(|agent| Change::Signal(agent, event.clone())));
+                }
+                Effect::Answer(id, result) => {
+                    if let Some((action, ticket)) = self.agenda.close(id) {
+                        rest.push(Change::Answer { agent: action.agent, ticket, result });
+                    }
+                }
+                Effect::Defer(id, time) => self.agenda.arm(Alarm::Deferred(id), time),
+                Effect::SetTimer(time, tag) => self.agenda.arm(Alarm::Timer(tag), time),
+                Effect::CancelTimer(tag) => self.agenda.disarm(&Alarm::Timer(tag)),
+                Effect::WakeWhenIdle => self.wants_idle = true,
+                Effect::CreateAgent(agent) => rest.push(Change::Create(agent)),
+                Effect::RemoveAgent(agent) => rest.push(Change::Remove(agent)),
+                Effect::Print(name, text) => rest.push(Change::Print(name, text)),
+                Effect::Say(object, text) => {
+                    self.speech.insert(object, Speech { text, time: round.now.as_secs_f64() });
+                }
+                Effect::Stop => rest.push(Change::Stop),
+            }
+        }
+        let mut changes = self.percepts.changes(&touched, &round.joined);
+        changes.append(&mut rest);
+        Ok(changes)
+    }
+
+    fn check_perceivable(&self, percept: &Term) -> Result<(), Diagnostic> {
+        if percept.is_literal() && percept.is_ground() {
+            return Ok(());
+        }
+        let name = self.name;
+        Err(Diagnostic::error(format!("the world `{name}` gave the percept `{percept}`"))
+            .help("a percept is a literal with no variables, such as `at(3, 4)`"))
+    }
+
+    /// Asks the world something that changes nothing. A panic is an error.
+    fn read<T: Default>(
+        &self,
+        ask: impl FnOnce(&dyn super::kind::World) -> T,
+    ) -> Result<T, Diagnostic> {
+        catch_panic(|| self.world.get().map(ask).unwrap_or_default())
+            .map_err(|cause| panicked(self.name, &cause))
+    }
+
+    /// The solutions of one of the vocabulary's queries, each to be unified with the call.
+    pub(crate) fn query(
+        &self,
+        agent: Symbol,
+        call: &Term,
+        now: u64,
+    ) -> Result<Vec<Term>, QueryError> {
+        let answers = self.read(|world| Some(world.query(agent, call, Duration::from_micros(now))));
+        answers?.unwrap_or(Ok(Vec::new()))
+    }
+
+    pub(crate) fn delivers(&self, from: Symbol, to: Symbol, now: u64) -> Result<bool, Diagnostic> {
+        self.read(|world| world.delivers(from, to, Duration::from_micros(now)))
+    }
+
+    pub(crate) fn ontology(&self) -> Option<&Ontology> {
+        self.world.get()?.ontology()
+    }
+
+    /// The percepts given to exactly this audience.
+    pub(crate) fn percepts(&self, audience: Audience) -> impl Iterator<Item = &Term> {
+        self.percepts.all(audience)
+    }
+
+    /// The whole scene as it is now.
+    pub(crate) fn scene(&self) -> Result<Scene, Diagnostic> {
+        let mut scene = self.read(|world| world.scene())?;
+        self.speech.iter().for_each(|(object, speech)| scene.say(*object, speech));
+        Ok(scene)
+    }
+
+    pub(crate) fn metrics(&self, now: u64) -> Result<Vec<(String, f64)>, Diagnostic> {
+        self.read(|world| world.metrics(Duration::from_micros(now)))
+    }
+
+    pub(crate) fn report(&self, now: u64) -> Result<Option<String>, Diagnostic> {
+        self.read(|world| world.report(Duration::from_micros(now)))
+    }
+}
+
+/// How many of an update's actions the report of a panic lists.
+const ACTIONS_SHOWN: usize = 5;
+
+fn panicked(world: Symbol, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("the world `{world}` panicked: {cause}"))
+}

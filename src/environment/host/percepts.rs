@@ -1,0 +1,132 @@
+//! What each agent perceives, and the differences that an update makes.
+
+use im::{OrdMap, OrdSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::Change;
+use crate::environment::Audience;
+use crate::term::{Symbol, Term};
+
+/// Percepts filed under their names.
+type Filed = OrdSet<(Symbol, Term)>;
+
+/// The percepts that an update touched, and whether each was there before.
+pub(super) type Touched = IndexMap<(Audience, Term), bool, FxBuildHasher>;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Percepts {
+    present: OrdSet<Symbol>,
+    shared: Filed,
+    own: OrdMap<Symbol, Filed>,
+}
+
+fn filed(percept: &Term) -> (Symbol, Term) {
+    (percept.functor().unwrap_or(crate::term::sym::ANONYMOUS), percept.clone())
+}
+
+impl Percepts {
+    pub(super) fn join(&mut self, agent: Symbol) {
+        self.present.insert(agent);
+    }
+
+    pub(super) fn leave(&mut self, agent: Symbol) {
+        self.present.remove(&agent);
+        self.own.remove(&agent);
+    }
+
+    pub(super) fn members(&self, audience: Audience) -> Vec<Symbol> {
+        match audience {
+            Audience::All => self.present.iter().copied().collect(),
+            Audience::Agent(agent) => {
+                Vec::from_iter(self.present.contains(&agent).then_some(agent))
+            }
+        }
+    }
+
+    fn of(&self, audience: Audience) -> Option<&Filed> {
+        match audience {
+            Audience::All => Some(&self.shared),
+            Audience::Agent(agent) => self.own.get(&agent),
+        }
+    }
+
+    pub(super) fn all(&self, audience: Audience) -> impl Iterator<Item = &Term> {
+        self.of(audience).into_iter().flatten().map(|(_, percept)| percept)
+    }
+
+    fn has(&self, audience: Audience, percept: &Term) -> bool {
+        self.of(audience).is_some_and(|percepts| percepts.contains(&filed(percept)))
+    }
+
+    pub(super) fn put(
+        &mut self,
+        to: Audience,
+        percept: Term,
+        present: bool,
+        touched: &mut Touched,
+    ) {
+        if self.has(to, &percept) == present {
+            return;
+        }
+        let percepts = match to {
+            Audience::All => &mut self.shared,
+            Audience::Agent(agent) => self.own.entry(agent).or_default(),
+        };
+        match present {
+            true => percepts.insert(filed(&percept)),
+            false => percepts.remove(&filed(&percept)),
+        };
+        touched.entry((to, percept)).or_insert(!present);
+    }
+
+    pub(super) fn set(
+        &mut self,
+        to: Audience,
+        name: Symbol,
+        new: Vec<Term>,
+        touched: &mut Touched,
+    ) {
+        let kept: FxHashSet<&Term> = new.iter().collect();
+        let lowest = (name, Term::Number(f64::NEG_INFINITY));
+        let named = self.of(to).into_iter().flat_map(|percepts| percepts.range(lowest.clone()..));
+        let old = named.take_while(|(other, _)| *other == name).map(|(_, percept)| percept);
+        let gone: Vec<Term> = old.filter(|percept| !kept.contains(percept)).cloned().collect();
+        gone.into_iter().for_each(|percept| self.put(to, percept, false, touched));
+        new.into_iter().for_each(|percept| self.put(to, percept, true, touched));
+    }
+
+    /// What the agents notice: removals, then additions, then all that newcomers perceive.
+    pub(super) fn changes(&self, touched: &Touched, newcomers: &[Symbol]) -> Vec<Change> {
+        let is_new: FxHashSet<Symbol> = newcomers.iter().copied().collect();
+        let had = |audience, percept: &Term| {
+            let before = touched.get(&(audience, percept.clone())).copied();
+            before.unwrap_or_else(|| self.has(audience, percept))
+        };
+        let (mut changes, mut additions) = (Vec::new(), Vec::new());
+        for (audience, percept) in touched.keys() {
+            if *audience != Audience::All && touched.contains_key(&(Audience::All, percept.clone()))
+            {
+                continue;
+            }
+            let (was_shared, is_shared) =
+                (had(Audience::All, percept), self.has(Audience::All, percept));
+            for agent in self.members(*audience).into_iter().filter(|a| !is_new.contains(a)) {
+                let before = was_shared || had(agent.into(), percept);
+                match (before, is_shared || self.has(agent.into(), percept)) {
+                    (true, false) => changes.push(Change::PerceptGone(agent, percept.clone())),
+                    (false, true) => additions.push(Change::Percept(agent, percept.clone())),
+                    _ => {}
+                }
+            }
+        }
+        changes.append(&mut additions);
+        for &agent in newcomers {
+            let own = self.all(agent.into()).filter(|own| !self.has(Audience::All, own));
+            let perceived = self.all(Audience::All).chain(own);
+            changes.extend(perceived.map(|percept| Change::Percept(agent, percept.clone())));
+        }
+        changes
+    }
+}

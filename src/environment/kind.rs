@@ -1,0 +1,129 @@
+//! Worlds of any type behind one interface, and the names that projects know them by.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::context::Effect;
+use super::host::Recorded;
+use super::scene::Scene;
+use super::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
+use crate::diagnostic::Diagnostic;
+use crate::term::{Symbol, Term};
+
+/// An [`Environment`] with its type erased.
+pub(super) trait World: Send + Sync {
+    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<Effect>, Diagnostic>;
+    fn query(&self, agent: Symbol, call: &Term, now: Duration) -> Result<Vec<Term>, QueryError>;
+    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> bool;
+    fn ontology(&self) -> Option<&Ontology>;
+    fn scene(&self) -> Scene;
+    fn metrics(&self, now: Duration) -> Vec<(String, f64)>;
+    fn report(&self, now: Duration) -> Option<String>;
+    fn duplicate(&self) -> Box<dyn World>;
+    /// `None` for a world that lives outside the run.
+    fn store(&self) -> Option<postcard::Result<Vec<u8>>>;
+}
+
+pub(super) fn effects_of(
+    world: &mut impl Environment,
+    round: &Round,
+    first: bool,
+) -> Result<Vec<Effect>, Diagnostic> {
+    let mut context = Context::new(round.now);
+    if first {
+        world.start(&mut context)?;
+    }
+    world.update(round, &mut context)?;
+    Ok(context.effects)
+}
+
+/// A world that is plain data.
+struct Plain<W>(W);
+
+impl<W: Environment + Clone + Serialize> World for Plain<W> {
+    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<Effect>, Diagnostic> {
+        effects_of(&mut self.0, round, first)
+    }
+
+    fn query(&self, agent: Symbol, call: &Term, now: Duration) -> Result<Vec<Term>, QueryError> {
+        self.0.query(agent, call, now)
+    }
+
+    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> bool {
+        self.0.delivers(from, to, now)
+    }
+
+    fn ontology(&self) -> Option<&Ontology> {
+        self.0.ontology()
+    }
+
+    fn scene(&self) -> Scene {
+        self.0.scene()
+    }
+
+    fn metrics(&self, now: Duration) -> Vec<(String, f64)> {
+        self.0.metrics(now)
+    }
+
+    fn report(&self, now: Duration) -> Option<String> {
+        self.0.report(now)
+    }
+
+    fn duplicate(&self) -> Box<dyn World> {
+        Box::new(Plain(self.0.clone()))
+    }
+
+    fn store(&self) -> Option<postcard::Result<Vec<u8>>> {
+        Some(postcard::to_stdvec(&self.0))
+    }
+}
+
+type Restore = fn(&[u8]) -> postcard::Result<Box<dyn World>>;
+
+/// A type of world, under the name that `kind` gives in a project's `[world]` table.
+#[derive(Clone, Copy)]
+pub struct WorldKind {
+    pub(crate) name: &'static str,
+    pub(crate) vocabulary: fn(&Setup) -> Result<Vocabulary, Diagnostic>,
+    pub(super) build: fn(&Setup) -> Result<Box<dyn World>, Diagnostic>,
+    pub(super) restore: Option<Restore>,
+}
+
+impl WorldKind {
+    /// A world that is plain data, and so goes into snapshots and checkpoints.
+    ///
+    /// Checkpoints are not self-describing: the state cannot use serde's `flatten`, `untagged`,
+    /// `tag` or `skip_serializing_if`.
+    pub fn new<W>(name: &'static str) -> WorldKind
+    where
+        W: Environment + Clone + Serialize + DeserializeOwned,
+    {
+        WorldKind {
+            name,
+            vocabulary: W::vocabulary,
+            build: |setup| Ok(Box::new(Plain(W::new(setup)?))),
+            restore: Some(|bytes| Ok(Box::new(Plain(postcard::from_bytes::<W>(bytes)?)))),
+        }
+    }
+
+    /// A world that cannot be copied, such as a robot or another program.
+    ///
+    /// Its runs cannot be saved. The debugger goes back by replaying its recorded answers.
+    pub fn external<W: Environment>(name: &'static str) -> WorldKind {
+        WorldKind {
+            name,
+            vocabulary: W::vocabulary,
+            build: |setup| Ok(Box::new(Recorded::new(W::new(setup)?))),
+            restore: None,
+        }
+    }
+}
+
+impl fmt::Debug for WorldKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

@@ -1,0 +1,164 @@
+//! An ontology from a file of AgentSpeak facts, in any order.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{AGENT, Ontology, Relation, unknown};
+use crate::diagnostic::Diagnostic;
+use crate::files::SourceFile;
+use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
+use crate::term::{Symbol, Term};
+
+pub(super) fn not_a_fact(term: &Term) -> Diagnostic {
+    Diagnostic::error(format!("`{term}` is not something that an ontology states")).help(
+        "write class(C), class(C, Parent), instance(I, C), property(I, Name, Value), \
+         relation(R, FromClass, ToClass), related(R, From, To) or task(T, [slot(S, C), ...])",
+    )
+}
+
+fn name(term: &Term) -> Result<Symbol, Diagnostic> {
+    term.as_atom().ok_or_else(|| Diagnostic::error(format!("expected a name, found `{term}`")))
+}
+
+type Step<'a> = &'a mut dyn FnMut(&str, &[Term], &Term) -> Result<(), Diagnostic>;
+
+/// Takes a step for each fact, and gives its error the fact's place.
+fn each(facts: &[Term], step: Step) -> Result<(), Diagnostic> {
+    facts.iter().try_for_each(|fact| {
+        let functor = fact.functor().map_or("", Symbol::as_str);
+        step(functor, fact.args(), fact).map_err(|error| error.at(fact.place()))
+    })
+}
+
+type Parents = IndexMap<Symbol, Vec<Symbol>>;
+
+/// The class and then its ancestors, breadth first.
+fn lineage(parents: &Parents, class: Symbol) -> Vec<Symbol> {
+    let mut found = IndexSet::from([class]);
+    let mut next = 0;
+    while let Some(&class) = found.get_index(next) {
+        found.extend(parents.get(&class).into_iter().flatten());
+        next += 1;
+    }
+    found.into_iter().collect()
+}
+
+fn taxonomy(facts: &[Term]) -> Result<Parents, Diagnostic> {
+    let mut parents = Parents::from([(AGENT.into(), Vec::new())]);
+    each(facts, &mut |functor, args, fact| match (functor, args) {
+        ("class", [class] | [class, _]) => name(class).map(|class| {
+            parents.entry(class).or_default();
+        }),
+        ("instance" | "task", [_, _]) | ("property" | "relation" | "related", [_, _, _]) => Ok(()),
+        _ => Err(not_a_fact(fact)),
+    })?;
+    each(facts, &mut |functor, args, _| {
+        let ("class", [class, parent]) = (functor, args) else { return Ok(()) };
+        let (class, parent) = (name(class)?, name(parent)?);
+        if !parents.contains_key(&parent) {
+            return Err(unknown("class", parent, parents.keys()));
+        }
+        if lineage(&parents, parent).contains(&class) {
+            return Err(Diagnostic::error(format!(
+                "the classes form a cycle: `{parent}` is already a kind of `{class}`"
+            )));
+        }
+        parents.entry(class).or_default().push(parent);
+        Ok(())
+    })?;
+    Ok(parents.keys().map(|class| (*class, lineage(&parents, *class))).collect())
+}
+
+fn facts_in(file: &SourceFile) -> Result<Vec<Term>, Diagnostic> {
+    let mut reader = Reader::new(&file.name, &file.text, DEFAULT_NESTING_LIMIT);
+    let mut items = Vec::new();
+    while let (place, Some(item)) = (reader.next_place(), reader.next(&Scope::default())) {
+        items.push(match item {
+            Item::Belief(fact) if !fact.args().is_empty() => Ok(fact.at(Some(place))),
+            Item::Belief(fact) => Err(not_a_fact(&fact).at(place)),
+            _ => Err(Diagnostic::error("an ontology holds only facts").at(place)),
+        });
+    }
+    match reader.finish().find(Diagnostic::is_error) {
+        Some(error) => Err(error),
+        None => items.into_iter().collect(),
+    }
+}
+
+impl Ontology {
+    /// Reads a file. The `agents` that it does not mention become instances too.
+    pub(in crate::environment) fn read(
+        file: &SourceFile,
+        agents: &[Symbol],
+    ) -> Result<Ontology, Diagnostic> {
+        let facts = &facts_in(file)?;
+        let mut ontology = Ontology::default();
+        Arc::make_mut(&mut ontology.schema).classes = taxonomy(facts)?;
+        each(facts, &mut |functor, args, fact| match (functor, args) {
+            ("instance", [instance, class]) => ontology.add_instance(name(instance)?, name(class)?),
+            ("relation", [relation, from, to]) => {
+                ontology.declare_relation(name(relation)?, from, to, fact)
+            }
+            ("task", [task, slots]) => ontology.declare_task(name(task)?, slots),
+            _ => Ok(()),
+        })?;
+        agents.iter().try_for_each(|agent| ontology.add_agent(*agent))?;
+        each(facts, &mut |functor, args, _| match (functor, args) {
+            ("property", [subject, property, value]) => {
+                ontology.set_property(name(subject)?, name(property)?, value.clone())
+            }
+            ("related", [relation, from, to]) => {
+                ontology.relate(name(relation)?, name(from)?, name(to)?)
+            }
+            _ => Ok(()),
+        })?;
+        Ok(ontology)
+    }
+
+    fn class_named(&self, term: &Term) -> Result<Symbol, Diagnostic> {
+        let class = name(term)?;
+        self.lineage(class).map(|_| class)
+    }
+
+    fn declare_relation(
+        &mut self,
+        relation: Symbol,
+        from: &Term,
+        to: &Term,
+        fact: &Term,
+    ) -> Result<(), Diagnostic> {
+        let (from, to) = (self.class_named(from)?, self.class_named(to)?);
+        let symmetric = !fact.annotations().is_empty();
+        if fact.annotations().to_vec().iter().any(|annotation| annotation.text() != "symmetric") {
+            return Err(Diagnostic::error("the only annotation of a relation is `symmetric`"));
+        }
+        if symmetric && from != to {
+            return Err(Diagnostic::error("a symmetric relation needs one class at both ends"));
+        }
+        let relations = &mut Arc::make_mut(&mut self.schema).relations;
+        match relations.insert(relation, Relation { from, to, symmetric }) {
+            Some(_) => Err(Diagnostic::error(format!("`{relation}` is declared twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn declare_task(&mut self, task: Symbol, slots: &Term) -> Result<(), Diagnostic> {
+        let malformed = |found| {
+            Diagnostic::error(format!("expected [slot(Name, Class), ...], found `{found}`"))
+        };
+        if !slots.is_list() {
+            return Err(malformed(slots));
+        }
+        let typed =
+            slots.items().map(|slot| match (slot.functor().map(Symbol::as_str), slot.args()) {
+                (Some("slot"), [slot, class]) => Ok((name(slot)?, self.class_named(class)?)),
+                _ => Err(malformed(slot)),
+            });
+        let typed = typed.collect::<Result<_, _>>()?;
+        match Arc::make_mut(&mut self.schema).tasks.insert(task, typed) {
+            Some(_) => Err(Diagnostic::error(format!("`{task}` is declared twice"))),
+            None => Ok(()),
+        }
+    }
+}
