@@ -17,7 +17,7 @@ use crate::term::{Symbol, Term};
 pub(super) trait World: Send + Sync {
     fn update(&mut self, round: &Round, first: bool) -> Result<Vec<Effect>, Diagnostic>;
     fn query(&self, agent: Symbol, call: &Term, now: Duration) -> Result<Vec<Term>, QueryError>;
-    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> bool;
+    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> Result<bool, Diagnostic>;
     fn ontology(&self) -> Option<&Ontology>;
     fn scene(&self) -> Scene;
     fn metrics(&self, now: Duration) -> Vec<(String, f64)>;
@@ -52,7 +52,7 @@ impl<W: Environment + Clone + Serialize> World for Plain<W> {
         self.0.query(agent, call, now)
     }
 
-    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> bool {
+    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> Result<bool, Diagnostic> {
         self.0.delivers(from, to, now)
     }
 

@@ -33,6 +33,8 @@ use scene::Scene;
 /// Derive `Clone`, `Serialize` and `Deserialize`, and snapshots and checkpoints include it.
 pub trait Environment: Sized + Send + Sync + 'static {
     /// Builds the world from the project's settings. An error keeps the project from loading.
+    ///
+    /// `check` calls this too, so anything with an outside effect belongs in [`start`](Self::start).
     fn new(setup: &Setup) -> Result<Self, Diagnostic>;
 
     /// The percepts, actions and queries that the world has. It must not start anything.
@@ -56,8 +58,8 @@ pub trait Environment: Sized + Send + Sync + 'static {
     }
 
     /// Whether a message gets from one agent to another. One that does not is lost.
-    fn delivers(&self, _from: Symbol, _to: Symbol, _now: Duration) -> bool {
-        true
+    fn delivers(&self, _from: Symbol, _to: Symbol, _now: Duration) -> Result<bool, Diagnostic> {
+        Ok(true)
     }
 
     /// What `.ontology` and MADeM's `class(C)` and `typed` read.

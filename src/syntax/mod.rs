@@ -75,6 +75,14 @@ pub(crate) fn parse_term(text: &str) -> Result<Term, Diagnostic> {
     }
 }
 
+impl std::str::FromStr for Term {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Term, Diagnostic> {
+        parse_term(text)
+    }
+}
+
 /// Terms separated by commas, each numbered on its own.
 pub(crate) fn parse_terms(text: &str) -> Result<Vec<Term>, Diagnostic> {
     parse_parts(Rule::whole_terms, text, &Scope::default(), |b, pair| b.argument(pair))

@@ -266,7 +266,8 @@ impl Host {
     }
 
     pub(crate) fn delivers(&self, from: Symbol, to: Symbol, now: u64) -> Result<bool, Diagnostic> {
-        self.read(|world| world.delivers(from, to, Duration::from_micros(now)))
+        self.read(|world| Some(world.delivers(from, to, Duration::from_micros(now))))?
+            .unwrap_or(Ok(true))
     }
 
     pub(crate) fn ontology(&self) -> Option<&Ontology> {

@@ -105,14 +105,14 @@ impl<W: Environment> World for Recorded<W> {
         answer
     }
 
-    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> bool {
+    fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> Result<bool, Diagnostic> {
         let mut deliveries = lock(&self.moment.deliveries);
         let known = deliveries.get(&(from, to, now)).copied();
-        let delivers = known.unwrap_or_else(|| lock(&self.live).delivers(from, to, now));
+        let delivers = known.map_or_else(|| lock(&self.live).delivers(from, to, now), Ok)?;
         if self.may_be_replayed() {
             deliveries.insert((from, to, now), delivers);
         }
-        delivers
+        Ok(delivers)
     }
 
     fn ontology(&self) -> Option<&Ontology> {
