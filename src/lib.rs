@@ -19,6 +19,8 @@ pub mod environment;
 
 mod project;
 
+mod worlds;
+
 pub use diagnostic::Diagnostic;
 pub use project::Project;
 pub use random::Random;

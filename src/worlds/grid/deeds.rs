@@ -1,0 +1,134 @@
+//! What the actions do.
+
+use std::time::Duration;
+
+use super::terrain::Cell;
+use super::{Changed, Grid, Pile};
+use crate::environment::{Action, Context};
+use crate::{Symbol, Term};
+
+/// Takes one item that fits the action's argument, if it has one.
+fn take(pile: &mut Pile, wanted: &[Term]) -> Option<Symbol> {
+    let fits = |kind: &Symbol| wanted.iter().all(|w| !w.is_ground() || *w == Term::from(*kind));
+    let (&kind, count) = pile.iter_mut().find(|(kind, _)| fits(kind))?;
+    *count -= 1;
+    if *count == 0 {
+        pile.remove(&kind);
+    }
+    Some(kind)
+}
+
+fn described(wanted: &[Term]) -> String {
+    let kind = wanted.first().filter(|kind| kind.is_ground());
+    kind.map_or("nothing".to_owned(), |kind| format!("no {kind}"))
+}
+
+impl Grid {
+    pub(super) fn perform_all(
+        &mut self,
+        actions: &[Action],
+        changed: &mut Changed,
+        context: &mut Context,
+    ) {
+        let stored = self.stored.clone();
+        for action in actions {
+            match self.perform(action, context.now(), changed) {
+                Ok(Some(kind)) if !action.term.is_ground() => {
+                    context.succeed_with(action, Term::compound(action.parts().0, [kind.into()]));
+                }
+                Ok(_) => context.succeed(action),
+                Err(reason) => {
+                    self.failures += 1;
+                    context.fail(action, reason);
+                }
+            }
+        }
+        if !stored.ptr_eq(&self.stored) {
+            self.show_stock(context);
+        }
+    }
+
+    /// Gives the kind of the item that was handled, if any was.
+    fn perform(
+        &mut self,
+        action: &Action,
+        now: Duration,
+        changed: &mut Changed,
+    ) -> Result<Option<Symbol>, String> {
+        let (agent, here) = (action.agent, self.bodies[&action.agent].cell);
+        let next = match action.parts() {
+            ("pick", wanted) => return self.pick(agent, wanted, changed).map(Some),
+            ("drop", wanted) => return self.drop(agent, wanted, changed).map(Some),
+            ("move", [direction]) => {
+                let next = here.neighbours().find(|(name, _)| *direction == Term::atom(*name));
+                next.ok_or_else(|| format!("`{direction}` is not north, east, south or west"))?.1
+            }
+            ("move_towards", [x, y]) => self.next_towards(here, Cell::from_terms(x, y)?)?,
+            _ => here,
+        };
+        if next == here {
+            return Ok(None);
+        }
+        if !self.terrain.is_floor(next) {
+            return Err(format!("there is no floor at {next}"));
+        }
+        if self.is_taken(next) {
+            return Err(format!("another agent stands at {next}"));
+        }
+        self.vacate(here, agent, changed);
+        self.occupy(next, agent, changed);
+        let body = &mut self.bodies[&agent];
+        (body.cell, body.last_move) = (next, Some((here, now)));
+        self.moves += 1;
+        Ok(None)
+    }
+
+    fn next_towards(&self, here: Cell, goal: Cell) -> Result<Cell, String> {
+        let in_the_way = |cell: Cell| cell != goal && self.is_taken(cell);
+        let round_others = self.terrain.path(here, goal, in_the_way);
+        let path = round_others.or_else(|| self.terrain.path(here, goal, |_| false));
+        let path = path.ok_or_else(|| format!("there is no way from {here} to {goal}"))?;
+        Ok(path.first().map_or(here, |(_, next)| *next))
+    }
+
+    fn pick(
+        &mut self,
+        agent: Symbol,
+        wanted: &[Term],
+        changed: &mut Changed,
+    ) -> Result<Symbol, String> {
+        let body = &mut self.bodies[&agent];
+        if body.load.values().sum::<usize>() >= self.settings.capacity as usize {
+            return Err(format!("`{agent}` cannot carry any more"));
+        }
+        let cell = body.cell;
+        let kind = self.items.get_mut(&cell).and_then(|pile| take(pile, wanted));
+        let kind = kind.ok_or_else(|| format!("there is {} at {cell}", described(wanted)))?;
+        if self.items[&cell].is_empty() {
+            self.items.remove(&cell);
+        }
+        *body.load.entry(kind).or_default() += 1;
+        changed.insert(cell);
+        Ok(kind)
+    }
+
+    fn drop(
+        &mut self,
+        agent: Symbol,
+        wanted: &[Term],
+        changed: &mut Changed,
+    ) -> Result<Symbol, String> {
+        let body = &mut self.bodies[&agent];
+        let (cell, kind) = (body.cell, take(&mut body.load, wanted));
+        let kind = kind.ok_or_else(|| format!("`{agent}` carries {}", described(wanted)))?;
+        match self.places.get(&cell) {
+            Some(place) => {
+                *self.stored.entry((*place, kind)).or_default() += 1;
+                self.remaining.entry(kind).and_modify(|count| *count -= 1);
+            }
+            None => self.lay(cell, kind, 1),
+        }
+        changed.insert(cell);
+        Ok(kind)
+    }
+}

@@ -1,0 +1,126 @@
+//! The grid's `[world]` table and its text map.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::terrain::{Cell, Terrain};
+use crate::environment::Setup;
+use crate::{Diagnostic, Symbol};
+
+/// Placing things at random lists the free cells, which must fit in memory.
+const MOST_CELLS: u64 = 25_000_000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Settings {
+    map: Option<String>,
+    map_file: Option<String>,
+    size: Option<[u16; 2]>,
+    items: BTreeMap<char, Symbol>,
+    places: BTreeMap<char, Symbol>,
+    pub scatter: BTreeMap<Symbol, u32>,
+    bodies: Option<Vec<String>>,
+    pub view: u32,
+    pub hearing: Option<u32>,
+    pub opaque_walls: bool,
+    pub collisions: bool,
+    pub capacity: u32,
+    /// In milliseconds.
+    pub action_time: u32,
+    pub lock_step: bool,
+    pub ontology: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            map: None,
+            map_file: None,
+            size: None,
+            items: BTreeMap::new(),
+            places: BTreeMap::new(),
+            scatter: BTreeMap::new(),
+            bodies: None,
+            view: 2,
+            hearing: None,
+            opaque_walls: false,
+            collisions: false,
+            capacity: 1,
+            action_time: 200,
+            lock_step: false,
+            ontology: None,
+        }
+    }
+}
+
+/// What the map shows.
+pub(super) struct Layout {
+    pub terrain: Terrain,
+    pub starts: Vec<Cell>,
+    pub items: Vec<(Cell, Symbol)>,
+    pub places: BTreeMap<Cell, Symbol>,
+}
+
+/// An agent's name without its number: the name of its group.
+pub(super) fn group_of(agent: Symbol) -> &'static str {
+    agent.as_str().trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
+}
+
+impl Settings {
+    pub(super) fn has_body(&self, agent: Symbol) -> bool {
+        let names = |name: &String| name == agent.as_str() || name == group_of(agent);
+        self.bodies.as_ref().is_none_or(|bodies| bodies.iter().any(names))
+    }
+
+    pub(super) fn layout(&self, setup: &Setup) -> Result<Layout, Diagnostic> {
+        let (map, size) = match (&self.map, &self.map_file, self.size) {
+            (Some(map), None, None) => (map.clone(), [0, 0]),
+            (None, Some(file), None) => (setup.read(file)?, [0, 0]),
+            (None, None, Some(size)) => (String::new(), size),
+            _ => return Err(Diagnostic::error("a grid needs one of `map`, `map_file` and `size`")),
+        };
+        let rows: Vec<&str> = map.lines().map(str::trim).filter(|row| !row.is_empty()).collect();
+        let width = rows.first().map_or(size[0].into(), |row| row.chars().count());
+        let height = rows.len().max(size[1].into());
+        if !(1..=MOST_CELLS).contains(&(width as u64 * height as u64)) {
+            return Err(Diagnostic::error(format!(
+                "a grid has from 1 to {MOST_CELLS} cells, and this one is {width} by {height}"
+            )));
+        }
+        let terrain = Terrain { width: width as i32, height: height as i32, walls: [].into() };
+        let mut layout = Layout { terrain, starts: vec![], items: vec![], places: [].into() };
+        for (y, row) in (0..).zip(rows) {
+            let length = row.chars().count();
+            if length != width {
+                return Err(Diagnostic::error(format!(
+                    "the map's first row has {width} cells, and the row `{row}` has {length}"
+                )));
+            }
+            for (x, mark) in (0..).zip(row.chars()) {
+                self.mark(&mut layout, Cell { x, y }, mark)?;
+            }
+        }
+        Ok(layout)
+    }
+
+    fn mark(&self, layout: &mut Layout, cell: Cell, mark: char) -> Result<(), Diagnostic> {
+        match (mark, self.items.get(&mark), self.places.get(&mark)) {
+            (_, Some(kind), None) => layout.items.push((cell, *kind)),
+            (_, None, Some(name)) => drop(layout.places.insert(cell, *name)),
+            (_, Some(_), Some(_)) => {
+                return Err(Diagnostic::error(format!("`{mark}` is both an item and a place")));
+            }
+            ('#', ..) => drop(layout.terrain.walls.insert(cell)),
+            ('@', ..) => layout.starts.push(cell),
+            ('.', ..) => {}
+            _ => {
+                return Err(Diagnostic::error(format!(
+                    "the map has the unknown mark `{mark}` at {cell}"
+                ))
+                .help("use `#`, `.` or `@`, or name the mark in `items` or `places`"));
+            }
+        }
+        Ok(())
+    }
+}

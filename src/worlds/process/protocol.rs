@@ -1,0 +1,216 @@
+//! The JSON lines that pass between Tertulia and a `process` world.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+
+use crate::environment::scene::SceneChange;
+use crate::environment::{Action, ActionId, Audience, Context, NewAgent, Round};
+use crate::{Symbol, Term};
+
+pub(super) const VERSION: u32 = 1;
+
+/// Lists that nest deeper are sent as text: JSON libraries recurse.
+const DEEPEST_LIST: usize = 32;
+
+fn value(term: &Term, depth: usize) -> Value {
+    match term.as_number() {
+        Some(number) if number.fract() == 0.0 && number.abs() < 9e15 => json!(number as i64),
+        Some(number) if number.is_finite() => json!(number),
+        _ if term.is_list() && term.is_ground() && depth < DEEPEST_LIST => {
+            term.items().map(|item| value(item, depth + 1)).collect()
+        }
+        _ if matches!(term, Term::Variable(..)) => Value::Null,
+        _ => json!(term.text()),
+    }
+}
+
+fn call(agent: Symbol, term: &Term) -> Value {
+    let args: Vec<Value> = term.args().iter().map(|arg| value(arg, 0)).collect();
+    json!({ "agent": agent, "name": term.functor(), "args": args, "text": term.to_string() })
+}
+
+pub(super) fn update(round: &Round) -> Value {
+    let listed = |actions: &[Action]| -> Value {
+        let with_id = |action: &Action| {
+            let mut call = call(action.agent, &action.term);
+            call["id"] = json!(action.id);
+            call
+        };
+        actions.iter().map(with_id).collect()
+    };
+    json!({
+        "type": "update",
+        "time": round.now.as_secs_f64(),
+        "joined": round.joined,
+        "left": round.left,
+        "actions": listed(&round.actions),
+        "deferred": listed(&round.deferred),
+        "cancelled": listed(&round.cancelled),
+        "timers": round.timers.iter().map(Term::to_string).collect::<Value>(),
+        "idle": round.idle,
+    })
+}
+
+pub(super) fn query(agent: Symbol, term: &Term, now: Duration) -> Value {
+    let mut query = call(agent, term);
+    (query["type"], query["time"]) = (json!("query"), json!(now.as_secs_f64()));
+    query
+}
+
+/// A term, written as AgentSpeak in a JSON string.
+pub(super) struct Written(pub Term);
+
+impl<'de> Deserialize<'de> for Written {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Written, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.parse().map(Written).map_err(|error: crate::Diagnostic| {
+            D::Error::custom(format!("`{text}` is not a term: {}", error.message()))
+        })
+    }
+}
+
+fn terms(written: Vec<Written>) -> Vec<Term> {
+    written.into_iter().map(|term| term.0).collect()
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = String;
+
+    fn try_from(seconds: f64) -> Result<Seconds, String> {
+        let duration = Duration::try_from_secs_f64(seconds);
+        duration.map(Seconds).map_err(|_| format!("{seconds} is not a number of seconds"))
+    }
+}
+
+/// The answer to `start` and to `update`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Reply {
+    pub protocol: Option<u32>,
+    pub effects: Vec<Effect>,
+    pub scene: Vec<SceneChange>,
+    pub ontology: Vec<Written>,
+    pub metrics: IndexMap<String, f64>,
+    pub report: Option<String>,
+    pub error: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct QueryReply {
+    pub answers: Vec<Written>,
+    pub error: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DeliveryReply {
+    pub deliver: bool,
+}
+
+/// One for each method of [`Context`].
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Effect {
+    AddPercept {
+        agent: Option<Symbol>,
+        percept: Written,
+    },
+    RemovePercept {
+        agent: Option<Symbol>,
+        percept: Written,
+    },
+    SetPercept {
+        agent: Option<Symbol>,
+        percept: Written,
+    },
+    SetPercepts {
+        agent: Option<Symbol>,
+        name: Symbol,
+        percepts: Vec<Written>,
+    },
+    Signal {
+        agent: Option<Symbol>,
+        event: Written,
+    },
+    Succeed {
+        id: ActionId,
+        result: Option<Written>,
+    },
+    Fail {
+        id: ActionId,
+        reason: String,
+    },
+    Defer {
+        id: ActionId,
+        delay: Seconds,
+    },
+    SetTimer {
+        delay: Seconds,
+        tag: Written,
+    },
+    CancelTimer {
+        tag: Written,
+    },
+    WakeWhenIdle {},
+    CreateAgent {
+        name: Symbol,
+        source: String,
+        beliefs: Option<Vec<Written>>,
+        goals: Option<Vec<Written>>,
+    },
+    RemoveAgent {
+        name: Symbol,
+    },
+    Print {
+        name: Option<Symbol>,
+        text: String,
+    },
+    Say {
+        name: Symbol,
+        text: String,
+    },
+    Stop {},
+}
+
+impl Effect {
+    pub(super) fn apply(self, context: &mut Context) {
+        let to = |agent: Option<Symbol>| agent.map_or(Audience::All, Audience::Agent);
+        match self {
+            Effect::AddPercept { agent, percept } => context.add_percept(to(agent), percept.0),
+            Effect::RemovePercept { agent, percept } => {
+                context.remove_percept(to(agent), percept.0)
+            }
+            Effect::SetPercept { agent, percept } => context.set_percept(to(agent), percept.0),
+            Effect::SetPercepts { agent, name, percepts } => {
+                context.set_percepts(to(agent), name, terms(percepts));
+            }
+            Effect::Signal { agent, event } => context.signal(to(agent), event.0),
+            Effect::Succeed { id, result: None } => context.succeed(id),
+            Effect::Succeed { id, result: Some(result) } => context.succeed_with(id, result.0),
+            Effect::Fail { id, reason } => context.fail(id, reason),
+            Effect::Defer { id, delay } => context.defer(id, delay.0),
+            Effect::SetTimer { delay, tag } => context.set_timer(delay.0, tag.0),
+            Effect::CancelTimer { tag } => context.cancel_timer(tag.0),
+            Effect::WakeWhenIdle {} => context.wake_when_idle(),
+            Effect::CreateAgent { name, source, beliefs, goals } => {
+                let mut agent = NewAgent::new(name, source);
+                agent.beliefs = terms(beliefs.unwrap_or_default());
+                agent.goals = terms(goals.unwrap_or_default());
+                context.create_agent(agent);
+            }
+            Effect::RemoveAgent { name } => context.remove_agent(name),
+            Effect::Print { name, text } => context.print(name.unwrap_or("world".into()), text),
+            Effect::Say { name, text } => context.say(name, text),
+            Effect::Stop {} => context.stop(),
+        }
+    }
+}
