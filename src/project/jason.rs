@@ -78,6 +78,9 @@ impl<'a> Reader<'a> {
             self.project.name = text(&whole, Rule::name).to_owned();
             whole.into_inner().try_for_each(|pair| section(&mut self, pair))?;
         }
+        if self.project.agents.is_empty() {
+            self.project.remarks.push(Diagnostic::warning("the project declares no agents"));
+        }
         for folder in USUAL_FOLDERS {
             if files::is_folder(&path::join(self.project.files.base(), folder)) {
                 self.project.search_in(folder);
@@ -149,7 +152,7 @@ impl<'a> Reader<'a> {
 
     /// Warns of an agent's own Java class. `role` is Jason's or JaCaMo's word for it.
     pub(super) fn agent_class(&mut self, role: &str, class: &Pair) {
-        let name = class.as_str().split('(').next().unwrap_or_default().trim();
+        let name = class.as_str().split(['(', '/', ' ', '\t', '\n']).next().unwrap_or_default();
         let (what, instead) = match role {
             _ if DEFAULT_CLASSES.contains(&name) => return,
             "agentClass" | "ag-class" => (

@@ -65,7 +65,7 @@ pub(super) fn fill_value(value: &mut Value, parameters: &Parameters) -> Result<(
     }
 }
 
-/// Beliefs or goals, in which made-up names stand for parameters.
+/// Beliefs or goals, in which made-up variables stand for parameters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Literals {
     terms: Vec<Term>,
@@ -90,11 +90,15 @@ impl Literals {
     ) -> Result<Literals, Diagnostic> {
         let unused = |marker: &String| !text.contains(marker);
         let marker =
-            (0..).map(|number| format!("parameter{number}_")).find(unused).unwrap_or_default();
+            (0..).map(|number| format!("Parameter{number}_")).find(unused).unwrap_or_default();
         let marked = expand(text, |name| {
             value_of(name, parameters).map(|_| [&marker, name, &marker].concat())
         });
-        let literals = Literals::parse(&marked.map_err(|error| error.at(place))?, place)?;
+        let unmarked = |error: Diagnostic| match error.message().contains(&marker) {
+            true => Diagnostic::error(error.message().replace(&marker, "")).at(place),
+            false => error.at(place),
+        };
+        let literals = marked.and_then(|text| Literals::parse(&text, place)).map_err(unmarked)?;
         Ok(Literals { marker: Some(marker), ..literals })
     }
 
@@ -118,7 +122,7 @@ impl Literals {
 
 fn fill_term(term: &Term, marker: &str, parameters: &Parameters) -> Result<Term, Diagnostic> {
     let misplaced = |part: &Term| match part {
-        Term::Variable(_, name) => name.as_str().contains(marker),
+        Term::Variable(_, name) => name.as_str().find(marker).is_some_and(|at| at > 0),
         Term::Compound(compound) => compound.functor().as_str().contains(marker),
         _ => false,
     };
@@ -135,7 +139,7 @@ fn fill_term(term: &Term, marker: &str, parameters: &Parameters) -> Result<Term,
     };
     Ok(term.replace(|part| match part {
         Term::String(text) if text.contains(marker) => Some(Term::string(filled(text))),
-        Term::Atom(name) if name.as_str().contains(marker) => {
+        Term::Atom(name) | Term::Variable(_, name) if name.as_str().contains(marker) => {
             let inner =
                 name.as_str().strip_prefix(marker).and_then(|rest| rest.strip_suffix(marker));
             Some(match inner.and_then(|inner| parameters.get(inner)) {
