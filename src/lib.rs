@@ -13,15 +13,28 @@ mod syntax;
 
 mod program;
 
+mod logic;
+
 pub mod madem;
 
 pub mod environment;
 
+mod agent;
+
+mod actions;
+
 mod project;
 
+mod runtime;
+
 mod worlds;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 pub use diagnostic::Diagnostic;
 pub use project::Project;
 pub use random::Random;
+pub use runtime::{Ending, Output, Simulation};
 pub use term::{Symbol, Term};

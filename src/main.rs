@@ -1,1 +1,9 @@
-fn main() {}
+//! The `tertulia` command.
+
+// Terms are many small, short-lived blocks, which this allocator serves about twice as fast.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    tertulia::cli::main()
+}

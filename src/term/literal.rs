@@ -84,6 +84,20 @@ impl Term {
         matches!(self, Term::Compound(compound) if compound.is_negated())
     }
 
+    pub(crate) fn is_in_namespace(&self) -> bool {
+        matches!(self, Term::Compound(compound) if compound.namespace() != sym::DEFAULT)
+    }
+
+    /// Whether there is an annotation at any depth.
+    pub(crate) fn is_annotated(&self) -> bool {
+        self.contents().has(super::Contents::ANNOTATION)
+    }
+
+    /// Whether unifying with this ground term can differ from comparing with it.
+    pub(crate) fn unifies_specially(&self) -> bool {
+        self.is_annotated() || self.is_in_namespace()
+    }
+
     pub(crate) fn place(&self) -> Option<Place> {
         self.head()?.place
     }

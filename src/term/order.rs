@@ -116,7 +116,7 @@ impl Hash for Term {
 /// Enough nodes to tell real keys apart, and few enough that a huge term hashes at once.
 const HASHED_NODES: u32 = 32;
 
-pub(crate) fn mix(hash: u64, value: u64) -> u64 {
+fn mix(hash: u64, value: u64) -> u64 {
     let product = u128::from(hash ^ value) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
 }
@@ -128,9 +128,10 @@ impl Term {
         self.fingerprint_within(&mut { HASHED_NODES })
     }
 
-    /// The fingerprint of a sequence of terms.
-    pub(crate) fn fingerprint_of(terms: &[Term]) -> u64 {
-        terms.iter().fold(1, |hash, term| mix(hash, term.fingerprint()))
+    /// The hash of a sequence of terms, extended by this one.
+    #[inline]
+    pub(crate) fn mixed_into(&self, hash: u64) -> u64 {
+        mix(hash, self.fingerprint())
     }
 
     fn fingerprint_within(&self, budget: &mut u32) -> u64 {

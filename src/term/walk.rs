@@ -126,6 +126,12 @@ impl Term {
         })
     }
 
+    /// A resolved term as a stored one.
+    #[inline]
+    pub(crate) fn into_stored(self) -> Term {
+        if self.is_ground() { self } else { self.renumbered() }
+    }
+
     /// This term and all inside it, parents first, skipping terms for which `wanted` is false.
     pub(crate) fn subterms(&self, wanted: impl Fn(&Term) -> bool) -> impl Iterator<Item = &Term> {
         let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();

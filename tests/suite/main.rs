@@ -2,3 +2,4 @@
 
 mod ion;
 mod madem;
+mod support;

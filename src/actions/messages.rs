@@ -1,0 +1,94 @@
+//! Sending messages.
+
+use crate::agent::{Action, AgentId, Call, Effect, Message, Role, Wait};
+use crate::logic::{Answer, Fault};
+use crate::term::{Symbol, Term, sym};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new(
+        ".send",
+        &["(To, Performative, Content)", "(To, Ask, Question, Answer[, Ms])", "(To, Performative, Reply, MsgId)"],
+        3..=5,
+        "Sends a message to an agent or a list of agents. An ask with `Answer` waits for the reply, for `Ms` at most.",
+        send,
+    )
+    .body_only(),
+    Action::new(".broadcast", &["(Performative, Content)"], 2..=2, "Sends a message to every other agent.", broadcast).body_only(),
+];
+
+impl Call<'_, '_> {
+    /// The living agent that an atom or a string names. `None` if the term is neither.
+    #[inline]
+    pub(crate) fn agent_named(&self, name: &Term) -> Option<Option<AgentId>> {
+        let name = match name {
+            Term::Atom(name) => Some(*name),
+            Term::String(text) => Symbol::existing(text),
+            annotated if annotated.is_literal() && annotated.args().is_empty() => {
+                annotated.functor()
+            }
+            _ => return None,
+        };
+        Some(match name {
+            Some(name) if name == sym::SELF => Some(self.turn.me),
+            _ => name.and_then(|name| self.turn.society.directory.find(name)),
+        })
+    }
+
+    fn message(&mut self, performative: usize, role: Role) -> Result<Message, Fault> {
+        let content = self.agent.freeze(self.args[performative + 1].clone().into_stored());
+        let performative = self.args[performative]
+            .as_atom()
+            .ok_or_else(|| self.wrong(performative, "a performative such as `tell`"))?;
+        Ok(Message { sender: self.agent.name, performative, content, role })
+    }
+
+    #[inline]
+    fn post_to(&mut self, receiver: &Term, message: Message) -> Result<(), Fault> {
+        match self.agent_named(receiver) {
+            Some(Some(id)) => {
+                self.turn.emit(Effect::Send(id, message));
+                Ok(())
+            }
+            Some(None) => Err(Fault::new(
+                "receiver_not_found",
+                format!("there is no agent called {}", receiver.text()),
+            )),
+            None => Err(self.wrong(0, "an agent's name or a list of names")),
+        }
+    }
+}
+
+fn send(call: &mut Call) -> Result<Answer, Fault> {
+    let args = call.args;
+    let is_ask = args[1]
+        .as_atom()
+        .is_some_and(|name| [sym::ASK_ONE, sym::ASK_ALL, sym::ASK_HOW].contains(&name));
+    let role = match args.get(3) {
+        Some(_) if is_ask && matches!(args[0], Term::Nil) => return call.give(3, Term::Nil),
+        Some(answer) if is_ask => {
+            let timeout = (args.len() == 5).then(|| call.delay(4)).transpose()?;
+            let (missing, replies) =
+                (args[0].items().count().max(1), args[0].is_list().then(Vec::new));
+            Role::Question(
+                call.wait(Wait::Reply { answer: answer.clone(), missing, replies }, timeout).ticket,
+            )
+        }
+        id => {
+            id.and_then(Role::replying_to).unwrap_or_else(|| Role::Notice(call.agent.next_serial()))
+        }
+    };
+    let message = call.message(1, role)?;
+    if args[0].is_list() {
+        args[0].items().try_for_each(|receiver| call.post_to(receiver, message.clone()))?;
+    } else {
+        call.post_to(&args[0], message)?;
+    }
+    Ok(Answer::Yes)
+}
+
+fn broadcast(call: &mut Call) -> Result<Answer, Fault> {
+    let role = Role::Notice(call.agent.next_serial());
+    let message = call.message(0, role)?;
+    call.turn.emit(Effect::Broadcast(message));
+    Ok(Answer::Yes)
+}

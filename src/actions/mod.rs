@@ -1,0 +1,21 @@
+//! The internal actions, one file a family, in one registry.
+
+mod messages;
+mod system;
+mod waiting;
+
+use std::sync::{Arc, LazyLock};
+
+use crate::agent::{Action, Registry};
+
+const FAMILIES: &[&[Action]] = &[messages::ACTIONS, system::ACTIONS, waiting::ACTIONS];
+
+/// The actions that every program has.
+pub(crate) fn registry() -> Arc<Registry> {
+    static BUILT_IN: LazyLock<Arc<Registry>> = LazyLock::new(|| {
+        let mut registry = Registry::default();
+        FAMILIES.iter().copied().flatten().for_each(|action| registry.add(action.clone()));
+        Arc::new(registry)
+    });
+    BUILT_IN.clone()
+}

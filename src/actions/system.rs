@@ -1,0 +1,145 @@
+//! The run and the agents in it.
+
+use crate::agent::{Action, Call, Effect};
+use crate::diagnostic::nearest;
+use crate::logic::{Answer, Fault};
+use crate::term::{Symbol, Term};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new(".print", &["(Term, ...)"], 0..=usize::MAX, "Writes the terms as one line. A string is written without its quotes.", print),
+    Action::new(".println", &["(Term, ...)"], 0..=usize::MAX, "The same as `.print`.", print),
+    Action::new(".fail", &["", "(Annotation, ...)"], 0..=usize::MAX, "Fails the plan. The arguments annotate the failure event.", fail),
+    Action::new(
+        ".stopMAS",
+        &["", "(Ms[, Status])"],
+        0..=2,
+        "Ends the run. With `Ms`, every agent gets `+jag_shutting_down(Ms)` and that long to finish.",
+        stop,
+    )
+    .body_only(),
+    Action::new(".my_name", &["(Name)"], 1..=1, "The agent's own name.", |call| call.give(0, call.agent.name)),
+    Action::new(".all_names", &["(Names)"], 1..=1, "The sorted names of all agents.", all_names),
+    Action::new(
+        ".create_agent",
+        &["(Name[, \"file\"[, Options]])"],
+        1..=3,
+        "Makes an agent. A taken name gets a suffix, and a free `Name` is given a new one. `Options` are ignored.",
+        create_agent,
+    ),
+    Action::new(
+        ".kill_agent",
+        &["(Name[, Ms])"],
+        1..=2,
+        "Removes an agent; false if there is none. With `Ms`, it first gets `+jag_shutting_down(Ms)` and that long to finish.",
+        kill_agent,
+    ),
+    Action::new(".clone", &["(\"name\")"], 1..=1, "Makes a copy of this agent with its beliefs, plans, events and other intentions.", clone),
+    Action::new(".parameter", &["(Name, Value)"], 2..=2, "The value of a parameter of the project.", parameter).backtracking(),
+    Action::new("math.random", &["", "(Bound)"], 1..=2, "As a function, a random number from 0 up to 1, or up to `Bound`.", random),
+    Action::new("system.time", &[""], 1..=1, "As a function, the milliseconds since the run began.", |call| call.give(0, (call.turn.now / 1000) as f64)),
+];
+
+fn print(call: &mut Call) -> Result<Answer, Fault> {
+    let line = call.joined_text(call.args);
+    call.turn.print(line);
+    Ok(Answer::Yes)
+}
+
+fn fail(call: &mut Call) -> Result<Answer, Fault> {
+    if call.args.is_empty() || !call.running.in_body {
+        return Ok(Answer::No);
+    }
+    let message = call
+        .args
+        .iter()
+        .find(|arg| arg.functor() == Some(crate::term::sym::ERROR_MSG) && arg.args().len() == 1);
+    let message = message.map_or_else(
+        || format!("`{}` was reached", Term::compound(call.name, call.args.to_vec()).brief()),
+        |own| own.args()[0].text().into_owned(),
+    );
+    Err(Fault::internal_action(message).with_annotations(call.args.to_vec()))
+}
+
+fn stop(call: &mut Call) -> Result<Answer, Fault> {
+    let delay = if call.args.is_empty() { 0 } else { call.delay(0)? };
+    let status = if call.args.len() == 2 { call.number(1)? as i32 } else { 0 };
+    call.turn.emit(Effect::Stop { delay, status });
+    Ok(Answer::Yes)
+}
+
+fn all_names(call: &mut Call) -> Result<Answer, Fault> {
+    let mut names: Vec<Symbol> = call.turn.society.directory.iter().map(|(_, name)| name).collect();
+    names.sort();
+    call.give(0, Term::list(names.into_iter().map(Term::Atom)))
+}
+
+fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
+    let source = match call.args.get(1) {
+        None => None,
+        Some(file) => {
+            let file = file.as_str().ok_or_else(|| call.wrong(1, "a file name in a string"))?;
+            let near = call.place().map(|place| place.span().file);
+            let found = call.turn.society.files.find(file, near.as_deref());
+            Some(Term::string(
+                &*found.map_err(|error| Fault::internal_action(error.message()))?.name,
+            ))
+        }
+    };
+    let name = match &call.args[0] {
+        Term::Variable(..) => {
+            let serial = call.agent.next_serial();
+            let name = format!("{}_ag_{serial}", call.agent.name);
+            call.give(0, Term::string(&*name))?;
+            Symbol::new(&name)
+        }
+        name @ (Term::Atom(_) | Term::String(_)) => Symbol::new(&name.text()),
+        _ => return Err(call.wrong(0, "an atom or a string")),
+    };
+    let place = call.place();
+    call.turn.emit(Effect::Create { name, source, place });
+    Ok(Answer::Yes)
+}
+
+fn kill_agent(call: &mut Call) -> Result<Answer, Fault> {
+    let delay = if call.args.len() == 2 { call.delay(1)? } else { 0 };
+    let victim = call.agent_named(&call.args[0]).ok_or_else(|| call.wrong(0, "an agent's name"))?;
+    if let Some(victim) = victim {
+        call.turn.emit(Effect::Kill { victim, delay });
+    }
+    Ok(victim.is_some().into())
+}
+
+fn clone(call: &mut Call) -> Result<Answer, Fault> {
+    let name = call.args[0].as_str().ok_or_else(|| call.wrong(0, "a string"))?;
+    let copy = call.agent.copy_without(call.running.intention);
+    call.turn.emit(Effect::Adopt(Symbol::new(name), Box::new(copy)));
+    Ok(Answer::Yes)
+}
+
+fn parameter(call: &mut Call) -> Result<Answer, Fault> {
+    let parameters = &call.turn.society.parameters;
+    if call.args[0].is_variable() {
+        let pairs =
+            parameters.iter().map(|(name, value)| Term::list([Term::atom(&**name), value.clone()]));
+        return Ok(Answer::OneOf {
+            pattern: Term::list(call.args.to_vec()),
+            candidates: Term::list(pairs),
+        });
+    }
+    let name = call.args[0].text();
+    let Some(value) = parameters.get(&*name) else {
+        let fault = Fault::internal_action(format!("the project has no parameter `{name}`"));
+        return Err(match nearest(&name, parameters.keys().map(String::as_str)) {
+            Some(near) => fault.with_help(format!("did you mean `{near}`?")),
+            None => fault,
+        });
+    };
+    let value = call.bindings.import(value);
+    call.give(1, value)
+}
+
+fn random(call: &mut Call) -> Result<Answer, Fault> {
+    let bound = if call.args.len() == 2 { call.number(0)? } else { 1.0 };
+    let value = call.agent.random.unit() * bound;
+    call.give(call.args.len() - 1, value)
+}

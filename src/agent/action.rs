@@ -1,0 +1,218 @@
+//! What an internal action is, and what it is given when it runs.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use super::{Agent, Frame, IntentionRef, Turn};
+use crate::diagnostic::{Place, nearest};
+use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Host, Limits};
+use crate::term::{Args, Symbol, Term};
+
+/// One entry of the registry, which also feeds `check`, the REPL and the reference page.
+#[derive(Clone)]
+pub(crate) struct Action {
+    pub name: &'static str,
+    /// The ways to call it, such as `"(Item, List)"`.
+    pub forms: &'static [&'static str],
+    pub arity: RangeInclusive<usize>,
+    pub help: &'static str,
+    /// Whether it can give more than one answer.
+    pub backtracks: bool,
+    /// Whether it is an error in a context or a rule.
+    pub body_only: bool,
+    pub run: fn(&mut Call) -> Result<Answer, Fault>,
+}
+
+impl Action {
+    pub(crate) const fn new(
+        name: &'static str,
+        forms: &'static [&'static str],
+        arity: RangeInclusive<usize>,
+        help: &'static str,
+        run: fn(&mut Call) -> Result<Answer, Fault>,
+    ) -> Action {
+        Action { name, forms, arity, help, backtracks: false, body_only: false, run }
+    }
+
+    pub(crate) const fn backtracking(self) -> Action {
+        Action { backtracks: true, ..self }
+    }
+
+    pub(crate) const fn body_only(self) -> Action {
+        Action { body_only: true, ..self }
+    }
+
+    pub(crate) fn usage(&self) -> String {
+        let forms: Vec<_> =
+            self.forms.iter().map(|form| format!("`{}{form}`", self.name)).collect();
+        forms.join(" or ")
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Registry(FxHashMap<Symbol, Action>);
+
+impl Registry {
+    pub(crate) fn add(&mut self, action: Action) {
+        self.0.insert(Symbol::new(action.name), action);
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, name: Symbol) -> Option<&Action> {
+        self.0.get(&name)
+    }
+
+    /// Every action, sorted by name.
+    pub(crate) fn all(&self) -> Vec<&Action> {
+        let mut actions: Vec<_> = self.0.values().collect();
+        actions.sort_by_key(|action| action.name);
+        actions
+    }
+
+    pub(crate) fn nearest(&self, name: &str) -> Option<&'static str> {
+        nearest(name, self.0.values().map(|action| action.name))
+    }
+}
+
+/// The intention on whose behalf a query runs. It is out of the agent's table meanwhile.
+#[derive(Clone, Copy)]
+pub(crate) struct Running<'a> {
+    pub intention: IntentionRef,
+    /// Outermost first. Their goals are resolved by the call's bindings.
+    pub frames: &'a [Frame],
+    /// Whether the query is a step of a body, which may make the intention wait.
+    pub in_body: bool,
+}
+
+/// One call of an internal action.
+pub(crate) struct Call<'a, 't> {
+    pub name: Symbol,
+    /// Resolved run-time terms: any variable in them is free.
+    pub args: &'a [Term],
+    /// What the action gave in `Answer::YesAndRetry`, when it is asked for another answer.
+    pub retry: Option<Term>,
+    pub bindings: &'a mut Bindings,
+    pub agent: &'a mut Agent,
+    pub turn: &'a mut Turn<'t>,
+    pub running: Running<'a>,
+}
+
+impl Call<'_, '_> {
+    /// Answers by unifying an argument with a run-time term.
+    #[inline]
+    pub(crate) fn give(&mut self, index: usize, value: impl Into<Term>) -> Result<Answer, Fault> {
+        self.bindings.unify(&self.args[index], 0, &value.into(), 0).map(Answer::from)
+    }
+
+    /// The place of the step that is running.
+    pub(crate) fn place(&self) -> Option<Place> {
+        self.running.frames.last().and_then(Frame::place)
+    }
+
+    /// The fault for an argument that is not `wanted`, which reads like "a list".
+    #[cold]
+    pub(crate) fn wrong(&self, index: usize, wanted: &str) -> Fault {
+        let got = match &self.args[index] {
+            Term::Variable(_, name) => format!("`{name}` has no value"),
+            other => format!("it is `{}`", other.brief()),
+        };
+        Fault::wrong_arguments(format!(
+            "argument {} of `{}` must be {wanted}, but {got}",
+            index + 1,
+            self.name
+        ))
+    }
+
+    #[inline]
+    pub(crate) fn number(&self, index: usize) -> Result<f64, Fault> {
+        self.args[index].as_number().ok_or_else(|| self.wrong(index, "a number"))
+    }
+
+    /// An argument in milliseconds, as the clock's microseconds.
+    pub(crate) fn delay(&self, index: usize) -> Result<u64, Fault> {
+        self.number(index).map(super::microseconds)
+    }
+
+    /// The arguments' texts, one after another, as `.print` writes them.
+    pub(crate) fn joined_text(&self, args: &[Term]) -> String {
+        args.iter().fold(String::new(), |line, arg| line + &self.agent.freeze(arg.clone()).text())
+    }
+}
+
+/// An agent as a query sees it.
+pub(super) struct Asker<'a, 't> {
+    pub agent: &'a mut Agent,
+    pub turn: &'a mut Turn<'t>,
+    pub running: Running<'a>,
+}
+
+impl Host for Asker<'_, '_> {
+    #[inline]
+    fn beliefs(&self) -> &BeliefBase {
+        &self.agent.beliefs
+    }
+
+    fn functions(&self) -> &Functions {
+        &self.agent.library.functions
+    }
+
+    #[inline]
+    fn limits(&self) -> &Limits {
+        &self.turn.society.limits
+    }
+
+    fn freeze(&self, term: Term) -> Term {
+        self.agent.freeze(term)
+    }
+
+    fn act(
+        &mut self,
+        term: &Term,
+        base: u32,
+        bindings: &mut Bindings,
+        retry: Option<Term>,
+    ) -> Result<Answer, Fault> {
+        let Some(name) = term.functor() else { return Ok(Answer::No) };
+        let registry = &self.turn.society.actions;
+        let action = registry.get(name).ok_or_else(|| unknown(name, registry))?;
+        if !action.arity.contains(&term.args().len()) {
+            let message = format!("`{name}` does not take {} arguments", term.args().len());
+            return Err(
+                Fault::wrong_arguments(message).with_help(format!("write {}", action.usage()))
+            );
+        }
+        if action.body_only && !self.running.in_body {
+            return Err(Fault::internal_action(format!(
+                "`{name}` can only be a step of a plan's body"
+            )));
+        }
+        let mut args = Args::new();
+        for arg in term.args() {
+            args.push(bindings.resolve(arg, base)?);
+        }
+        let Asker { agent, turn, running } = self;
+        (action.run)(&mut Call {
+            name,
+            args: &args,
+            retry,
+            bindings,
+            agent,
+            turn,
+            running: *running,
+        })
+    }
+
+    fn pulse(&mut self) -> Result<(), Fault> {
+        self.turn.society.pulse()
+    }
+}
+
+#[cold]
+fn unknown(name: Symbol, registry: &Registry) -> Fault {
+    let fault = Fault::new("action_failed", format!("there is no internal action `{name}`"));
+    match registry.nearest(name.as_str()) {
+        Some(near) => fault.with_help(format!("did you mean `{near}`?")),
+        None => fault,
+    }
+}

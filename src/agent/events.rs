@@ -1,0 +1,133 @@
+//! Raising events: new goals, belief changes, and the states that goals pass through.
+
+use super::{Agent, Intention, Library};
+use crate::diagnostic::Place;
+use crate::logic::{Bindings, End, Fault};
+use crate::term::{Term, TriggerKind, sym};
+
+#[derive(Clone)]
+pub(crate) enum Event {
+    /// Starts a new intention. The literal is a stored term.
+    External { kind: TriggerKind, literal: Term, place: Option<Place> },
+    /// The intention in this slot has posted an event, or has changed a belief that has no plan.
+    Internal(u32),
+}
+
+impl Agent {
+    /// Queues an event that will start a new intention.
+    #[inline]
+    pub(crate) fn post(&mut self, kind: TriggerKind, literal: Term, place: Option<Place>) {
+        self.announce(kind, &literal, None);
+        if kind.is_goal()
+            || self.has_scopes()
+            || literal.predicate().is_some_and(|key| self.library.has_relevant(kind, &key))
+        {
+            self.events.push_back(Event::External { kind, literal, place });
+        }
+    }
+
+    /// Adds a stored literal that has its source, and raises the event if anything is new.
+    #[inline]
+    pub(crate) fn learn(&mut self, literal: Term, end: End) {
+        if let Some(new) = self.beliefs.add(literal, end) {
+            self.post(TriggerKind::Added, new, None);
+        }
+    }
+
+    /// Takes the annotations that a stored literal names from its first match, and raises the event.
+    pub(crate) fn forget(&mut self, literal: &Term) -> Result<(), Fault> {
+        let mut bindings = Bindings::default();
+        bindings.allocate(literal.slot_count());
+        if let Some(removed) = self.beliefs.remove(literal, &mut bindings)? {
+            self.post(TriggerKind::Removed, removed, None);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn has_scopes(&self) -> bool {
+        self.extras().is_some_and(|extras| extras.has_scopes)
+    }
+
+    /// Tells those who wait for an event that it has been raised. With `bindings`, the literal is a
+    /// run-time term of theirs.
+    #[inline]
+    pub(super) fn announce(
+        &mut self,
+        kind: TriggerKind,
+        literal: &Term,
+        bindings: Option<&Bindings>,
+    ) {
+        self.stirred = true;
+        if self.extras.is_some() || self.library.watches_goals() {
+            self.announce_to_watchers(kind, literal, bindings);
+        }
+    }
+
+    fn announce_to_watchers(
+        &mut self,
+        kind: TriggerKind,
+        literal: &Term,
+        bindings: Option<&Bindings>,
+    ) {
+        let watched = self.extras().is_some_and(|extras| !extras.watchers.is_empty());
+        if !watched && !self.library.watches_goals() {
+            return;
+        }
+        let stored = bindings
+            .map_or_else(|| literal.clone(), |bindings| bindings.view(literal, 0).renumbered());
+        if kind.is_goal() {
+            self.note_state(kind, &stored, "pending", None);
+        }
+        self.wake_for_event(kind, &stored);
+    }
+
+    /// Raises `^!goal[state(S)]` for a stored goal, if a plan could answer it.
+    pub(super) fn note_state(
+        &mut self,
+        kind: TriggerKind,
+        goal: &Term,
+        state: &str,
+        reason: Option<Term>,
+    ) {
+        let kind = match kind {
+            TriggerKind::Goal | TriggerKind::GoalFailed => TriggerKind::GoalState,
+            TriggerKind::Test | TriggerKind::TestFailed => TriggerKind::TestState,
+            _ => return,
+        };
+        if goal.predicate().is_some_and(|key| self.library.has_relevant(kind, &key)) {
+            let mut literal = goal.annotated(Term::compound(sym::STATE, [Term::atom(state)]));
+            if let Some(reason) = reason {
+                literal = literal.annotated(Term::compound("reason", [reason]));
+            }
+            self.extras_mut().goal_states.push_back(Event::External { kind, literal, place: None });
+        }
+    }
+
+    /// Raises the states for the goals of an intention from frame `from` up, innermost first.
+    #[inline]
+    pub(super) fn note_states(
+        &mut self,
+        intention: &Intention,
+        from: usize,
+        states: &[&str],
+        reason: Option<&str>,
+    ) {
+        if !self.library.watches_goals() {
+            return;
+        }
+        for (_, frame) in intention.own_frames().rev().take_while(|(index, _)| *index >= from) {
+            let goal = intention.machine.bindings.view(&frame.goal, 0).renumbered();
+            for state in states {
+                self.note_state(frame.plan.kind, &goal, state, reason.map(Term::atom));
+            }
+        }
+    }
+}
+
+impl Library {
+    #[inline]
+    pub(super) fn watches_goals(&self) -> bool {
+        self.has_any(TriggerKind::GoalState) || self.has_any(TriggerKind::TestState)
+    }
+}

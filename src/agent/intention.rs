@@ -1,0 +1,163 @@
+//! An intention: a stack of running plans over one set of bindings.
+
+use triomphe::Arc;
+
+use super::fork::Branch;
+use super::plan::{END, Step};
+use super::waiting::TimerKey;
+use super::{Plan, Waiting};
+use crate::diagnostic::Place;
+use crate::logic::{Machine, Mark, Search};
+use crate::term::{Term, TriggerKind};
+
+/// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct IntentionRef {
+    pub slot: u32,
+    pub id: u32,
+}
+
+/// One running plan.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    pub plan: Arc<Plan>,
+    /// The event that the plan answers, as a run-time term. `Nil` for a body run from a variable,
+    /// which shares the bindings of the frame below.
+    pub goal: Term,
+    /// The step to take next, or the one that is under way while the intention waits.
+    pub step: u32,
+    /// The first of the plan's cells.
+    pub base: u32,
+    /// The cells from here up are freed when the plan ends.
+    pub(super) floor: u32,
+    /// The length of the trail when the plan was chosen.
+    pub(super) trail: u32,
+}
+
+impl Frame {
+    pub(crate) fn is_inline(&self) -> bool {
+        matches!(self.goal, Term::Nil)
+    }
+
+    /// Whether the frame pursues a `!goal` or `?goal`, rather than a belief change or a failure.
+    pub(crate) fn is_goal(&self) -> bool {
+        self.plan.kind.is_goal() && !self.is_inline()
+    }
+
+    pub(crate) fn current_step(&self) -> Option<&Step> {
+        self.plan.steps.get(self.step as usize)
+    }
+
+    pub(crate) fn place(&self) -> Option<Place> {
+        self.current_step().and_then(|step| step.place).or(self.plan.source.place())
+    }
+
+    pub(super) fn start(&self) -> Mark {
+        Mark { cells: self.base, trail: self.trail }
+    }
+}
+
+/// An event that an intention has raised, and waits to have a plan for.
+#[derive(Clone)]
+pub(crate) struct Posted {
+    pub kind: TriggerKind,
+    /// A run-time term.
+    pub literal: Term,
+    pub(super) floor: u32,
+    /// Whether this is a tail call. The top frame then has no cells left and awaits its replacement.
+    pub(super) replaces: bool,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum State {
+    /// About to take the top frame's step.
+    #[default]
+    Ready,
+    Posted(Posted),
+    /// The top frame's step is complete, and the intention moves on when it is next let.
+    Stepped,
+    Waiting(Box<Waiting>),
+    /// The top frame's body is over, and its goal condition does not hold yet.
+    AwaitingCondition,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Loop {
+    /// How many frames there were when the loop began.
+    pub depth: u32,
+    pub search: Search,
+}
+
+/// What few intentions need.
+#[derive(Clone, Default)]
+pub(super) struct Rare {
+    pub branches: Vec<Branch>,
+    /// The index of each frame with a `hard_deadline`, and its timer.
+    pub deadlines: Vec<(u32, TimerKey)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Intention {
+    pub name: IntentionRef,
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    pub machine: Machine,
+    pub state: State,
+    /// Set by `.suspend`, whatever the state.
+    pub suspended: bool,
+    /// How many frames at the bottom are copies of another intention's, there only for their
+    /// sub-plans and bindings.
+    pub inherited: u32,
+    pub(super) loops: Vec<Loop>,
+    pub(super) atomic_frames: u32,
+    /// How many frames have a goal condition or sub-plans.
+    pub(super) scoped_frames: u32,
+    pub(super) rare: Option<Box<Rare>>,
+}
+
+impl Intention {
+    /// The frames that are this intention's own, with their indexes, outermost first.
+    pub(crate) fn own_frames(&self) -> impl DoubleEndedIterator<Item = (usize, &Frame)> {
+        self.frames.iter().enumerate().skip(self.inherited as usize)
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, frame: Frame) {
+        self.atomic_frames += u32::from(frame.plan.atomic);
+        self.scoped_frames += u32::from(frame.plan.scope.is_some());
+        self.frames.push(frame);
+    }
+
+    /// Takes the top frame off with its loops. Its cells are the caller's business.
+    #[inline]
+    pub(super) fn pop(&mut self) -> Option<Frame> {
+        while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {
+            self.machine.commit(open.search);
+        }
+        let frame = self.frames.pop()?;
+        if self.frames.len() >= self.inherited as usize {
+            self.atomic_frames -= u32::from(frame.plan.atomic);
+        }
+        self.scoped_frames -= u32::from(frame.plan.scope.is_some());
+        Some(frame)
+    }
+
+    /// Moves the top frame past its current step.
+    #[inline]
+    pub(super) fn advance(&mut self) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.step = frame.current_step().map_or(END, |step| step.next);
+        }
+    }
+
+    /// Empties an ended intention for reuse. False if its buffers are too big to be worth keeping.
+    #[inline]
+    pub(super) fn reset(&mut self) -> bool {
+        self.frames.clear();
+        self.loops.clear();
+        (self.state, self.suspended, self.rare) = (State::Ready, false, None);
+        (self.inherited, self.atomic_frames, self.scoped_frames) = (0, 0, 0);
+        self.machine.reset() && self.frames.capacity() <= 16
+    }
+}

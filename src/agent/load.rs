@@ -1,0 +1,133 @@
+//! Giving an agent a program, and asking it questions from outside its plans.
+
+use super::action::Asker;
+use super::{Agent, IntentionRef, Running, Turn};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::logic::{Compiler, End, Fault, Machine, Query};
+use crate::program::Program;
+use crate::term::{Term, TriggerKind, sym};
+
+fn at(place: Option<Place>) -> impl Fn(Fault) -> Diagnostic {
+    move |fault| Diagnostic::error(fault.message()).at(place)
+}
+
+impl Agent {
+    /// Adds a program's functions and plans.
+    pub(crate) fn load_plans(&mut self, program: &Program) -> Result<(), Diagnostic> {
+        let library = self.library_mut();
+        for function in &program.functions {
+            library.functions.register(function.name, function.arity, function.rule);
+        }
+        let origin = Term::Atom(sym::SELF);
+        program
+            .plans
+            .iter()
+            .try_for_each(|plan| library.add(plan, &origin, End::Back).map_err(at(plan.place())))
+    }
+
+    /// Adds initial beliefs and rules after those there are. Their events come last belief first.
+    pub(crate) fn load_beliefs(
+        &mut self,
+        beliefs: impl Iterator<Item = Term>,
+        turn: &mut Turn,
+    ) -> Result<(), Diagnostic> {
+        let queued = self.events.len();
+        for belief in beliefs {
+            if belief.as_rule().is_some() {
+                self.learn_rule(&belief, End::Back);
+                continue;
+            }
+            match self.evaluate(&belief, turn).map_err(at(belief.place()))? {
+                fact if !fact.is_literal() => {
+                    return Err(Diagnostic::error(format!("`{}` cannot be a belief", fact.brief()))
+                        .at(belief.place()));
+                }
+                fact if fact.is_ground() => self.learn(fact.or_source(sym::SELF), End::Back),
+                general => {
+                    self.learn_rule(&Term::rule(general, Term::TRUE, belief.place()), End::Back)
+                }
+            }
+        }
+        self.events.make_contiguous()[queued..].reverse();
+        Ok(())
+    }
+
+    pub(crate) fn load_goals<'a>(
+        &mut self,
+        goals: impl Iterator<Item = &'a (Term, Option<Place>)>,
+        turn: &mut Turn,
+    ) -> Result<(), Diagnostic> {
+        for (goal, place) in goals {
+            let goal = self.evaluate(goal, turn).map_err(at(*place))?;
+            self.post(TriggerKind::Goal, goal.or_source(sym::SELF), *place);
+        }
+        Ok(())
+    }
+
+    /// Adds a whole program to what the agent has, and starts its goals.
+    pub(crate) fn load(&mut self, program: &Program, turn: &mut Turn) -> Result<(), Diagnostic> {
+        self.load_plans(program)?;
+        self.load_beliefs(program.beliefs.iter().cloned(), turn)?;
+        self.load_goals(program.goals.iter(), turn)
+    }
+
+    /// A stored term with its arithmetic and functions worked out.
+    fn evaluate(&mut self, term: &Term, turn: &mut Turn) -> Result<Term, Fault> {
+        if term.is_settled() && !self.library.functions.are_used_in(term) {
+            return Ok(term.clone());
+        }
+        let mut compiler = Compiler::new(&self.library.functions, term.slot_count());
+        let (functions, operand) = compiler.operand(term);
+        let slots = compiler.slots();
+        let value = self.answers_to(&functions, slots, &operand, 1, turn)?.pop();
+        value.ok_or_else(|| {
+            Fault::new("arithmetic_error", format!("a function in `{}` has no value", term.brief()))
+        })
+    }
+
+    /// Up to `most` answers to a stored formula, each as an instance of `template`, which shares
+    /// the formula's variables.
+    pub(crate) fn ask(
+        &mut self,
+        formula: &Term,
+        template: &Term,
+        most: usize,
+        turn: &mut Turn,
+    ) -> Result<Vec<Term>, Fault> {
+        let mut compiler =
+            Compiler::new(&self.library.functions, formula.slot_count().max(template.slot_count()));
+        let query = compiler.query(formula);
+        let slots = compiler.slots();
+        self.answers_to(&query, slots, template, most, turn)
+    }
+
+    fn answers_to(
+        &mut self,
+        query: &Query,
+        slots: u32,
+        template: &Term,
+        most: usize,
+        turn: &mut Turn,
+    ) -> Result<Vec<Term>, Fault> {
+        let mut machine = Machine::default();
+        machine.bindings.allocate(slots);
+        let search = machine.begin();
+        let mut answers = Vec::new();
+        while answers.len() < most
+            && machine.answer(search, query, 0, !answers.is_empty(), &mut self.asker(turn))?
+        {
+            answers.push(machine.bindings.export(template, 0)?);
+        }
+        Ok(answers)
+    }
+
+    /// This agent as the host of a query that belongs to no intention.
+    pub(super) fn asker<'a, 't>(&'a mut self, turn: &'a mut Turn<'t>) -> Asker<'a, 't> {
+        let nobody = IntentionRef { slot: u32::MAX, id: 0 };
+        Asker {
+            agent: self,
+            turn,
+            running: Running { intention: nobody, frames: &[], in_body: false },
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! One agent: its compiled plans, its events and intentions, and the reasoning cycle.
+//!
+//! An agent is plain data. It reads the [`Society`] and writes [`Effect`]s, and touches nothing else.
+
+mod action;
+mod collections;
+mod control;
+mod cycle;
+mod events;
+mod execute;
+mod failure;
+mod fork;
+mod intention;
+mod library;
+mod load;
+mod mail;
+mod plan;
+mod queues;
+mod select;
+mod society;
+mod turn;
+mod waiting;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use smallvec::SmallVec;
+use triomphe::Arc;
+
+pub(crate) use action::{Action, Call, Registry, Running};
+pub(crate) use control::Intervention;
+pub(crate) use events::Event;
+pub(crate) use intention::{Frame, Intention, IntentionRef, State};
+pub(crate) use library::Library;
+pub(crate) use mail::{Message, Role};
+pub(crate) use plan::Plan;
+pub(crate) use society::{AgentId, Directory, Society};
+pub(crate) use turn::{Effect, Outbox, Turn};
+pub(crate) use waiting::{Ticket, Timer, Wait, Waiting, microseconds};
+
+use crate::diagnostic::Place;
+use crate::logic::BeliefBase;
+use crate::random::Random;
+use crate::term::Symbol;
+
+#[derive(Clone)]
+pub(crate) struct Agent {
+    pub name: Symbol,
+    pub beliefs: BeliefBase,
+    /// Shared by all agents that run the same source, until one changes its plans.
+    pub library: Arc<Library>,
+    pub random: Random,
+    pub mailbox: VecDeque<Message>,
+    pub events: VecDeque<Event>,
+    /// A slot is empty while its intention runs, and after it has ended.
+    intentions: Vec<Option<Box<Intention>>>,
+    vacant: SmallVec<[u32; 4]>,
+    /// The slots of the intentions that can take a step, in turn.
+    ready: VecDeque<u32>,
+    /// The slots of atomic intentions. While there is one, no other runs.
+    focus: SmallVec<[u32; 4]>,
+    /// The last number given to an intention, a wait, a timer or a message.
+    serial: u32,
+    /// Whether something has happened since waiting conditions were last tested.
+    stirred: bool,
+    rest: cycle::Rest,
+    extras: Option<Box<Extras>>,
+}
+
+/// What most agents in a crowd never need.
+#[derive(Clone, Default)]
+pub(crate) struct Extras {
+    timers: BTreeMap<waiting::TimerKey, Timer>,
+    /// The slots of intentions that wait for an event or a condition.
+    watchers: Vec<u32>,
+    /// `^!goal` events, which go ahead of the others.
+    goal_states: VecDeque<Event>,
+    /// Whether any intention may have a goal condition or sub-plans.
+    has_scopes: bool,
+    /// The places already warned about, so that a loop does not flood the terminal.
+    warned: Vec<Option<Place>>,
+    pub collections: collections::Collections,
+}
+
+impl Agent {
+    /// An agent with no beliefs, goals or plans.
+    pub(crate) fn new(name: Symbol, seed: u64) -> Agent {
+        Agent {
+            name,
+            beliefs: BeliefBase::default(),
+            library: Arc::default(),
+            random: Random::new(seed, name.as_str()),
+            mailbox: VecDeque::new(),
+            events: VecDeque::new(),
+            intentions: Vec::new(),
+            vacant: SmallVec::new(),
+            ready: VecDeque::new(),
+            focus: SmallVec::new(),
+            serial: 0,
+            stirred: false,
+            rest: cycle::Rest::Awake,
+            extras: None,
+        }
+    }
+
+    /// The same agent under another name, with its own random numbers.
+    pub(crate) fn renamed(self, name: Symbol, seed: u64) -> Agent {
+        Agent { name, random: Random::new(seed, name.as_str()), ..self }
+    }
+
+    pub(crate) fn extras(&self) -> Option<&Extras> {
+        self.extras.as_deref()
+    }
+
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    pub(crate) fn library_mut(&mut self) -> &mut Library {
+        Arc::make_mut(&mut self.library)
+    }
+
+    /// A number that this agent has not used lately.
+    #[inline]
+    pub(crate) fn next_serial(&mut self) -> u32 {
+        self.serial = self.serial.wrapping_add(1);
+        self.serial
+    }
+}

@@ -1,0 +1,86 @@
+//! What every agent may read during a round, and none may change.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use super::Registry;
+use crate::files::Files;
+use crate::logic::{Fault, Limits};
+use crate::term::{Symbol, Term};
+
+/// An agent's place in the order of agents. It is never given to another.
+pub(crate) type AgentId = u32;
+
+/// The living agents. Copies share everything until an agent comes or goes.
+#[derive(Clone, Default)]
+pub(crate) struct Directory(Arc<Names>);
+
+#[derive(Clone, Default)]
+struct Names {
+    ids: FxHashMap<Symbol, AgentId>,
+    by_id: Vec<Option<Symbol>>,
+    /// The last suffix given out for each name that was taken.
+    suffixes: FxHashMap<Symbol, u32>,
+}
+
+impl Directory {
+    #[inline]
+    pub(crate) fn find(&self, name: Symbol) -> Option<AgentId> {
+        self.0.ids.get(&name).copied()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.ids.len()
+    }
+
+    /// In the order of their creation.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (AgentId, Symbol)> {
+        (0..).zip(&self.0.by_id).filter_map(|(id, name)| Some((id, (*name)?)))
+    }
+
+    /// Enters a new agent. A taken name becomes `name_1`, `name_2` and so on.
+    pub(crate) fn enter(&mut self, wanted: Symbol) -> (AgentId, Symbol) {
+        let names = Arc::make_mut(&mut self.0);
+        let mut name = wanted;
+        while names.ids.contains_key(&name) {
+            let suffix = names.suffixes.entry(wanted).or_default();
+            *suffix += 1;
+            name = Symbol::new(&format!("{wanted}_{suffix}"));
+        }
+        let id = names.by_id.len() as AgentId;
+        names.by_id.push(Some(name));
+        names.ids.insert(name, id);
+        (id, name)
+    }
+
+    pub(crate) fn remove(&mut self, id: AgentId) {
+        let names = Arc::make_mut(&mut self.0);
+        if let Some(name) = names.by_id[id as usize].take() {
+            names.ids.remove(&name);
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Society {
+    pub directory: Directory,
+    pub actions: Arc<Registry>,
+    pub files: Arc<Files>,
+    pub parameters: Arc<BTreeMap<String, Term>>,
+    pub limits: Limits,
+    pub seed: u64,
+    /// Raised from outside to break off a query that does not end.
+    pub abort: Arc<AtomicBool>,
+}
+
+impl Society {
+    pub(super) fn pulse(&self) -> Result<(), Fault> {
+        match self.abort.load(Ordering::Relaxed) {
+            true => Err(Fault::fatal("a query was interrupted")),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! An agent's view of one round, and the effects that it asks for.
+
+use super::{Agent, AgentId, Intention, Intervention, Message, Society, Ticket, Waiting};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::term::{Symbol, Term};
+
+/// What an agent does to the outside. Effects take place when the round is committed.
+pub(crate) enum Effect {
+    Send(AgentId, Message),
+    /// To every other agent.
+    Broadcast(Message),
+    Print(String),
+    Warn(Diagnostic),
+    /// A goal failed and no plan handled it.
+    Failed(Diagnostic),
+    /// A limit was hit: the run ends.
+    Halt(Diagnostic),
+    /// An action for the environment, which answers by the ticket.
+    Act(Ticket, Term),
+    /// The intention that waited for this action is gone.
+    Cancel(Ticket),
+    Create {
+        name: Symbol,
+        source: Option<Term>,
+        place: Option<Place>,
+    },
+    /// A copy of an agent, to live under this name.
+    Adopt(Symbol, Box<Agent>),
+    Kill {
+        victim: AgentId,
+        delay: u64,
+    },
+    Stop {
+        delay: u64,
+        status: i32,
+    },
+}
+
+/// One thread's effects of a round, and the space that its agents borrow for a cycle.
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub effects: Vec<(AgentId, Effect)>,
+    /// Set by an action that makes its intention wait.
+    pub(super) waiting: Option<Box<Waiting>>,
+    pub(super) interventions: Vec<Intervention>,
+    /// Ended intentions, kept for their buffers.
+    #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
+    pub(super) spare: Vec<Box<Intention>>,
+}
+
+pub(crate) struct Turn<'t> {
+    pub society: &'t Society,
+    pub outbox: &'t mut Outbox,
+    pub me: AgentId,
+    /// Microseconds since the run began.
+    pub now: u64,
+}
+
+impl Turn<'_> {
+    #[inline]
+    pub(crate) fn emit(&mut self, effect: Effect) {
+        self.outbox.effects.push((self.me, effect));
+    }
+
+    /// Writes `[agent] line` to the program's output.
+    pub(crate) fn print(&mut self, line: String) {
+        self.emit(Effect::Print(line));
+    }
+
+    /// Changes an intention, the running one included, as soon as the current step is over.
+    pub(crate) fn intervene(&mut self, intervention: Intervention) {
+        self.outbox.interventions.push(intervention);
+    }
+}

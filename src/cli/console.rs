@@ -1,0 +1,115 @@
+//! Standard output for the program's own lines, and the log on standard error for the rest.
+
+use std::fmt;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+
+use tracing::field::{Field, Visit};
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::registry::LookupSpan;
+
+use super::FAILED;
+use crate::diagnostic::Diagnostic;
+use crate::runtime::Output;
+
+/// Writes what is meant for users as it is, and debugging records with their level and fields.
+struct LogFormat;
+
+struct Fields<'a, 'w>(&'a mut Writer<'w>, fmt::Result);
+
+impl Visit for Fields<'_, '_> {
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.1 = self.1.and_then(|()| match field.name() {
+            "message" => write!(self.0, "{value:?}"),
+            name => write!(self.0, " {name}={value:?}"),
+        });
+    }
+}
+
+impl<S, N> FormatEvent<S, N> for LogFormat
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(&self, _: &FmtContext<S, N>, mut writer: Writer, event: &Event) -> fmt::Result {
+        if *event.metadata().level() > Level::INFO {
+            write!(writer, "{}: ", event.metadata().level().as_str().to_lowercase())?;
+        }
+        let mut fields = Fields(&mut writer, Ok(()));
+        event.record(&mut fields);
+        fields.1.and_then(|()| writeln!(writer))
+    }
+}
+
+pub(super) fn start_logging(verbosity: u8) {
+    let level =
+        [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).copied().unwrap_or(Level::TRACE);
+    let log = tracing_subscriber::fmt().with_max_level(level).log_internal_errors(false);
+    log.with_writer(io::stderr).event_format(LogFormat).init();
+}
+
+pub(super) fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Logs an error or a warning.
+pub(super) fn report(diagnostic: &Diagnostic) {
+    let text = diagnostic.render(wants_colour(&io::stderr()));
+    if diagnostic.is_error() {
+        tracing::error!("{text}");
+    } else {
+        tracing::warn!("{text}");
+    }
+}
+
+/// Buffered standard output that remembers its first error instead of panicking.
+pub(super) struct Console {
+    out: BufWriter<Stdout>,
+    error: Option<io::Error>,
+}
+
+impl Console {
+    pub(super) fn new() -> Console {
+        Console { out: BufWriter::with_capacity(1 << 16, io::stdout()), error: None }
+    }
+
+    pub(super) fn line(&mut self, text: fmt::Arguments) {
+        if self.error.is_none() {
+            self.error = writeln!(self.out, "{text}").err();
+        }
+    }
+
+    pub(super) fn show(&mut self, output: Output) {
+        match output {
+            Output::Warning(warning) => {
+                self.flush();
+                report(&warning);
+            }
+            line => self.line(format_args!("{line}")),
+        }
+    }
+
+    pub(super) fn flush(&mut self) {
+        if self.error.is_none() {
+            self.error = self.out.flush().err();
+        }
+    }
+
+    /// Whether nothing more can be written.
+    pub(super) fn is_closed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Flushes, and gives the exit status. A closed pipe is no error, but a full disk is.
+    pub(super) fn finish(mut self, status: u8) -> u8 {
+        self.flush();
+        match self.error {
+            Some(error) if error.kind() != ErrorKind::BrokenPipe => {
+                report(&Diagnostic::error(format!("the output could not be written: {error}")));
+                FAILED
+            }
+            _ => status,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The arguments that name a program and its settings, shared by the commands.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Refusal, console};
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+use crate::runtime::{Simulation, load_programs};
+
+#[derive(Args, Clone)]
+pub(super) struct Input {
+    /// .asl files (one agent each), a .mas2j, .jcm or tertulia.toml file, or a project's folder
+    #[arg(value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+    /// Use a bundled example instead
+    #[arg(long, value_name = "NAME", conflicts_with = "paths")]
+    pub example: Option<String>,
+    /// Override a parameter of the project
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = assignment)]
+    pub settings: Vec<(String, String)>,
+    /// Change a limit, such as goal_depth
+    #[arg(long = "limit", value_name = "NAME=N", value_parser = limit)]
+    pub limits: Vec<(String, u64)>,
+}
+
+pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().to_owned(), value.to_owned()))
+}
+
+fn limit(text: &str) -> Result<(String, u64), String> {
+    let (name, value) = assignment(text)?;
+    Ok((
+        name,
+        value.replace('_', "").parse().map_err(|_| format!("`{value}` is not a whole number"))?,
+    ))
+}
+
+impl Input {
+    pub(super) fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.example.is_none()
+    }
+
+    /// The project with the settings applied.
+    pub(super) fn project(&self) -> Result<Project, Diagnostic> {
+        let mut project = match &self.example {
+            Some(name) => Project::example(name)?,
+            None if self.paths.is_empty() => {
+                let help = format!(
+                    "name a file or a folder, or try `--example` with one of: {}",
+                    crate::files::examples().join(", ")
+                );
+                return Err(Diagnostic::error("no program was given").help(help));
+            }
+            None => Project::load(&self.paths)?,
+        };
+        self.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
+        Ok(project)
+    }
+
+    /// Loads the program, reports its warnings, and readies it for the first round.
+    pub(super) fn start(&self, seed: u64) -> Result<Simulation, Refusal> {
+        let mut setup = self.project()?.resolve()?;
+        setup.limits.extend(self.limits.iter().cloned());
+        let programs = load_programs(&setup)?;
+        setup
+            .warnings
+            .iter()
+            .chain(programs.values().flat_map(|program| &program.warnings))
+            .for_each(console::report);
+        Ok(Simulation::start(setup, programs, seed)?)
+    }
+}
+
+/// A duration such as `90s` or `10min`, in microseconds.
+pub(super) fn duration(text: &str) -> Result<u64, String> {
+    let (amount, unit) =
+        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let scale = match unit {
+        "us" | "µs" => 1.0,
+        "ms" => 1e3,
+        "s" | "sec" => 1e6,
+        "m" | "min" => 60e6,
+        "h" => 3600e6,
+        "d" => 86_400e6,
+        _ if text == "0" => 0.0,
+        _ => {
+            return Err("give a number and a unit (us, ms, s, min, h or d), such as 90s".to_owned());
+        }
+    };
+    match amount.trim().parse::<f64>() {
+        Ok(amount) if amount >= 0.0 => Ok((amount * scale).round() as u64),
+        _ => Err(format!("`{amount}` is not a number from 0 up")),
+    }
+}

@@ -1,0 +1,76 @@
+//! The command line: the only layer that prints or exits.
+
+mod console;
+mod input;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::diagnostic::Diagnostic;
+
+/// Runs multi-agent AgentSpeak programs, with group decisions built in.
+#[derive(Parser)]
+#[command(name = "tertulia", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Log what the runtime does to standard error; twice to log every message too
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a multi-agent program
+    Run(run::Arguments),
+    /// Print a script that completes the commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+const FINISHED: u8 = 0;
+/// A limit was hit, a test failed, or the environment broke.
+const FAILED: u8 = 1;
+/// Bad arguments, or a file that does not load.
+const REFUSED: u8 = 2;
+
+/// The errors for which a command did not start.
+struct Refusal(Vec<Diagnostic>);
+
+impl From<Diagnostic> for Refusal {
+    fn from(error: Diagnostic) -> Refusal {
+        Refusal(vec![error])
+    }
+}
+
+impl From<Vec<Diagnostic>> for Refusal {
+    fn from(errors: Vec<Diagnostic>) -> Refusal {
+        Refusal(errors)
+    }
+}
+
+/// The exit status of a command that started.
+type Outcome = Result<u8, Refusal>;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Arguments { command, verbose } = Arguments::parse();
+    console::start_logging(verbose);
+    let outcome = match command {
+        Command::Run(arguments) => run::main(&arguments),
+        Command::Completions { shell } => Ok(completions(shell)),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|Refusal(errors)| {
+        errors.iter().for_each(console::report);
+        REFUSED
+    }))
+}
+
+fn completions(shell: clap_complete::Shell) -> u8 {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tertulia", &mut script);
+    let mut console = console::Console::new();
+    console.line(format_args!("{}", String::from_utf8_lossy(&script).trim_end()));
+    console.finish(FINISHED)
+}

@@ -1,0 +1,172 @@
+//! `tertulia run`.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueEnum};
+use signal_hook::consts::SIGINT;
+use tracing::info;
+
+use super::console::{self, Console};
+use super::input::{Input, duration};
+use super::{FAILED, FINISHED, Outcome};
+use crate::runtime::{Bounds, Ending, Simulation};
+
+/// Cycles between looks at the terminal, the wall clock and Ctrl-C: a few milliseconds' worth.
+const SLICE: u64 = 20_000;
+const LONGEST_NAP: Duration = Duration::from_millis(50);
+const INTERRUPTED: u8 = 130;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Clock {
+    /// Time passes only on the program's own clock, and waiting costs nothing
+    Simulated,
+    /// The program's clock follows the wall clock, so runs need not repeat exactly
+    Real,
+}
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// The same seed gives the same run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[arg(long, value_enum, default_value_t = Clock::Simulated)]
+    clock: Clock,
+    /// Pace the run at X seconds of its clock for each real second
+    #[arg(long, value_name = "X", value_parser = speed)]
+    speed: Option<f64>,
+    /// Stop at this time on the run's clock, such as 90s or 10min
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    until: Option<u64>,
+    /// Stop after this many rounds
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+    /// How many threads may reason at once [default: the cores available]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Exit with status 1 if a goal fails with no handler
+    #[arg(long)]
+    strict: bool,
+}
+
+fn speed(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|speed: &f64| *speed > 0.0 && speed.is_finite())
+        .ok_or("give a number above 0".to_owned())
+}
+
+/// Holds the run's clock to the wall clock.
+struct Pace {
+    started: Instant,
+    /// The run's time at `started`.
+    offset: u64,
+    speed: f64,
+}
+
+impl Pace {
+    fn now(&self) -> u64 {
+        self.offset.saturating_add((self.started.elapsed().as_secs_f64() * self.speed * 1e6) as u64)
+    }
+
+    fn nap_towards(&self, time: u64) {
+        let seconds = time.saturating_sub(self.now()) as f64 / 1e6 / self.speed;
+        std::thread::sleep(Duration::from_secs_f64(seconds.min(LONGEST_NAP.as_secs_f64())));
+    }
+}
+
+/// The first Ctrl-C asks the run to stop after its round, and the second ends the process.
+fn watch_for_interrupt() -> Arc<AtomicBool> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    // Without the handlers Ctrl-C just ends the process, which is no reason to refuse the run.
+    let _ = signal_hook::flag::register_conditional_shutdown(
+        SIGINT,
+        INTERRUPTED.into(),
+        interrupted.clone(),
+    );
+    let _ = signal_hook::flag::register(SIGINT, interrupted.clone());
+    interrupted
+}
+
+pub(super) fn main(arguments: &Arguments) -> Outcome {
+    let mut simulation = arguments.input.start(arguments.seed)?;
+    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
+    simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
+    let mut console = Console::new();
+    let mut status = drive(&mut simulation, arguments, &mut console);
+    if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
+        status = FAILED;
+    }
+    // Freeing a million agents one by one would only delay the exit.
+    std::mem::forget(simulation);
+    Ok(console.finish(status))
+}
+
+fn drive(simulation: &mut Simulation, arguments: &Arguments, console: &mut Console) -> u8 {
+    let interrupted = watch_for_interrupt();
+    let real = arguments.clock == Clock::Real;
+    let speed = arguments.speed.or(real.then_some(1.0));
+    let pace =
+        speed.map(|speed| Pace { started: Instant::now(), offset: simulation.state.now, speed });
+    let last_round = arguments.max_cycles.unwrap_or(u64::MAX);
+    let last_time = arguments.until.unwrap_or(u64::MAX);
+    if real {
+        simulation.state.round_length = 0;
+    }
+    loop {
+        let time = pace.as_ref().map_or(last_time, |pace| pace.now().min(last_time));
+        if real {
+            simulation.state.now = simulation.state.now.max(time);
+        }
+        let ending = simulation
+            .advance(Bounds { round: last_round, time, cycles: SLICE }, &mut |output| {
+                console.show(output)
+            });
+        console.flush();
+        let state = &simulation.state;
+        let moment = || {
+            format!(
+                "after {} rounds, at {:?} on the run's clock",
+                state.round,
+                Duration::from_micros(state.now.min(last_time))
+            )
+        };
+        match ending {
+            _ if console.is_closed() => return FINISHED,
+            Some(ending) => return conclude(simulation, &ending),
+            None if interrupted.load(Ordering::Relaxed) => {
+                info!("interrupted {}", moment());
+                return INTERRUPTED;
+            }
+            None if state.round >= last_round => info!("stopped by --max-cycles {}", moment()),
+            None if state.now > last_time || real && time == last_time => {
+                info!("stopped by --until {}", moment())
+            }
+            None => {
+                let next =
+                    if state.is_asleep() { state.next_alarm().unwrap_or(0) } else { state.now };
+                pace.iter().for_each(|pace| pace.nap_towards(next.min(last_time)));
+                continue;
+            }
+        }
+        return FINISHED;
+    }
+}
+
+fn conclude(simulation: &Simulation, ending: &Ending) -> u8 {
+    match ending {
+        Ending::Idle => {
+            simulation.blocked().iter().for_each(console::report);
+            FINISHED
+        }
+        Ending::Stopped(status) => *status as u8,
+        Ending::Broken(error) => {
+            console::report(error);
+            FAILED
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Operators and the `math` functions, with results that are the same on every machine.
+
+use std::f64::consts;
+
+use super::Fault;
+use crate::term::{Arithmetic, Form, Function, Symbol, Term};
+
+/// `None` when dividing whole numbers by zero.
+#[inline(always)]
+pub(super) fn operate(operator: Arithmetic, left: f64, right: f64) -> Option<f64> {
+    Some(match operator {
+        Arithmetic::Add => left + right,
+        Arithmetic::Subtract => left - right,
+        Arithmetic::Multiply => left * right,
+        Arithmetic::Divide => left / right,
+        Arithmetic::Quotient => return quotient(left, right),
+        Arithmetic::Remainder => remainder(left, right),
+        Arithmetic::Power => libm::pow(left, right),
+    })
+}
+
+/// Below this, an `f64` holds every whole number.
+const EXACT: f64 = (1_u64 << 53) as f64;
+
+fn quotient(left: f64, right: f64) -> Option<f64> {
+    if left.abs() < EXACT && right.abs() < EXACT {
+        return (left as i64).checked_div(right as i64).map(|whole| whole as f64);
+    }
+    (right.trunc() != 0.0).then(|| (left.trunc() / right.trunc()).trunc())
+}
+
+#[inline]
+fn remainder(left: f64, right: f64) -> f64 {
+    let (whole_left, whole_right) = (left as i64, right as i64);
+    let whole = whole_left as f64 == left && whole_right as f64 == right;
+    if whole && left.abs() < EXACT && right.abs() < EXACT && whole_right != 0 {
+        (whole_left % whole_right) as f64
+    } else {
+        libm::fmod(left, right)
+    }
+}
+
+fn error(message: String) -> Fault {
+    Fault::new("arithmetic_error", message)
+}
+
+/// `None` while the operand still waits for a variable, or for a function of the agent.
+fn number(name: Symbol, operand: &Term) -> Result<Option<f64>, Fault> {
+    match (operand, operand.form()) {
+        (Term::Number(value), _) => Ok(Some(*value)),
+        (Term::Variable(..), _) | (_, Some(Form::Open | Form::Action)) => Ok(None),
+        (_, Some(form)) if form.is_calculation() => Ok(None),
+        _ => Err(error(format!("`{name}` needs a number, but got `{}`", operand.brief()))),
+    }
+}
+
+fn numbers<'a>(
+    name: Symbol,
+    terms: impl Iterator<Item = &'a Term>,
+) -> Result<Option<Vec<f64>>, Fault> {
+    terms.map(|term| number(name, term)).collect()
+}
+
+/// The value of a calculation whose arguments are resolved, or `None` if it must wait.
+pub(super) fn calculate(name: Symbol, args: &[Term]) -> Result<Option<f64>, Fault> {
+    match (name.form(args.len()), args) {
+        (Form::Arithmetic(Arithmetic::Subtract), [only]) => {
+            Ok(number(name, only)?.map(|value| -value))
+        }
+        (Form::Arithmetic(_), [only]) => number(name, only),
+        (Form::Arithmetic(operator), [left, right]) => {
+            match (number(name, left)?, number(name, right)?) {
+                (Some(a), Some(b)) => match operate(operator, a, b) {
+                    None => Err(error(format!("`{left} div {right}` divides by zero"))),
+                    value => Ok(value),
+                },
+                _ => Ok(None),
+            }
+        }
+        (Form::Function(function), _) => apply(name, function, args),
+        _ => Ok(None),
+    }
+}
+
+fn apply(name: Symbol, function: Function, args: &[Term]) -> Result<Option<f64>, Fault> {
+    let unary: fn(f64) -> f64 = match function {
+        Function::Pi => return Ok(Some(consts::PI)),
+        Function::E => return Ok(Some(consts::E)),
+        Function::Length => return length(&args[0]),
+        Function::Abs => f64::abs,
+        Function::Round => |value| (value + 0.5).floor(),
+        Function::Floor => f64::floor,
+        Function::Ceil => f64::ceil,
+        Function::Sqrt => f64::sqrt,
+        Function::Log => libm::log,
+        Function::Exp => libm::exp,
+        Function::Sin => libm::sin,
+        Function::Cos => libm::cos,
+        Function::Tan => libm::tan,
+        Function::Asin => libm::asin,
+        Function::Acos => libm::acos,
+        Function::Atan => libm::atan,
+        Function::Max
+        | Function::Min
+        | Function::Sum
+        | Function::Mean
+        | Function::Median
+        | Function::StdDev => {
+            return sample(name, args)?.map(|values| statistic(name, function, values)).transpose();
+        }
+    };
+    Ok(number(name, &args[0])?.map(unary))
+}
+
+fn length(term: &Term) -> Result<Option<f64>, Fault> {
+    match (term, term.form()) {
+        (Term::String(text), _) => Ok(Some(text.chars().count() as f64)),
+        (_, Some(Form::Collection)) => Ok(Some(term.args()[0].items().count() as f64)),
+        (_, Some(Form::Handle)) => Ok(None),
+        _ if !term.is_ground() && term.list_end().is_variable() => Ok(None),
+        _ if term.is_list() => Ok(Some(term.items().count() as f64)),
+        _ => Err(error(format!("`.length` needs a list or a string, but got `{}`", term.brief()))),
+    }
+}
+
+fn sample(name: Symbol, args: &[Term]) -> Result<Option<Vec<f64>>, Fault> {
+    match args {
+        [list] if list.list_end().is_variable() => Ok(None),
+        [list] if list.is_list() => numbers(name, list.items()),
+        [other] => {
+            Err(error(format!("`{name}` needs a list of numbers, but got `{}`", other.brief())))
+        }
+        _ => numbers(name, args.iter()),
+    }
+}
+
+fn statistic(name: Symbol, function: Function, mut values: Vec<f64>) -> Result<f64, Fault> {
+    let count = values.len();
+    let sum = values.iter().fold(0.0, |sum, value| sum + value);
+    let mean = sum / count as f64;
+    Ok(match function {
+        Function::Sum => sum,
+        Function::Mean => mean,
+        _ if count == 0 => return Err(error(format!("`{name}` has no value for an empty list"))),
+        Function::Max => values.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        Function::Min => values.into_iter().fold(f64::INFINITY, f64::min),
+        Function::Median => {
+            values.sort_by(f64::total_cmp);
+            (values[(count - 1) / 2] + values[count / 2]) / 2.0
+        }
+        _ => {
+            let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+            (squares / (count - 1) as f64).sqrt()
+        }
+    })
+}

@@ -1,0 +1,145 @@
+//! The values of one intention's variables, and the trail that undoes them.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::term::Term;
+
+/// A cell is set through a shared reference, so unifying can bind while it borrows other values.
+pub(super) type Cell = OnceCell<Term>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Bindings {
+    pub(super) cells: Vec<Cell>,
+    pub(super) trail: Vec<u32>,
+}
+
+/// A moment to which bindings can be undone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mark {
+    pub cells: u32,
+    pub trail: u32,
+}
+
+/// Follows bound variables to a value or to a free variable, with the base that goes with it.
+#[inline(always)]
+pub(super) fn follow<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: u32) -> (&'a Term, u32) {
+    while let Term::Variable(slot, _) = term {
+        match cells[(base + slot) as usize].get() {
+            Some(value) => (term, base) = (value, 0),
+            None => break,
+        }
+    }
+    (term, base)
+}
+
+impl Bindings {
+    #[inline]
+    pub(crate) fn len(&self) -> u32 {
+        self.cells.len() as u32
+    }
+
+    /// Makes free cells and gives their base.
+    #[inline]
+    pub(crate) fn allocate(&mut self, slots: u32) -> u32 {
+        let base = self.len();
+        self.cells.extend((0..slots).map(|_| Cell::new()));
+        base
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { cells: self.len(), trail: self.trail.len() as u32 }
+    }
+
+    #[inline]
+    pub(crate) fn undo(&mut self, mark: Mark) {
+        while self.trail.len() > mark.trail as usize {
+            let Some(cell) = self.trail.pop() else { break };
+            self.cells[cell as usize].take();
+        }
+        self.cells.truncate(mark.cells as usize);
+    }
+
+    /// Binds a free cell to a run-time term that does not hold it.
+    #[inline]
+    pub(crate) fn bind(&mut self, cell: u32, value: Term) {
+        self.cells[cell as usize] = Cell::from(value);
+        self.trail.push(cell);
+    }
+
+    #[inline]
+    pub(crate) fn follow<'a>(&'a self, term: &'a Term, base: u32) -> (&'a Term, u32) {
+        follow(&self.cells, term, base)
+    }
+
+    /// A stored term as a run-time term with fresh variables.
+    #[inline]
+    pub(crate) fn import(&mut self, stored: &Term) -> Term {
+        if stored.is_ground() {
+            return stored.clone();
+        }
+        let base = self.allocate(stored.slot_count());
+        stored.replace_variables(|slot, name| Term::Variable(base + slot, name))
+    }
+
+    /// Frees the cells from `floor` up, when the plan that owned them ends.
+    ///
+    /// The values that it gave to older cells since trail entry `since` stay, as does `goal`; the
+    /// free variables in them move down to `floor`. Tells whether an older cell holds one of those.
+    #[inline]
+    pub(crate) fn release(&mut self, floor: u32, since: u32, goal: Option<&mut Term>) -> bool {
+        let mut kept = since as usize;
+        let mut settled = true;
+        for entry in since as usize..self.trail.len() {
+            let cell = self.trail[entry];
+            if cell < floor {
+                self.trail[kept] = cell;
+                kept += 1;
+                settled &= self.cells[cell as usize].get().is_none_or(Term::is_settled);
+            }
+        }
+        self.trail.truncate(kept);
+        let goal = goal
+            .filter(|goal| !goal.is_ground() && goal.variables().any(|(cell, _)| cell >= floor));
+        if settled && goal.is_none() {
+            self.cells.truncate(floor as usize);
+            return false;
+        }
+        self.move_survivors(floor, since, goal)
+    }
+
+    fn move_survivors(&mut self, floor: u32, since: u32, goal: Option<&mut Term>) -> bool {
+        let mut moved = FxHashMap::default();
+        let mut relocate = |term: &Term| {
+            let term = term.replace_variables(|cell, name| {
+                let next = floor + moved.len() as u32;
+                Term::Variable(
+                    if cell < floor { cell } else { *moved.entry(cell).or_insert(next) },
+                    name,
+                )
+            });
+            (term, moved.len())
+        };
+        let mut values = Vec::new();
+        let mut held = 0;
+        for &cell in &self.trail[since as usize..] {
+            if let Some(value) = self.cells[cell as usize].get() {
+                let (value, count) = relocate(&self.view(value, 0));
+                values.push((cell, value));
+                held = count;
+            }
+        }
+        let mut survivors = held;
+        if let Some(goal) = goal {
+            (*goal, survivors) = relocate(goal);
+        }
+        for (cell, value) in values {
+            self.cells[cell as usize] = Cell::from(value);
+        }
+        self.cells.truncate(floor as usize);
+        self.allocate(survivors as u32);
+        held > 0
+    }
+}

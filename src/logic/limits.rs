@@ -1,0 +1,80 @@
+//! The bounds that stop a runaway program, set well above real use.
+
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+use super::Fault;
+
+macro_rules! limits {
+    ($($variant:ident $name:literal = $default:literal, $what:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Limit { $($variant),* }
+
+        impl Limit {
+            pub(crate) const ALL: &[Limit] = &[$(Limit::$variant),*];
+
+            /// The key in a project's `[limits]` table.
+            pub(crate) fn name(self) -> &'static str {
+                match self { $(Limit::$variant => $name),* }
+            }
+
+            pub(crate) fn default_value(self) -> usize {
+                match self { $(Limit::$variant => $default),* }
+            }
+
+            /// What is counted, in the plural.
+            pub(crate) fn counts(self) -> &'static str {
+                match self { $(Limit::$variant => $what),* }
+            }
+        }
+    };
+}
+
+limits! {
+    RuleDepth "rule_depth" = 2_000_000, "nested rule calls";
+    QuerySteps "query_steps" = 200_000_000, "steps in one query";
+    Variables "variables" = 30_000_000, "variables or collected answers in one intention";
+    GoalDepth "goal_depth" = 2_000_000, "nested goals in one intention";
+    Intentions "intentions" = 1_000_000, "intentions in one agent";
+    Events "events" = 3_000_000, "events waiting in one agent";
+    Mailbox "mailbox" = 3_000_000, "unread messages for one agent";
+    Agents "agents" = 2_000_000, "agents";
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Limits([usize; Limit::ALL.len()]);
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits(std::array::from_fn(|index| Limit::ALL[index].default_value()))
+    }
+}
+
+impl Index<Limit> for Limits {
+    type Output = usize;
+
+    #[inline]
+    fn index(&self, limit: Limit) -> &usize {
+        &self.0[limit as usize]
+    }
+}
+
+impl Limits {
+    pub(crate) fn set(&mut self, limit: Limit, value: usize) {
+        self.0[limit as usize] = value;
+    }
+
+    #[inline]
+    pub(crate) fn check(&self, limit: Limit, amount: usize) -> Result<(), Fault> {
+        if amount > self[limit] { Err(self.exceeded(limit, "")) } else { Ok(()) }
+    }
+
+    /// `culprit` continues the sentence, as in ", in the rule for p/1".
+    #[cold]
+    pub(crate) fn exceeded(&self, limit: Limit, culprit: &str) -> Fault {
+        let (name, value, what) = (limit.name(), self[limit], limit.counts());
+        Fault::fatal(format!("the limit `{name}` was hit: more than {value} {what}{culprit}"))
+            .with_help(format!("if the program is right, raise it with `--limit {name}=N`"))
+    }
+}

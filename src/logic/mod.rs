@@ -1,0 +1,29 @@
+//! Bindings, unification, the belief base and queries.
+//!
+//! A stored term numbers its variables from 0. It is used in place together with a *base*: its
+//! variable `n` is cell `base + n` of the [`Bindings`]. Terms made at run time have base 0.
+
+mod annotations;
+mod arithmetic;
+mod beliefs;
+mod bindings;
+mod compile;
+mod fault;
+mod hoist;
+mod limits;
+mod lookup;
+mod relations;
+mod resolve;
+mod solve;
+mod table;
+mod unify;
+
+pub(crate) use beliefs::{BeliefBase, End};
+pub(crate) use bindings::{Bindings, Mark};
+pub(crate) use compile::{Compiler, Query};
+pub use fault::Fault;
+pub(crate) use hoist::Functions;
+pub(crate) use limits::{Limit, Limits};
+pub(crate) use solve::{Answer, Host, Machine, Search};
+pub(crate) use table::{Belief, Rule};
+pub(crate) use unify::clashes;

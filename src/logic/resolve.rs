@@ -1,0 +1,152 @@
+//! Replacing variables by their values, and calculating what can then be calculated.
+
+use super::Fault;
+use super::arithmetic::{calculate, operate};
+use super::bindings::{Bindings, Cell, follow};
+use crate::term::{Annotations, Args, Compound, Form, Rewriter, Term, Visit};
+
+/// How deep the quick, recursive paths go before they hand over to an explicit stack.
+pub(super) const SHALLOW: u32 = 24;
+
+/// The value of a number, or of plain arithmetic over bound variables. `None` means "look closer".
+#[inline(always)]
+pub(super) fn quick_number(cells: &[Cell], term: &Term, base: u32, depth: u32) -> Option<f64> {
+    match follow(cells, term, base) {
+        (Term::Number(value), _) => Some(*value),
+        (Term::Compound(compound), base) => quick_arithmetic(cells, compound, base, depth),
+        _ => None,
+    }
+}
+
+pub(super) fn quick_arithmetic(
+    cells: &[Cell],
+    compound: &Compound,
+    base: u32,
+    depth: u32,
+) -> Option<f64> {
+    match (compound.form(), compound.args()) {
+        (Form::Arithmetic(operator), [left, right]) if depth < SHALLOW => {
+            let left = quick_number(cells, left, base, depth + 1)?;
+            operate(operator, left, quick_number(cells, right, base, depth + 1)?)
+        }
+        _ => None,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Resolver<'a> {
+    pub cells: &'a [Cell],
+    /// Whether to resolve inside the values of variables too, or take them as they are.
+    pub thorough: bool,
+}
+
+impl<'a> Resolver<'a> {
+    #[inline(always)]
+    pub(super) fn term(self, term: &'a Term, base: u32, depth: u32) -> Result<Term, Fault> {
+        let (value, base) = follow(self.cells, term, base);
+        match value {
+            Term::Variable(slot, name) => Ok(Term::Variable(base + slot, *name)),
+            _ if value.is_settled() => Ok(value.clone()),
+            _ if !self.thorough && term.is_variable() => Ok(value.clone()),
+            _ => self.node(value, base, depth),
+        }
+    }
+
+    fn node(mut self, term: &'a Term, base: u32, depth: u32) -> Result<Term, Fault> {
+        match term {
+            Term::Cons(cell) if depth < SHALLOW => {
+                let head = self.term(cell.head(), base, depth + 1)?;
+                Ok(Term::cons(head, self.term(cell.tail(), base, depth + 1)?))
+            }
+            Term::Compound(compound) if depth < SHALLOW && compound.form() == Form::Literal => {
+                let args = self.args(compound.args(), base, depth)?;
+                let annotations = match compound.annotations() {
+                    Annotations::List(list) if !list.is_settled() => {
+                        let resolver = Resolver { thorough: true, ..self };
+                        Annotations::from_list(&resolver.term(list, base, depth + 1)?)
+                    }
+                    settled => settled.clone(),
+                };
+                Ok(Term::build(compound.head(), args, annotations))
+            }
+            Term::Compound(compound) if depth < SHALLOW && compound.form().is_calculation() => {
+                if let Some(value) = quick_arithmetic(self.cells, compound, base, depth) {
+                    return Ok(Term::Number(value));
+                }
+                let args =
+                    Resolver { thorough: true, ..self }.args(compound.args(), base, depth)?;
+                Ok(match calculate(compound.functor(), &args)? {
+                    Some(value) => Term::Number(value),
+                    None => Term::build(compound.head(), args, Annotations::None),
+                })
+            }
+            _ => self.rewrite(term, Scope { base, quoted: false }),
+        }
+    }
+
+    #[inline(always)]
+    fn args(self, patterns: &'a [Term], base: u32, depth: u32) -> Result<Args, Fault> {
+        let mut args = Args::new();
+        for pattern in patterns {
+            args.push(self.term(pattern, base, depth + 1)?);
+        }
+        Ok(args)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    base: u32,
+    /// Inside a formula or code, a bad calculation is left for the time when it is reached.
+    quoted: bool,
+}
+
+impl<'a> Rewriter<'a> for Resolver<'a> {
+    type Context = Scope;
+    type Error = Fault;
+
+    fn enter(&mut self, term: &'a Term, scope: Scope) -> Visit<'a, Scope> {
+        let (term, base) = follow(self.cells, term, scope.base);
+        match term {
+            Term::Variable(slot, name) => Visit::Replace(Term::Variable(base + slot, *name)),
+            _ if term.is_settled() => Visit::Replace(term.clone()),
+            _ => {
+                let is_data = |form: Form| {
+                    matches!(form, Form::Literal | Form::Open) || form.is_calculation()
+                };
+                let quoted = scope.quoted || !term.form().is_none_or(is_data);
+                Visit::Descend(term, Scope { base, quoted })
+            }
+        }
+    }
+
+    fn leave(&mut self, term: Term, scope: Scope) -> Result<Term, Fault> {
+        let Term::Compound(compound) = &term else { return Ok(term) };
+        match calculate(compound.functor(), compound.args()) {
+            Ok(Some(value)) => Ok(Term::Number(value)),
+            Err(fault) if !scope.quoted => Err(fault),
+            _ => Ok(term),
+        }
+    }
+}
+
+impl Bindings {
+    /// The run-time term with every bound variable replaced and every possible calculation done.
+    #[inline]
+    pub(crate) fn resolve(&self, term: &Term, base: u32) -> Result<Term, Fault> {
+        Resolver { cells: &self.cells, thorough: true }.term(term, base, 0)
+    }
+
+    /// Like [`Bindings::resolve`], but a calculation that is in error stays as it is.
+    pub(crate) fn view(&self, term: &Term, base: u32) -> Term {
+        let mut resolver = Resolver { cells: &self.cells, thorough: true };
+        let quoted = |_| resolver.rewrite(term, Scope { base, quoted: true });
+        self.resolve(term, base).or_else(quoted).unwrap_or_default()
+    }
+
+    /// The resolved term with variables of its own, fit to be stored or sent.
+    #[inline]
+    pub(crate) fn export(&self, term: &Term, base: u32) -> Result<Term, Fault> {
+        self.resolve(term, base).map(Term::into_stored)
+    }
+}

@@ -1,0 +1,138 @@
+//! Carrying out the effects of a round, on one thread and in the order of the agents.
+
+use tracing::{debug, trace};
+
+use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
+use crate::agent::{Agent, AgentId, Effect, Message};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::logic::{Fault, Limit};
+use crate::term::{Symbol, Term, TriggerKind, sym};
+
+impl Simulation {
+    #[inline]
+    pub(super) fn commit(&mut self, effects: &mut Vec<(AgentId, Effect)>, listener: Listener) {
+        for (author, effect) in effects.drain(..) {
+            match effect {
+                Effect::Send(receiver, message) => self.state.deliver(receiver, message),
+                other => self.carry_out(author, other, listener),
+            }
+        }
+    }
+
+    fn carry_out(&mut self, author: AgentId, effect: Effect, listener: Listener) {
+        let state = &mut self.state;
+        match effect {
+            Effect::Send(receiver, message) => state.deliver(receiver, message),
+            Effect::Broadcast(message) => {
+                for receiver in (0..state.members.len() as AgentId).filter(|id| *id != author) {
+                    state.deliver(receiver, message.clone());
+                }
+            }
+            Effect::Print(text) => {
+                listener(Output::Line(state.members[author as usize].name, text))
+            }
+            Effect::Warn(warning) => listener(Output::Warning(state.society.files.quote(warning))),
+            Effect::Failed(warning) => {
+                state.failures += 1;
+                listener(Output::Warning(state.society.files.quote(warning)));
+            }
+            Effect::Halt(error) => state.halt(error),
+            Effect::Act(ticket, action) => {
+                let message = format!(
+                    "`{}` is an environment action, and there is no environment",
+                    action.brief()
+                );
+                let fault = Fault::new("action_failed", message)
+                    .with_help("a goal starts with `!`, and an internal action with `.`");
+                self.with_agent(author, listener, |agent, turn| {
+                    agent.complete(ticket, Err(fault), turn)
+                });
+            }
+            Effect::Cancel(_) => {}
+            Effect::Create { name, source, place } => {
+                self.create(name, source.as_ref().and_then(Term::as_str), place, listener)
+            }
+            Effect::Adopt(name, agent) => drop(state.admit(name, *agent, None)),
+            Effect::Kill { victim, delay: 0 } => self.kill(victim, listener),
+            Effect::Kill { victim, delay } => {
+                state.give_notice(victim..victim + 1, delay, Alarm::Kill(victim))
+            }
+            Effect::Stop { delay: 0, status } => state.end(Ending::Stopped(status)),
+            Effect::Stop { delay, status } => {
+                state.give_notice(0..state.members.len() as AgentId, delay, Alarm::Stop(status))
+            }
+        }
+    }
+
+    pub(crate) fn kill(&mut self, victim: AgentId, _listener: Listener) {
+        let state = &mut self.state;
+        if let Some(agent) = state.members[victim as usize].agent.take() {
+            debug!(agent = %agent.name, "killed");
+            state.society.directory.remove(victim);
+            state.refile_alarm(victim);
+        }
+    }
+}
+
+impl State {
+    #[inline]
+    fn deliver(&mut self, receiver: AgentId, message: Message) {
+        let most = self.society.limits[Limit::Mailbox];
+        let Some(agent) = self.wake(receiver) else { return };
+        trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
+        if agent.mailbox.len() < most {
+            return agent.mailbox.push_back(message);
+        }
+        let culprit = format!(
+            ", {}; the latest is `{}` from {}",
+            agent.name,
+            message.content.brief(),
+            message.sender
+        );
+        self.exceed(Limit::Mailbox, &culprit, message.content.place());
+    }
+
+    #[cold]
+    pub(crate) fn exceed(&mut self, limit: Limit, culprit: &str, place: Option<Place>) {
+        if self.ending.is_none() {
+            let fault = self.society.limits.exceeded(limit, culprit);
+            self.halt(
+                Diagnostic::error(fault.message()).at(place).help(fault.help().unwrap_or_default()),
+            );
+        }
+    }
+
+    /// Adds an agent under a free name, unless there are too many.
+    pub(super) fn admit(
+        &mut self,
+        wanted: Symbol,
+        agent: Agent,
+        place: Option<Place>,
+    ) -> Option<AgentId> {
+        if self.society.directory.len() >= self.society.limits[Limit::Agents] {
+            self.exceed(Limit::Agents, &format!(", on creating {wanted}"), place);
+            return None;
+        }
+        let (id, name) = self.society.directory.enter(wanted);
+        debug!(agent = %name, "created");
+        let busy = agent.is_busy() || agent.next_timer().is_some();
+        let agent = Some(Box::new(agent.renamed(name, self.society.seed)));
+        self.members.push(Member { name, agent, awake: false, alarm: None });
+        if busy {
+            self.wake(id);
+        }
+        Some(id)
+    }
+
+    /// Posts `+jag_shutting_down` to some agents, and sets the alarm that ends them.
+    fn give_notice(&mut self, agents: std::ops::Range<AgentId>, delay: u64, alarm: Alarm) {
+        let notice = Term::compound(sym::JAG_SHUTTING_DOWN, [Term::Number(delay as f64 / 1000.0)])
+            .or_source(sym::SELF);
+        for id in agents {
+            if let Some(agent) = self.wake(id) {
+                agent.post(TriggerKind::Added, notice.clone(), None);
+            }
+        }
+        self.alarms.insert((self.now.saturating_add(delay), alarm));
+    }
+}

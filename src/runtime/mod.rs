@@ -1,0 +1,171 @@
+//! A running society: rounds, the clock, and what agents do to each other.
+//!
+//! In a round every awake agent reasons once against a frozen world. Their effects are then
+//! committed in the order of the agents, so that no result depends on threads.
+
+mod commit;
+mod report;
+mod rounds;
+mod start;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::time::Duration;
+
+pub(crate) use rounds::Bounds;
+pub(crate) use start::{Programs, load_programs};
+
+use crate::agent::{Agent, AgentId, Society, Turn};
+use crate::diagnostic::Diagnostic;
+use crate::term::Symbol;
+
+/// A multi-agent program that is under way.
+pub struct Simulation {
+    pub(crate) state: State,
+    crew: rounds::Crew,
+    templates: start::Templates,
+}
+
+/// Everything that decides how a run goes on.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub society: Society,
+    /// By [`AgentId`].
+    pub members: Vec<Member>,
+    /// The agents that will reason in the next round.
+    awake: Vec<AgentId>,
+    alarms: BTreeSet<(u64, Alarm)>,
+    /// Microseconds since the run began.
+    pub now: u64,
+    /// How many rounds are over.
+    pub round: u64,
+    pub round_length: u64,
+    /// How many goals have failed with no handler.
+    pub failures: u64,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Member {
+    pub name: Symbol,
+    /// `None` once it has been killed.
+    pub agent: Option<Box<Agent>>,
+    awake: bool,
+    /// The time under which it is filed in the alarms.
+    alarm: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Alarm {
+    Wake(AgentId),
+    Kill(AgentId),
+    Stop(i32),
+}
+
+/// Why a run is over.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// No agent has anything to do and no timer is pending.
+    Idle,
+    /// The program stopped it, with this exit status.
+    Stopped(i32),
+    /// A limit was hit or the environment broke.
+    Broken(Diagnostic),
+}
+
+/// Something that a run has to tell.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Output {
+    /// A line of the program's own output, and who wrote it.
+    Line(Symbol, String),
+    /// A warning, such as a goal that failed with no handler.
+    Warning(Diagnostic),
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Output::Line(speaker, text) => write!(f, "[{speaker}] {text}"),
+            Output::Warning(warning) => warning.fmt(f),
+        }
+    }
+}
+
+pub(crate) type Listener<'a> = &'a mut dyn FnMut(Output);
+
+impl Simulation {
+    /// Runs to the end, and gives `listener` the output as it comes.
+    pub fn run(&mut self, mut listener: impl FnMut(Output)) -> Ending {
+        loop {
+            if let Some(ending) = self.advance(Bounds::NONE, &mut listener) {
+                return ending;
+            }
+        }
+    }
+
+    /// Runs one round, and tells whether the run is over.
+    pub fn step(&mut self, mut listener: impl FnMut(Output)) -> Option<Ending> {
+        self.advance(Bounds { round: self.state.round + 1, ..Bounds::NONE }, &mut listener)
+    }
+
+    /// The time on the run's clock.
+    pub fn time(&self) -> Duration {
+        Duration::from_micros(self.state.now)
+    }
+
+    /// How many rounds are over.
+    pub fn rounds(&self) -> u64 {
+        self.state.round
+    }
+
+    /// Changes a living agent between rounds, wakes it, and commits what the change asked for.
+    pub(crate) fn with_agent<T>(
+        &mut self,
+        id: AgentId,
+        listener: Listener,
+        change: impl FnOnce(&mut Agent, &mut Turn) -> T,
+    ) -> Option<T> {
+        let mut outbox = crate::agent::Outbox::default();
+        let State { society, members, now, .. } = &mut self.state;
+        let agent = members.get_mut(id as usize)?.agent.as_mut()?;
+        let turn = &mut Turn { society, outbox: &mut outbox, me: id, now: *now };
+        let result = change(agent, turn);
+        agent.apply_interventions(turn);
+        self.state.wake(id);
+        self.commit(&mut outbox.effects, listener);
+        Some(result)
+    }
+}
+
+impl State {
+    pub(crate) fn agent(&self, id: AgentId) -> Option<&Agent> {
+        self.members.get(id as usize)?.agent.as_deref()
+    }
+
+    /// The living agents, in the order of their creation.
+    pub(crate) fn agents(&self) -> impl Iterator<Item = (AgentId, &Agent)> {
+        (0..).zip(&self.members).filter_map(|(id, member)| Some((id, member.agent.as_deref()?)))
+    }
+
+    /// Has a living agent reason in the next round, and gives it to be changed.
+    #[inline]
+    pub(crate) fn wake(&mut self, id: AgentId) -> Option<&mut Agent> {
+        let member = self.members.get_mut(id as usize)?;
+        let agent = member.agent.as_deref_mut()?;
+        if !std::mem::replace(&mut member.awake, true) {
+            self.awake.push(id);
+        }
+        Some(agent)
+    }
+
+    /// Ends the run, unless something else has ended it first.
+    pub(crate) fn end(&mut self, ending: Ending) {
+        self.ending.get_or_insert(ending);
+    }
+
+    pub(crate) fn halt(&mut self, diagnostic: Diagnostic) {
+        self.end(Ending::Broken(self.society.files.quote(diagnostic)));
+    }
+}

@@ -1,0 +1,79 @@
+//! Who is still waiting for what, when a run has nothing left to do.
+
+use super::Simulation;
+use crate::agent::{Agent, Frame, Intention, State, Wait};
+use crate::diagnostic::Diagnostic;
+
+/// A crowd that is stuck is usually stuck in one way.
+const MOST_REPORTED: usize = 10;
+
+impl Intention {
+    /// What keeps the intention from running, as the end of a sentence about it.
+    pub(crate) fn obstacle(&self) -> Option<String> {
+        let show = |term| self.machine.bindings.view(term, 0).brief();
+        let step = || {
+            self.frames.last().and_then(|frame| {
+                Some(self.machine.bindings.view(&frame.current_step()?.operand, frame.base))
+            })
+        };
+        Some(match &self.state {
+            _ if self.suspended => "is suspended".to_owned(),
+            State::AwaitingCondition => "waits for its goal condition".to_owned(),
+            State::Waiting(waiting) => match &waiting.wait {
+                Wait::Time => format!(
+                    "waits until {} ms",
+                    waiting.until().unwrap_or_default() as f64 / 1000.0
+                ),
+                Wait::Event(kind, literal) => {
+                    format!("waits for the event `{}{}`", kind.prefix(), show(literal))
+                }
+                Wait::Condition(formula, _) => format!("waits until `{}` holds", show(formula)),
+                Wait::Reply { .. } => {
+                    format!("waits for a reply from {}", step()?.args().first()?.brief())
+                }
+                Wait::Action(action) => format!("waits for the action `{}`", show(action)),
+                Wait::Native(name, _) => format!("waits for `{name}`"),
+            },
+            State::Ready | State::Posted(_) | State::Stepped => return None,
+        })
+    }
+}
+
+fn blocked_in(agent: &Agent) -> impl Iterator<Item = (&Agent, &Intention)> {
+    agent
+        .intentions()
+        .into_iter()
+        .filter(|intention| intention.obstacle().is_some())
+        .map(move |intention| (agent, intention))
+}
+
+impl Simulation {
+    /// A warning for each intention that waits, up to a number, and one that counts the rest.
+    pub(crate) fn blocked(&self) -> Vec<Diagnostic> {
+        let mut blocked = self.state.agents().flat_map(|(_, agent)| blocked_in(agent));
+        let describe = |(agent, intention): (&Agent, &Intention)| {
+            let message = format!(
+                "{} is still blocked: an intention {}",
+                agent.name,
+                intention.obstacle().unwrap_or_default()
+            );
+            let mut warning = intention.with_goal_stack(
+                Diagnostic::warning(message).at(intention.frames.last().and_then(Frame::place)),
+            );
+            if intention.frames.iter().any(|frame| frame.plan.atomic) {
+                warning = warning.note(format!(
+                    "the plan is atomic, so {} can do nothing else meanwhile, not even answer",
+                    agent.name
+                ));
+            }
+            self.state.society.files.quote(warning)
+        };
+        let mut warnings: Vec<_> = blocked.by_ref().take(MOST_REPORTED).map(describe).collect();
+        match blocked.count() {
+            0 => {}
+            more => warnings
+                .push(Diagnostic::warning(format!("{more} more intentions are still blocked"))),
+        }
+        warnings
+    }
+}

@@ -1,0 +1,249 @@
+//! From a project to a society at round 0, and making further agents from source.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::{Listener, Output, Simulation, State};
+use crate::agent::{Agent, AgentId, Outbox, Society, Turn};
+use crate::diagnostic::{Diagnostic, Place, nearest};
+use crate::logic::{Limit, Limits};
+use crate::program::{self, Program};
+use crate::project::{AgentGroup, Project, Setup};
+use crate::term::{Symbol, sym};
+
+/// The loaded sources of a project's agents, by the names that the project gives them.
+pub(crate) type Programs = IndexMap<String, Arc<Program>>;
+
+/// Loads each source once, and reports the errors of all.
+pub(crate) fn load_programs(setup: &Setup) -> Result<Programs, Vec<Diagnostic>> {
+    let mut programs = Programs::new();
+    let mut errors = Vec::new();
+    for group in &setup.agents {
+        let Some(source) = group.source.as_ref().filter(|source| !programs.contains_key(*source))
+        else {
+            continue;
+        };
+        let program = program::load(&setup.files, source, None).unwrap_or_else(|found| {
+            let placed = |error: Diagnostic| {
+                if error.place().is_some() {
+                    error
+                } else {
+                    setup.files.quote(error.at(group.place))
+                }
+            };
+            errors.extend(found.into_iter().map(placed));
+            Program::default()
+        });
+        programs.insert(source.clone(), Arc::new(program));
+    }
+    if errors.is_empty() { Ok(programs) } else { Err(errors) }
+}
+
+/// A source compiled once, for all the agents that run it to share.
+struct Template {
+    agent: Agent,
+    /// Without its plans, and without its beliefs if `agent` has them.
+    program: Program,
+}
+
+/// By source. Only a cache: a run goes the same way without it.
+#[derive(Default)]
+pub(super) struct Templates(FxHashMap<Option<String>, Template>);
+
+impl Template {
+    fn new(mut program: Program, turn: &mut Turn) -> Result<Template, Diagnostic> {
+        let mut agent = Agent::new(sym::SELF, 0);
+        agent.load_plans(&program)?;
+        program.plans = Vec::new();
+        // A belief such as `mood(math.random)` differs from agent to agent.
+        if !program.beliefs.iter().any(|belief| agent.library.functions.are_used_in(belief)) {
+            agent.load_beliefs(std::mem::take(&mut program.beliefs).into_iter(), turn)?;
+        }
+        Ok(Template { agent, program })
+    }
+
+    fn complete(
+        &self,
+        agent: &mut Agent,
+        group: &AgentGroup,
+        turn: &mut Turn,
+    ) -> Result<(), Diagnostic> {
+        agent.load_beliefs(self.program.beliefs.iter().chain(&group.beliefs).cloned(), turn)?;
+        let own_goals: Vec<_> =
+            group.goals.iter().map(|goal| (goal.clone(), group.place)).collect();
+        agent.load_goals(own_goals.iter().chain(&self.program.goals), turn)
+    }
+
+    fn gives_equal_agents(&self, group: &AgentGroup) -> bool {
+        let goals = self.program.goals.iter().map(|(goal, _)| goal);
+        let mut terms =
+            self.program.beliefs.iter().chain(&group.beliefs).chain(&group.goals).chain(goals);
+        !terms.any(|term| self.agent.library.functions.are_used_in(term))
+    }
+}
+
+fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
+    let mut limits = Limits::default();
+    for (name, value) in &setup.limits {
+        let names = || Limit::ALL.iter().map(|limit| limit.name());
+        let limit = Limit::ALL.iter().find(|limit| limit.name() == name).ok_or_else(|| {
+            Diagnostic::error(format!("there is no limit called `{name}`")).help(
+                match nearest(name, names()) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => format!("the limits are {}", names().collect::<Vec<_>>().join(", ")),
+                },
+            )
+        })?;
+        limits.set(*limit, usize::try_from(*value).unwrap_or(usize::MAX));
+    }
+    Ok(limits)
+}
+
+impl Simulation {
+    /// Loads a project's agents, ready for the first round. The same seed gives the same run.
+    pub fn new(project: &Project, seed: u64) -> Result<Simulation, Diagnostic> {
+        let first_error = |errors: Vec<Diagnostic>| {
+            errors
+                .into_iter()
+                .find(Diagnostic::is_error)
+                .unwrap_or(Diagnostic::error("the project does not load"))
+        };
+        let setup = project.resolve().map_err(first_error)?;
+        let programs = load_programs(&setup).map_err(first_error)?;
+        Simulation::start(setup, programs, seed)
+    }
+
+    pub(crate) fn start(
+        setup: Setup,
+        programs: Programs,
+        seed: u64,
+    ) -> Result<Simulation, Diagnostic> {
+        let society = Society {
+            directory: Default::default(),
+            actions: crate::actions::registry(),
+            limits: limits(&setup)?,
+            files: setup.files.clone(),
+            parameters: Arc::new(setup.parameters),
+            seed,
+            abort: Arc::default(),
+        };
+        let (members, awake, alarms) = Default::default();
+        let state = State {
+            society,
+            members,
+            awake,
+            alarms,
+            now: 0,
+            round: 0,
+            round_length: setup.round,
+            failures: 0,
+            ending: None,
+        };
+        let mut simulation = Simulation::from_state(state);
+        let quote = |error| setup.files.quote(error);
+        for (source, program) in programs {
+            simulation.compile(Some(source), Arc::unwrap_or_clone(program)).map_err(quote)?;
+        }
+        for group in &setup.agents {
+            simulation.populate(group).map_err(quote)?;
+        }
+        Ok(simulation)
+    }
+
+    pub(crate) fn from_state(state: State) -> Simulation {
+        Simulation { state, crew: Default::default(), templates: Templates::default() }
+    }
+
+    fn compile(&mut self, source: Option<String>, program: Program) -> Result<(), Diagnostic> {
+        let turn = &mut Turn {
+            society: &self.state.society,
+            outbox: &mut Outbox::default(),
+            me: 0,
+            now: self.state.now,
+        };
+        self.templates.0.insert(source, Template::new(program, turn)?);
+        Ok(())
+    }
+
+    /// Adds the agents of a group, and gives the last of them.
+    pub(crate) fn populate(&mut self, group: &AgentGroup) -> Result<Option<AgentId>, Diagnostic> {
+        if !self.templates.0.contains_key(&group.source) {
+            let load = |source: &String| program::load(&self.state.society.files, source, None);
+            let loaded = group.source.as_ref().map(load).transpose();
+            let program = loaded.map_err(|errors| {
+                errors
+                    .into_iter()
+                    .find(Diagnostic::is_error)
+                    .unwrap_or(Diagnostic::error("the source does not load"))
+            })?;
+            self.compile(group.source.clone(), program.unwrap_or_default())?;
+        }
+        let (template, state) = (&self.templates.0[&group.source], &mut self.state);
+        let outbox = &mut Outbox::default();
+        let mut model = template.agent.clone();
+        let equal = template.gives_equal_agents(group);
+        if equal {
+            template.complete(
+                &mut model,
+                group,
+                &mut Turn { society: &state.society, outbox, me: 0, now: state.now },
+            )?;
+        }
+        if group.count > state.society.limits[Limit::Agents] {
+            state.exceed(
+                Limit::Agents,
+                &format!(", with {} of {}", group.count, group.name),
+                group.place,
+            );
+            return Ok(None);
+        }
+        let mut last = None;
+        for number in 1..=group.count {
+            let name = if group.numbered {
+                Symbol::new(&format!("{}{number}", group.name))
+            } else {
+                Symbol::new(&group.name)
+            };
+            let Some(id) = state.admit(name, model.clone(), group.place) else { break };
+            if !equal
+                && state.wake(id).is_some()
+                && let Some(agent) = &mut state.members[id as usize].agent
+            {
+                template.complete(
+                    agent,
+                    group,
+                    &mut Turn { society: &state.society, outbox, me: id, now: state.now },
+                )?;
+            }
+            last = Some(id);
+        }
+        Ok(last)
+    }
+
+    /// Makes one agent during the run. A source that does not load is reported, and makes none.
+    pub(crate) fn create(
+        &mut self,
+        name: Symbol,
+        source: Option<&str>,
+        place: Option<Place>,
+        listener: Listener,
+    ) {
+        let (name, source) = (name.to_string(), source.map(str::to_owned));
+        let group = AgentGroup {
+            name,
+            count: 1,
+            numbered: false,
+            source,
+            beliefs: Vec::new(),
+            goals: Vec::new(),
+            place,
+        };
+        if let Err(error) = self.populate(&group) {
+            self.state.failures += 1;
+            let error = error.note(format!("so the agent {} was not created", group.name));
+            listener(Output::Warning(self.state.society.files.quote(error)));
+        }
+    }
+}
