@@ -17,6 +17,8 @@ mod logic;
 
 pub mod madem;
 
+mod planner;
+
 pub mod environment;
 
 mod agent;

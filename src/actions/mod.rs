@@ -1,6 +1,7 @@
 //! The internal actions, one file a family, in one registry.
 
 mod messages;
+mod planner;
 mod system;
 mod waiting;
 
@@ -8,7 +9,8 @@ use std::sync::{Arc, LazyLock};
 
 use crate::agent::{Action, Registry};
 
-const FAMILIES: &[&[Action]] = &[messages::ACTIONS, system::ACTIONS, waiting::ACTIONS];
+const FAMILIES: &[&[Action]] =
+    &[messages::ACTIONS, planner::ACTIONS, system::ACTIONS, waiting::ACTIONS];
 
 /// The actions that every program has.
 pub(crate) fn registry() -> Arc<Registry> {

@@ -39,8 +39,11 @@ impl Agent {
             }
             match self.evaluate(&belief, turn).map_err(at(belief.place()))? {
                 fact if !fact.is_literal() => {
-                    return Err(Diagnostic::error(format!("`{}` cannot be a belief", fact.brief()))
-                        .at(belief.place()));
+                    return Err(Diagnostic::error(format!(
+                        "`{}` cannot be a belief",
+                        fact.brief()
+                    ))
+                    .at(belief.place()));
                 }
                 fact if fact.is_ground() => self.learn(fact.or_source(sym::SELF), End::Back),
                 general => {

@@ -1,0 +1,126 @@
+//! The real-time search, miniMin: look a few tasks ahead, and choose only the first.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::heuristic::Estimator;
+use super::problem::{State, TaskId};
+use super::{Budget, Failure, Heuristic, Problem};
+use crate::random::Random;
+use crate::term::Term;
+
+/// The task to do next.
+pub(crate) struct Choice {
+    pub task: Term,
+    /// The heuristic's estimate for the present state.
+    pub estimate: f64,
+    /// The weighted estimate less the task's value. Above 0, the task leads somewhere better.
+    pub gain: f64,
+}
+
+struct Node {
+    estimate: f64,
+    /// The tasks that can be done, and the nodes that they lead to.
+    edges: Vec<(TaskId, usize)>,
+}
+
+/// The states within the horizon, each once, nearest first.
+struct Horizon<'a, 'h> {
+    problem: &'a Problem,
+    estimator: Estimator<'a, 'h>,
+    nodes: IndexMap<State, Node, FxBuildHasher>,
+}
+
+impl Problem {
+    /// The best first task among those that `allows` accepts; ties are broken by the estimate after
+    /// it, then at random. If the budget ends on the way, the deepest complete look counts.
+    pub(crate) fn next_task(
+        &self,
+        heuristic: Heuristic,
+        depth: usize,
+        mut allows: impl FnMut(&Term) -> bool,
+        random: &mut Random,
+        budget: &mut Budget,
+    ) -> Result<Choice, Failure> {
+        // A supplied heuristic may see work to do in the part of the goal that was left out.
+        if self.is_goal(&self.start) && matches!(heuristic, Heuristic::Additive) {
+            return Err(Failure::NoPlan);
+        }
+        let estimator = Estimator::new(self, heuristic);
+        let mut horizon = Horizon { problem: self, estimator, nodes: IndexMap::default() };
+        let depth = horizon.explore(depth, budget)?;
+        let values = horizon.values(depth - 1);
+        let root = &horizon.nodes[0];
+        let mut firsts: Vec<(TaskId, usize)> = root.edges.clone();
+        firsts.retain(|(task, node)| values[*node].is_finite() && allows(&self.tasks[*task].name));
+        random.shuffle(&mut firsts);
+        let best = firsts.into_iter().min_by(|(_, a), (_, b)| {
+            let after = |node: &usize| horizon.nodes[*node].estimate;
+            values[*a].total_cmp(&values[*b]).then(after(a).total_cmp(&after(b)))
+        });
+        let (task, node) = best.ok_or(Failure::NoPlan)?;
+        let gain = self.weighted(root.estimate) - (1.0 + values[node]);
+        Ok(Choice { task: self.tasks[task].name.clone(), estimate: root.estimate, gain })
+    }
+
+    /// A dead end stays one even at weight 0.
+    pub(super) fn weighted(&self, estimate: f64) -> f64 {
+        if estimate.is_finite() { self.weight * estimate } else { estimate }
+    }
+}
+
+impl Horizon<'_, '_> {
+    /// Looks up to `depth` tasks ahead, and tells how far it got.
+    fn explore(&mut self, depth: usize, budget: &mut Budget) -> Result<usize, Failure> {
+        self.node(self.problem.start.clone(), budget)?;
+        let mut layer = 0..1;
+        for reached in 0..depth {
+            match layer.clone().try_for_each(|node| self.expand(node, budget)) {
+                Err(Failure::OutOfBudget) if reached > 0 => return Ok(reached),
+                outcome => outcome?,
+            }
+            layer = layer.end..self.nodes.len();
+        }
+        let is_hopeless = layer.is_empty() && self.nodes.values().all(|node| node.estimate > 0.0);
+        if is_hopeless && !self.problem.best_effort { Err(Failure::NoPlan) } else { Ok(depth) }
+    }
+
+    fn expand(&mut self, node: usize, budget: &mut Budget) -> Result<(), Failure> {
+        let Some((state, Node { estimate, .. })) = self.nodes.get_index(node) else {
+            return Ok(());
+        };
+        if node > 0 && (*estimate == 0.0 || estimate.is_infinite()) {
+            return Ok(());
+        }
+        for (task, state) in self.problem.successors(state, budget)? {
+            let next = self.node(state, budget)?;
+            self.nodes[node].edges.push((task, next));
+        }
+        Ok(())
+    }
+
+    fn node(&mut self, state: State, budget: &mut Budget) -> Result<usize, Failure> {
+        if let Some(known) = self.nodes.get_index_of(&state) {
+            return Ok(known);
+        }
+        let estimate = match self.problem.is_goal(&state) && !self.problem.is_partial {
+            true => 0.0,
+            false => self.estimator.estimate(&state, budget)?,
+        };
+        Ok(self.nodes.insert_full(state, Node { estimate, edges: Vec::new() }).0)
+    }
+
+    /// For each node, the least of tasks done plus weighted estimate, `depth` tasks further on.
+    /// A line of tasks ends early at an estimate of 0, or where nothing can be done.
+    fn values(&self, depth: usize) -> Vec<f64> {
+        let leaves: Vec<f64> =
+            self.nodes.values().map(|node| self.problem.weighted(node.estimate)).collect();
+        (0..depth).fold(leaves.clone(), |values, _| {
+            let backed_up = self.nodes.values().zip(&leaves).map(|(node, leaf)| {
+                let onward = node.edges.iter().map(|(_, next)| 1.0 + values[*next]);
+                onward.reduce(f64::min).filter(|_| node.estimate > 0.0).unwrap_or(*leaf)
+            });
+            backed_up.collect()
+        })
+    }
+}
