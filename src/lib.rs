@@ -32,6 +32,9 @@ mod runtime;
 mod worlds;
 
 #[cfg(feature = "cli")]
+mod experiment;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 

@@ -1,6 +1,7 @@
 //! The internal actions, one file a family, in one registry.
 
 mod messages;
+mod metrics;
 mod planner;
 mod system;
 mod waiting;
@@ -10,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use crate::agent::{Action, Registry};
 
 const FAMILIES: &[&[Action]] =
-    &[messages::ACTIONS, planner::ACTIONS, system::ACTIONS, waiting::ACTIONS];
+    &[messages::ACTIONS, metrics::ACTIONS, planner::ACTIONS, system::ACTIONS, waiting::ACTIONS];
 
 /// The actions that every program has.
 pub(crate) fn registry() -> Arc<Registry> {

@@ -34,7 +34,7 @@ pub(crate) use library::Library;
 pub(crate) use mail::{Message, Role};
 pub(crate) use plan::Plan;
 pub(crate) use society::{AgentId, Directory, Society};
-pub(crate) use turn::{Effect, Outbox, Turn};
+pub(crate) use turn::{Effect, Measure, Outbox, Turn};
 pub(crate) use waiting::{Ticket, Timer, Wait, Waiting, microseconds};
 
 use crate::diagnostic::Place;

@@ -10,6 +10,7 @@ pub(crate) enum Effect {
     /// To every other agent.
     Broadcast(Message),
     Print(String),
+    Metric(Symbol, Measure, f64),
     Warn(Diagnostic),
     /// A goal failed and no plan handled it.
     Failed(Diagnostic),
@@ -34,6 +35,14 @@ pub(crate) enum Effect {
         delay: u64,
         status: i32,
     },
+}
+
+/// How a number enters a metric.
+#[derive(Clone, Copy)]
+pub(crate) enum Measure {
+    Add,
+    Set,
+    Sample,
 }
 
 /// One thread's effects of a round, and the space that its agents borrow for a cycle.

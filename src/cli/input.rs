@@ -7,6 +7,7 @@ use clap::Args;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
+pub(super) use crate::runtime::parse_duration as duration;
 use crate::runtime::{Simulation, load_programs};
 
 #[derive(Args, Clone)]
@@ -57,13 +58,13 @@ impl Input {
             None => Project::load(&self.paths)?,
         };
         self.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
+        project.limits.extend(self.limits.iter().cloned());
         Ok(project)
     }
 
     /// Loads the program, reports its warnings, and readies it for the first round.
     pub(super) fn start(&self, seed: u64) -> Result<Simulation, Refusal> {
-        let mut setup = self.project()?.resolve()?;
-        setup.limits.extend(self.limits.iter().cloned());
+        let setup = self.project()?.resolve()?;
         let programs = load_programs(&setup)?;
         setup
             .warnings
@@ -71,27 +72,5 @@ impl Input {
             .chain(programs.values().flat_map(|program| &program.warnings))
             .for_each(console::report);
         Ok(Simulation::start(setup, programs, seed)?)
-    }
-}
-
-/// A duration such as `90s` or `10min`, in microseconds.
-pub(super) fn duration(text: &str) -> Result<u64, String> {
-    let (amount, unit) =
-        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
-    let scale = match unit {
-        "us" | "µs" => 1.0,
-        "ms" => 1e3,
-        "s" | "sec" => 1e6,
-        "m" | "min" => 60e6,
-        "h" => 3600e6,
-        "d" => 86_400e6,
-        _ if text == "0" => 0.0,
-        _ => {
-            return Err("give a number and a unit (us, ms, s, min, h or d), such as 90s".to_owned());
-        }
-    };
-    match amount.trim().parse::<f64>() {
-        Ok(amount) if amount >= 0.0 => Ok((amount * scale).round() as u64),
-        _ => Err(format!("`{amount}` is not a number from 0 up")),
     }
 }

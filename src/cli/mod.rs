@@ -2,7 +2,10 @@
 
 mod console;
 mod input;
+mod metrics;
+mod new;
 mod run;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -25,6 +28,10 @@ struct Arguments {
 enum Command {
     /// Run a multi-agent program
     Run(run::Arguments),
+    /// Run a grid of settings over many seeds, and write tables and plots
+    Sweep(sweep::Arguments),
+    /// Write a project that runs, small or copied from a bundled example
+    New(new::Arguments),
     /// Print a script that completes the commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -59,6 +66,8 @@ pub fn main() -> ExitCode {
     console::start_logging(verbose);
     let outcome = match command {
         Command::Run(arguments) => run::main(&arguments),
+        Command::Sweep(arguments) => sweep::main(&arguments),
+        Command::New(arguments) => new::main(&arguments),
         Command::Completions { shell } => Ok(completions(shell)),
     };
     ExitCode::from(outcome.unwrap_or_else(|Refusal(errors)| {
@@ -73,4 +82,12 @@ fn completions(shell: clap_complete::Shell) -> u8 {
     let mut console = console::Console::new();
     console.line(format_args!("{}", String::from_utf8_lossy(&script).trim_end()));
     console.finish(FINISHED)
+}
+
+/// The text as one word of a command that the user may paste into a shell.
+fn shell_word(text: &str) -> String {
+    if text.chars().all(|it| it.is_alphanumeric() || "_-./=,:".contains(it)) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
 }

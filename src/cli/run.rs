@@ -11,7 +11,7 @@ use tracing::info;
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
-use super::{FAILED, FINISHED, Outcome};
+use super::{FAILED, FINISHED, Outcome, metrics};
 use crate::runtime::{Bounds, Ending, Simulation};
 
 /// Cycles between looks at the terminal, the wall clock and Ctrl-C: a few milliseconds' worth.
@@ -51,6 +51,9 @@ pub(super) struct Arguments {
     /// Exit with status 1 if a goal fails with no handler
     #[arg(long)]
     strict: bool,
+    /// Write the run's figures as one JSON object
+    #[arg(long, value_name = "FILE")]
+    metrics: Option<std::path::PathBuf>,
 }
 
 fn speed(text: &str) -> Result<f64, String> {
@@ -94,11 +97,18 @@ fn watch_for_interrupt() -> Arc<AtomicBool> {
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.input.start(arguments.seed)?;
+    arguments.metrics.as_deref().map(metrics::check_writable).transpose()?;
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
     let mut console = Console::new();
     let mut status = drive(&mut simulation, arguments, &mut console);
     if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
+        status = FAILED;
+    }
+    if let Some(path) = &arguments.metrics
+        && let Err(error) = metrics::write(path, simulation.metrics_until(arguments.until))
+    {
+        console::report(&error);
         status = FAILED;
     }
     // Freeing a million agents one by one would only delay the exit.

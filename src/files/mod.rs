@@ -69,6 +69,10 @@ pub(crate) fn example_folder(name: &str) -> Result<String, Diagnostic> {
     })
 }
 
+pub(crate) fn cannot_write(path: &std::path::Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot write `{}`: {cause}", path.display()))
+}
+
 impl Files {
     /// Files under a folder on disk, or under an [`example_folder`].
     pub(crate) fn new(base: impl AsRef<std::path::Path>) -> Files {

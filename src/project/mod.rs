@@ -42,7 +42,7 @@ pub struct Project {
     agents: Vec<Declaration>,
     world: Option<WorldSpec>,
     round: Option<u64>,
-    limits: BTreeMap<String, u64>,
+    pub(crate) limits: BTreeMap<String, u64>,
     /// What the project file asks for and cannot have. An error among them prevents a run.
     remarks: Vec<Diagnostic>,
 }

@@ -31,6 +31,7 @@ impl Simulation {
             Effect::Print(text) => {
                 listener(Output::Line(state.members[author as usize].name, text))
             }
+            Effect::Metric(name, measure, value) => state.metrics.record(name, measure, value),
             Effect::Warn(warning) => listener(Output::Warning(state.society.files.quote(warning))),
             Effect::Failed(warning) => {
                 state.failures += 1;

@@ -4,6 +4,8 @@
 //! committed in the order of the agents, so that no result depends on threads.
 
 mod commit;
+mod duration;
+mod metrics;
 mod report;
 mod rounds;
 mod start;
@@ -12,6 +14,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
+pub(crate) use duration::parse_duration;
 pub(crate) use rounds::Bounds;
 pub(crate) use start::{Programs, load_programs};
 
@@ -42,6 +45,7 @@ pub(crate) struct State {
     pub round_length: u64,
     /// How many goals have failed with no handler.
     pub failures: u64,
+    metrics: metrics::Metrics,
     pub ending: Option<Ending>,
 }
 

@@ -139,6 +139,7 @@ impl Simulation {
             round: 0,
             round_length: setup.round,
             failures: 0,
+            metrics: Default::default(),
             ending: None,
         };
         let mut simulation = Simulation::from_state(state);

@@ -27,7 +27,10 @@ impl From<Output> for Run {
 impl Run {
     /// The lines of standard output, without `[agent] `.
     pub fn said(&self) -> Vec<&str> {
-        self.stdout.lines().map(|line| line.split_once("] ").map_or(line, |(_, text)| text)).collect()
+        self.stdout
+            .lines()
+            .map(|line| line.split_once("] ").map_or(line, |(_, text)| text))
+            .collect()
     }
 }
 

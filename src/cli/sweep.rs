@@ -1,0 +1,262 @@
+//! `tertulia sweep`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use tracing::info;
+
+use super::console::{self, Console};
+use super::input::{Input, duration};
+use super::{FAILED, FINISHED, Outcome, Refusal, shell_word};
+use crate::diagnostic::Diagnostic;
+use crate::experiment::{
+    self, Design, Journal, Results, Run, Seeds, Setting, Shard, Status, Sweep,
+};
+use crate::project::{Project, unknown};
+
+#[derive(Args)]
+#[command(mut_arg("settings", |set| set.value_name("KEY=A,B,C").help("The values to try for a parameter; 1..5 and 0..1:0.25 are ranges")))]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// Run one of the experiments that the project keeps
+    #[arg(long = "experiment", value_name = "NAME", value_delimiter = ',')]
+    experiments: Vec<String>,
+    /// Run all the project's experiments
+    #[arg(long, conflicts_with = "experiments")]
+    all: bool,
+    /// List the project's experiments
+    #[arg(long)]
+    list: bool,
+    /// A count, a range such as 101..130, or a list such as 3,7 [default: 10]
+    #[arg(long)]
+    seeds: Option<Seeds>,
+    /// The first seed [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop each run at this time on its clock, such as 90s or 10min
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    until: Option<u64>,
+    /// Stop each run after this many rounds
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+    /// Count a run as failed if a goal fails with no handler
+    #[arg(long)]
+    strict: bool,
+    /// Show and plot only these metrics
+    #[arg(long = "metric", value_name = "NAME", value_delimiter = ',')]
+    metrics: Vec<String>,
+    /// The folder for the tables and plots; a named experiment gets its own inside
+    #[arg(long, value_name = "DIR", default_value = "results")]
+    out: PathBuf,
+    /// How many runs go on at once [default: the cores available]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Do only the Ith of N parts, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run nothing, and make the tables and plots from the shards' journals
+    #[arg(long, conflicts_with_all = ["shard", "fresh", "retry"])]
+    merge: bool,
+    /// Do again the runs that failed
+    #[arg(long)]
+    retry: bool,
+    /// Discard the runs that are already in the folder
+    #[arg(long, conflicts_with = "shard")]
+    fresh: bool,
+}
+
+pub(super) fn main(arguments: &Arguments) -> Outcome {
+    let mut input = Input { settings: Vec::new(), ..arguments.input.clone() };
+    let in_file = match &input.paths[..] {
+        [only] => experiment::experiments_in_file(&only.to_string_lossy())?,
+        _ => None,
+    };
+    if let Some((folder, _)) = &in_file {
+        input.paths = vec![if folder.is_empty() { "." } else { folder }.into()];
+    }
+    let project = input.project()?;
+    let designs = choose(arguments, &project, in_file.map(|(_, designs)| designs))?;
+    let mut console = Console::new();
+    if arguments.list {
+        let width =
+            designs.iter().flat_map(|design| &design.name).map(String::len).max().unwrap_or(0);
+        for Design { name, description, .. } in designs {
+            console.line(format_args!("{:width$}  {description}", name.unwrap_or_default()));
+        }
+        return Ok(console.finish(FINISHED));
+    }
+    // Every experiment is checked before the first one takes any time.
+    let sweep =
+        |design| Sweep::new(project.clone(), with_options(design, arguments)?, arguments.shard);
+    let sweeps = designs.into_iter().map(sweep).collect::<Result<Vec<_>, _>>()?;
+    let (mut status, mut warned) = (FINISHED, Vec::new());
+    for sweep in &sweeps {
+        for warning in sweep.check()? {
+            if !warned.contains(&warning) {
+                console::report(&warning);
+                warned.push(warning);
+            }
+        }
+        let folder = arguments.out.join(sweep.design.name.as_deref().unwrap_or_default());
+        let title = sweep.design.name.as_deref().unwrap_or(project.name());
+        let results = gather(sweep, &folder, arguments)?.and_then(|results| {
+            show(&results, sweep, arguments, &mut console);
+            results.write(&folder, title).map(|()| results)
+        });
+        match results {
+            Ok(results) => status = status.max(conclude(&results, sweep, &folder, &input)),
+            Err(error) => {
+                console::report(&error);
+                return Ok(console.finish(FAILED));
+            }
+        }
+    }
+    Ok(console.finish(status))
+}
+
+fn choose(
+    arguments: &Arguments,
+    project: &Project,
+    in_file: Option<Vec<Design>>,
+) -> Result<Vec<Design>, Diagnostic> {
+    let designs = match in_file {
+        Some(designs) => designs,
+        None if arguments.all || arguments.list || !arguments.experiments.is_empty() => {
+            experiment::experiments_of(project)?
+        }
+        None => return Ok(vec![Design::default()]),
+    };
+    if designs.is_empty() {
+        return Err(Diagnostic::error("this project has no experiments")
+            .help("write them in experiments.toml beside the project file, or give a grid with `--set KEY=A,B`"));
+    }
+    if arguments.experiments.is_empty() {
+        return Ok(designs);
+    }
+    let names: Vec<&str> = designs.iter().filter_map(|design| design.name.as_deref()).collect();
+    let named = |name: &String| {
+        let design = designs.iter().find(|design| design.name.as_ref() == Some(name));
+        design.cloned().ok_or_else(|| unknown("experiment", name, &names))
+    };
+    arguments.experiments.iter().map(named).collect()
+}
+
+fn with_options(mut design: Design, arguments: &Arguments) -> Result<Design, Diagnostic> {
+    for (index, (key, values)) in arguments.input.settings.iter().enumerate() {
+        if arguments.input.settings[..index].iter().any(|(earlier, _)| earlier == key) {
+            return Err(Diagnostic::error(format!("`{key}` is set twice"))
+                .help(format!("list its values at once: `--set {key}=A,B`")));
+        }
+        design.set(Setting::parse(key, values)?);
+    }
+    design.seeds = arguments.seeds.clone().unwrap_or(design.seeds);
+    if let Some(first) = arguments.seed {
+        design.seeds = design.seeds.starting_at(first);
+    }
+    let stopping = &mut design.stopping;
+    stopping.until = arguments.until.or(stopping.until);
+    stopping.max_cycles = arguments.max_cycles.or(stopping.max_cycles);
+    stopping.strict |= arguments.strict;
+    if !arguments.metrics.is_empty() {
+        design.metrics = arguments.metrics.clone();
+    }
+    Ok(design)
+}
+
+/// Does the runs that are left. The outer error is from before the first, the inner from after.
+fn gather(
+    sweep: &Sweep,
+    folder: &Path,
+    arguments: &Arguments,
+) -> Result<Result<Results, Diagnostic>, Refusal> {
+    if arguments.merge {
+        let results = sweep.results(folder)?;
+        if results.runs().next().is_none() {
+            let message = format!("`{}` holds no runs of this sweep", folder.display());
+            let help = "give the shards' command, with `--merge` in place of `--shard`";
+            return Err(Diagnostic::error(message).help(help).into());
+        }
+        return Ok(Ok(results));
+    }
+    if arguments.fresh {
+        Journal::discard(folder)?;
+    }
+    let mut journal = sweep.open_journal(folder)?;
+    let pending = sweep.pending(&journal, arguments.retry);
+    let (total, left) = (sweep.tasks().count(), pending.len());
+    if left < total {
+        info!("{} of {total} runs were done before", total - left);
+    }
+    let style = ProgressStyle::with_template("{msg} {bar:40} {pos}/{len} runs, {eta} left");
+    let bar =
+        ProgressBar::new(left as u64).with_message(sweep.design.name.clone().unwrap_or_default());
+    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.tick();
+    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
+    let outcome =
+        sweep.run(&pending, threads.map_or(1, NonZeroUsize::get), &mut journal, || bar.inc(1));
+    bar.finish_and_clear();
+    Ok(outcome.map(|()| sweep.results_in(&journal)))
+}
+
+fn show(results: &Results, sweep: &Sweep, arguments: &Arguments, console: &mut Console) {
+    if arguments.shard.is_some() {
+        return;
+    }
+    match &sweep.design {
+        Design { name: Some(name), description, .. } if !description.is_empty() => {
+            console.line(format_args!("{name}: {description}\n"));
+        }
+        Design { name: Some(name), .. } => console.line(format_args!("{name}\n")),
+        _ => {}
+    }
+    console.line(format_args!("{}", results.overview()));
+    console.flush();
+    results.warnings.iter().for_each(console::report);
+}
+
+fn conclude(results: &Results, sweep: &Sweep, folder: &Path, input: &Input) -> u8 {
+    let total = results.runs().count();
+    info!("{total} runs are in {}", folder.display());
+    let mut status = FINISHED;
+    let failed: Vec<&Run> = results.runs().filter(|run| run.status == Status::Failed).collect();
+    let again = |run: &Run| format!("see it with: {}", command_for(run, sweep, input));
+    if let Some(first) = failed.first() {
+        let error = Diagnostic::error(format!("{} of {total} runs failed", failed.len()));
+        console::report(&error.note(format!("the first: {}", first.error)).help(again(first)));
+        status = FAILED;
+    }
+    let troubled: Vec<&Run> = results.runs().filter(|run| run.failed_goals > 0).collect();
+    if let Some(first) = troubled.first() {
+        let message =
+            format!("in {} of {total} runs a goal failed with no handler", troubled.len());
+        console::report(&Diagnostic::warning(message).help(again(first)));
+    }
+    if results.missing > 0 {
+        let message =
+            format!("{} of {} runs are missing", results.missing, total + results.missing);
+        let help = "finish the shards, or do the rest here with the same command less `--merge`";
+        console::report(&Diagnostic::error(message).help(help));
+        status = FAILED;
+    }
+    status
+}
+
+/// The command that does one run again.
+fn command_for(run: &Run, sweep: &Sweep, input: &Input) -> String {
+    let mut words: Vec<String> =
+        input.paths.iter().map(|path| shell_word(&path.to_string_lossy())).collect();
+    let mut option =
+        |name: &str, value: String| words.push(format!("--{name} {}", shell_word(&value)));
+    input.example.iter().for_each(|name| option("example", name.clone()));
+    option("seed", run.seed.to_string());
+    sweep.changes(run).for_each(|(key, value)| option("set", format!("{key}={value}")));
+    input.limits.iter().for_each(|(name, value)| option("limit", format!("{name}={value}")));
+    let stopping = sweep.design.stopping;
+    stopping.until.iter().for_each(|time| option("until", format!("{}s", *time as f64 / 1e6)));
+    stopping.max_cycles.iter().for_each(|rounds| option("max-cycles", rounds.to_string()));
+    format!("tertulia run {}", words.join(" "))
+}

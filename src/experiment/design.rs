@@ -1,0 +1,179 @@
+//! Which settings and seeds a sweep covers.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::Stopping;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::files::Files;
+
+/// More is a slip of the keyboard, and would fill the memory before the first run.
+const MOST_RUNS: usize = 10_000_000;
+
+/// An experiment, from a file, from options or from both.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Design {
+    pub name: Option<String>,
+    pub description: String,
+    /// Settings that change together. Each case is crossed with the grid.
+    pub cases: Vec<Vec<Setting>>,
+    pub grid: Vec<Setting>,
+    pub seeds: Seeds,
+    pub stopping: Stopping,
+    /// The metrics to show and plot; all if empty.
+    pub metrics: Vec<String>,
+    /// Holds the experiment file, for quoting.
+    pub files: Arc<Files>,
+}
+
+/// The values to try for a parameter.
+#[derive(Clone, Debug)]
+pub(crate) struct Setting {
+    pub key: String,
+    pub values: Vec<String>,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Seeds {
+    /// So many in a row.
+    Count {
+        first: u64,
+        count: u64,
+    },
+    Listed(Vec<u64>),
+}
+
+impl Design {
+    /// Makes a setting take the place of whatever was said of its parameter.
+    pub(crate) fn set(&mut self, setting: Setting) {
+        self.cases.iter_mut().for_each(|case| case.retain(|other| other.key != setting.key));
+        match self.grid.iter_mut().find(|other| other.key == setting.key) {
+            Some(earlier) => *earlier = setting,
+            None => self.grid.push(setting),
+        }
+    }
+
+    /// Every combination, as a choice of one value from each setting. The last changes fastest.
+    pub(super) fn combinations(&self) -> Result<Vec<Vec<(&Setting, &str)>>, Diagnostic> {
+        let sizes = self.grid.iter().map(|setting| setting.values.len());
+        let seeds = usize::try_from(self.seeds.count()).unwrap_or(usize::MAX);
+        if sizes.chain([self.cases.len().max(1)]).fold(seeds, usize::saturating_mul) > MOST_RUNS {
+            return Err(Diagnostic::error(format!("this sweep has more than {MOST_RUNS} runs"))
+                .help("use fewer values or seeds"));
+        }
+        let mut all = Vec::new();
+        let cases = self.cases.iter().map(Vec::as_slice);
+        for case in cases.chain(self.cases.is_empty().then_some(&[][..])) {
+            let mut combinations = vec![Vec::new()];
+            // A case has the last word over a parameter that the grid holds fixed.
+            let grid = self.grid.iter().filter(|it| case.iter().all(|own| own.key != it.key));
+            for setting in case.iter().chain(grid) {
+                let extended = combinations.iter().flat_map(|chosen| {
+                    setting.values.iter().map(|value| [chosen, &[(setting, &**value)][..]].concat())
+                });
+                combinations = extended.collect();
+            }
+            all.extend(combinations);
+        }
+        Ok(all)
+    }
+}
+
+impl Setting {
+    /// Reads `A,B,C`, where each value may be a range.
+    pub(crate) fn parse(key: &str, values: &str) -> Result<Setting, Diagnostic> {
+        let values = split(values).into_iter().map(|value| match value.strip_prefix('"') {
+            Some(quoted) => Ok(vec![quoted.strip_suffix('"').unwrap_or(quoted).to_owned()]),
+            None => values_of(value),
+        });
+        let values = values.collect::<Result<Vec<_>, _>>()?.concat();
+        Ok(Setting { key: key.to_owned(), values, place: None })
+    }
+}
+
+/// Splits at the commas that are outside quotes and brackets.
+fn split(text: &str) -> Vec<&str> {
+    let (mut depth, mut quoted) = (0, false);
+    let at_comma = |character| {
+        match character {
+            '"' => quoted = !quoted,
+            '[' | '(' if !quoted => depth += 1,
+            ']' | ')' if !quoted => depth -= 1,
+            _ => {}
+        }
+        character == ',' && depth == 0 && !quoted
+    };
+    text.split(at_comma).map(str::trim).collect()
+}
+
+/// The numbers of `FROM..TO` or `FROM..TO:STEP`. Any other text stands for itself.
+fn values_of(text: &str) -> Result<Vec<String>, Diagnostic> {
+    let (from, rest) = text.split_once("..").unwrap_or_default();
+    let (to, step) = rest.split_once(':').unwrap_or((rest, "1"));
+    let [Ok(from), Ok(to), Ok(step)] = [from, to, step].map(str::parse::<f64>) else {
+        return Ok(vec![text.to_owned()]);
+    };
+    let steps = (to - from) / step + 1e-9;
+    if !(0.0..MOST_RUNS as f64).contains(&steps) || !step.is_finite() {
+        return Err(Diagnostic::error(format!("the range `{text}` is empty or too long")));
+    }
+    // Twelve digits drop the rounding error that would make 0.3 into 0.30000000000000004.
+    let scale =
+        libm::pow(10.0, 12.0 - libm::log10(from.abs().max(to.abs()).max(step.abs())).ceil())
+            .max(1.0);
+    let value = |index| ((from + step * index as f64) * scale).round() / scale + 0.0;
+    Ok((0..=steps as usize).map(|index| value(index).to_string()).collect())
+}
+
+impl Default for Seeds {
+    fn default() -> Seeds {
+        Seeds::Count { first: 0, count: 10 }
+    }
+}
+
+impl Seeds {
+    /// As many seeds, in a row from `first`.
+    pub(crate) fn starting_at(&self, first: u64) -> Seeds {
+        Seeds::Count { first, count: self.count() }
+    }
+
+    fn count(&self) -> u64 {
+        match self {
+            Seeds::Count { count, .. } => *count,
+            Seeds::Listed(seeds) => seeds.len() as u64,
+        }
+    }
+
+    pub(super) fn list(&self) -> Vec<u64> {
+        match self {
+            Seeds::Count { first, count } => {
+                (0..*count).map(|offset| first.wrapping_add(offset)).collect()
+            }
+            Seeds::Listed(seeds) => IndexSet::<u64>::from_iter(seeds.clone()).into_iter().collect(),
+        }
+    }
+}
+
+impl FromStr for Seeds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Seeds, Self::Err> {
+        const FORMS: &str =
+            "write a count from 1 up, a range such as 101..130, or a list such as 3,7";
+        let number = |text: &str| text.trim().parse::<u64>().map_err(|_| FORMS);
+        let (first, count) = match text.split_once("..").or(text.split_once('-')) {
+            Some((first, last)) => {
+                let span = number(last)?.checked_sub(number(first)?).ok_or(FORMS)?;
+                (number(first)?, span.saturating_add(1))
+            }
+            None if text.contains(',') => {
+                return text.split(',').map(number).collect::<Result<_, _>>().map(Seeds::Listed);
+            }
+            None => (0, number(text)?),
+        };
+        if count == 0 { Err(FORMS) } else { Ok(Seeds::Count { first, count }) }
+    }
+}

@@ -1,0 +1,139 @@
+//! Reading experiment files.
+
+use super::design::{Design, Seeds, Setting};
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Files, path};
+use crate::project::toml_file::{self, Item};
+use crate::project::{Project, value_text};
+
+const VERSION: u64 = 1;
+
+/// The folder, and the stem of the file, in which a project keeps its experiments.
+const HOME: &str = "experiments";
+
+/// Keys that the top of a file may give to all its experiments.
+const SHARED: [&str; 6] = ["set", "seeds", "until", "max_cycles", "strict", "metrics"];
+
+/// The experiments that are kept beside a project's file.
+pub(crate) fn experiments_of(project: &Project) -> Result<Vec<Design>, Diagnostic> {
+    let home = path::join(project.files().base(), HOME);
+    let single = format!("{HOME}.toml");
+    let beside =
+        files::list(project.files().base()).contains(&single).then(|| format!("{home}.toml"));
+    let inside = files::list(&home)
+        .into_iter()
+        .filter(|name| name.ends_with(".toml") && !name.starts_with('.'));
+    let mut designs = Vec::new();
+    for name in beside.into_iter().chain(inside.map(|name| path::join(&home, &name))) {
+        read(&name, &mut designs)?;
+    }
+    Ok(designs)
+}
+
+/// If this is an experiment file: the folder of its project, and its experiments.
+pub(crate) fn experiments_in_file(name: &str) -> Result<Option<(String, Vec<Design>)>, Diagnostic> {
+    if path::stem_and_extension(name).1 != "toml" {
+        return Ok(None);
+    }
+    let table = Files::default().open(name)?.text.parse::<toml::Table>();
+    if table.is_ok_and(|table| !table.contains_key(HOME)) {
+        return Ok(None);
+    }
+    let mut designs = Vec::new();
+    read(name, &mut designs)?;
+    let folder = path::folder_of(name);
+    let absolute = std::path::absolute(name).unwrap_or_default();
+    let at_home = match folder {
+        "" => absolute.parent().is_some_and(|parent| parent.ends_with(HOME)),
+        _ => path::file_name(folder) == HOME,
+    };
+    Ok(Some((path::join(folder, if at_home { ".." } else { "." }), designs)))
+}
+
+fn read(name: &str, designs: &mut Vec<Design>) -> Result<(), Diagnostic> {
+    // Not the project's own files: editing an experiment must not outdate its results.
+    let blank = Design::default();
+    let files = blank.files.clone();
+    let outcome = toml_file::read(&files.open(name)?, VERSION, |top| {
+        top.allow(&[&["version", HOME][..], &SHARED].concat())?;
+        let shared = with_shared_keys(blank, top)?;
+        for item in top.require(HOME)?.entries()? {
+            let fault =
+                |fault| Diagnostic::error(format!("`{}` {fault}", item.key)).at(item.key_place());
+            if item.key.is_empty()
+                || item.key.contains(|it: char| !it.is_alphanumeric() && !"_-".contains(it))
+            {
+                return Err(
+                    fault("cannot name an experiment").help("use letters, digits, `_` and `-`")
+                );
+            }
+            if designs.iter().any(|design| design.name.as_deref() == Some(item.key)) {
+                return Err(fault("already names an experiment in another file"));
+            }
+            designs.push(experiment(shared.clone(), item)?);
+        }
+        Ok(())
+    });
+    outcome.map_err(|error| files.quote(error))
+}
+
+fn experiment(shared: Design, item: Item) -> Result<Design, Diagnostic> {
+    item.allow(&[&["description", "grid", "cases"][..], &SHARED].concat())?;
+    let mut design = with_shared_keys(shared, item)?;
+    design.name = Some(item.key.to_owned());
+    design.description = item.optional("description", Item::text)?.unwrap_or_default();
+    let axes = item.optional("grid", Item::entries)?.unwrap_or_default();
+    design.grid.retain(|fixed| axes.iter().all(|axis| axis.key != fixed.key));
+    for axis in &axes {
+        design.grid.push(setting(*axis, axis.items())?);
+    }
+    let in_case = |entry: Item| match axes.iter().any(|axis| axis.key == entry.key) {
+        true => Err(entry.error(format!("`{}` is both in a case and in the grid", entry.key))),
+        false => setting(entry, vec![entry]),
+    };
+    design.cases = item.each("cases", |case| case.entries()?.into_iter().map(in_case).collect())?;
+    Ok(design)
+}
+
+fn with_shared_keys(mut design: Design, item: Item) -> Result<Design, Diagnostic> {
+    for entry in item.entries()? {
+        match entry.key {
+            "seeds" => design.seeds = seeds(entry)?,
+            "until" => design.stopping.until = Some(duration(entry)?),
+            "max_cycles" => design.stopping.max_cycles = Some(entry.whole()?),
+            "strict" => design.stopping.strict = entry.flag()?,
+            "metrics" => design.metrics = item.each(entry.key, Item::text)?,
+            "set" => {
+                for fixed in entry.entries()? {
+                    design.set(setting(fixed, vec![fixed])?);
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(design)
+}
+
+fn setting(item: Item, values: Vec<Item>) -> Result<Setting, Diagnostic> {
+    if values.is_empty() {
+        return Err(item.error(format!("`{}` has no values to try", item.key)));
+    }
+    let values = values.into_iter().map(|value| Ok(value_text(&value.value()?)));
+    let values = values.collect::<Result<_, Diagnostic>>()?;
+    Ok(Setting { key: item.key.to_owned(), values, place: Some(item.key_place()) })
+}
+
+fn seeds(item: Item) -> Result<Seeds, Diagnostic> {
+    match item.value()? {
+        toml::Value::Array(seeds) if !seeds.is_empty() => {
+            item.items().into_iter().map(Item::whole).collect::<Result<_, _>>().map(Seeds::Listed)
+        }
+        other => value_text(&other).parse().map_err(|_| {
+            item.expected("a count from 1 up, a range such as \"101..130\", or a list")
+        }),
+    }
+}
+
+fn duration(item: Item) -> Result<u64, Diagnostic> {
+    crate::runtime::parse_duration(&item.text()?).map_err(|cause| item.error(cause))
+}

@@ -1,0 +1,195 @@
+//! The record of finished runs, which outlives a kill.
+//!
+//! A journal is JSON lines: a header, the runs, and before any run a checksum of each file that it
+//! may have read. Each process appends to its own journal and reads all those in the folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Run, Shard, Status, Stopping, cannot_write};
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Files, path};
+use crate::term::hash_text;
+
+const FORMAT: &str = "tertulia-sweep";
+pub(super) const VERSION: u64 = 1;
+
+/// A line survives a kill once it is written. This bounds what a power cut can take.
+const SYNC_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Runs by their settings and seed.
+pub(super) type Runs = BTreeMap<BTreeMap<String, String>, BTreeMap<u64, Run>>;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+    #[serde(default)]
+    stopping: Stopping,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Line {
+    Source { name: String, checksum: String },
+    Run(Run),
+}
+
+/// The journal that this process writes, and the runs of all journals in its folder.
+pub(crate) struct Journal {
+    pub(super) runs: Runs,
+    path: PathBuf,
+    file: File,
+    sources: BTreeSet<String>,
+    synced: Instant,
+}
+
+fn journals(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let names = files::list(&folder.to_string_lossy()).into_iter();
+    names
+        .filter(|name| name.starts_with("journal") && name.ends_with(".jsonl"))
+        .map(|name| folder.join(name))
+}
+
+fn checksum(text: &str) -> String {
+    format!("{:016x}", hash_text(text))
+}
+
+/// The lines that were written to their end.
+fn whole_lines(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let unreadable =
+        |error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
+    let mut bytes = files::read(&path.to_string_lossy()).map_err(unreadable)?.unwrap_or_default();
+    bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
+    Ok(bytes)
+}
+
+/// The runs of all journals in a folder, which must be of this program.
+pub(super) fn read_all(
+    folder: &Path,
+    files: &Files,
+    stopping: Stopping,
+) -> Result<Runs, Diagnostic> {
+    let mut runs = Runs::new();
+    for journal in journals(folder) {
+        let refusal = |reason: &str| {
+            Diagnostic::error(format!(
+                "cannot use the results in `{}`: {reason}",
+                journal.display()
+            ))
+            .help("choose another folder with `--out`, or discard these results with `--fresh`")
+        };
+        let bytes = whole_lines(&journal)?;
+        let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
+        let Some(first) = lines.next() else { continue };
+        check_header(first, stopping).map_err(|reason| refusal(&reason))?;
+        // A damaged line only means that its run is done again.
+        for line in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
+            match line {
+                Line::Source { name, checksum: then } => {
+                    let now = files.open(&path::join(files.base(), &name));
+                    if !now.is_ok_and(|file| checksum(&file.text) == then) {
+                        return Err(refusal(&format!("`{name}` has changed since")));
+                    }
+                }
+                Line::Run(run) => keep(&mut runs, run),
+            }
+        }
+    }
+    Ok(runs)
+}
+
+fn check_header(line: &[u8], stopping: Stopping) -> Result<(), String> {
+    match serde_json::from_slice::<Header>(line).ok().filter(|header| header.format == FORMAT) {
+        None => Err("it is not the journal of a sweep".into()),
+        Some(Header { version, .. }) if version > VERSION => {
+            Err(format!("it is in format {version}, and this Tertulia reads format {VERSION}"))
+        }
+        Some(header) if header.stopping != stopping => {
+            Err("they were made with another `--until`, `--max-cycles` or `--strict`".into())
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+/// A failure never replaces a result.
+fn keep(runs: &mut Runs, run: Run) {
+    let by_seed = runs.entry(run.settings.clone()).or_default();
+    if by_seed.get(&run.seed).is_none_or(|earlier| earlier.status == Status::Failed) {
+        by_seed.insert(run.seed, run);
+    }
+}
+
+fn lock(path: &Path) -> Result<File, Diagnostic> {
+    let file = File::options().create(true).read(true).append(true).open(path);
+    let file = file.map_err(|error| cannot_write(path, error))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(cannot_write(path, "another sweep is writing it")),
+        // Some cluster file systems have no locks.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}
+
+impl Journal {
+    /// Deletes the journals in a folder.
+    pub(crate) fn discard(folder: &Path) -> Result<(), Diagnostic> {
+        journals(folder).try_for_each(|journal| {
+            let _held = lock(&journal)?;
+            fs::remove_file(&journal).map_err(|error| cannot_write(&journal, error))
+        })
+    }
+
+    pub(super) fn open(
+        folder: &Path,
+        shard: Option<Shard>,
+        files: &Files,
+        stopping: Stopping,
+    ) -> Result<Journal, Diagnostic> {
+        fs::create_dir_all(folder).map_err(|error| cannot_write(folder, error))?;
+        let runs = read_all(folder, files, stopping)?;
+        let path = folder
+            .join(shard.map_or("journal.jsonl".into(), |shard| format!("journal-{shard}.jsonl")));
+        let file = lock(&path)?;
+        let length = whole_lines(&path)?.len() as u64;
+        file.set_len(length).map_err(|error| cannot_write(&path, error))?;
+        let mut journal =
+            Journal { runs, path, file, sources: BTreeSet::new(), synced: Instant::now() };
+        if length == 0 {
+            journal.write(&Header { format: FORMAT.into(), version: VERSION, stopping })?;
+        }
+        Ok(journal)
+    }
+
+    /// Adds a run, after the files that have been read since the last one.
+    pub(super) fn add(&mut self, run: Run, files: &Files) -> Result<(), Diagnostic> {
+        for file in files.given_out() {
+            if self.sources.insert(file.name.to_string()) {
+                let name = path::relative(files.base(), &file.name);
+                self.write(&Line::Source { name, checksum: checksum(&file.text) })?;
+            }
+        }
+        self.write(&Line::Run(run.clone()))?;
+        keep(&mut self.runs, run);
+        if self.synced.elapsed() > SYNC_INTERVAL { self.sync() } else { Ok(()) }
+    }
+
+    pub(super) fn sync(&mut self) -> Result<(), Diagnostic> {
+        self.synced = Instant::now();
+        self.file.sync_data().map_err(|error| self.failure(error))
+    }
+
+    fn write(&mut self, line: &impl Serialize) -> Result<(), Diagnostic> {
+        let line = serde_json::to_string(line).map_err(|error| self.failure(error))? + "\n";
+        self.file.write_all(line.as_bytes()).map_err(|error| self.failure(error))
+    }
+
+    fn failure(&self, cause: impl std::fmt::Display) -> Diagnostic {
+        cannot_write(&self.path, cause)
+            .help("the runs written so far are safe: the same command goes on from them")
+    }
+}

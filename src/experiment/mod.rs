@@ -1,0 +1,98 @@
+//! Sweeps: a project run over a grid of settings and seeds, with tables and plots of the metrics.
+
+mod design;
+mod file;
+mod journal;
+mod plot;
+mod results;
+mod runner;
+mod single;
+mod statistics;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Diagnostic;
+use crate::files::cannot_write;
+pub(crate) use design::{Design, Seeds, Setting};
+pub(crate) use file::{experiments_in_file, experiments_of};
+pub(crate) use journal::Journal;
+pub(crate) use results::Results;
+pub(crate) use runner::Sweep;
+
+/// What became of one run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub seed: u64,
+    /// Every parameter, as written after `--set`.
+    pub settings: BTreeMap<String, String>,
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub error: String,
+    /// How many goals failed with no handler.
+    pub failed_goals: u64,
+    pub metrics: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Status {
+    Finished,
+    /// At the time or the round that was asked for.
+    Stopped,
+    Failed,
+}
+
+/// When a run ends early, and what makes it fail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stopping {
+    /// In microseconds.
+    pub until: Option<u64>,
+    pub max_cycles: Option<u64>,
+    pub strict: bool,
+}
+
+/// One of several equal parts of a sweep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    /// From 1.
+    index: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, Self::Err> {
+        let (index, count) = text.split_once('/').unwrap_or_default();
+        match (index.parse(), count.parse()) {
+            (Ok(index), Ok(count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
+            _ => Err("write I/N with I from 1 to N, as in 2/8"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}-of-{}", self.index, self.count)
+    }
+}
+
+/// Replaces a file so that a failure leaves the old one whole.
+fn replace_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
+    let draft = path.with_extension(format!("{}.part", std::process::id()));
+    let written = std::fs::File::create(&draft)
+        .and_then(|mut file| file.write_all(contents))
+        .and_then(|()| std::fs::rename(&draft, path));
+    written.map_err(|error| {
+        // The first error is the one to report.
+        let _ = std::fs::remove_file(&draft);
+        cannot_write(path, error)
+    })
+}

@@ -1,0 +1,154 @@
+//! Results as CSV files and as text.
+
+use std::path::Path;
+
+use super::results::{Group, Results};
+use super::statistics::Estimate;
+use super::{Run, Status, cannot_write, journal, replace_file};
+use crate::diagnostic::Diagnostic;
+
+const RUN_COLUMNS: [&str; 5] = ["seed", "status", "error", "failed_goals", "format_version"];
+const SUMMARY_COLUMNS: [&str; 9] =
+    ["metric", "runs", "failed", "mean", "sd", "ci95_low", "ci95_high", "min", "max"];
+
+const PAGE_WIDTH: usize = 100;
+
+/// Keeps a spreadsheet from running the text as a formula. A negative number stays a number.
+fn inert(cell: String) -> String {
+    let risky =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if risky && !cell.parse().is_ok_and(f64::is_finite) { format!("'{cell}") } else { cell }
+}
+
+fn write(
+    path: &Path,
+    header: Vec<String>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> Result<(), Diagnostic> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    for row in std::iter::once(header).chain(rows) {
+        table
+            .write_record(row.into_iter().map(inert))
+            .map_err(|error| cannot_write(path, error))?;
+    }
+    replace_file(path, &table.into_inner().map_err(|error| cannot_write(path, error))?)
+}
+
+/// The heading for a parameter or a metric, which gives way to the columns in `taken`.
+fn heading(kind: &str, name: &str, taken: &[&str]) -> String {
+    if taken.contains(&name) { format!("{kind}.{name}") } else { name.to_owned() }
+}
+
+fn number(value: Option<f64>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+pub(super) fn write_runs(results: &Results, path: &Path) -> Result<(), Diagnostic> {
+    let first = results.runs().next().into_iter();
+    let parameters: Vec<&str> =
+        first.flat_map(|run| run.settings.keys().map(String::as_str)).collect();
+    let taken = [&RUN_COLUMNS[..], &parameters].concat();
+    let [seed, status, error, failed_goals, version] = RUN_COLUMNS.map(str::to_owned);
+    let mut header = vec![seed];
+    header.extend(parameters.iter().map(|name| heading("parameter", name, &RUN_COLUMNS)));
+    header.extend([status, error, failed_goals]);
+    header.extend(results.metrics.iter().map(|name| heading("metric", name, &taken)));
+    header.push(version);
+    let row = |run: &Run| {
+        let mut row = vec![run.seed.to_string()];
+        row.extend(run.settings.values().cloned());
+        row.extend([
+            format!("{:?}", run.status).to_lowercase(),
+            run.error.clone(),
+            run.failed_goals.to_string(),
+        ]);
+        row.extend(results.metrics.iter().map(|name| number(run.metrics.get(name).copied())));
+        row.push(journal::VERSION.to_string());
+        row
+    };
+    write(path, header, results.runs().map(row))
+}
+
+pub(super) fn write_summary(results: &Results, path: &Path) -> Result<(), Diagnostic> {
+    let varied = results.varied.iter().map(|name| heading("parameter", name, &SUMMARY_COLUMNS));
+    let header = varied.chain(SUMMARY_COLUMNS.map(str::to_owned)).collect();
+    let row = |group: &Group, metric: &String| {
+        let estimate = group.estimate(metric);
+        let failed = group.runs.iter().filter(|run| run.status == Status::Failed).count();
+        let figures = estimate.map(|Estimate { mean, deviation, margin, min, max, .. }| {
+            [
+                Some(mean),
+                deviation,
+                margin.map(|it| mean - it),
+                margin.map(|it| mean + it),
+                Some(min),
+                Some(max),
+            ]
+        });
+        let mut row = group.labels.clone();
+        row.extend([
+            metric.clone(),
+            estimate.map_or(0, |it| it.count).to_string(),
+            failed.to_string(),
+        ]);
+        row.extend(figures.unwrap_or_default().map(number));
+        row
+    };
+    let rows = results
+        .groups
+        .iter()
+        .flat_map(|group| results.metrics.iter().map(|metric| row(group, metric)));
+    write(path, header, rows)
+}
+
+/// The mean and its margin, to two digits of the margin or else four of the mean.
+fn interval(estimate: Estimate) -> String {
+    let decimals = |value: f64, digits: f64| {
+        (digits - 1.0 - libm::log10(value.abs()).floor()).clamp(0.0, 12.0) as usize
+    };
+    let mean = estimate.mean;
+    match estimate.margin.filter(|margin| *margin > 1e-12) {
+        Some(margin) => format!("{mean:.0$} ± {margin:.0$}", decimals(margin, 2.0)),
+        None => number(format!("{mean:.0$}", decimals(mean, 4.0)).parse().ok()),
+    }
+}
+
+/// A column of cells that are equally wide.
+fn column(heading: &str, cells: impl Iterator<Item = String>, flush_right: bool) -> Vec<String> {
+    let cells = std::iter::once(heading.to_owned()).chain(cells);
+    let cells: Vec<String> = cells.map(|cell| cell.replace(char::is_control, " ")).collect();
+    let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+    let pad = |cell: &String| {
+        let padding = " ".repeat(width - cell.chars().count());
+        if flush_right { padding + cell } else { cell.clone() + &padding }
+    };
+    cells.iter().map(pad).collect()
+}
+
+/// A row for each combination. Metrics that do not fit the page go on in another table.
+pub(super) fn overview(results: &Results) -> String {
+    let groups = &results.groups;
+    let label = |(index, name): (usize, &String)| {
+        column(name, groups.iter().map(|group| group.labels[index].clone()), false)
+    };
+    let labels: Vec<_> = results.varied.iter().enumerate().map(label).collect();
+    let mut tables: Vec<Vec<Vec<String>>> = Vec::new();
+    for metric in &results.shown {
+        let cells = groups.iter().map(|group| group.estimate(metric).map_or("-".into(), interval));
+        let next = column(metric, cells, true);
+        let width = |table: &[Vec<String>]| {
+            table.iter().chain([&next]).map(|it| it[0].chars().count() + 3).sum::<usize>()
+        };
+        match tables.last_mut().filter(|table| width(table) <= PAGE_WIDTH) {
+            Some(table) => table.push(next),
+            None => tables.push([&labels[..], &[next]].concat()),
+        }
+    }
+    let line = |table: &[Vec<String>], row: usize| {
+        table.iter().map(|it| &*it[row]).collect::<Vec<_>>().join("   ") + "\n"
+    };
+    let text = |table: &Vec<Vec<String>>| {
+        (0..=groups.len()).map(|row| line(table, row)).collect::<String>()
+    };
+    tables.iter().map(text).collect::<Vec<_>>().join("\n")
+}
