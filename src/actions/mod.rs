@@ -1,5 +1,6 @@
 //! The internal actions, one file a family, in one registry.
 
+mod madem;
 mod messages;
 mod metrics;
 mod planner;
@@ -10,8 +11,14 @@ use std::sync::{Arc, LazyLock};
 
 use crate::agent::{Action, Registry};
 
-const FAMILIES: &[&[Action]] =
-    &[messages::ACTIONS, metrics::ACTIONS, planner::ACTIONS, system::ACTIONS, waiting::ACTIONS];
+const FAMILIES: &[&[Action]] = &[
+    madem::ACTIONS,
+    messages::ACTIONS,
+    metrics::ACTIONS,
+    planner::ACTIONS,
+    system::ACTIONS,
+    waiting::ACTIONS,
+];
 
 /// The actions that every program has.
 pub(crate) fn registry() -> Arc<Registry> {

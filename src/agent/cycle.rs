@@ -26,6 +26,7 @@ impl Agent {
     #[inline]
     pub(crate) fn cycle(&mut self, turn: &mut Turn) -> bool {
         if self.extras.is_some() {
+            self.read_letters(turn);
             self.fire_timers(turn);
         }
         if let Some(message) = self.mailbox.pop_front() {

@@ -80,7 +80,7 @@ impl Intention {
     }
 }
 
-fn with_help(diagnostic: Diagnostic, fault: &Fault) -> Diagnostic {
+pub(super) fn with_help(diagnostic: Diagnostic, fault: &Fault) -> Diagnostic {
     match fault.help() {
         Some(help) => diagnostic.help(help),
         None => diagnostic,

@@ -3,6 +3,8 @@
 //! An agent is plain data. It reads the [`Society`] and writes [`Effect`]s, and touches nothing else.
 
 mod action;
+mod auction;
+mod auction_bids;
 mod collections;
 mod control;
 mod cycle;
@@ -27,6 +29,7 @@ use smallvec::SmallVec;
 use triomphe::Arc;
 
 pub(crate) use action::{Action, Call, Registry, Running};
+pub(crate) use auction::{Audience, Letter};
 pub(crate) use control::Intervention;
 pub(crate) use events::Event;
 pub(crate) use intention::{Frame, Intention, IntentionRef, State};
@@ -78,6 +81,7 @@ pub(crate) struct Extras {
     has_scopes: bool,
     /// The places already warned about, so that a loop does not flood the terminal.
     warned: Vec<Option<Place>>,
+    auctions: auction::Auctions,
     pub collections: collections::Collections,
 }
 

@@ -104,6 +104,7 @@ impl Agent {
     pub(crate) fn copy_without(&self, running: IntentionRef) -> Agent {
         let mut copy = self.clone();
         copy.mailbox.clear();
+        copy.leave_auctions();
         copy.vacant.push(running.slot);
         let depends_on_others = |intention: &&Intention| matches!(&intention.state, State::Waiting(waiting) if waiting.needs_others());
         for intention in self.intentions().into_iter().filter(depends_on_others) {

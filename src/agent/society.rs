@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::Registry;
+use crate::environment::Ontology;
 use crate::files::Files;
 use crate::logic::{Fault, Limits};
+use crate::madem::Utility;
 use crate::term::{Symbol, Term};
 
 /// An agent's place in the order of agents. It is never given to another.
@@ -68,6 +70,10 @@ impl Directory {
 pub(crate) struct Society {
     pub directory: Directory,
     pub actions: Arc<Registry>,
+    /// The utility functions written in Rust, by view.
+    pub utilities: Arc<BTreeMap<Symbol, Arc<dyn Utility>>>,
+    /// The world's ontology, as the last round left it.
+    pub ontology: Option<Ontology>,
     pub files: Arc<Files>,
     pub parameters: Arc<BTreeMap<String, Term>>,
     pub limits: Limits,

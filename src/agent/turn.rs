@@ -1,7 +1,8 @@
 //! An agent's view of one round, and the effects that it asks for.
 
-use super::{Agent, AgentId, Intention, Intervention, Message, Society, Ticket, Waiting};
+use super::{Agent, AgentId, Intention, Intervention, Letter, Message, Society, Ticket, Waiting};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::madem::Record;
 use crate::term::{Symbol, Term};
 
 /// What an agent does to the outside. Effects take place when the round is committed.
@@ -9,6 +10,10 @@ pub(crate) enum Effect {
     Send(AgentId, Message),
     /// To every other agent.
     Broadcast(Message),
+    /// A call for bids, or a bid.
+    Auction(AgentId, Letter),
+    /// A group decision was made.
+    Decided(Box<Record>),
     Print(String),
     Metric(Symbol, Measure, f64),
     Warn(Diagnostic),

@@ -7,7 +7,7 @@ use super::action::Asker;
 use super::{Agent, Call, Intention, IntentionRef, Running, State, Turn};
 use crate::diagnostic::Place;
 use crate::logic::{Fault, Query};
-use crate::term::{Symbol, Term, TriggerKind};
+use crate::term::{Term, TriggerKind};
 
 /// Names one wait of one intention, so that a late answer cannot end a later wait.
 #[derive(
@@ -26,6 +26,8 @@ pub(crate) enum Timer {
     Timeout(Ticket),
     /// A `hard_deadline`. The intentions that run under it hold its key.
     Deadline,
+    /// The end of the time for bids on the decision with this id.
+    Decision(u32),
     /// An event scheduled by `.at`.
     Post(TriggerKind, Term, Option<Place>),
 }
@@ -44,8 +46,8 @@ pub(crate) enum Wait {
     },
     /// An environment action, which the result is unified with.
     Action(Term),
-    /// Something that native code completes, such as a decision: its name, and the result's pattern.
-    Native(Symbol, Term),
+    /// A group decision: its id, and the result's pattern.
+    Decision(u32, Term),
 }
 
 #[derive(Clone)]
@@ -65,7 +67,7 @@ pub(crate) fn microseconds(milliseconds: f64) -> u64 {
 
 impl Waiting {
     pub(super) fn needs_others(&self) -> bool {
-        matches!(self.wait, Wait::Reply { .. } | Wait::Action(_) | Wait::Native(..))
+        matches!(self.wait, Wait::Reply { .. } | Wait::Action(_) | Wait::Decision(..))
     }
 
     fn watches(&self) -> bool {
@@ -82,7 +84,7 @@ impl Waiting {
             Wait::Time | Wait::Event(..) | Wait::Condition(..) => "wait",
             Wait::Reply { .. } => "ask",
             Wait::Action(_) => "action",
-            Wait::Native(name, _) => name.as_str(),
+            Wait::Decision(..) => "decision",
         }
     }
 }
@@ -122,6 +124,7 @@ impl Agent {
             match self.extras_mut().timers.pop_first() {
                 Some((_, Timer::Timeout(ticket))) => self.time_out(ticket, turn),
                 Some((_, Timer::Post(kind, literal, place))) => self.post(kind, literal, place),
+                Some((_, Timer::Decision(id))) => self.close_decision(id, turn),
                 Some((key, Timer::Deadline)) => self.miss_deadline(key, turn),
                 None => {}
             }
@@ -201,6 +204,9 @@ impl Agent {
         if let Some(timer) = waiting.timer {
             self.cancel_timer(timer);
         }
+        if let Wait::Decision(id, _) = waiting.wait {
+            self.cancel_decision(id);
+        }
         if waiting.watches() {
             self.extras_mut().watchers.retain(|slot| *slot != intention.name.slot);
         }
@@ -233,7 +239,7 @@ impl Agent {
             let (pattern, value, error) = match (&waiting.wait, &waiting.elapsed, result) {
                 (Wait::Reply { answer, .. }, _, Some(reply)) => (answer, reply, "ask_failed"),
                 (Wait::Action(action), _, Some(result)) => (action, result, "action_failed"),
-                (Wait::Native(_, pattern), _, Some(result)) => (pattern, result, "ia_failed"),
+                (Wait::Decision(_, pattern), _, Some(result)) => (pattern, result, "ia_failed"),
                 (_, Some(elapsed), _) => {
                     (elapsed, Term::Number(((turn.now - waiting.since) / 1000) as f64), "ia_failed")
                 }

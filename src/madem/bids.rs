@@ -27,7 +27,7 @@ pub enum Error {
 }
 
 /// Whether a number can be a weight or a utility.
-pub(super) fn is_amount(value: f64) -> bool {
+pub(crate) fn is_amount(value: f64) -> bool {
     value.is_finite() && value >= 0.0
 }
 

@@ -10,12 +10,12 @@ use crate::term::{Symbol, Term};
 /// What an auctioneer asks. One call is shared by all its targets, and holds each distinct
 /// assignment once, so that a bidder values it once however many allocations contain it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Call {
+pub(crate) struct CallForBids {
     pub auctioneer: Symbol,
     /// The auctioneer's number for the decision.
-    pub id: u64,
+    pub id: u32,
     pub views: Vec<Symbol>,
-    pub assignments: Vec<Term>,
+    assignments: Vec<Term>,
     /// Each allocation as positions in `assignments`.
     allocations: Vec<SmallVec<[u32; 4]>>,
 }
@@ -24,22 +24,26 @@ pub(crate) struct Call {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Ballot(pub(super) Vec<(usize, f64)>);
 
-/// A bidder's utility functions. Views and assignments are positions in the call, and every
-/// value is finite and not negative.
+/// A bidder's utility functions. Every value is finite and not negative.
 pub(crate) trait Preferences {
-    fn single(&mut self, view: usize, assignment: usize) -> f64;
+    fn single(&mut self, view: Symbol, assignment: &Term) -> f64;
     /// Whether it is worth asking about pairs at all.
-    fn has_pairs(&self, view: usize) -> bool;
-    fn pair(&mut self, view: usize, first: usize, second: usize) -> Option<f64>;
+    fn has_pairs(&self, view: Symbol) -> bool;
+    fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64>;
 }
 
 /// The items of a list; any other term is its own one assignment.
-pub(super) fn assignments_of(allocation: &Term) -> impl Iterator<Item = &Term> {
+pub(crate) fn assignments_of(allocation: &Term) -> impl Iterator<Item = &Term> {
     allocation.items().chain((!allocation.is_list()).then_some(allocation))
 }
 
-impl Call {
-    pub(super) fn new(auctioneer: Symbol, id: u64, views: Vec<Symbol>, options: &[Term]) -> Call {
+impl CallForBids {
+    pub(super) fn new(
+        auctioneer: Symbol,
+        id: u32,
+        views: Vec<Symbol>,
+        options: &[Term],
+    ) -> CallForBids {
         let mut distinct = IndexSet::with_capacity_and_hasher(options.len(), FxBuildHasher);
         let allocations = options
             .iter()
@@ -48,23 +52,25 @@ impl Call {
             })
             .collect();
         let assignments = distinct.into_iter().cloned().collect();
-        Call { auctioneer, id, views, assignments, allocations }
+        CallForBids { auctioneer, id, views, assignments, allocations }
     }
 
     pub(crate) fn answer(&self, preferences: &mut impl Preferences) -> Ballot {
         let mut ballot = Vec::new();
         let mut singles: SmallVec<[f64; 32]> = SmallVec::new();
-        for view in 0..self.views.len() {
+        for (row, &view) in self.views.iter().enumerate() {
             singles.clear();
-            singles.extend((0..self.assignments.len()).map(|at| preferences.single(view, at)));
+            singles.extend(self.assignments.iter().map(|each| preferences.single(view, each)));
             let mut pairs = preferences.has_pairs(view).then(FxHashMap::default);
             for (number, allocation) in self.allocations.iter().enumerate() {
                 let mut utility: f64 = allocation.iter().map(|at| singles[*at as usize]).sum();
                 if let Some(known) = &mut pairs {
-                    utility += sum_of_pairs(allocation, known, |a, b| preferences.pair(view, a, b));
+                    utility += sum_of_pairs(allocation, known, |a, b| {
+                        preferences.pair(view, &self.assignments[a], &self.assignments[b])
+                    });
                 }
                 if utility > 0.0 {
-                    ballot.push((view * self.allocations.len() + number, utility.min(f64::MAX)));
+                    ballot.push((row * self.allocations.len() + number, utility.min(f64::MAX)));
                 }
             }
         }

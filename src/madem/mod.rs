@@ -36,11 +36,12 @@ mod welfare;
 
 pub(crate) use allocations::combinations;
 pub use attitude::{Attitude, Favours};
+pub(crate) use bids::is_amount;
 pub use bids::{Bids, Error, draw_view};
-pub(crate) use call::{Ballot, Call, Preferences};
+pub(crate) use call::{Ballot, CallForBids, Preferences, assignments_of};
 pub use decision::{Decision, Winner};
 pub(crate) use record::{OpenDecision, Record};
 pub use score::Score;
-pub(crate) use settings::{Settings, WelfareChoice};
+pub(crate) use settings::{Settings, WelfareChoice, not_one_of};
 pub use utility::{Bidder, Utility};
 pub use welfare::Welfare;

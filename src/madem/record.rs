@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ballot, Bids, Call, Decision, Error, Settings, WelfareChoice};
+use super::{Ballot, Bids, CallForBids, Decision, Error, Settings, WelfareChoice};
 use crate::term::{Symbol, Term, sym};
 
 /// A decision that waits for bids. It holds the settings that it was launched with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct OpenDecision {
-    pub call: Arc<Call>,
+    pub call: Arc<CallForBids>,
     pub voters: Vec<Symbol>,
     allocations: Vec<Term>,
     welfare: WelfareChoice,
@@ -24,7 +24,7 @@ pub(crate) struct OpenDecision {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub auctioneer: Symbol,
-    pub id: u64,
+    pub id: u32,
     pub allocations: Vec<Term>,
     pub voters: Vec<Symbol>,
     /// The views whose auctions were held: one, under probabilistic selection.
@@ -38,7 +38,7 @@ impl OpenDecision {
     /// `views` and their weights are those that [`Settings::select`] gave.
     pub(crate) fn new(
         auctioneer: Symbol,
-        id: u64,
+        id: u32,
         allocations: Vec<Term>,
         voters: Vec<Symbol>,
         (views, view_weights): (Vec<Symbol>, Vec<f64>),
@@ -47,7 +47,7 @@ impl OpenDecision {
         let weights = voters.iter().map(|voter| settings.weight_of(*voter, auctioneer)).collect();
         Ok(OpenDecision {
             bids: Bids::new(allocations.len(), weights, view_weights)?,
-            call: Arc::new(Call::new(auctioneer, id, views, &allocations)),
+            call: Arc::new(CallForBids::new(auctioneer, id, views, &allocations)),
             ballots: vec![None; voters.len()],
             awaited: voters.len(),
             welfare: settings.welfare,

@@ -1,4 +1,4 @@
-//! An agent's MADeM settings, read from the terms that programs write.
+//! An agent's MADeM settings, read from the ground terms that programs write.
 //!
 //! An error is the end of a sentence about the argument: "must be ...".
 
@@ -71,8 +71,8 @@ impl Default for Settings {
 pub(crate) fn not_one_of(found: &Term, names: &[&str]) -> String {
     let (last, others) = names.split_last().unwrap_or((&"", &[]));
     let hint = nearest(&found.text(), names.iter().copied())
-        .map_or(String::new(), |near| format!("; did you mean {near}?"));
-    format!("must be {} or {last}, not {found}{hint}", others.join(", "))
+        .map_or(String::new(), |near| format!("; did you mean `{near}`?"));
+    format!("must be {} or {last}, not `{}`{hint}", others.join(", "), found.brief())
 }
 
 /// The name and the one argument of `name(Argument)`.
@@ -84,15 +84,15 @@ fn unary(term: &Term) -> Option<(Symbol, &Term)> {
 }
 
 fn weights(list: &Term, of: &str) -> Result<Weights, String> {
-    if !list.is_list() || !list.is_ground() {
-        return Err(format!("must be a ground list of {of}(Weight), not {list}"));
+    if !list.is_list() {
+        return Err(format!("must be a list of {of}(Weight), not `{}`", list.brief()));
     }
     let mut weights = IndexMap::default();
     for item in list.items() {
-        let (name, weight) =
-            unary(item).ok_or_else(|| format!("must hold only {of}(Weight), not {item}"))?;
+        let (name, weight) = unary(item)
+            .ok_or_else(|| format!("must hold only {of}(Weight), not `{}`", item.brief()))?;
         let weight = weight.as_number().filter(|weight| is_amount(*weight)).ok_or_else(|| {
-            format!("holds {item}, but a weight must be a finite number that is not negative")
+            format!("holds `{}`, but a weight must be a finite number, 0 or more", item.brief())
         })?;
         if weights.insert(name, weight).is_some() {
             return Err(format!("gives {name} two weights"));
@@ -104,9 +104,9 @@ fn weights(list: &Term, of: &str) -> Result<Weights, String> {
 fn attitude(term: &Term) -> Result<Attitude, String> {
     if let Some((_, concern)) = unary(term).filter(|(name, _)| name.as_str() == "attitude") {
         let concern = concern.as_number().filter(|concern| (0.0..=1.0).contains(concern));
-        return concern
-            .map(Attitude::Concern)
-            .ok_or_else(|| format!("is {term}, but P in attitude(P) must be from 0 to 1"));
+        return concern.map(Attitude::Concern).ok_or_else(|| {
+            format!("is `{}`, but P in attitude(P) must be from 0 to 1", term.brief())
+        });
     }
     let name = term.as_atom().map(Symbol::as_str);
     let known = ATTITUDES.iter().find(|(known, _)| Some(*known) == name);
@@ -154,8 +154,9 @@ impl Settings {
 
     pub(crate) fn set_timeout(&mut self, term: &Term) -> Result<(), String> {
         let milliseconds = term.as_number().filter(|ms| is_amount(*ms));
-        self.timeout_ms = milliseconds
-            .ok_or_else(|| format!("must be a number of milliseconds, 0 or more, not {term}"))?;
+        self.timeout_ms = milliseconds.ok_or_else(|| {
+            format!("must be a number of milliseconds, 0 or more, not `{}`", term.brief())
+        })?;
         Ok(())
     }
 
@@ -183,7 +184,7 @@ impl Settings {
         let weight = |view: &Symbol| match &self.views {
             None => Ok(1.0),
             Some(weights) => weights.get(view).copied().ok_or_else(|| {
-                format!("holds {view}, which has no weight in {}", self.utility_term)
+                format!("holds `{view}`, which has no weight in `{}`", self.utility_term.brief())
             }),
         };
         let weights = views.iter().map(weight).collect::<Result<Vec<f64>, String>>()?;

@@ -3,7 +3,7 @@
 use tracing::{debug, trace};
 
 use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
-use crate::agent::{Agent, AgentId, Effect, Message};
+use crate::agent::{Agent, AgentId, Effect, Letter, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Fault, Limit};
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -27,6 +27,10 @@ impl Simulation {
                 for receiver in (0..state.members.len() as AgentId).filter(|id| *id != author) {
                     state.deliver(receiver, message.clone());
                 }
+            }
+            Effect::Auction(receiver, letter) => state.deliver_letter(receiver, letter),
+            Effect::Decided(record) => {
+                debug!(auctioneer = %record.auctioneer, id = record.id, winner = %record.winner(), "decided");
             }
             Effect::Print(text) => {
                 listener(Output::Line(state.members[author as usize].name, text))
@@ -71,6 +75,9 @@ impl Simulation {
             debug!(agent = %agent.name, "killed");
             state.society.directory.remove(victim);
             state.refile_alarm(victim);
+            for (auctioneer, absence) in agent.unread_letters().iter().filter_map(Letter::bounce) {
+                state.deliver_letter(auctioneer, absence);
+            }
         }
     }
 }
@@ -91,6 +98,15 @@ impl State {
             message.sender
         );
         self.exceed(Limit::Mailbox, &culprit, message.content.place());
+    }
+
+    /// A call to an agent that is gone comes back at once, so that no decision waits for it.
+    fn deliver_letter(&mut self, receiver: AgentId, letter: Letter) {
+        if let Some(agent) = self.wake(receiver) {
+            agent.receive_letter(letter);
+        } else if let Some((auctioneer, absence)) = letter.bounce() {
+            self.deliver_letter(auctioneer, absence);
+        }
     }
 
     #[cold]

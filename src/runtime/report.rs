@@ -32,7 +32,7 @@ impl Intention {
                     format!("waits for a reply from {}", step()?.args().first()?.brief())
                 }
                 Wait::Action(action) => format!("waits for the action `{}`", show(action)),
-                Wait::Native(name, _) => format!("waits for `{name}`"),
+                Wait::Decision(..) => "waits for the bids on a decision".to_owned(),
             },
             State::Ready | State::Posted(_) | State::Stepped => return None,
         })

@@ -123,6 +123,8 @@ impl Simulation {
         let society = Society {
             directory: Default::default(),
             actions: crate::actions::registry(),
+            utilities: Arc::default(),
+            ontology: None,
             limits: limits(&setup)?,
             files: setup.files.clone(),
             parameters: Arc::new(setup.parameters),
