@@ -21,6 +21,8 @@ mod planner;
 
 pub mod environment;
 
+mod worlds;
+
 mod agent;
 
 mod actions;
@@ -29,8 +31,6 @@ mod project;
 
 mod runtime;
 
-mod worlds;
-
 #[cfg(feature = "cli")]
 mod experiment;
 
@@ -38,6 +38,7 @@ mod experiment;
 #[doc(hidden)]
 pub mod cli;
 
+pub use actions::Invocation;
 pub use diagnostic::Diagnostic;
 pub use project::Project;
 pub use random::Random;

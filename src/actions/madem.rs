@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::agent::{Action, Audience, Call, Wait};
-use crate::environment::Ontology;
 use crate::logic::{Answer, Fault};
 use crate::madem::{Favours, OpenDecision, Settings, assignments_of, combinations, not_one_of};
 use crate::term::{Symbol, Term, sym};
@@ -151,10 +150,6 @@ fn names(
     Ok(names.into_iter().collect())
 }
 
-fn ontology<'a>(call: &'a Call) -> Option<&'a Ontology> {
-    call.turn.society.ontology.as_ref()
-}
-
 fn task_and_slot(assignment: &Term) -> Option<(Symbol, Symbol)> {
     match assignment.args() {
         [task, slot, _] if assignment.functor() == Some(sym::ASSIGN) => {
@@ -171,7 +166,8 @@ fn voters(call: &Call, allocations: &[Term]) -> Result<Vec<Symbol>, Fault> {
         Some("all") => Ok(everybody()),
         Some("typed") => {
             let slots = allocations.iter().flat_map(assignments_of).filter_map(task_and_slot);
-            Ok(ontology(call)
+            Ok(call
+                .ontology()
                 .and_then(|ontology| ontology.typed_targets(slots))
                 .unwrap_or_else(everybody))
         }
@@ -224,7 +220,7 @@ fn slot(call: &Call, slot: &Term) -> Result<(Term, Vec<Term>), Fault> {
         }
         if let ([Term::Atom(class)], true) = (candidates.args(), is(candidates, "class")) {
             let refuse = |why: &str| bad(call, SLOTS, format!("holds `class({class})`, but {why}"));
-            let ontology = ontology(call).ok_or_else(|| refuse("the world has no ontology"))?;
+            let ontology = call.ontology().ok_or_else(|| refuse("the world has no ontology"))?;
             let instances = ontology.instances(*class).map_err(|error| refuse(error.message()))?;
             return Ok((name.clone(), instances.into_iter().map(Term::Atom).collect()));
         }

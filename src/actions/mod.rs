@@ -3,13 +3,18 @@
 mod madem;
 mod messages;
 mod metrics;
+mod native;
 mod planner;
 mod system;
 mod waiting;
+mod world;
 
 use std::sync::{Arc, LazyLock};
 
 use crate::agent::{Action, Registry};
+pub use native::Invocation;
+pub(crate) use native::Native;
+pub(crate) use world::with_queries;
 
 const FAMILIES: &[&[Action]] = &[
     madem::ACTIONS,
@@ -18,6 +23,7 @@ const FAMILIES: &[&[Action]] = &[
     planner::ACTIONS,
     system::ACTIONS,
     waiting::ACTIONS,
+    world::ACTIONS,
 ];
 
 /// The actions that every program has.

@@ -44,6 +44,9 @@ impl Action {
     }
 
     pub(crate) fn usage(&self) -> String {
+        if self.forms.is_empty() {
+            return format!("`{}` with {} arguments", self.name, self.arity.start());
+        }
         let forms: Vec<_> =
             self.forms.iter().map(|form| format!("`{}{form}`", self.name)).collect();
         forms.join(" or ")
@@ -51,27 +54,42 @@ impl Action {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Registry(FxHashMap<Symbol, Action>);
+pub(crate) struct Registry {
+    actions: FxHashMap<Symbol, Action>,
+    /// What the `run` of an embedder's action looks up.
+    closures: FxHashMap<Symbol, Closure>,
+}
+
+type Closure = std::sync::Arc<dyn Fn(&mut Call) -> Result<Answer, Fault> + Send + Sync>;
 
 impl Registry {
     pub(crate) fn add(&mut self, action: Action) {
-        self.0.insert(Symbol::new(action.name), action);
+        self.actions.insert(Symbol::new(action.name), action);
+    }
+
+    pub(crate) fn add_closure(&mut self, action: Action, closure: Closure) {
+        self.closures.insert(Symbol::new(action.name), closure);
+        self.add(action);
+    }
+
+    pub(crate) fn closure(&self, name: Symbol) -> Option<&Closure> {
+        self.closures.get(&name)
     }
 
     #[inline]
     pub(crate) fn get(&self, name: Symbol) -> Option<&Action> {
-        self.0.get(&name)
+        self.actions.get(&name)
     }
 
     /// Every action, sorted by name.
     pub(crate) fn all(&self) -> Vec<&Action> {
-        let mut actions: Vec<_> = self.0.values().collect();
+        let mut actions: Vec<_> = self.actions.values().collect();
         actions.sort_by_key(|action| action.name);
         actions
     }
 
     pub(crate) fn nearest(&self, name: &str) -> Option<&'static str> {
-        nearest(name, self.0.values().map(|action| action.name))
+        nearest(name, self.actions.values().map(|action| action.name))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::Registry;
-use crate::environment::Ontology;
+use crate::environment::Host;
 use crate::files::Files;
 use crate::logic::{Fault, Limits};
 use crate::madem::Utility;
@@ -72,8 +72,8 @@ pub(crate) struct Society {
     pub actions: Arc<Registry>,
     /// The utility functions written in Rust, by view.
     pub utilities: Arc<BTreeMap<Symbol, Arc<dyn Utility>>>,
-    /// The world's ontology, as the last round left it.
-    pub ontology: Option<Ontology>,
+    /// The world as the last round left it.
+    pub world: Option<Box<Host>>,
     pub files: Arc<Files>,
     pub parameters: Arc<BTreeMap<String, Term>>,
     pub limits: Limits,

@@ -67,11 +67,12 @@ pub(super) fn report(diagnostic: &Diagnostic) {
 pub(super) struct Console {
     out: BufWriter<Stdout>,
     error: Option<io::Error>,
+    pub scene: Option<super::scene_file::SceneFile>,
 }
 
 impl Console {
     pub(super) fn new() -> Console {
-        Console { out: BufWriter::with_capacity(1 << 16, io::stdout()), error: None }
+        Console { out: BufWriter::with_capacity(1 << 16, io::stdout()), error: None, scene: None }
     }
 
     pub(super) fn line(&mut self, text: fmt::Arguments) {
@@ -86,11 +87,13 @@ impl Console {
                 self.flush();
                 report(&warning);
             }
+            Output::Scene(line) => self.scene.iter_mut().for_each(|file| file.line(&line)),
             line => self.line(format_args!("{line}")),
         }
     }
 
     pub(super) fn flush(&mut self) {
+        self.scene.iter_mut().for_each(|file| file.flush());
         if self.error.is_none() {
             self.error = self.out.flush().err();
         }
@@ -104,6 +107,10 @@ impl Console {
     /// Flushes, and gives the exit status. A closed pipe is no error, but a full disk is.
     pub(super) fn finish(mut self, status: u8) -> u8 {
         self.flush();
+        if let Some(error) = self.scene.and_then(|file| file.error()) {
+            report(&error);
+            return FAILED;
+        }
         match self.error {
             Some(error) if error.kind() != ErrorKind::BrokenPipe => {
                 report(&Diagnostic::error(format!("the output could not be written: {error}")));

@@ -5,6 +5,7 @@ mod input;
 mod metrics;
 mod new;
 mod run;
+mod scene_file;
 mod sweep;
 
 use std::process::ExitCode;

@@ -54,6 +54,9 @@ pub(super) struct Arguments {
     /// Write the run's figures as one JSON object
     #[arg(long, value_name = "FILE")]
     metrics: Option<std::path::PathBuf>,
+    /// Write what an engine needs to draw the world, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    scene: Option<std::path::PathBuf>,
 }
 
 fn speed(text: &str) -> Result<f64, String> {
@@ -101,7 +104,19 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
     let mut console = Console::new();
+    if let Some(path) = &arguments.scene {
+        console.scene = Some(super::scene_file::SceneFile::create(path)?);
+        simulation.watch_scene(|output| console.show(output));
+    }
     let mut status = drive(&mut simulation, arguments, &mut console);
+    if !matches!(simulation.state.ending, Some(Ending::Broken(_))) {
+        match simulation.world_report() {
+            Ok(text) => {
+                text.iter().for_each(|text| console.line(format_args!("{}", text.trim_end())))
+            }
+            Err(error) => status = conclude(&simulation, &Ending::Broken(error)),
+        }
+    }
     if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
         status = FAILED;
     }
@@ -111,6 +126,9 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         console::report(&error);
         status = FAILED;
     }
+    // A world may hold a child process, which must not outlive the run.
+    console.flush();
+    simulation.state.society.world = None;
     // Freeing a million agents one by one would only delay the exit.
     std::mem::forget(simulation);
     Ok(console.finish(status))

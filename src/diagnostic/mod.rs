@@ -85,6 +85,10 @@ impl Diagnostic {
         self.0.severity == Severity::Error
     }
 
+    pub(crate) fn mend(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
     pub(crate) fn place(&self) -> Option<Place> {
         self.0.place
     }

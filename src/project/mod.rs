@@ -1,6 +1,7 @@
 //! Projects: which agents a run has, with which beliefs, parameters and world.
 
 mod cells;
+mod embedding;
 mod jacamo;
 mod jason;
 mod manifest;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Files, path};
+pub(crate) use embedding::Extensions;
 pub(crate) use parameter::{Parameter, value_text};
 use setup::Declaration;
 pub(crate) use setup::{AgentGroup, Setup, WorldSpec};
@@ -45,6 +47,8 @@ pub struct Project {
     pub(crate) limits: BTreeMap<String, u64>,
     /// What the project file asks for and cannot have. An error among them prevents a run.
     remarks: Vec<Diagnostic>,
+    #[serde(skip)]
+    extensions: Extensions,
 }
 
 impl Project {

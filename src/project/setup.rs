@@ -25,6 +25,7 @@ pub(crate) struct Setup {
     pub round: u64,
     pub limits: BTreeMap<String, u64>,
     pub warnings: Vec<Diagnostic>,
+    pub extensions: super::Extensions,
 }
 
 /// Agents that start alike.
@@ -40,6 +41,15 @@ pub(crate) struct AgentGroup {
     pub beliefs: Vec<Term>,
     pub goals: Vec<Term>,
     pub place: Option<Place>,
+}
+
+impl AgentGroup {
+    pub(crate) fn names(&self) -> impl Iterator<Item = crate::term::Symbol> {
+        (1..=self.count).map(|number| match self.numbered {
+            true => format!("{}{number}", self.name).as_str().into(),
+            false => self.name.as_str().into(),
+        })
+    }
 }
 
 /// The `[world]` of a project.
@@ -128,6 +138,7 @@ impl Project {
             round: self.round.unwrap_or(DEFAULT_ROUND),
             limits: self.limits.clone(),
             warnings: remarks,
+            extensions: self.extensions.clone(),
         })
     }
 

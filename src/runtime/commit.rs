@@ -5,7 +5,7 @@ use tracing::{debug, trace};
 use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
 use crate::agent::{Agent, AgentId, Effect, Letter, Message};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::logic::{Fault, Limit};
+use crate::logic::Limit;
 use crate::term::{Symbol, Term, TriggerKind, sym};
 
 impl Simulation {
@@ -28,7 +28,11 @@ impl Simulation {
                     state.deliver(receiver, message.clone());
                 }
             }
-            Effect::Auction(receiver, letter) => state.deliver_letter(receiver, letter),
+            Effect::Auction(receiver, letter) => {
+                if state.carries(state.members[author as usize].name, receiver) {
+                    state.deliver_letter(receiver, letter);
+                }
+            }
             Effect::Decided(record) => {
                 debug!(auctioneer = %record.auctioneer, id = record.id, winner = %record.winner(), "decided");
             }
@@ -42,18 +46,8 @@ impl Simulation {
                 listener(Output::Warning(state.society.files.quote(warning)));
             }
             Effect::Halt(error) => state.halt(error),
-            Effect::Act(ticket, action) => {
-                let message = format!(
-                    "`{}` is an environment action, and there is no environment",
-                    action.brief()
-                );
-                let fault = Fault::new("action_failed", message)
-                    .with_help("a goal starts with `!`, and an internal action with `.`");
-                self.with_agent(author, listener, |agent, turn| {
-                    agent.complete(ticket, Err(fault), turn)
-                });
-            }
-            Effect::Cancel(_) => {}
+            Effect::Act(ticket, action) => self.act(author, ticket, action, listener),
+            Effect::Cancel(ticket) => state.cancel_action(author, ticket),
             Effect::Create { name, source, place } => {
                 self.create(name, source.as_ref().and_then(Term::as_str), place, listener)
             }
@@ -78,6 +72,7 @@ impl Simulation {
             for (auctioneer, absence) in agent.unread_letters().iter().filter_map(Letter::bounce) {
                 state.deliver_letter(auctioneer, absence);
             }
+            state.tell_world(|world| world.leave(agent.name));
         }
     }
 }
@@ -85,6 +80,9 @@ impl Simulation {
 impl State {
     #[inline]
     fn deliver(&mut self, receiver: AgentId, message: Message) {
+        if !self.carries(message.sender, receiver) {
+            return;
+        }
         let most = self.society.limits[Limit::Mailbox];
         let Some(agent) = self.wake(receiver) else { return };
         trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
@@ -135,6 +133,7 @@ impl State {
         let busy = agent.is_busy() || agent.next_timer().is_some();
         let agent = Some(Box::new(agent.renamed(name, self.society.seed)));
         self.members.push(Member { name, agent, awake: false, alarm: None });
+        self.tell_world(|world| world.join(name));
         if busy {
             self.wake(id);
         }

@@ -70,6 +70,7 @@ impl Simulation {
             ("simulated_seconds".to_owned(), now as f64 / 1e6),
             ("rounds".to_owned(), self.state.round as f64),
         ]);
+        all.extend(self.world_metrics(now));
         let Metrics { values, samples } = &self.state.metrics;
         for (name, sample) in samples {
             all.extend(sample.figures().map(|(figure, value)| (format!("{name}_{figure}"), value)));

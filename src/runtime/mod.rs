@@ -9,6 +9,7 @@ mod metrics;
 mod report;
 mod rounds;
 mod start;
+mod world;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -18,6 +19,7 @@ use std::time::Duration;
 pub(crate) use duration::parse_duration;
 pub(crate) use rounds::Bounds;
 pub(crate) use start::{Programs, load_programs};
+pub(crate) use world::build_world;
 
 use crate::agent::{Agent, AgentId, Society, Turn};
 use crate::diagnostic::Diagnostic;
@@ -29,6 +31,8 @@ pub struct Simulation {
     pub(crate) state: State,
     crew: rounds::Crew,
     templates: start::Templates,
+    /// What a watcher has been told of the scene, if there is one.
+    scene_stream: Option<crate::environment::scene::SceneStream>,
 }
 
 /// Everything that decides how a run goes on.
@@ -40,6 +44,8 @@ pub(crate) struct State {
     /// The agents that will reason in the next round.
     awake: Vec<AgentId>,
     alarms: BTreeSet<(u64, Alarm)>,
+    /// The time under which the world is filed in the alarms.
+    world_alarm: Option<u64>,
     /// Microseconds since the run began.
     pub now: u64,
     /// How many rounds are over.
@@ -63,6 +69,7 @@ pub(crate) struct Member {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Alarm {
+    World,
     Wake(AgentId),
     Kill(AgentId),
     Stop(i32),
@@ -88,6 +95,8 @@ pub enum Output {
     Line(Symbol, String),
     /// A warning, such as a goal that failed with no handler.
     Warning(Diagnostic),
+    /// A line of the scene stream, after [`Simulation::watch_scene`].
+    Scene(String),
 }
 
 impl fmt::Display for Output {
@@ -95,6 +104,7 @@ impl fmt::Display for Output {
         match self {
             Output::Line(speaker, text) => write!(f, "[{speaker}] {text}"),
             Output::Warning(warning) => warning.fmt(f),
+            Output::Scene(line) => f.write_str(line),
         }
     }
 }

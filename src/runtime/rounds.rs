@@ -121,6 +121,7 @@ impl Simulation {
                 return Some(ending.clone());
             }
             if self.state.awake.is_empty() {
+                self.state.note_idleness();
                 let Some(next) = self.state.next_alarm() else { return Some(Ending::Idle) };
                 if self.state.round < bounds.round && bounds.cycles > 0 {
                     self.state.now = self.state.now.max(next.min(bounds.time.saturating_add(1)));
@@ -146,6 +147,7 @@ impl Simulation {
                     self.state.members[id as usize].alarm = None;
                     self.state.wake(id);
                 }
+                Some((_, Alarm::World)) => self.update_world(listener),
                 Some((_, Alarm::Kill(id))) => self.kill(id, listener),
                 Some((_, Alarm::Stop(status))) => self.state.end(Ending::Stopped(status)),
                 None => {}

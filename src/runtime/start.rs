@@ -84,7 +84,7 @@ impl Template {
     }
 }
 
-fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
+pub(super) fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
     let mut limits = Limits::default();
     for (name, value) in &setup.limits {
         let names = || Limit::ALL.iter().map(|limit| limit.name());
@@ -120,11 +120,12 @@ impl Simulation {
         programs: Programs,
         seed: u64,
     ) -> Result<Simulation, Diagnostic> {
+        let world = super::build_world(&setup, seed)?;
         let society = Society {
+            world: None,
             directory: Default::default(),
-            actions: crate::actions::registry(),
+            actions: setup.extensions.registry(),
             utilities: Arc::default(),
-            ontology: None,
             limits: limits(&setup)?,
             files: setup.files.clone(),
             parameters: Arc::new(setup.parameters),
@@ -135,6 +136,7 @@ impl Simulation {
         let state = State {
             society,
             members,
+            world_alarm: None,
             awake,
             alarms,
             now: 0,
@@ -145,6 +147,9 @@ impl Simulation {
             ending: None,
         };
         let mut simulation = Simulation::from_state(state);
+        if let Some(world) = world {
+            simulation.state.install_world(world);
+        }
         let quote = |error| setup.files.quote(error);
         for (source, program) in programs {
             simulation.compile(Some(source), Arc::unwrap_or_clone(program)).map_err(quote)?;
@@ -156,7 +161,12 @@ impl Simulation {
     }
 
     pub(crate) fn from_state(state: State) -> Simulation {
-        Simulation { state, crew: Default::default(), templates: Templates::default() }
+        Simulation {
+            state,
+            crew: Default::default(),
+            templates: Templates::default(),
+            scene_stream: None,
+        }
     }
 
     fn compile(&mut self, source: Option<String>, program: Program) -> Result<(), Diagnostic> {
@@ -203,12 +213,7 @@ impl Simulation {
             return Ok(None);
         }
         let mut last = None;
-        for number in 1..=group.count {
-            let name = if group.numbered {
-                Symbol::new(&format!("{}{number}", group.name))
-            } else {
-                Symbol::new(&group.name)
-            };
+        for name in group.names() {
             let Some(id) = state.admit(name, model.clone(), group.place) else { break };
             if !equal
                 && state.wake(id).is_some()

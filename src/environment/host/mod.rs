@@ -150,10 +150,13 @@ impl Host {
         }
     }
 
-    /// Says that no agent has anything to do. True if the world was waiting for that.
-    pub(crate) fn all_idle(&mut self) -> bool {
+    pub(crate) fn awaits_idleness(&self) -> bool {
+        self.wants_idle
+    }
+
+    /// Says that no agent has anything to do.
+    pub(crate) fn all_idle(&mut self) {
         self.news.idle |= std::mem::take(&mut self.wants_idle);
-        self.news.idle
     }
 
     /// When the world next needs an update, if nothing else happens. It may be in the past.

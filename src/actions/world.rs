@@ -1,0 +1,85 @@
+//! Asking the world: its ontology, and the internal actions that it provides itself.
+
+use std::sync::Arc;
+
+use crate::agent::{Action, Call, Registry};
+use crate::diagnostic::Diagnostic;
+use crate::environment::{Ontology, QueryError, Vocabulary};
+use crate::logic::{Answer, Fault};
+use crate::term::Term;
+
+pub(super) const ACTIONS: &[Action] = &[Action::new(
+    ".ontology",
+    &["(Fact)"],
+    1..=1,
+    "Gives each fact of the world's ontology that unifies with `Fact`, inherited ones included.",
+    ontology,
+)
+.backtracking()];
+
+/// A diagnostic's message and help, as the failure of a step.
+pub(super) fn refusal(error: &Diagnostic) -> Fault {
+    with_help(Fault::wrong_arguments(error.message()), error)
+}
+
+fn with_help(fault: Fault, error: &Diagnostic) -> Fault {
+    error.mend().into_iter().fold(fault, Fault::with_help)
+}
+
+impl Call<'_, '_> {
+    pub(crate) fn ontology(&self) -> Option<&Ontology> {
+        self.turn.society.world.as_ref()?.ontology()
+    }
+
+    /// The whole call as a stored term that means the same outside this agent.
+    pub(super) fn as_term(&self) -> Term {
+        self.agent.freeze(Term::compound(self.name, self.args.iter().cloned()).into_stored())
+    }
+
+    /// Answers once for each stored term that the whole call unifies with.
+    pub(super) fn one_of(&mut self, answers: &[Term]) -> Answer {
+        let pattern = Term::compound(self.name, self.args.iter().cloned());
+        let imported = answers.iter().map(|answer| self.bindings.import(&answer.renumbered()));
+        Answer::OneOf { pattern, candidates: Term::list(imported) }
+    }
+}
+
+fn ontology(call: &mut Call) -> Result<Answer, Fault> {
+    let ontology = call.ontology().ok_or_else(|| {
+        Fault::internal_action("`.ontology` needs a world with an ontology").with_help(
+            "give the project a `[world]` with `kind = \"ontology\"` and an `ontology` file",
+        )
+    })?;
+    let facts = ontology.facts_like(&call.args[0]).map_err(|error| refusal(&error))?;
+    Ok(Answer::OneOf { pattern: call.args[0].clone(), candidates: Term::list(facts) })
+}
+
+/// The registry with a world's queries in it.
+pub(crate) fn with_queries(registry: &Arc<Registry>, vocabulary: &Vocabulary) -> Arc<Registry> {
+    let mut registry = Arc::clone(registry);
+    for signature in &vocabulary.queries {
+        let name = signature.name;
+        let namesakes = || vocabulary.queries.iter().filter(|other| other.name == name);
+        let least = namesakes().map(|other| other.arity.unwrap_or(0)).min();
+        let most = namesakes().map(|other| other.arity.unwrap_or(usize::MAX)).max();
+        let arity = least.unwrap_or(0)..=most.unwrap_or(usize::MAX);
+        let action =
+            Action::new(name.as_str(), &[], arity, "A query that the world answers.", query);
+        Arc::make_mut(&mut registry).add(action.backtracking());
+    }
+    registry
+}
+
+/// How a world's or an embedder's error shows in an agent.
+pub(super) fn fault(error: QueryError) -> Fault {
+    match error {
+        QueryError::Refused(reason) => Fault::internal_action(reason),
+        QueryError::Broken(error) => with_help(Fault::fatal(error.message()), &error),
+    }
+}
+
+fn query(call: &mut Call) -> Result<Answer, Fault> {
+    let Some(world) = &call.turn.society.world else { return Ok(Answer::No) };
+    let answers = world.query(call.agent.name, &call.as_term(), call.turn.now).map_err(fault)?;
+    Ok(call.one_of(&answers))
+}

@@ -1,0 +1,81 @@
+//! What a Rust program adds to a project: agents from text, worlds and internal actions.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Project;
+use super::setup::{Declaration, WorldSpec};
+use crate::actions::{self, Invocation, Native};
+use crate::agent::Registry;
+use crate::diagnostic::Diagnostic;
+use crate::environment::{QueryError, WorldKind};
+
+/// Rust code, which no checkpoint can hold.
+#[derive(Clone, Default)]
+pub(crate) struct Extensions {
+    worlds: Vec<WorldKind>,
+    actions: Vec<Native>,
+}
+
+impl Extensions {
+    /// The latest addition comes first, and the built-in worlds last.
+    pub(crate) fn worlds(&self) -> Vec<WorldKind> {
+        self.worlds.iter().rev().copied().chain(crate::worlds::built_in()).collect()
+    }
+
+    pub(crate) fn registry(&self) -> Arc<Registry> {
+        let mut registry = actions::registry();
+        self.actions.iter().for_each(|action| action.register(Arc::make_mut(&mut registry)));
+        registry
+    }
+}
+
+impl fmt::Debug for Extensions {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Extensions").field("worlds", &self.worlds).finish_non_exhaustive()
+    }
+}
+
+impl Project {
+    /// Gives the project a file that is not on disk, for includes, `.create_agent` and worlds.
+    pub fn add_text(&mut self, file: &str, text: &str) {
+        Arc::make_mut(&mut self.files).remember(file, text);
+    }
+
+    /// Adds an agent with this AgentSpeak source. Messages call it `NAME.asl`.
+    pub fn add_agent(&mut self, name: &str, source: &str) {
+        let file = format!("{name}.asl");
+        self.add_text(&file, source);
+        self.agents.push(Declaration::new(name, &file, None));
+    }
+
+    /// Makes a kind of world available to `[world]` and [`set_world`](Self::set_world).
+    pub fn add_world(&mut self, kind: WorldKind) {
+        self.extensions.worlds.push(kind);
+    }
+
+    /// Chooses the world. `settings` is TOML, as it would stand under `[world]`.
+    pub fn set_world(&mut self, kind: &str, settings: &str) -> Result<(), Diagnostic> {
+        let settings = settings.parse().map_err(|cause| {
+            Diagnostic::error(format!("the settings of the world `{kind}` are not TOML: {cause}"))
+        })?;
+        self.world = Some(WorldSpec { kind: kind.to_owned(), settings, place: None });
+        Ok(())
+    }
+
+    /// Adds an internal action, in place of any with that name. A name without a dot gets one
+    /// in front.
+    ///
+    /// The function tells whether the action holds. Agents call it from many threads, so a run
+    /// repeats exactly only if it depends on nothing but its [`Invocation`].
+    pub fn add_action(
+        &mut self,
+        name: &str,
+        arity: usize,
+        function: impl Fn(&mut Invocation) -> Result<bool, QueryError> + Send + Sync + 'static,
+    ) {
+        let dot = if name.contains('.') { "" } else { "." };
+        let name = format!("{dot}{name}").as_str().into();
+        self.extensions.actions.push(Native { name, arity, function: Arc::new(function) });
+    }
+}
