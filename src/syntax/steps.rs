@@ -64,7 +64,8 @@ impl Builder<'_> {
 
     fn sequence(&self, steps: Vec<Step>) -> Term {
         let is_true = |step: &&Step| step.kind == StepKind::Do && step.operand == Term::TRUE;
-        let leading = steps.iter().take_while(is_true).count();
+        // A `true` that is the whole body stays, since it shows when the plan is printed.
+        let leading = steps.iter().take_while(is_true).count().min(steps.len().saturating_sub(1));
         steps.into_iter().skip(leading).rfold(Term::EMPTY_BODY, |rest, step| {
             Term::step(step.kind, step.operand, rest, self.place(step.range))
         })

@@ -1,0 +1,143 @@
+//! `tertulia run`: its options, its streams and its exit status.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::conformance::cases;
+use crate::support::{Run, command, folder_with, run_agent, run_with};
+
+const TICKER: &[(&str, &str)] =
+    &[("a.asl", "!tick(0). +!tick(N) <- .print(N); .wait(1000); !tick(N + 1).")];
+
+#[test]
+fn a_failed_goal_shows_its_place_cause_and_stack_and_the_rest_goes_on() {
+    let source = "!outer. !other.\n+!outer <- !inner(3).\n+!inner(N) <- N < 2.\n+!other <- .wait(10); .print(alive).";
+    let run = run_agent(source);
+    assert_eq!((run.said(), run.status), (vec!["alive"], 0));
+    insta::assert_snapshot!(format!("{source}\n\n{}", run.stderr));
+    assert_eq!(run_with(&[("a.asl", source)], &["run", "a.asl", "--strict"]).status, 1);
+}
+
+#[test]
+fn a_run_that_ends_says_who_is_still_blocked() {
+    let asker = |other| format!("!go.\n@[atomic] +!go <- .send({other}, askOne, ready, _).");
+    let files = [
+        ("a.asl", &*asker("b")),
+        ("b.asl", &*asker("a")),
+        ("c.asl", "!go.\n+!go <- .wait({+bell})."),
+    ];
+    let run = run_with(&files, &["run", "a.asl", "b.asl", "c.asl"]);
+    assert_eq!(run.status, 0);
+    let blocked = &run.stderr[run.stderr.find("warning: a is still blocked").unwrap()..];
+    insta::assert_snapshot!(blocked);
+}
+
+#[test]
+fn waiting_costs_no_real_time_and_a_busy_loop_lets_timers_fire() {
+    let run = run_agent(
+        "!spin. !sleep. +!spin : done. +!spin <- !spin. +!sleep <- .wait(50); +done; .wait(3600000000); .print(system.time div 1000).",
+    );
+    assert_eq!(run.said(), ["3600000"]);
+}
+
+#[test]
+fn a_run_stops_at_a_time_or_a_round() {
+    let until = run_with(TICKER, &["run", "a.asl", "--until", "2.5s"]);
+    assert_eq!((until.said(), until.status), (vec!["0", "1", "2"], 0));
+    assert!(until.stderr.contains("stopped by --until"), "{}", until.stderr);
+    let rounds = run_with(TICKER, &["run", "a.asl", "--max-cycles", "1"]);
+    assert_eq!((rounds.said(), rounds.status), (vec!["0"], 0));
+    assert!(rounds.stderr.contains("after 1 round"), "{}", rounds.stderr);
+    assert_eq!(run_with(TICKER, &["run", "a.asl", "--until", "soon"]).status, 2);
+}
+
+#[test]
+fn the_real_clock_runs_the_same_program() {
+    let files = [("a.asl", "!go. +!go <- .wait(2000); .print(woke).")];
+    assert_eq!(
+        run_with(&files, &["run", "a.asl", "--clock", "real", "--speed", "100"]).said(),
+        ["woke"]
+    );
+}
+
+#[test]
+fn the_program_sets_its_own_exit_status() {
+    assert_eq!(run_agent("!go. +!go <- .stopMAS(0, 7); .print(late).").status, 7);
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let folder = folder_with(TICKER);
+    let mut child = command(folder.path())
+        .args(["run", "a.asl"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let run = Run::from(child.wait_with_output().unwrap());
+    assert_eq!((first.as_str(), run.stderr.as_str(), run.status), ("[a] 0", "", 0));
+}
+
+/// Enough agents to be shared among threads, which gossip at random, die and are born.
+const GOSSIP: &[(&str, &str)] = &[
+    ("main.mas2j", "MAS gossip { agents: p #1500; }"),
+    (
+        "p.asl",
+        "mood(math.random). !talk(4).
+         +!talk(0) : mood(M) & M < 0.02 <- .print(M, \" \", .count(heard(_))); .create_agent(child); .kill_agent(self).
+         +!talk(0).
+         +!talk(N) <- .concat(p, math.floor(math.random(1500)) + 1, To); .send(To, tell, heard(N)); .wait(math.random(0.05)); !talk(N - 1).
+         -!talk(_) <- .print(gone).
+         +heard(1)[source(S)] : math.random < 0.05 <- .print(S).",
+    ),
+];
+
+#[test]
+fn the_same_seed_gives_the_same_bytes_on_any_number_of_threads() {
+    let run = |seed, threads| {
+        run_with(GOSSIP, &["run", "main.mas2j", "--seed", seed, "--threads", threads])
+    };
+    let first = run("5", "1");
+    assert!(first.said().len() > 50, "{}", first.stderr);
+    for threads in ["1", "2", "7"] {
+        assert_eq!(run("5", threads), first);
+    }
+    assert_ne!(run("6", "1").stdout, first.stdout);
+}
+
+#[test]
+fn threads_change_no_conformance_case_or_example() {
+    for case in cases("core").into_iter().chain(cases("library")) {
+        let alone = case.run(&["--threads", "1"]);
+        for threads in ["2", "7"] {
+            assert_eq!(
+                case.run(&["--threads", threads]),
+                alone,
+                "{:?} {}",
+                case.folder,
+                case.program
+            );
+        }
+    }
+    for example in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/agents")).unwrap() {
+        let name = example.unwrap().file_name().into_string().unwrap();
+        let run = |threads| run_with(&[], &["run", "--example", &name, "--threads", threads]);
+        let alone = run("1");
+        assert_eq!((alone.status, alone.stderr.as_str()), (0, ""), "{name}");
+        assert_eq!(
+            [run("2"), run("7")].map(|run| run.stdout),
+            [alone.stdout.clone(), alone.stdout],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn random_numbers_are_the_same_on_every_machine() {
+    let run = run_with(
+        &[("a.asl", "!go. +!go <- .print(math.random); .shuffle([1,2,3,4,5], L); .print(L).")],
+        &["run", "a.asl", "--seed", "42"],
+    );
+    insta::assert_snapshot!(run.stdout);
+}

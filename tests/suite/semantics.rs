@@ -1,0 +1,85 @@
+//! Where Jason has a bug or an accident, and Tertulia does the reasonable thing.
+
+use crate::support::run_agent;
+
+/// Runs `body` as a goal whose failure prints its error.
+fn outcome(body: &str, plans: &str) -> String {
+    let run = run_agent(&format!("!t. +!t <- {body}. -!t[error(E)] <- .print(E). {plans}"));
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    run.said().join(" / ")
+}
+
+#[test]
+fn bad_arithmetic_fails_the_step() {
+    for body in ["X = 1 div 0", "X = a; Y = X + 1", "X = a; Y = math.abs(X)", "X = math.max([])"] {
+        assert_eq!(outcome(body, ""), "arithmetic_error", "{body}");
+    }
+    assert_eq!(outcome(".print(3000000000 div 1)", ""), "3000000000");
+    assert_eq!(outcome("not_a_number", "").as_str(), "action_failed");
+    assert_eq!(
+        outcome("if (0/0 <= 1 | 0/0 >= 1) { .print(holds) } else { .print(neither) }", ""),
+        "neither"
+    );
+}
+
+#[test]
+fn failed_conditions_leave_no_bindings() {
+    assert_eq!(
+        outcome("if (X = 1 & false) { } ?not (Y = 1 & false); X = 2; Y = 3; .print(X, Y)", ""),
+        "23"
+    );
+}
+
+#[test]
+fn variables_keep_their_sharing() {
+    assert_eq!(outcome("X = Y; X == Y; .print(same)", ""), "same");
+    assert_eq!(outcome("!mk(A, B); B = 1; .print(A)", "+!mk(f(V), V)."), "f(1)");
+    assert_eq!(outcome("+b(V); V = 3; ?b(4); .print(fresh)", ""), "fresh");
+    assert_eq!(
+        outcome(
+            "!open(3, L, T); T = [end]; .print(L)",
+            "+!open(0, T, T). +!open(N, [N|R], T) <- !open(N-1, R, T)."
+        ),
+        "[3,2,1,end]"
+    );
+}
+
+#[test]
+fn cyclic_terms_do_not_unify() {
+    assert_eq!(outcome("X = f(X)", ""), "constraint_failed");
+    assert_eq!(outcome("f(X, Y) = f(g(Y), g(X))", ""), "constraint_failed");
+    assert_eq!(outcome("?p(X, X)", "p(Y, f(Y))."), "test_goal_failed");
+    assert_eq!(outcome("?p(X, X)", "p(f(Y), Y)."), "test_goal_failed");
+    assert_eq!(outcome("!p(X, f(X))", "+!p(Y, Y)."), "no_applicable");
+}
+
+#[test]
+fn a_failing_handler_goes_to_the_next_goal_down() {
+    let plans = "+!mid <- !missing. -!missing <- .fail. -!mid <- .print(mid).";
+    assert_eq!(outcome("!mid; .print(on)", plans), "mid / on");
+    assert_eq!(
+        outcome("!call(_); .print(on)", "+!call(G) <- !G. -!call(_) <- .print(caught)."),
+        "caught / on"
+    );
+}
+
+#[test]
+fn an_empty_body_does_nothing() {
+    assert_eq!(outcome("B = {}; B; .print(on)", ""), "on");
+}
+
+#[test]
+fn forks_end_all_their_branches() {
+    assert_eq!(outcome(".fail ||| .fail", ""), "ia_failed");
+    let slow = "+!slow(N) <- .wait(100); .print(N).";
+    assert_eq!(
+        outcome("(!slow(a) |&| !slow(b)) ||| .print(c); .print(rest); .wait(500)", slow),
+        "c / rest"
+    );
+}
+
+#[test]
+fn a_spawned_goal_can_miss_its_deadline() {
+    let plans = "+!g <- .wait(100). -!g[error(E)] <- .print(E).";
+    assert_eq!(outcome("!!g[hard_deadline(10)]", plans), "deadline_reached");
+}
