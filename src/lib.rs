@@ -35,6 +35,9 @@ mod runtime;
 mod experiment;
 
 #[cfg(feature = "cli")]
+mod testing;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 

@@ -8,7 +8,21 @@ use crate::term::hash_text;
 
 /// One named stream of random numbers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Random(Pcg32);
+pub struct Random(Generator);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Generator {
+    Pcg(Pcg32),
+    /// The 48-bit congruential generator that the specification of `java.util.Random` lays down.
+    Java(u64),
+}
+
+const JAVA_MULTIPLIER: u64 = 0x5_deec_e66d;
+
+fn java_bits(state: &mut u64, bits: u32) -> u64 {
+    *state = state.wrapping_mul(JAVA_MULTIPLIER).wrapping_add(11) & ((1 << 48) - 1);
+    *state >> (48 - bits)
+}
 
 /// SplitMix64's finaliser: neighbouring seeds must not give related streams.
 fn scramble(value: u64) -> u64 {
@@ -22,17 +36,29 @@ impl Random {
     /// The stream called `name` under `seed`. Streams with different names are independent.
     pub fn new(seed: u64, name: &str) -> Random {
         let stream = scramble(hash_text(name));
-        Random(Pcg32::new(scramble(scramble(seed) ^ stream), stream))
+        Random(Generator::Pcg(Pcg32::new(scramble(scramble(seed) ^ stream), stream)))
+    }
+
+    /// The stream whose [`Random::unit`] gives the numbers that Jason draws from this seed.
+    pub(crate) fn like_java(seed: i64) -> Random {
+        Random(Generator::Java(seed as u64 ^ JAVA_MULTIPLIER))
+    }
+
+    fn bits(&mut self) -> u64 {
+        match &mut self.0 {
+            Generator::Pcg(generator) => generator.next_u64(),
+            Generator::Java(state) => java_bits(state, 26) << 38 | java_bits(state, 27) << 11,
+        }
     }
 
     /// A number from 0 up to, and not including, 1.
     pub fn unit(&mut self) -> f64 {
-        (self.0.next_u64() >> 11) as f64 / (1_u64 << 53) as f64
+        (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
     /// A whole number below `bound`, or 0 if `bound` is 0.
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
     }
 
     /// Puts the items in a random order.

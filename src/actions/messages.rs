@@ -7,13 +7,25 @@ use crate::term::{Symbol, Term, sym};
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
         ".send",
-        &["(To, Performative, Content)", "(To, Ask, Question, Answer[, Ms])", "(To, Performative, Reply, MsgId)"],
+        &[
+            "(To, Performative, Content)",
+            "(To, Ask, Question, Answer[, Ms])",
+            "(To, Performative, Reply, MsgId)",
+        ],
         3..=5,
-        "Sends a message to an agent or a list of agents. An ask with `Answer` waits for the reply, for `Ms` at most.",
+        "Sends a message to an agent or a list of agents. An ask with `Answer` waits for the \
+         reply, for `Ms` at most.",
         send,
     )
     .body_only(),
-    Action::new(".broadcast", &["(Performative, Content)"], 2..=2, "Sends a message to every other agent.", broadcast).body_only(),
+    Action::new(
+        ".broadcast",
+        &["(Performative, Content)"],
+        2..=2,
+        "Sends a message to every other agent.",
+        broadcast,
+    )
+    .body_only(),
 ];
 
 impl Call<'_, '_> {

@@ -88,7 +88,7 @@ fn run(function: &Function, call: &mut Call) -> Result<Answer, Fault> {
         .map_err(|cause| Fault::fatal(format!("`{}` panicked: {cause}", term.brief())))?;
     let answers = invocation.answers;
     Ok(match holds.map_err(fault)? {
-        true if !answers.is_empty() => call.one_of(&answers),
+        true if !answers.is_empty() => call.each_answer(&answers),
         holds => holds.into(),
     })
 }

@@ -6,43 +6,97 @@ use crate::logic::{Answer, Fault};
 use crate::term::{Symbol, Term};
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::new(".print", &["(Term, ...)"], 0..=usize::MAX, "Writes the terms as one line. A string is written without its quotes.", print),
+    Action::new(
+        ".print",
+        &["(Term, ...)"],
+        0..=usize::MAX,
+        "Writes the terms as one line. A string is written without its quotes.",
+        print,
+    ),
     Action::new(".println", &["(Term, ...)"], 0..=usize::MAX, "The same as `.print`.", print),
-    Action::new(".fail", &["", "(Annotation, ...)"], 0..=usize::MAX, "Fails the plan. The arguments annotate the failure event.", fail),
+    Action::new(
+        ".fail",
+        &["", "(Annotation, ...)"],
+        0..=usize::MAX,
+        "Fails the plan. The arguments annotate the failure event.",
+        fail,
+    ),
     Action::new(
         ".stopMAS",
         &["", "(Ms[, Status])"],
         0..=2,
-        "Ends the run. With `Ms`, every agent gets `+jag_shutting_down(Ms)` and that long to finish.",
+        "Ends the run. With `Ms`, every agent gets `+jag_shutting_down(Ms)` and that long to \
+         finish.",
         stop,
     )
     .body_only(),
-    Action::new(".my_name", &["(Name)"], 1..=1, "The agent's own name.", |call| call.give(0, call.agent.name)),
+    Action::new(
+        ".version",
+        &["(Version)"],
+        1..=1,
+        "The version of Tertulia, as a string.",
+        |call| call.give(0, Term::string(env!("CARGO_PKG_VERSION"))),
+    ),
+    Action::new(
+        ".perceive",
+        &[""],
+        0..=0,
+        "Does nothing: an agent's percepts are up to date in every round.",
+        |_| Ok(Answer::Yes),
+    ),
+    Action::new(".my_name", &["(Name)"], 1..=1, "The agent's own name.", |call| {
+        call.give(0, call.agent.name)
+    }),
     Action::new(".all_names", &["(Names)"], 1..=1, "The sorted names of all agents.", all_names),
     Action::new(
         ".create_agent",
         &["(Name[, \"file\"[, Options]])"],
         1..=3,
-        "Makes an agent. A taken name gets a suffix, and a free `Name` is given a new one. `Options` are ignored.",
+        "Makes an agent. A taken name gets a suffix, and a free `Name` is given a new one. \
+         `Options` are ignored.",
         create_agent,
     ),
     Action::new(
         ".kill_agent",
         &["(Name[, Ms])"],
         1..=2,
-        "Removes an agent; false if there is none. With `Ms`, it first gets `+jag_shutting_down(Ms)` and that long to finish.",
+        "Removes an agent; false if there is none. With `Ms`, it first gets \
+         `+jag_shutting_down(Ms)` and that long to finish.",
         kill_agent,
     ),
-    Action::new(".clone", &["(\"name\")"], 1..=1, "Makes a copy of this agent with its beliefs, plans, events and other intentions.", clone),
-    Action::new(".parameter", &["(Name, Value)"], 2..=2, "The value of a parameter of the project.", parameter).backtracking(),
-    Action::new("math.random", &["", "(Bound)"], 1..=2, "As a function, a random number from 0 up to 1, or up to `Bound`.", random),
-    Action::new("system.time", &[""], 1..=1, "As a function, the milliseconds since the run began.", |call| call.give(0, (call.turn.now / 1000) as f64)),
+    Action::new(
+        ".clone",
+        &["(\"name\")"],
+        1..=1,
+        "Makes a copy of this agent with its beliefs, plans, events and other intentions.",
+        clone,
+    ),
+    Action::new(
+        ".parameter",
+        &["(Name, Value)"],
+        2..=2,
+        "The value of a parameter of the project.",
+        parameter,
+    )
+    .backtracking(),
+    Action::new(
+        "math.random",
+        &["", "(Bound)"],
+        1..=2,
+        "As a function, a random number from 0 up to 1, or up to `Bound`.",
+        random,
+    ),
+    Action::new(
+        "system.time",
+        &[""],
+        1..=1,
+        "As a function, the milliseconds since the run began.",
+        |call| call.give(0, (call.turn.now / 1000) as f64),
+    ),
 ];
 
 fn print(call: &mut Call) -> Result<Answer, Fault> {
-    let line = call.joined_text(call.args);
-    call.turn.print(line);
-    Ok(Answer::Yes)
+    call.say(call.line_from(0)?)
 }
 
 fn fail(call: &mut Call) -> Result<Answer, Fault> {

@@ -10,12 +10,26 @@ pub(super) const ACTIONS: &[Action] = &[
         ".wait",
         &["(Ms)", "(Trigger[, Ms[, Elapsed]])", "(Formula[, Ms[, Elapsed]])"],
         1..=3,
-        "Suspends the intention for a time, until a future event, or until a formula holds. Running out of `Ms` fails with `wait_timeout`, unless `Elapsed` is there to take the time waited.",
+        "Suspends the intention for a time, until a future event, or until a formula holds. \
+         Running out of `Ms` fails with `wait_timeout`, unless `Elapsed` is there to take the \
+         time waited.",
         wait,
     )
     .body_only(),
-    Action::new(".at", &["(\"now +N unit\", Trigger)"], 2..=2, "Posts an event later. The units are `ms` (the default), `s`, `m`, `h` and `d`.", at),
-    Action::new(".signal", &["(Trigger)"], 1..=1, "Posts an event, and leaves the beliefs as they are.", signal),
+    Action::new(
+        ".at",
+        &["(\"now +N unit\", Trigger)"],
+        2..=2,
+        "Posts an event later. The units are `ms` (the default), `s`, `m`, `h` and `d`.",
+        at,
+    ),
+    Action::new(
+        ".signal",
+        &["(Trigger)"],
+        1..=1,
+        "Posts an event, and leaves the beliefs as they are.",
+        signal,
+    ),
 ];
 
 impl Call<'_, '_> {

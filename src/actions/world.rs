@@ -37,7 +37,7 @@ impl Call<'_, '_> {
     }
 
     /// Answers once for each stored term that the whole call unifies with.
-    pub(super) fn one_of(&mut self, answers: &[Term]) -> Answer {
+    pub(super) fn each_answer(&mut self, answers: &[Term]) -> Answer {
         let pattern = Term::compound(self.name, self.args.iter().cloned());
         let imported = answers.iter().map(|answer| self.bindings.import(&answer.renumbered()));
         Answer::OneOf { pattern, candidates: Term::list(imported) }
@@ -81,5 +81,5 @@ pub(super) fn fault(error: QueryError) -> Fault {
 fn query(call: &mut Call) -> Result<Answer, Fault> {
     let Some(world) = &call.turn.society.world else { return Ok(Answer::No) };
     let answers = world.query(call.agent.name, &call.as_term(), call.turn.now).map_err(fault)?;
-    Ok(call.one_of(&answers))
+    Ok(call.each_answer(&answers))
 }

@@ -151,11 +151,6 @@ impl Call<'_, '_> {
     pub(crate) fn delay(&self, index: usize) -> Result<u64, Fault> {
         self.number(index).map(super::microseconds)
     }
-
-    /// The arguments' texts, one after another, as `.print` writes them.
-    pub(crate) fn joined_text(&self, args: &[Term]) -> String {
-        args.iter().fold(String::new(), |line, arg| line + &self.agent.freeze(arg.clone()).text())
-    }
 }
 
 /// An agent as a query sees it.

@@ -185,7 +185,10 @@ impl Agent {
             }
             (Audience::Event(place), Err(fault)) => {
                 let message = format!("{}: a launched decision failed: {fault}", self.name);
-                turn.emit(Effect::Failed(Diagnostic::warning(message).at(place)));
+                turn.emit(Effect::Failed(
+                    Default::default(),
+                    Diagnostic::warning(message).at(place),
+                ));
             }
         }
     }

@@ -314,7 +314,10 @@ impl Agent {
             format!("a goal of {} failed: {} ({})", self.name, fault.message(), fault.error());
         let diagnostic =
             note.into_iter().fold(Diagnostic::warning(message).at(place), Diagnostic::note);
-        turn.emit(Effect::Failed(with_help(intention.with_goal_stack(diagnostic), fault)));
+        turn.emit(Effect::Failed(
+            intention.name,
+            with_help(intention.with_goal_stack(diagnostic), fault),
+        ));
     }
 
     /// Ends the run for a fault that no plan can handle.

@@ -3,12 +3,12 @@
 use triomphe::Arc;
 
 use super::fork::Branch;
-use super::plan::{END, Step};
+use super::plan::{END, Op, Step};
 use super::waiting::TimerKey;
 use super::{Plan, Waiting};
 use crate::diagnostic::Place;
-use crate::logic::{Machine, Mark, Search};
-use crate::term::{Term, TriggerKind};
+use crate::logic::{Bindings, Machine, Mark, Search};
+use crate::term::{Symbol, Term, TriggerKind};
 
 /// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +46,18 @@ impl Frame {
 
     pub(crate) fn current_step(&self) -> Option<&Step> {
         self.plan.steps.get(self.step as usize)
+    }
+
+    /// The current step and those that follow it, without the insides of blocks not yet entered.
+    pub(crate) fn steps_left(&self) -> impl Iterator<Item = &Step> {
+        let next = |step: &&Step| self.plan.steps.get(step.next as usize);
+        std::iter::successors(self.current_step(), next).filter(|step| !matches!(step.op, Op::Join))
+    }
+
+    /// The plan's named variables that have values. A plan that is over may have no cells left.
+    pub(crate) fn variable_values(&self, bindings: &Bindings) -> Vec<(Symbol, Term)> {
+        let values = |_| self.plan.variable_values(bindings, self.base);
+        self.current_step().map(values).unwrap_or_default()
     }
 
     pub(crate) fn place(&self) -> Option<Place> {

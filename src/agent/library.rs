@@ -66,7 +66,8 @@ impl Library {
     pub(crate) fn add(&mut self, term: &Term, origin: &Term, end: End) -> Result<(), Fault> {
         let not_a_plan = || Fault::wrong_arguments(format!("`{}` is not a plan", term.brief()));
         let parts = term.as_plan().ok_or_else(not_a_plan)?;
-        let mut label = parts.label.clone().filter(Term::is_literal).unwrap_or_else(|| {
+        let is_named = |label: &Term| label.is_literal() && label.functor() != Some(sym::UNNAMED);
+        let mut label = parts.label.clone().filter(is_named).unwrap_or_else(|| {
             let annotations = parts.label.as_ref().map(|label| label.annotations().clone());
             self.fresh_label().with_annotations(annotations.unwrap_or_default())
         });

@@ -19,6 +19,7 @@ mod mail;
 mod plan;
 mod queues;
 mod select;
+mod services;
 mod society;
 mod turn;
 mod waiting;
@@ -30,12 +31,14 @@ use triomphe::Arc;
 
 pub(crate) use action::{Action, Call, Registry, Running};
 pub(crate) use auction::{Audience, Letter};
+pub(crate) use collections::Collection;
 pub(crate) use control::Intervention;
 pub(crate) use events::Event;
-pub(crate) use intention::{Frame, Intention, IntentionRef, State};
+pub(crate) use intention::{Frame, Intention, IntentionRef, Posted, State};
 pub(crate) use library::Library;
 pub(crate) use mail::{Message, Role};
 pub(crate) use plan::Plan;
+pub(crate) use services::{Listing, Services};
 pub(crate) use society::{AgentId, Directory, Society};
 pub(crate) use turn::{Effect, Measure, Outbox, Turn};
 pub(crate) use waiting::{Ticket, Timer, Wait, Waiting, microseconds};
@@ -43,7 +46,7 @@ pub(crate) use waiting::{Ticket, Timer, Wait, Waiting, microseconds};
 use crate::diagnostic::Place;
 use crate::logic::BeliefBase;
 use crate::random::Random;
-use crate::term::Symbol;
+use crate::term::{Symbol, Term};
 
 #[derive(Clone)]
 pub(crate) struct Agent {
@@ -83,6 +86,12 @@ pub(crate) struct Extras {
     warned: Vec<Option<Place>>,
     auctions: auction::Auctions,
     pub collections: collections::Collections,
+    /// The properties of each namespace, as stored terms.
+    pub namespaces: BTreeMap<Symbol, im::OrdMap<Symbol, Term>>,
+    /// What `.verbose` has set.
+    pub verbosity: Option<u8>,
+    /// The intentions that `tertulia test` has started.
+    pub tests: Vec<IntentionRef>,
 }
 
 impl Agent {

@@ -69,6 +69,7 @@ impl Directory {
 #[derive(Clone)]
 pub(crate) struct Society {
     pub directory: Directory,
+    pub services: super::Services,
     pub actions: Arc<Registry>,
     /// The utility functions written in Rust, by view.
     pub utilities: Arc<BTreeMap<Symbol, Arc<dyn Utility>>>,

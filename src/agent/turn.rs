@@ -1,6 +1,9 @@
 //! An agent's view of one round, and the effects that it asks for.
 
-use super::{Agent, AgentId, Intention, Intervention, Letter, Message, Society, Ticket, Waiting};
+use super::{
+    Agent, AgentId, Intention, IntentionRef, Intervention, Letter, Listing, Message, Society,
+    Ticket, Waiting,
+};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::madem::Record;
 use crate::term::{Symbol, Term};
@@ -17,8 +20,10 @@ pub(crate) enum Effect {
     Print(String),
     Metric(Symbol, Measure, f64),
     Warn(Diagnostic),
-    /// A goal failed and no plan handled it.
-    Failed(Diagnostic),
+    /// A goal of this intention failed and no plan handled it, or an assertion did.
+    Failed(IntentionRef, Diagnostic),
+    /// A change to the directory of services.
+    List(Listing, String),
     /// A limit was hit: the run ends.
     Halt(Diagnostic),
     /// An action for the environment, which answers by the ticket.

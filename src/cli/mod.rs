@@ -7,6 +7,7 @@ mod new;
 mod run;
 mod scene_file;
 mod sweep;
+mod test;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,8 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Write a project that runs, small or copied from a bundled example
     New(new::Arguments),
+    /// Run the plans labelled @[test]
+    Test(test::Arguments),
     /// Print a script that completes the commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::main(&arguments),
         Command::Sweep(arguments) => sweep::main(&arguments),
         Command::New(arguments) => new::main(&arguments),
+        Command::Test(arguments) => test::main(&arguments),
         Command::Completions { shell } => Ok(completions(shell)),
     };
     ExitCode::from(outcome.unwrap_or_else(|Refusal(errors)| {

@@ -49,6 +49,11 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn into_error(mut self) -> Diagnostic {
+        self.0.severity = Severity::Error;
+        self
+    }
+
     pub(crate) fn at(mut self, place: impl Into<Option<Place>>) -> Diagnostic {
         self.0.place = place.into();
         self

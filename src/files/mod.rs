@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, nearest};
 pub(crate) use lines::Lines;
-use storage::{EXAMPLES, STDLIB};
-pub(crate) use storage::{is_folder, list, read};
+use storage::EXAMPLES;
+pub(crate) use storage::{STDLIB, is_folder, list, read};
 
 /// A decoded text with LF line ends, and the name that messages call it by.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

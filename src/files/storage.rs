@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use super::path;
 
 pub(super) const EXAMPLES: &str = "<agents>";
-pub(super) const STDLIB: &str = "<stdlib>";
+pub(crate) const STDLIB: &str = "<stdlib>";
 
 static BUNDLES: [(&str, Dir); 2] = [
     (EXAMPLES, include_dir!("$CARGO_MANIFEST_DIR/agents")),

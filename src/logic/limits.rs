@@ -39,6 +39,7 @@ limits! {
     Intentions "intentions" = 1_000_000, "intentions in one agent";
     Events "events" = 3_000_000, "events waiting in one agent";
     Mailbox "mailbox" = 3_000_000, "unread messages for one agent";
+    Size "size" = 50_000_000, "items in one list or collection, or bytes in one string";
     Agents "agents" = 2_000_000, "agents";
 }
 

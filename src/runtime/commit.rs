@@ -3,7 +3,7 @@
 use tracing::{debug, trace};
 
 use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
-use crate::agent::{Agent, AgentId, Effect, Letter, Message};
+use crate::agent::{Agent, AgentId, Effect, Letter, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Limit;
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -41,10 +41,16 @@ impl Simulation {
             }
             Effect::Metric(name, measure, value) => state.metrics.record(name, measure, value),
             Effect::Warn(warning) => listener(Output::Warning(state.society.files.quote(warning))),
-            Effect::Failed(warning) => {
+            Effect::Failed(intention, warning) => {
                 state.failures += 1;
-                listener(Output::Warning(state.society.files.quote(warning)));
+                match &mut self.withheld_failures {
+                    Some(failures) => failures.push((author, intention, warning)),
+                    None => {
+                        listener(Output::Warning(state.society.files.quote(warning.into_warning())))
+                    }
+                }
             }
+            Effect::List(listing, service) => state.list_service(author, listing, &service),
             Effect::Halt(error) => state.halt(error),
             Effect::Act(ticket, action) => self.act(author, ticket, action, listener),
             Effect::Cancel(ticket) => state.cancel_action(author, ticket),
@@ -68,6 +74,7 @@ impl Simulation {
         if let Some(agent) = state.members[victim as usize].agent.take() {
             debug!(agent = %agent.name, "killed");
             state.society.directory.remove(victim);
+            state.society.services.remove(agent.name);
             state.refile_alarm(victim);
             for (auctioneer, absence) in agent.unread_letters().iter().filter_map(Letter::bounce) {
                 state.deliver_letter(auctioneer, absence);
@@ -114,6 +121,15 @@ impl State {
             self.halt(
                 Diagnostic::error(fault.message()).at(place).help(fault.help().unwrap_or_default()),
             );
+        }
+    }
+
+    fn list_service(&mut self, author: AgentId, listing: Listing, service: &str) {
+        let Some(name) = self.agent(author).map(|agent| agent.name) else { return };
+        for (receiver, notice) in self.society.services.list(name, listing, service) {
+            if let Some(receiver) = self.society.directory.find(receiver) {
+                self.deliver(receiver, notice);
+            }
         }
     }
 

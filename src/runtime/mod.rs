@@ -21,7 +21,7 @@ pub(crate) use rounds::Bounds;
 pub(crate) use start::{Programs, load_programs};
 pub(crate) use world::build_world;
 
-use crate::agent::{Agent, AgentId, Society, Turn};
+use crate::agent::{Agent, AgentId, IntentionRef, Society, Turn};
 use crate::diagnostic::Diagnostic;
 use crate::madem::Utility;
 use crate::term::Symbol;
@@ -33,6 +33,8 @@ pub struct Simulation {
     templates: start::Templates,
     /// What a watcher has been told of the scene, if there is one.
     scene_stream: Option<crate::environment::scene::SceneStream>,
+    /// When there is a list here, failures go to it with their authors, and not to the listener.
+    pub(crate) withheld_failures: Option<Vec<(AgentId, IntentionRef, Diagnostic)>>,
 }
 
 /// Everything that decides how a run goes on.

@@ -126,6 +126,7 @@ impl Simulation {
             directory: Default::default(),
             actions: setup.extensions.registry(),
             utilities: Arc::default(),
+            services: Default::default(),
             limits: limits(&setup)?,
             files: setup.files.clone(),
             parameters: Arc::new(setup.parameters),
@@ -166,6 +167,7 @@ impl Simulation {
             crew: Default::default(),
             templates: Templates::default(),
             scene_stream: None,
+            withheld_failures: None,
         }
     }
 

@@ -76,6 +76,11 @@ impl Term {
                 let tail = children.pop().unwrap_or_default();
                 Term::cons(children.pop().unwrap_or_default(), tail)
             }
+            // A collection lives as long as the node of its handle, so that is never copied.
+            Term::Compound(compound) if compound.form() == Form::Handle => {
+                children.truncate(children.len() - self.children().count());
+                self.clone()
+            }
             Term::Compound(compound) => {
                 let annotations = match compound.annotations() {
                     Annotations::List(_) => {

@@ -1,0 +1,137 @@
+//! Files: including source, saving an agent, and listing folders.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::Path;
+
+use super::arguments::Outcome;
+use super::regex;
+use crate::agent::{Action, Call, Effect};
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, path};
+use crate::logic::{Answer, Fault};
+use crate::program;
+use crate::term::{Contents, Form, Symbol, Term};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new(
+        ".include",
+        &["(File)", "(File, Namespace)"],
+        1..=2,
+        "Adds the beliefs and plans of a source file and starts its goals. A free `Namespace` \
+         becomes a new one.",
+        include,
+    ),
+    Action::new(
+        ".save_agent",
+        &["(File)", "(File, Goals)"],
+        1..=2,
+        "Writes the agent's beliefs, rules and plans as a source file, with a list of initial \
+         goals.",
+        save_agent,
+    ),
+    Action::new(
+        ".list_files",
+        &["(Folder, Files)", "(Folder, Regex, Files)"],
+        2..=3,
+        "The paths of the files in and below a folder, or of those whose whole names match, \
+         sorted.",
+        list_files,
+    ),
+];
+
+fn cannot_include(errors: &[Diagnostic]) -> Fault {
+    let describe = |error: &Diagnostic| match error.place() {
+        Some(place) => format!("{place}: {}", error.message()),
+        None => error.message().to_owned(),
+    };
+    Fault::internal_action(errors.iter().map(describe).collect::<Vec<_>>().join("; "))
+}
+
+fn include(call: &mut Call) -> Outcome {
+    let namespace = match call.args.get(1) {
+        None => None,
+        Some(Term::Atom(name)) => Some(*name),
+        Some(Term::Variable(..)) => Some(Symbol::new(&format!("ns__{}", call.agent.next_serial()))),
+        Some(_) => return Err(call.wrong(1, "an atom or a free variable")),
+    };
+    let files = &call.turn.society.files;
+    let caller = call.place().map(|place| place.span());
+    let file = files.find(call.string(0)?, caller.as_ref().map(|span| &*span.file));
+    let file = file.map_err(|error| cannot_include(&[error]))?;
+    let mut program =
+        program::load_file(files, &file, namespace).map_err(|errors| cannot_include(&errors))?;
+    for warning in program.warnings.drain(..) {
+        call.turn.emit(Effect::Warn(warning));
+    }
+    call.agent.load(&program, call.turn).map_err(|error| cannot_include(&[error]))?;
+    call.give_each(1, namespace.map(Term::Atom))
+}
+
+/// The agent as source text. A set, map or queue is written as the list of its items.
+fn source_text(call: &Call, goals: &Term) -> Result<String, Fault> {
+    let beliefs = &call.agent.beliefs;
+    let predicates = beliefs.predicates();
+    let clauses =
+        predicates.iter().flat_map(|key| beliefs.of(key)).map(|belief| ("", belief.to_term()));
+    let clauses = clauses.chain(goals.items().map(|goal| ("!", goal.clone())));
+    let plans = call.agent.library.plans().iter().map(|plan| ("", plan.source.clone()));
+    let mut text = String::new();
+    for (prefix, clause) in clauses.chain(plans) {
+        // This refuses a term that would print larger than memory.
+        call.printed(&clause)?;
+        let clause = as_lists(call.agent.freeze(clause));
+        let _ = writeln!(text, "{prefix}{:#}{}", clause.unbraced(), clause.clause_end());
+    }
+    Ok(text)
+}
+
+fn as_lists(mut term: Term) -> Term {
+    while term.contents().has(Contents::COLLECTION) {
+        term = term.replace(|inner| {
+            (inner.form() == Some(Form::Collection)).then(|| inner.args()[0].clone())
+        });
+    }
+    term
+}
+
+fn save_agent(call: &mut Call) -> Outcome {
+    if call.args[0].as_str().is_none() && call.args[0].as_atom().is_none() {
+        return Err(call.wrong(0, "the name of a file"));
+    }
+    let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
+    let name = path::join(call.turn.society.files.base(), &call.text_at(0)?);
+    // Written beside the file and then moved, so that a failure cannot destroy what was there.
+    let write = || -> std::io::Result<()> {
+        let folder = Some(path::folder_of(&name)).filter(|folder| !folder.is_empty());
+        let mut file = tempfile::NamedTempFile::new_in(folder.unwrap_or("."))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(&name).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| {
+        Fault::internal_action(format!("cannot write `{name}`: {}", error.kind()))
+    })?;
+    call.turn.society.files.forget(&name);
+    Ok(Answer::Yes)
+}
+
+fn list_files(call: &mut Call) -> Outcome {
+    let pattern = if call.args.len() == 3 { Some(call.string(1)?) } else { None };
+    let on_disk = |shown: &str| path::join(call.turn.society.files.base(), shown);
+    let (mut folders, mut found) = (vec![call.string(0)?.to_owned()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for name in files::list(&on_disk(&folder)) {
+            let separator = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
+            let shown = format!("{folder}{separator}{name}");
+            if !files::is_folder(&on_disk(&shown)) {
+                if pattern.map_or(Ok(true), |pattern| regex::matches_whole(pattern, &name))? {
+                    found.push(Term::string(shown));
+                }
+            } else if !Path::new(&on_disk(&shown)).is_symlink() {
+                folders.push(shown);
+            }
+        }
+    }
+    found.sort();
+    call.give(call.last(), Term::list(found))
+}

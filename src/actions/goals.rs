@@ -1,0 +1,330 @@
+//! Finding the goals that an agent has, and dropping, ending or suspending them.
+
+use super::arguments::Outcome;
+use super::intentions::{Pursuit, pursuits};
+use crate::agent::{Action, Call, Effect, Event, IntentionRef, Intervention, State};
+use crate::diagnostic::Diagnostic;
+use crate::logic::{Answer, Fault};
+use crate::term::{StepKind, Term, TriggerKind};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new(
+        ".intend",
+        &["(Goal)", "(Goal, Intention)"],
+        1..=2,
+        "Each goal that has a plan under way, at any level of any intention that is not suspended.",
+        |call| each_goal(call, |goal| goal.stage == Stage::Adopted && !goal.suspended),
+    )
+    .backtracking(),
+    Action::new(
+        ".desire",
+        &["(Goal)", "(Goal, Intention)"],
+        1..=2,
+        "Like `.intend`, and also the goals that await a plan or are suspended.",
+        |call| each_goal(call, |_| true),
+    )
+    .backtracking(),
+    Action::new(
+        ".drop_intention",
+        &["", "(Goal)"],
+        0..=1,
+        "Drops this intention, or each whole intention that pursues the goal. No failure plan \
+         runs.",
+        |call| drop_goals(call, |stage| stage == Stage::Adopted),
+    ),
+    Action::new(
+        ".drop_event",
+        &["(Goal)"],
+        1..=1,
+        "Drops the matching goals that still await a plan.",
+        |call| drop_goals(call, |stage| stage == Stage::Posted),
+    ),
+    Action::new(
+        ".drop_desire",
+        &["", "(Goal)"],
+        0..=1,
+        "Does both `.drop_event` and `.drop_intention`.",
+        |call| drop_goals(call, |_| true),
+    ),
+    Action::new(
+        ".drop_future_intention",
+        &["(Goal)"],
+        1..=1,
+        "Drops each intention whose innermost plan has `!Goal` among its steps to come.",
+        drop_future,
+    ),
+    Action::new(
+        ".drop_all_events",
+        &[""],
+        0..=0,
+        "Drops every event that awaits a plan.",
+        |call| drop_all(call, true, false),
+    ),
+    Action::new(
+        ".drop_all_intentions",
+        &[""],
+        0..=0,
+        "Drops every other intention, and what `.at` has scheduled.",
+        |call| drop_all(call, false, true),
+    ),
+    Action::new(
+        ".drop_all_desires",
+        &[""],
+        0..=0,
+        "Does both `.drop_all_events` and `.drop_all_intentions`.",
+        |call| drop_all(call, true, true),
+    ),
+    Action::new(
+        ".succeed_goal",
+        &["(Goal)"],
+        1..=1,
+        "Ends the matching goals as achieved. The plans that posted them go on.",
+        |call| intervene(call, |_| true, Intervention::Succeed),
+    ),
+    Action::new(
+        ".done",
+        &[""],
+        0..=0,
+        "Ends the goal of this plan as achieved, even from inside a loop.",
+        done,
+    ),
+    Action::new(
+        ".fail_goal",
+        &["(Goal)"],
+        1..=1,
+        "Makes the matching goals fail, so that their failure plans run.",
+        fail_goal,
+    ),
+    Action::new(
+        ".suspend",
+        &["", "(Goal)"],
+        0..=1,
+        "Suspends this intention, or each that has the goal, until `.resume`.",
+        |call| intervene(call, |goal| !goal.suspended, |name, _| Intervention::Suspend(name)),
+    ),
+    Action::new(
+        ".resume",
+        &["(Goal)"],
+        1..=1,
+        "Resumes each suspended intention that has the goal.",
+        |call| intervene(call, |goal| goal.suspended, |name, _| Intervention::Resume(name)),
+    ),
+    Action::new(
+        ".suspended",
+        &["(Goal, Reason)"],
+        2..=2,
+        "Each goal whose intention is suspended or waiting, and why.",
+        suspended,
+    )
+    .backtracking(),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// Its event awaits a plan.
+    Posted,
+    Adopted,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Holder {
+    /// The event at this place in the queue, which will start an intention.
+    Queue(usize),
+    Intention(IntentionRef),
+}
+
+struct Goal {
+    /// A stored term.
+    literal: Term,
+    holder: Holder,
+    frame: usize,
+    stage: Stage,
+    suspended: bool,
+}
+
+/// The goals that may match the first argument. Those of one intention are together, innermost first.
+fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
+    let pattern = &call.args[0];
+    if pattern.head().is_none() && !pattern.is_variable() {
+        return Err(call.wrong(0, "a goal"));
+    }
+    let wanted = pattern.predicate();
+    let plausible = |kind, literal: &Term| {
+        kind == TriggerKind::Goal && (wanted.is_none() || literal.predicate() == wanted)
+    };
+    let mut goals = Vec::new();
+    for (index, event) in call.agent.events.iter().enumerate() {
+        if let Event::External { kind, literal, .. } = event
+            && plausible(*kind, literal)
+        {
+            let holder = Holder::Queue(index);
+            goals.push(Goal {
+                literal: literal.clone(),
+                holder,
+                frame: 0,
+                stage: Stage::Posted,
+                suspended: false,
+            });
+        }
+    }
+    for pursuit in pursuits(call) {
+        let posted = pursuit
+            .posted()
+            .map(|event| (pursuit.frames.len(), event.kind, &event.literal, Stage::Posted));
+        let adopted = pursuit
+            .plans()
+            .map(|(index, frame)| (index, frame.plan.kind, &frame.goal, Stage::Adopted));
+        for (frame, kind, literal, stage) in posted.into_iter().chain(adopted) {
+            if plausible(kind, literal) {
+                let literal = pursuit.bindings.view(literal, 0).renumbered();
+                let holder = Holder::Intention(pursuit.name);
+                goals.push(Goal {
+                    literal,
+                    holder,
+                    frame,
+                    stage,
+                    suspended: pursuit.is_suspended(),
+                });
+            }
+        }
+    }
+    Ok(goals)
+}
+
+fn each_goal(call: &mut Call, wanted: fn(&Goal) -> bool) -> Outcome {
+    let row = |goal: Goal| match goal.holder {
+        Holder::Intention(name) => vec![goal.literal, Term::Number(name.id.into())],
+        Holder::Queue(_) => vec![goal.literal, 0.into()],
+    };
+    call.each_row(0, candidates(call)?.into_iter().filter(wanted).map(row))
+}
+
+fn is_match(call: &mut Call, stored: &Term) -> Result<bool, Fault> {
+    let mark = call.bindings.mark();
+    let goal = call.bindings.import(stored);
+    let matched = call.matches(0, [goal]);
+    call.bindings.undo(mark);
+    matched
+}
+
+/// The innermost wanted goal that matches in each intention or event.
+fn matching(call: &mut Call, wanted: impl Fn(&Goal) -> bool) -> Result<Vec<Goal>, Fault> {
+    let mut found: Vec<Goal> = Vec::new();
+    for goal in candidates(call)?.into_iter().filter(wanted) {
+        if found.last().is_none_or(|last| last.holder != goal.holder)
+            && is_match(call, &goal.literal)?
+        {
+            found.push(goal);
+        }
+    }
+    Ok(found)
+}
+
+/// Asks for a change to each intention that has the goal, or to this one if no goal is named.
+fn intervene(
+    call: &mut Call,
+    wanted: fn(&Goal) -> bool,
+    change: impl Fn(IntentionRef, usize) -> Intervention,
+) -> Outcome {
+    if call.args.is_empty() {
+        call.turn.intervene(change(call.running.intention, 0));
+        return Ok(Answer::Yes);
+    }
+    for goal in matching(call, wanted)? {
+        let name = match goal.holder {
+            Holder::Intention(name) => Some(name),
+            Holder::Queue(index) => call.agent.promote_event(index, call.turn),
+        };
+        if let Some(name) = name {
+            call.turn.intervene(change(name, goal.frame));
+        }
+    }
+    Ok(Answer::Yes)
+}
+
+fn drop_intention(call: &mut Call, name: IntentionRef) {
+    // A test that another intention drops would otherwise seem to have passed.
+    let is_test = call.agent.extras().is_some_and(|extras| extras.tests.contains(&name));
+    if is_test && name != call.running.intention {
+        let problem =
+            Diagnostic::error(format!("`{}` dropped the test before it ended", call.name));
+        call.turn.emit(Effect::Failed(name, problem.at(call.place())));
+    }
+    call.turn.intervene(Intervention::Drop(name));
+}
+
+fn drop_goals(call: &mut Call, wanted: fn(Stage) -> bool) -> Outcome {
+    if call.args.is_empty() {
+        return intervene(call, |_| true, |name, _| Intervention::Drop(name));
+    }
+    let mut dropped = vec![false; call.agent.events.len()];
+    for goal in matching(call, |goal| wanted(goal.stage))? {
+        match goal.holder {
+            Holder::Intention(name) => drop_intention(call, name),
+            Holder::Queue(index) => dropped[index] = true,
+        }
+    }
+    let mut dropped = dropped.into_iter();
+    call.agent.events.retain(|_| dropped.next() != Some(true));
+    Ok(Answer::Yes)
+}
+
+fn drop_future(call: &mut Call) -> Outcome {
+    let mut future = Vec::new();
+    for pursuit in pursuits(call) {
+        let Some(frame) = pursuit.frames.last() else { continue };
+        for step in frame.steps_left().filter(|step| step.kind == StepKind::Achieve) {
+            future.push((
+                pursuit.name,
+                pursuit.bindings.view(&step.operand, frame.base).renumbered(),
+            ));
+        }
+    }
+    for (name, goal) in future {
+        if is_match(call, &goal)? {
+            drop_intention(call, name);
+        }
+    }
+    Ok(Answer::Yes)
+}
+
+fn drop_all(call: &mut Call, events: bool, intentions: bool) -> Outcome {
+    let mut doomed = Vec::new();
+    for other in call.agent.intentions() {
+        let has_event = matches!(other.state, State::Posted(_) | State::Stepped);
+        let only_suspended = other.suspended && !other.frames.is_empty();
+        if (events && has_event && !only_suspended) || (intentions && !other.frames.is_empty()) {
+            doomed.push(other.name);
+        }
+    }
+    doomed.into_iter().for_each(|name| drop_intention(call, name));
+    if events {
+        call.agent.events.clear();
+    }
+    if intentions {
+        call.agent.cancel_scheduled_events();
+    }
+    Ok(Answer::Yes)
+}
+
+fn done(call: &mut Call) -> Outcome {
+    let Some(frame) = call.running.frames.iter().rposition(|frame| !frame.is_inline()) else {
+        return Ok(Answer::No);
+    };
+    call.turn.intervene(Intervention::Succeed(call.running.intention, frame));
+    Ok(Answer::Yes)
+}
+
+fn fail_goal(call: &mut Call) -> Outcome {
+    let fault = Fault::new("fail_goal", "`.fail_goal` was called for the goal");
+    intervene(call, |_| true, |name, frame| Intervention::Fail(name, frame, fault.clone()))
+}
+
+fn suspended(call: &mut Call) -> Outcome {
+    let row = |goal: Goal| {
+        let Holder::Intention(name) = goal.holder else { return None };
+        Some(vec![goal.literal, Pursuit::of(call.agent.intention(name)?).hindrance()?])
+    };
+    let rows: Vec<_> = candidates(call)?.into_iter().filter_map(row).collect();
+    call.each_row(0, rows)
+}

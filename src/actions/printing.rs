@@ -1,0 +1,144 @@
+//! Formatted output, logging, and listings for debugging.
+
+use super::arguments::Outcome;
+use super::format;
+use crate::agent::{Action, Call};
+use crate::logic::{Answer, Fault};
+use crate::term::{Symbol, Term};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new(
+        ".printf",
+        &["(Format, Value, ...)"],
+        1..=usize::MAX,
+        "Writes a line in a Java format: `%s`, `%d`, `%f`, `%e`, `%g`, `%x`, `%o`, `%c` and \
+         `%b`, with flags, width and precision.",
+        printf,
+    ),
+    Action::new(
+        ".puts",
+        &["(String, ...)", "(String, ..., Result)"],
+        1..=usize::MAX,
+        "Writes a line, or makes a string, with each `#{Name}` replaced by that variable of the \
+         plan.",
+        puts,
+    ),
+    Action::new(
+        ".log",
+        &["(Level, Term, ...)"],
+        1..=usize::MAX,
+        "Writes a line if `.verbose` lets the level through: `severe` and `warning` always, \
+         `info` from 1, and `config`, `fine`, `finer` and `finest` at 2.",
+        log,
+    ),
+    Action::new(
+        ".verbose",
+        &["(Level)"],
+        1..=1,
+        "Sets how much this agent writes: 0, 1 (at the start) or 2. At 0, `.print` is silent.",
+        verbose,
+    ),
+    Action::new(".list_rules", &[""], 0..=0, "Writes the agent's rules.", list_rules),
+    Action::new(
+        ".print_unifier",
+        &[""],
+        0..=0,
+        "Writes the values of the plan's variables.",
+        print_unifier,
+    ),
+];
+
+/// The least verbosity at which ordinary lines are written, and the one that agents start with.
+const ORDINARY: u8 = 1;
+
+impl Call<'_, '_> {
+    /// Writes a line of the program's output, unless `.verbose(0)` has silenced the agent.
+    pub(super) fn say(&mut self, line: String) -> Outcome {
+        self.say_from(ORDINARY, line)
+    }
+
+    fn say_from(&mut self, verbosity: u8, line: String) -> Outcome {
+        if self.agent.extras().and_then(|extras| extras.verbosity).unwrap_or(ORDINARY) >= verbosity
+        {
+            self.turn.print(line);
+        }
+        Ok(Answer::Yes)
+    }
+
+    /// The texts of the arguments from `first` on, one after another.
+    pub(super) fn line_from(&self, first: usize) -> Result<String, Fault> {
+        (first..self.args.len())
+            .try_fold(String::new(), |line, index| Ok(line + &self.text_at(index)?))
+    }
+}
+
+fn printf(call: &mut Call) -> Outcome {
+    let mut line = format::fill(call)?;
+    line.truncate(line.strip_suffix('\n').map_or(line.len(), str::len));
+    call.say(line)
+}
+
+fn plan_variables(call: &Call) -> Vec<(Symbol, Term)> {
+    let frame = call.running.frames.iter().rfind(|frame| !frame.is_inline());
+    frame.map(|frame| frame.variable_values(call.bindings)).unwrap_or_default()
+}
+
+fn puts(call: &mut Call) -> Outcome {
+    let has_result = call.last() > 0 && call.args[call.last()].is_variable();
+    let variables = plan_variables(call);
+    let mut line = String::new();
+    for index in 0..call.args.len() - usize::from(has_result) {
+        let mut rest = call.string(index)?;
+        while let Some((plain, (name, after))) =
+            rest.split_once("#{").and_then(|(plain, inside)| Some((plain, inside.split_once('}')?)))
+        {
+            line += plain;
+            match variables.iter().find(|(variable, _)| variable.as_str() == name) {
+                Some((_, value)) => line += &call.text_of(value)?,
+                None => line += name,
+            }
+            call.check_size(line.len())?;
+            rest = after;
+        }
+        line += rest;
+    }
+    if has_result { call.give(call.last(), Term::string(line)) } else { call.say(line) }
+}
+
+fn log(call: &mut Call) -> Outcome {
+    let verbosity = match call.text_at(0)?.to_lowercase().as_str() {
+        "severe" | "warning" => 0,
+        "info" => ORDINARY,
+        "config" | "fine" | "finer" | "finest" => 2,
+        _ => {
+            return Err(call.wrong(
+                0,
+                "a level: `severe`, `warning`, `info`, `config`, `fine`, `finer` or `finest`",
+            ));
+        }
+    };
+    call.say_from(verbosity, call.line_from(1)?)
+}
+
+fn verbose(call: &mut Call) -> Outcome {
+    let level = u8::try_from(call.whole(0)?).ok().filter(|level| *level <= 2);
+    call.agent.extras_mut().verbosity = Some(level.ok_or_else(|| call.wrong(0, "0, 1 or 2"))?);
+    Ok(Answer::Yes)
+}
+
+fn list_rules(call: &mut Call) -> Outcome {
+    let beliefs = call.agent.beliefs.clone();
+    for predicate in beliefs.predicates() {
+        for rule in beliefs.of(&predicate).filter_map(|belief| belief.rule()) {
+            call.say(rule.source.unbraced().to_string())?;
+        }
+    }
+    Ok(Answer::Yes)
+}
+
+fn print_unifier(call: &mut Call) -> Outcome {
+    for (name, value) in plan_variables(call) {
+        call.say(format!("{name}={}", call.printed(&value)?))?;
+    }
+    Ok(Answer::Yes)
+}

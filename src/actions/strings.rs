@@ -1,0 +1,66 @@
+//! Strings.
+
+use super::arguments::Outcome;
+use super::regex;
+use crate::agent::{Action, Call};
+use crate::logic::Fault;
+use crate::syntax::parse_term;
+use crate::term::Term;
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new(
+        ".upper_case",
+        &["(Term, String)"],
+        2..=2,
+        "The term's text in capitals.",
+        |call| change_case(call, str::to_uppercase),
+    ),
+    Action::new(
+        ".lower_case",
+        &["(Term, String)"],
+        2..=2,
+        "The term's text in small letters.",
+        |call| change_case(call, str::to_lowercase),
+    ),
+    Action::new(
+        ".replace",
+        &["(Term, Regex, New, String)"],
+        4..=4,
+        "The term's text with every match of a regular expression replaced. `$1` in `New` is the \
+         first group.",
+        replace,
+    ),
+    Action::new(
+        ".term2string",
+        &["(Term, String)"],
+        2..=2,
+        "Prints a term, or reads one if `Term` is free. Text that is not a term becomes an atom.",
+        term_to_string,
+    ),
+];
+
+fn change_case(call: &mut Call, change: fn(&str) -> String) -> Outcome {
+    let changed = change(&call.text_at(0)?);
+    call.give(1, Term::string(changed))
+}
+
+fn replace(call: &mut Call) -> Outcome {
+    let replaced =
+        regex::replace_all(call, &call.text_at(0)?, &call.text_at(1)?, &call.text_at(2)?)?;
+    call.give(3, Term::string(replaced))
+}
+
+fn term_to_string(call: &mut Call) -> Outcome {
+    match (&call.args[0], &call.args[1]) {
+        (Term::Variable(..), Term::String(text)) => {
+            let term = call.parsed(text, parse_term).unwrap_or_else(|_| Term::atom(&**text));
+            let term = call.bindings.view(&term, 0);
+            call.give(0, term)
+        }
+        (term, Term::String(_) | Term::Variable(..)) => {
+            let text = call.printed(term)?;
+            call.give(1, Term::string(text))
+        }
+        _ => Err(Fault::internal_action(call.wrong(1, "a string or a variable").message())),
+    }
+}

@@ -1,0 +1,132 @@
+//! Finding and running the plans labelled `@[test]`.
+//!
+//! As in Jason, a file is one agent, and its tests are intentions that start together.
+
+mod run;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::files::{self, path};
+use crate::program::Program;
+use crate::project::Project;
+use crate::runtime::{Simulation, load_programs};
+use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
+
+pub(crate) use run::Report;
+
+/// Where a Jason project keeps the agents that its tests include.
+const USUAL_FOLDERS: [&str; 4] = ["src/agt", "src/asl", "inc", "src/test/jason/inc"];
+
+struct Test {
+    name: String,
+    goal: Term,
+    place: Option<Place>,
+}
+
+/// The tests of one file, loaded and ready to run.
+pub(crate) struct Suite {
+    pub file: String,
+    pub warnings: Vec<Diagnostic>,
+    tests: Vec<Test>,
+    simulation: Simulation,
+}
+
+/// The files that are named, and the `.asl` files in and below the folders, each once.
+pub(crate) fn source_files(paths: &[String]) -> Vec<String> {
+    let mut found = Vec::new();
+    let mut pending: Vec<String> = paths.iter().rev().map(|given| path::normal(given)).collect();
+    while let Some(next) = pending.pop() {
+        if !files::is_folder(&next) {
+            found.push(next);
+            continue;
+        }
+        let names = files::list(&next).into_iter().rev().filter(|name| !name.starts_with('.'));
+        pending.extend(names.map(|name| path::join(&next, &name)).filter(|inner| {
+            match files::is_folder(inner) {
+                true => !Path::new(inner).is_symlink(),
+                false => path::stem_and_extension(inner).1 == "asl",
+            }
+        }));
+    }
+    let mut seen = BTreeSet::new();
+    found.retain(|file| seen.insert(file.clone()));
+    found
+}
+
+/// Finds the tests. One whose goal an earlier test has too gets a goal and a plan of its own, or
+/// it would never be chosen.
+fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
+    let is_test = |label: &Term| label.annotations().find(Symbol::new("test"), 0).is_some();
+    let mut tests: Vec<Test> = Vec::new();
+    let mut own_plans = Vec::new();
+    for plan in program.plans.iter().filter_map(Term::as_plan) {
+        let Some(label) = plan.label.as_ref().filter(|label| is_test(label)) else { continue };
+        let goal = match plan.trigger.as_trigger() {
+            Some((TriggerKind::Goal, goal)) if goal.is_literal() => goal,
+            _ => {
+                let error = Diagnostic::error("a test must be a plan for a goal with a name");
+                return Err(error.at(plan.place).help("write its trigger as `+!test_something`"));
+            }
+        };
+        let mut test = Test {
+            name: goal.without_annotations().brief(),
+            goal: goal.renumbered(),
+            place: plan.place,
+        };
+        let earlier = tests
+            .iter()
+            .filter(|other| other.goal.without_annotations() == test.goal.without_annotations())
+            .count();
+        if earlier > 0 {
+            let number = Term::compound("test", [(earlier + 1).into()]);
+            test.name = format!("{} ({})", test.name, earlier + 1);
+            test.goal = test.goal.annotated(number.clone());
+            let atomic = Annotations::new(label.annotations().find(sym::ATOMIC, 0));
+            let label = Some(Term::Atom(sym::UNNAMED).with_annotations(atomic));
+            let trigger = Term::trigger(TriggerKind::Goal, goal.annotated(number), plan.place);
+            own_plans.push(Term::plan(PlanParts { label, trigger, ..plan }));
+        }
+        tests.push(test);
+    }
+    program.plans.splice(..0, own_plans);
+    Ok(tests)
+}
+
+impl Suite {
+    /// Loads a file, with the tests whose names hold `filter`. `None` if there are none.
+    pub(crate) fn load(
+        file: &str,
+        filter: &str,
+        seed: u64,
+    ) -> Result<Option<Suite>, Vec<Diagnostic>> {
+        if ["toml", "mas2j", "jcm"].contains(&&*path::stem_and_extension(file).1) {
+            let error = Diagnostic::error(format!("`{file}` is a project, not a file of tests"));
+            return Err(vec![
+                error.help("name the .asl files that have the tests, or their folder"),
+            ]);
+        }
+        let mut setup = Project::load([file]).map_err(|error| vec![error])?.resolve()?;
+        // The bundled library comes first: Jason's own, which these folders may hold, needs Java.
+        let search_path = [files::STDLIB].into_iter().chain(USUAL_FOLDERS);
+        search_path.for_each(|folder| Arc::make_mut(&mut setup.files).search_in(folder));
+        let mut programs = load_programs(&setup)?;
+        let Some(program) = programs.values_mut().next().map(Arc::make_mut) else {
+            return Ok(None);
+        };
+        let mut tests = take_tests(program).map_err(|error| vec![setup.files.quote(error)])?;
+        tests.retain(|test| test.name.contains(filter));
+        if tests.is_empty() {
+            return Ok(None);
+        }
+        let warnings = program.warnings.clone();
+        let simulation = Simulation::start(setup, programs, seed).map_err(|error| vec![error])?;
+        Ok(Some(Suite { file: file.to_owned(), warnings, tests, simulation }))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.tests.len()
+    }
+}
