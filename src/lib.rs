@@ -31,6 +31,8 @@ mod project;
 
 mod runtime;
 
+mod debugger;
+
 #[cfg(feature = "cli")]
 mod experiment;
 

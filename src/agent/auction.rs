@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::notes::{Note, observe};
 use super::waiting::TimerKey;
 use super::{Agent, AgentId, Effect, Ticket, Timer, Turn, microseconds};
 use crate::diagnostic::{Diagnostic, Place};
@@ -96,6 +97,7 @@ impl Agent {
             }
         }
         let id = decision.call.id;
+        observe(self.name, || Note::Launched(id));
         let delay =
             if decision.is_complete() { 0 } else { microseconds(self.madem_settings().timeout_ms) };
         let timer = self.set_timer(turn.now.saturating_add(delay), Timer::Decision(id));

@@ -1,5 +1,6 @@
 //! Raising events: new goals, belief changes, and the states that goals pass through.
 
+use super::notes::{Note, Route, observe};
 use super::{Agent, Intention, Library};
 use crate::diagnostic::Place;
 use crate::logic::{Bindings, End, Fault};
@@ -18,10 +19,12 @@ impl Agent {
     #[inline]
     pub(crate) fn post(&mut self, kind: TriggerKind, literal: Term, place: Option<Place>) {
         self.announce(kind, &literal, None);
-        if kind.is_goal()
+        let matters = kind.is_goal()
             || self.has_scopes()
-            || literal.predicate().is_some_and(|key| self.library.has_relevant(kind, &key))
-        {
+            || literal.predicate().is_some_and(|key| self.library.has_relevant(kind, &key));
+        let route = if matters { Route::Queue } else { Route::Nowhere };
+        observe(self.name, || Note::Raised { kind, literal: literal.clone(), route });
+        if matters {
             self.events.push_back(Event::External { kind, literal, place });
         }
     }
@@ -100,6 +103,8 @@ impl Agent {
             if let Some(reason) = reason {
                 literal = literal.annotated(Term::compound("reason", [reason]));
             }
+            let route = Route::Queue;
+            observe(self.name, || Note::Raised { kind, literal: literal.clone(), route });
             self.extras_mut().goal_states.push_back(Event::External { kind, literal, place: None });
         }
     }

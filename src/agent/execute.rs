@@ -4,6 +4,7 @@ use triomphe::Arc;
 
 use super::action::Asker;
 use super::intention::{Loop, Posted};
+use super::notes::{Note, Route, is_observing, observe};
 use super::plan::{END, Op, Step};
 use super::{Agent, Effect, Frame, Intention, Plan, Running, State, Turn, Wait};
 use crate::logic::{End, Fault, Limit, Machine, Query};
@@ -223,6 +224,9 @@ fn unusable(term: &Term) -> Fault {
 impl Agent {
     #[inline]
     pub(super) fn step(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+        if is_observing() {
+            self.note_step(&intention);
+        }
         let Intention { name, frames, machine, loops, .. } = &mut *intention;
         let Some((frame, step)) =
             frames.last().and_then(|frame| Some((frame, frame.current_step()?)))
@@ -250,6 +254,7 @@ impl Agent {
             Ok(Outcome::Post(kind, literal)) => {
                 let floor = intention.machine.bindings.len();
                 let mut event = Posted { kind, literal, floor, replaces: false, place };
+                self.note_raised(&intention, kind, &event.literal);
                 self.announce(kind, &event.literal, Some(&intention.machine.bindings));
                 if intention.ends_in_call_of(&event) && !self.library.watches_goals() {
                     intention.make_tail_call(&mut event);
@@ -258,6 +263,8 @@ impl Agent {
                 self.park(intention);
             }
             Ok(Outcome::Changed(kind, change)) => {
+                let route = Route::Within(intention.name.id);
+                observe(self.name, || Note::Raised { kind, literal: change.clone(), route });
                 self.announce(kind, &change, None);
                 let has_plan = |key| {
                     self.library.has_relevant(kind, &key)

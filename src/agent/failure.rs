@@ -2,6 +2,7 @@
 
 use super::intention::Posted;
 use super::mail::{KQML_RECEIVED, default_plans};
+use super::notes::{Note, observe};
 use super::{Agent, Effect, Event, Intention, State, Turn};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::Fault;
@@ -112,7 +113,13 @@ impl Agent {
             code: code.unwrap_or(Term::atom("no_code")),
             place: top.and_then(super::Frame::place),
         };
+        self.note_failure(&intention, &failure);
         self.unwind(intention, frames, failure, turn);
+    }
+
+    fn note_failure(&self, intention: &Intention, Failure { fault, place, .. }: &Failure) {
+        let (intention, place) = (intention.name.id, *place);
+        observe(self.name, || Note::Failed { intention, fault: fault.clone(), place });
     }
 
     #[cold]
@@ -138,6 +145,7 @@ impl Agent {
             intention.pop();
         }
         let failure = Failure { fault, code: event.literal.clone(), place: event.place };
+        self.note_failure(&intention, &failure);
         let frames = intention.frames.len();
         self.note_state(event.kind, &event.literal.renumbered(), "failed", None);
         if self.has_handler(&intention, frames, event.kind, &event.literal) {
@@ -262,6 +270,7 @@ impl Agent {
         let kind = failure_kind(goal.kind);
         self.note_state(goal.kind, &goal.literal.renumbered(), "executing", None);
         self.announce(kind, &literal, Some(bindings));
+        self.note_raised(&intention, kind, &literal);
         intention.state = State::Posted(Posted {
             kind,
             literal,

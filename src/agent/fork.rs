@@ -1,5 +1,6 @@
 //! Fork and join. Each branch is a whole copy of the intention, with its own bindings.
 
+use super::notes::{Note, observe};
 use super::plan::Op;
 use super::{Agent, Intention, Turn};
 
@@ -28,6 +29,9 @@ impl Agent {
             .map(|_| Intention { name: self.new_name(turn), ..(*intention).clone() })
             .map(Box::new)
             .collect();
+        for copy in &copies {
+            observe(self.name, || Note::Forked { from: intention.name.id, to: copy.name.id });
+        }
         copies.insert(0, intention);
         for (mut copy, start) in copies.into_iter().zip(starts) {
             copy.frames[frame].step = start;

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::notes::{Note, observe};
 use super::{Agent, Library, Ticket, Turn, Wait};
 use crate::logic::{End, Fault};
 use crate::syntax;
@@ -88,6 +89,7 @@ fn signed(reply: &Term, sender: Symbol) -> Term {
 impl Agent {
     #[inline]
     pub(super) fn read(&mut self, message: Message, turn: &mut Turn) {
+        observe(self.name, || Note::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
         let content = self.thaw(content);
         if let Role::Reply(ticket) = role {

@@ -16,6 +16,7 @@ mod intention;
 mod library;
 mod load;
 mod mail;
+pub(crate) mod notes;
 mod plan;
 mod queues;
 mod select;

@@ -73,18 +73,23 @@ impl Step {
         Step { op, next, kind: StepKind::Do, operand: operand.clone(), place }
     }
 
-    /// The step as source text, with this operand. Control structures show only their heading.
-    pub(crate) fn describe(&self, operand: &Term) -> String {
-        let keyword = match operand.functor() {
-            Some(name) if name == sym::IF => "if",
-            Some(name) if name == sym::FOR => "for",
-            Some(name) if name == sym::WHILE => "while",
-            _ => "",
-        };
-        match operand.args().first().filter(|_| !keyword.is_empty()) {
-            Some(condition) => format!("{keyword} ({})", condition.brief()),
-            None => format!("{}{}", self.kind.prefix(), operand.brief()),
+    /// The operand, or only the condition of a control structure.
+    pub(crate) fn heading(&self) -> &Term {
+        match (&self.op, self.operand.args()) {
+            (Op::If { .. } | Op::Loop { .. } | Op::Again(_), [condition, ..]) => condition,
+            _ => &self.operand,
         }
+    }
+
+    /// The step as source text, given its heading with the values of the variables.
+    pub(crate) fn describe(&self, heading: &Term) -> String {
+        let keyword = match self.op {
+            Op::If { .. } => "if",
+            Op::Loop { .. } | Op::Again(_) if self.operand.functor() == Some(sym::FOR) => "for",
+            Op::Loop { .. } | Op::Again(_) => "while",
+            _ => return format!("{}{}", self.kind.prefix(), heading.brief()),
+        };
+        format!("{keyword} ({})", heading.brief())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The table of intentions, and the queues in which they await their turn.
 
+use super::notes::{Note, observe};
 use super::{Agent, Event, Intention, IntentionRef, State, Turn};
 use crate::logic::Limit;
 
@@ -80,6 +81,7 @@ impl Agent {
     /// Ends an intention that is out of the table and waits for nothing.
     #[inline]
     pub(super) fn retire(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+        observe(self.name, || Note::Ended(intention.name.id));
         self.vacant.push(intention.name.slot);
         self.stirred = true;
         for (_, timer) in intention.rare.iter().flat_map(|rare| &rare.deadlines) {

@@ -111,7 +111,7 @@ impl Agent {
     fn applies(
         &mut self,
         intention: &mut Intention,
-        plan: &Plan,
+        plan: &Arc<Plan>,
         event: &Posted,
         base: u32,
         mark: Mark,
@@ -129,6 +129,9 @@ impl Agent {
         };
         let running = Running { intention: *name, frames, in_body: false };
         if matches!(outcome, Ok(true)) {
+            if super::notes::is_observing() {
+                self.note_context(plan, &machine.bindings, base);
+            }
             outcome = machine.first(&plan.context, base, &mut Asker { agent: self, turn, running });
         }
         if matches!(outcome, Ok(true)) && self.beliefs.has(&SELECT_OPTION) {
@@ -255,6 +258,7 @@ impl Agent {
         if event.replaces {
             intention.pop();
         }
+        self.note_selected(&intention, &event, Some(&plan));
         let depth = intention.frames.len();
         if let Err(fault) = turn.society.limits.check(Limit::GoalDepth, depth) {
             return self.halt(intention, &fault, event.place, turn);
@@ -295,6 +299,7 @@ impl Agent {
     }
 
     fn lack_plan(&mut self, mut intention: Box<Intention>, event: Posted, turn: &mut Turn) -> bool {
+        self.note_selected(&intention, &event, None);
         match event.kind {
             TriggerKind::Goal if self.receive_by_default(&event.literal, turn) => {
                 self.proceed(intention, turn)

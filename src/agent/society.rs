@@ -34,6 +34,10 @@ impl Directory {
         self.0.ids.get(&name).copied()
     }
 
+    pub(crate) fn name(&self, id: AgentId) -> Option<Symbol> {
+        *self.0.by_id.get(id as usize)?
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.ids.len()
     }
@@ -81,6 +85,8 @@ pub(crate) struct Society {
     pub seed: u64,
     /// Raised from outside to break off a query that does not end.
     pub abort: Arc<AtomicBool>,
+    /// Whether the debugger runs these rounds a second time, so that no file may be written.
+    pub replaying: bool,
 }
 
 impl Society {

@@ -78,6 +78,9 @@ pub(crate) struct Turn<'t> {
 impl Turn<'_> {
     #[inline]
     pub(crate) fn emit(&mut self, effect: Effect) {
+        if super::notes::is_observing() {
+            self.note_effect(&effect);
+        }
         self.outbox.effects.push((self.me, effect));
     }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::action::Asker;
+use super::notes::{Note, observe};
 use super::{Agent, Call, Intention, IntentionRef, Running, State, Turn};
 use crate::diagnostic::Place;
 use crate::logic::{Fault, Query};
@@ -123,7 +124,10 @@ impl Agent {
         while self.next_timer().is_some_and(|time| time <= turn.now) {
             match self.extras_mut().timers.pop_first() {
                 Some((_, Timer::Timeout(ticket))) => self.time_out(ticket, turn),
-                Some((_, Timer::Post(kind, literal, place))) => self.post(kind, literal, place),
+                Some((_, Timer::Post(kind, literal, place))) => {
+                    observe(self.name, || Note::Due(place));
+                    self.post(kind, literal, place);
+                }
                 Some((_, Timer::Decision(id))) => self.close_decision(id, turn),
                 Some((key, Timer::Deadline)) => self.miss_deadline(key, turn),
                 None => {}

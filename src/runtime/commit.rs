@@ -3,6 +3,7 @@
 use tracing::{debug, trace};
 
 use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
+use crate::agent::notes::{Note, observe};
 use crate::agent::{Agent, AgentId, Effect, Letter, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Limit;
@@ -11,6 +12,7 @@ use crate::term::{Symbol, Term, TriggerKind, sym};
 impl Simulation {
     #[inline]
     pub(super) fn commit(&mut self, effects: &mut Vec<(AgentId, Effect)>, listener: Listener) {
+        observe(sym::SELF, || Note::Committing);
         for (author, effect) in effects.drain(..) {
             match effect {
                 Effect::Send(receiver, message) => self.state.deliver(receiver, message),
@@ -73,6 +75,8 @@ impl Simulation {
         let state = &mut self.state;
         if let Some(agent) = state.members[victim as usize].agent.take() {
             debug!(agent = %agent.name, "killed");
+            observe(agent.name, || Note::Killed);
+            state.members[victim as usize].touched = true;
             state.society.directory.remove(victim);
             state.society.services.remove(agent.name);
             state.refile_alarm(victim);
@@ -147,8 +151,10 @@ impl State {
         let (id, name) = self.society.directory.enter(wanted);
         debug!(agent = %name, "created");
         let busy = agent.is_busy() || agent.next_timer().is_some();
-        let agent = Some(Box::new(agent.renamed(name, self.society.seed)));
-        self.members.push(Member { name, agent, awake: false, alarm: None });
+        let agent = Box::new(agent.renamed(name, self.society.seed));
+        observe(name, || Note::Created(agent.clone()));
+        let agent = Some(agent);
+        self.members.push(Member { name, agent, awake: false, touched: true, alarm: None });
         self.tell_world(|world| world.join(name));
         if busy {
             self.wake(id);

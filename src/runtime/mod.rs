@@ -65,6 +65,8 @@ pub(crate) struct Member {
     /// `None` once it has been killed.
     pub agent: Option<Box<Agent>>,
     awake: bool,
+    /// Whether it may have changed since the debugger last copied it.
+    pub touched: bool,
     /// The time under which it is filed in the alarms.
     alarm: Option<u64>,
 }
@@ -163,6 +165,12 @@ impl Simulation {
     }
 }
 
+impl Member {
+    pub(crate) fn is_awake(&self) -> bool {
+        self.awake
+    }
+}
+
 impl State {
     pub(crate) fn agent(&self, id: AgentId) -> Option<&Agent> {
         self.members.get(id as usize)?.agent.as_deref()
@@ -179,6 +187,7 @@ impl State {
         let member = self.members.get_mut(id as usize)?;
         let agent = member.agent.as_deref_mut()?;
         if !std::mem::replace(&mut member.awake, true) {
+            member.touched = true;
             self.awake.push(id);
         }
         Some(agent)

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Alarm, Ending, Listener, Member, Simulation, State};
-use crate::agent::{AgentId, Outbox, Society, Turn};
+use crate::agent::{AgentId, Outbox, Society, Turn, notes};
 
 /// With fewer awake agents than this, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 512;
@@ -77,7 +77,7 @@ impl Lane {
 impl Crew {
     /// Shares the round among the threads. False if it is not worth it, or they cannot be had.
     fn reason_in_parallel(&mut self, state: &mut State) -> bool {
-        if self.threads < 2 || state.awake.len() < WORTH_SHARING {
+        if self.threads < 2 || state.awake.len() < WORTH_SHARING || notes::is_observing() {
             return false;
         }
         if self.pool.is_none() {

@@ -132,6 +132,7 @@ impl Simulation {
             parameters: Arc::new(setup.parameters),
             seed,
             abort: Arc::default(),
+            replaying: false,
         };
         let (members, awake, alarms) = Default::default();
         let state = State {

@@ -1,0 +1,325 @@
+//! Following notes as they come, and tying each to the one that caused it.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Observed;
+use crate::agent::Agent;
+use crate::agent::notes::{Note, Route};
+use crate::runtime::State;
+use crate::term::{Symbol, Term, sym};
+
+/// A longer chain loses its middle, so that an endless loop holds no more memory than a short one.
+const LONGEST_CHAIN: u32 = 160;
+const KEPT_LATEST: usize = 48;
+const KEPT_EARLIEST: usize = 24;
+
+/// A note in its place in the run.
+pub(crate) struct Happening {
+    /// From 1, in the order of the run.
+    pub id: u64,
+    pub round: u64,
+    pub time: u64,
+    pub agent: Symbol,
+    pub note: Note,
+}
+
+/// Where a chain of causes begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// An initial belief or goal.
+    Program,
+    World,
+    /// The interpreter itself, as with `+jag_sleeping`.
+    Runtime,
+    /// The user of the debugger.
+    Prompt,
+    /// Something from before the first round that was followed.
+    Earlier,
+}
+
+#[derive(Clone)]
+pub(crate) enum Cause {
+    Origin(Origin),
+    /// An earlier happening, and how many between the two have been left out.
+    After(Rc<Link>, u64),
+}
+
+/// A happening with all that led to it.
+pub(crate) struct Link {
+    pub happening: Rc<Happening>,
+    pub cause: Cause,
+    length: u32,
+}
+
+impl Link {
+    fn new(happening: Rc<Happening>, cause: Cause) -> Rc<Link> {
+        let length = cause.link().map_or(1, |link| link.length + 1);
+        Rc::new(Link { happening, cause, length })
+    }
+
+    /// This link and its causes, latest first.
+    pub(crate) fn chain(&self) -> impl Iterator<Item = &Link> {
+        std::iter::successors(Some(self), |link| link.cause.link().map(|link| &**link))
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        match self.chain().last().map(|link| &link.cause) {
+            Some(Cause::Origin(origin)) => *origin,
+            _ => Origin::Earlier,
+        }
+    }
+
+    fn left_out(&self) -> u64 {
+        if let Cause::After(_, left_out) = self.cause { left_out } else { 0 }
+    }
+
+    fn abridged(self: Rc<Link>) -> Rc<Link> {
+        if self.length <= LONGEST_CHAIN {
+            return self;
+        }
+        let chain: Vec<&Link> = self.chain().collect();
+        let middle = &chain[KEPT_LATEST - 1..chain.len() - KEPT_EARLIEST];
+        let Some(earliest) = middle[middle.len() - 1].cause.link() else { return self };
+        let gap = middle.iter().map(|link| link.left_out() + 1).sum::<u64>() - 1;
+        let below = Link::new(middle[0].happening.clone(), Cause::After(earliest.clone(), gap));
+        chain[..KEPT_LATEST - 1].iter().rfold(below, |below, link| {
+            Link::new(link.happening.clone(), Cause::After(below, link.left_out()))
+        })
+    }
+}
+
+impl Cause {
+    pub(crate) fn link(&self) -> Option<&Rc<Link>> {
+        match self {
+            Cause::Origin(_) => None,
+            Cause::After(link, _) => Some(link),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+struct Thread {
+    /// For each frame, the choice of its plan.
+    frames: Vec<Option<Rc<Link>>>,
+    /// The event that the intention has raised and has no plan for yet.
+    raised: Option<Rc<Link>>,
+    latest: Option<Rc<Link>>,
+}
+
+/// What is under way in one agent.
+#[derive(Default)]
+struct Pending {
+    mail: VecDeque<Rc<Link>>,
+    events: VecDeque<Rc<Link>>,
+    threads: FxHashMap<u32, Thread>,
+    /// The steps that launched the open decisions.
+    decisions: FxHashMap<u32, Rc<Link>>,
+}
+
+pub(crate) struct Causes {
+    agents: FxHashMap<Symbol, Pending>,
+    /// The step, message or timer that is being dealt with.
+    activity: Option<Rc<Link>>,
+    /// The requests for new agents in this round.
+    requests: VecDeque<Rc<Link>>,
+    /// What to blame when the cause was not seen.
+    unseen: Origin,
+    count: u64,
+    round: u64,
+    time: u64,
+}
+
+type Reader<'a> = &'a mut dyn FnMut(&Rc<Link>);
+
+impl Causes {
+    /// Begins to follow a run from this state. At round 0, `reader` hears of the initial events.
+    pub(crate) fn new(state: &State, reader: Reader) -> Causes {
+        let mut causes = Causes {
+            agents: FxHashMap::default(),
+            activity: None,
+            requests: VecDeque::new(),
+            unseen: if state.round == 0 { Origin::Runtime } else { Origin::Earlier },
+            count: 0,
+            round: state.round,
+            time: state.now,
+        };
+        for (_, agent) in state.agents() {
+            match state.round {
+                0 => causes.enter(agent, &Cause::Origin(Origin::Program), reader),
+                _ => causes.enter(agent, &Cause::Origin(Origin::Earlier), &mut |_| {}),
+            }
+        }
+        if state.round > 0 {
+            causes.count = 0;
+        }
+        causes
+    }
+
+    /// How many happenings there have been.
+    pub(crate) fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Gives `reader` each happening of a round. `state` is the state after that round.
+    pub(crate) fn follow(&mut self, seen: &Observed, state: &State, reader: Reader) {
+        (self.round, self.time, self.activity) = (seen.round, seen.time, None);
+        self.requests.clear();
+        for (agent, note) in &seen.notes {
+            match note {
+                Note::Committing => self.activity = None,
+                // The model that new agents are copied from is called `self`.
+                _ if *agent == sym::SELF => {}
+                Note::CloseUp(_) => {}
+                Note::Ended(intention) => drop(self.pending(*agent).threads.remove(intention)),
+                Note::Launched(id) => {
+                    let step = self.activity.clone().map(|step| (*id, step));
+                    self.pending(*agent).decisions.extend(step);
+                }
+                Note::Forked { from, to } => {
+                    let copy = self.thread(*agent, *from).clone();
+                    *self.thread(*agent, *to) = copy;
+                }
+                _ => {
+                    let cause = self.cause_of(*agent, note);
+                    let link = self.link(*agent, note.clone(), cause);
+                    reader(&link);
+                    self.file(link, state, reader);
+                }
+            }
+        }
+    }
+
+    fn link(&mut self, agent: Symbol, note: Note, cause: Cause) -> Rc<Link> {
+        self.count += 1;
+        let (id, round, time) = (self.count, self.round, self.time);
+        Link::new(Rc::new(Happening { id, round, time, agent, note }), cause)
+    }
+
+    fn enter(&mut self, agent: &Agent, cause: &Cause, reader: Reader) {
+        for (kind, literal, _) in agent.external_events() {
+            let note = Note::Raised { kind, literal: literal.clone(), route: Route::Queue };
+            let link = self.link(agent.name, note, cause.clone());
+            reader(&link);
+            self.pending(agent.name).events.push_back(link);
+        }
+    }
+
+    fn pending(&mut self, agent: Symbol) -> &mut Pending {
+        self.agents.entry(agent).or_default()
+    }
+
+    fn thread(&mut self, agent: Symbol, intention: u32) -> &mut Thread {
+        self.pending(agent).threads.entry(intention).or_default()
+    }
+
+    fn cause_of(&mut self, agent: Symbol, note: &Note) -> Cause {
+        let activity = self.activity.clone().filter(|link| link.happening.agent == agent);
+        let (link, otherwise) = match note {
+            Note::Typed(_) => (None, Origin::Prompt),
+            Note::Due(_) | Note::Killed => (None, Origin::Runtime),
+            Note::Created(_) => (self.request_for(agent), Origin::World),
+            Note::Read(message) => {
+                let mail = &mut self.pending(agent).mail;
+                let at = mail.iter().position(|link| {
+                    matches!(&link.happening.note, Note::Sent(_, sent)
+                        if sent.sender == message.sender && sent.role == message.role)
+                });
+                // The world has lost any that were sent before it and are still here.
+                (at.and_then(|at| mail.drain(..=at).next_back()).map(Link::abridged), self.unseen)
+            }
+            Note::Selected { intention, depth, kind, literal, .. } => {
+                let event = self.thread(agent, *intention).raised.take().or_else(|| {
+                    let events = &mut self.pending(agent).events;
+                    let at = events.iter().position(|link| {
+                        matches!(&link.happening.note, Note::Raised { kind: own, literal: raised, .. }
+                            if own == kind && raised == literal)
+                    })?;
+                    // Sub-plans answer an event before the agent's own plans do.
+                    if *depth > 1 { events.get(at).cloned() } else { events.remove(at) }
+                });
+                let is_seed =
+                    |link: &Rc<Link>| matches!(link.cause, Cause::Origin(Origin::Earlier));
+                (event.filter(|link| !is_seed(link)).map(Link::abridged), self.unseen)
+            }
+            Note::Step { intention, depth, .. } => {
+                let frames = &self.thread(agent, *intention).frames;
+                match frames.get(depth - 1).or(frames.last()) {
+                    Some(choice) => (choice.clone(), self.unseen),
+                    None => (activity.filter(is_typed), self.unseen),
+                }
+            }
+            Note::Decided(record) => {
+                (self.pending(agent).decisions.remove(&record.id), self.unseen)
+            }
+            Note::Failed { intention, .. } => {
+                (self.thread(agent, *intention).latest.clone(), self.unseen)
+            }
+            Note::Raised { literal, .. } if activity.is_none() && is_percept(literal) => {
+                (None, Origin::World)
+            }
+            _ => (activity, Origin::Runtime),
+        };
+        link.map_or(Cause::Origin(otherwise), |link| Cause::After(link, 0))
+    }
+
+    /// The request that this agent answers. A name that was taken has gained a suffix.
+    fn request_for(&mut self, agent: Symbol) -> Option<Rc<Link>> {
+        let at = self.requests.iter().position(|link| {
+            matches!(link.happening.note, Note::Creating(name) if agent.as_str().starts_with(name.as_str()))
+        });
+        self.requests.remove(at?)
+    }
+
+    /// Keeps a link where those that it will cause can find it.
+    fn file(&mut self, link: Rc<Link>, state: &State, reader: Reader) {
+        let agent = link.happening.agent;
+        let own = || Some(link.clone());
+        match &link.happening.note {
+            Note::Created(created) => {
+                self.enter(created, &Cause::After(link.clone(), 0), reader);
+                self.activity = own();
+            }
+            Note::Killed => drop(self.agents.remove(&agent)),
+            Note::Creating(_) => self.requests.push_back(link.clone()),
+            Note::Typed(_) | Note::Read(_) | Note::Due(_) => self.activity = own(),
+            Note::Raised { route: Route::Queue, .. } => {
+                self.pending(agent).events.push_back(link.clone())
+            }
+            Note::Raised { route: Route::Within(intention), .. } => {
+                self.thread(agent, *intention).raised = own()
+            }
+            Note::Selected { intention, depth, .. } => {
+                let thread = self.thread(agent, *intention);
+                thread.frames.resize(depth - 1, thread.frames.last().cloned().flatten());
+                thread.frames.push(own());
+                (thread.latest, self.activity) = (own(), own());
+            }
+            Note::Step { intention, depth, .. } => {
+                let thread = self.thread(agent, *intention);
+                thread.frames.resize(*depth, link.cause.link().cloned());
+                (thread.raised, thread.latest, self.activity) = (None, own(), own());
+            }
+            Note::Failed { .. } | Note::Decided(..) => self.activity = own(),
+            Note::Sent(Some(receiver), _) => self.pending(*receiver).mail.push_back(link.clone()),
+            Note::Sent(None, _) => {
+                for (_, other) in state.society.directory.iter().filter(|(_, name)| *name != agent)
+                {
+                    self.pending(other).mail.push_back(link.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_typed(link: &Rc<Link>) -> bool {
+    matches!(link.happening.note, Note::Typed(_))
+}
+
+fn is_percept(literal: &Term) -> bool {
+    let source = Term::compound(sym::SOURCE, [Term::Atom(sym::PERCEPT)]);
+    literal.annotations().to_vec().contains(&source)
+}

@@ -1,0 +1,181 @@
+//! A decision as plain data, and as a table.
+
+use serde::Serialize;
+
+use crate::madem::{Record, Winner};
+use crate::term::Symbol;
+
+/// A table wider or longer than this is cut. The winner and the runner-up always show.
+const MOST_VOTERS: usize = 12;
+const MOST_ALLOCATIONS: usize = 20;
+
+#[derive(Serialize)]
+pub(crate) struct DecisionView {
+    pub auctioneer: Symbol,
+    /// Its number among the auctioneer's decisions.
+    pub decision: u32,
+    pub function: String,
+    pub allocations: Vec<String>,
+    pub voters: Vec<Voter>,
+    pub views: Vec<View>,
+    pub winner: Choice,
+    pub runner_up: Option<Choice>,
+    pub margin: Option<String>,
+    /// The allocations that lost only by the order of listing.
+    pub ties: Vec<usize>,
+    /// The winner under each other welfare function.
+    pub alternatives: Vec<(&'static str, Choice)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Voter {
+    pub name: Symbol,
+    pub weight: f64,
+    pub silent: bool,
+}
+
+#[derive(Serialize)]
+pub(crate) struct View {
+    pub name: Symbol,
+    pub weight: f64,
+    /// By allocation, then by voter, before any weight.
+    pub utilities: Vec<Vec<f64>>,
+    /// By allocation. As text, since a Nash product can be beyond the range of a number.
+    pub welfare: Vec<String>,
+    pub winner: usize,
+}
+
+/// An allocation and a view, by their positions.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Choice {
+    pub allocation: usize,
+    pub view: usize,
+}
+
+impl From<Winner> for Choice {
+    fn from(Winner { allocation, view, .. }: Winner) -> Choice {
+        Choice { allocation, view }
+    }
+}
+
+impl DecisionView {
+    pub(crate) fn of(record: &Record) -> DecisionView {
+        let decision = &record.decision;
+        let allocations = 0..record.allocations.len();
+        let silent: rustc_hash::FxHashSet<_> = record.silent.iter().collect();
+        let voter = |(name, weight): (&Symbol, &f64)| Voter {
+            name: *name,
+            weight: *weight,
+            silent: silent.contains(name),
+        };
+        let view = |Winner { view, allocation: winner, .. }| {
+            let bids =
+                |at| (0..record.voters.len()).map(|by| decision.utility(by, view, at)).collect();
+            View {
+                name: record.views[view],
+                weight: decision.view_weights()[view],
+                utilities: allocations.clone().map(bids).collect(),
+                welfare: allocations
+                    .clone()
+                    .map(|at| decision.welfare(view, at).to_string())
+                    .collect(),
+                winner,
+            }
+        };
+        let runner_up = decision.runner_up();
+        DecisionView {
+            auctioneer: record.auctioneer,
+            decision: record.id,
+            function: match record.welfare {
+                crate::madem::WelfareChoice::BuiltIn(welfare) => welfare.to_string(),
+                crate::madem::WelfareChoice::Rule(name) => name.to_string(),
+            },
+            allocations: record.allocations.iter().map(ToString::to_string).collect(),
+            voters: record.voters.iter().zip(decision.voter_weights()).map(voter).collect(),
+            views: decision.auctions().map(view).collect(),
+            winner: decision.winner().into(),
+            runner_up: runner_up.map(|(second, _)| second.into()),
+            margin: runner_up.map(|(_, margin)| margin.to_string()),
+            ties: decision.ties(),
+            alternatives: decision
+                .alternatives()
+                .map(|(by, won)| (by.name(), won.into()))
+                .collect(),
+        }
+    }
+
+    /// The bids and the welfare of each view, then the outcome and how near it was.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for view in &self.views {
+            lines.push(format!("view {}, weight {}:", view.name, short(view.weight)));
+            lines.extend(super::columns(&self.rows(view)).iter().map(|row| format!("  {row}")));
+        }
+        let named = |choice: Choice| {
+            format!(
+                "{} (view {})",
+                self.allocations[choice.allocation], self.views[choice.view].name
+            )
+        };
+        let welfare = &self.views[self.winner.view].welfare[self.winner.allocation];
+        lines.push(format!(
+            "winner: {}, with {} welfare {welfare}",
+            named(self.winner),
+            self.function
+        ));
+        if let (Some(second), Some(margin)) = (self.runner_up, &self.margin) {
+            lines.push(format!("margin: {margin} over {}", named(second)));
+        }
+        let tied: Vec<&str> = self.ties.iter().map(|at| self.allocations[*at].as_str()).collect();
+        lines.push(match tied.is_empty() {
+            true => "ties: none".to_owned(),
+            false => format!("ties: {}; the first listed wins", tied.join(", ")),
+        });
+        let silent: Vec<_> =
+            self.voters.iter().filter(|it| it.silent).map(|it| it.name.as_str()).collect();
+        if !silent.is_empty() {
+            lines.push(format!("no bid came from: {}", silent.join(", ")));
+        }
+        lines.push("under the other welfare functions:".to_owned());
+        let others = self.alternatives.iter().map(|(function, won)| {
+            let verdict =
+                if won.allocation == self.winner.allocation { "the same" } else { "differs" };
+            vec![format!("  {function}"), named(*won), verdict.to_owned()]
+        });
+        lines.extend(super::columns(&others.collect::<Vec<_>>()));
+        lines
+    }
+
+    fn rows(&self, view: &View) -> Vec<Vec<String>> {
+        let voters = &self.voters[..self.voters.len().min(MOST_VOTERS)];
+        let more = self.voters.len() - voters.len();
+        let row = |first: &str, cells: Vec<String>, rest: &str, last: &[&str]| {
+            let (first, rest) = ([first.to_owned()], (more > 0).then(|| rest.to_owned()));
+            let last = last.iter().map(ToString::to_string);
+            first.into_iter().chain(cells).chain(rest).chain(last).collect::<Vec<_>>()
+        };
+        let names = voters.iter().map(|voter| voter.name.to_string()).collect();
+        let weights = voters.iter().map(|voter| format!("x{}", short(voter.weight))).collect();
+        let mut rows = vec![
+            row("allocation", names, &format!("{more} more"), &["welfare"]),
+            row("(weight)", weights, "", &[]),
+        ];
+        let leaders = [Some(view.winner), self.runner_up.map(|second| second.allocation)];
+        let is_shown = |at: &usize| *at < MOST_ALLOCATIONS || leaders.contains(&Some(*at));
+        for at in (0..self.allocations.len()).filter(is_shown) {
+            let bids = view.utilities[at][..voters.len()].iter().map(|bid| short(*bid)).collect();
+            let mark = if at == view.winner { "<- best" } else { "" };
+            rows.push(row(&self.allocations[at], bids, "...", &[&view.welfare[at], mark]));
+        }
+        match self.allocations.len() + 2 - rows.len() {
+            0 => {}
+            hidden => rows.push(vec![format!("{hidden} more")]),
+        }
+        rows
+    }
+}
+
+/// A number to four significant digits.
+fn short(value: f64) -> String {
+    crate::term::Term::Number(format!("{value:.3e}").parse().unwrap_or(value)).to_string()
+}

@@ -1,0 +1,37 @@
+//! The debugger without a terminal: going back, looking at agents, and explaining.
+//!
+//! Nothing is recorded while a run goes on but sparse snapshots. A run is the same every time,
+//! so any question about the past is answered by replaying it with an observer.
+
+mod causes;
+mod decision;
+pub(crate) mod inspect;
+mod session;
+mod timeline;
+mod trace;
+
+pub(crate) use decision::DecisionView;
+pub(crate) use session::{Observed, Pause, Session};
+pub(crate) use trace::{Entry, Tracer, What};
+
+use crate::agent::notes::Note;
+use crate::term::Symbol;
+
+/// Notes in the order of the run, each with its agent.
+pub(crate) type Notes = Vec<(Symbol, Note)>;
+
+/// Rows of cells as lines, with the columns aligned.
+pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let padded = |(cell, width): (&String, &usize)| {
+            cell.clone() + &" ".repeat(width + 2 - cell.chars().count())
+        };
+        row.iter().zip(&widths).map(padded).collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}

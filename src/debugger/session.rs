@@ -1,0 +1,281 @@
+//! A run under control: forwards, backwards, and into a new future.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::Notes;
+use super::timeline::Timeline;
+use crate::agent::notes::{Focus, observed};
+use crate::runtime::{Bounds, Ending, Listener, Output, Simulation, State};
+
+/// Cycles between chances of a snapshot, and looks at the interrupt.
+const SLICE: u64 = 2048;
+
+/// Why a session has come to rest.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Pause {
+    /// At the round or time that was asked for, or after the cycles that were allowed.
+    Arrived,
+    Ended(Ending),
+    Interrupted,
+}
+
+/// One round, as an observer saw it.
+pub(crate) struct Observed {
+    /// How many rounds were over after it.
+    pub round: u64,
+    /// The time at which it took place.
+    pub time: u64,
+    pub notes: Notes,
+}
+
+impl Observed {
+    /// The notes of the round that brought the state to where it is.
+    pub(crate) fn leading_to(state: &State, notes: Notes) -> Observed {
+        Observed { round: state.round, time: state.now.saturating_sub(state.round_length), notes }
+    }
+}
+
+/// A simulation with its past. Its position is the number of rounds that are over.
+pub(crate) struct Session {
+    simulation: Simulation,
+    timeline: Timeline,
+    /// The latest round whose output has been given out.
+    frontier: u64,
+    /// Whether the run was found to be over there, after which nothing is new either.
+    frontier_is_end: bool,
+    /// Whether the session only visits the past, and must leave the snapshots as they are.
+    visiting: bool,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Session {
+    pub(crate) fn new(mut simulation: Simulation) -> Session {
+        Session {
+            timeline: Timeline::new(&mut simulation.state),
+            frontier: simulation.state.round,
+            frontier_is_end: false,
+            visiting: false,
+            interrupt: simulation.state.society.abort.clone(),
+            simulation,
+        }
+    }
+
+    /// Sets roughly how many bytes the snapshots may take.
+    pub(crate) fn set_budget(&mut self, bytes: usize) {
+        self.timeline.budget = bytes;
+    }
+
+    pub(crate) fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.simulation.state
+    }
+
+    pub(crate) fn round(&self) -> u64 {
+        self.state().round
+    }
+
+    /// 0, unless the run was opened from a checkpoint.
+    pub(crate) fn first_round(&self) -> u64 {
+        self.timeline.first_round()
+    }
+
+    /// The furthest that the run has got.
+    pub(crate) fn last_round(&self) -> u64 {
+        self.frontier
+    }
+
+    /// Raising this flag, from any thread, pauses the session. The session lowers it.
+    pub(crate) fn interrupt(&self) -> &Arc<AtomicBool> {
+        &self.interrupt
+    }
+
+    /// Runs forwards. Rounds that have been run before give no output. A finite number of cycles
+    /// is a hint: the session pauses after about that many.
+    pub(crate) fn run(&mut self, mut bounds: Bounds, listener: Listener) -> Pause {
+        loop {
+            let cycles = bounds.cycles.min(SLICE);
+            if let Some(pause) = self.slice(Bounds { cycles, ..bounds }, listener) {
+                return pause;
+            }
+            bounds.cycles -= cycles;
+        }
+    }
+
+    /// Runs one round with an observer, unless it would begin after `time`. If `accept` refuses
+    /// what it sees, the round is taken back with its output.
+    pub(crate) fn observe(
+        &mut self,
+        time: u64,
+        focus: &Focus,
+        listener: Listener,
+        accept: impl FnOnce(&Observed, &State) -> bool,
+    ) -> Option<Pause> {
+        let (before, frontier) = (self.round(), (self.frontier, self.frontier_is_end));
+        let edit = self.timeline.next_edit(before).filter(|(round, ..)| *round == before + 1);
+        let edit =
+            edit.map(|(_, time, notes)| Observed { round: before + 1, time, notes: notes.clone() });
+        let mut outputs = Vec::new();
+        let bounds = Bounds { round: before + 1, time, cycles: SLICE };
+        let (pause, notes) =
+            observed(focus, || self.slice(bounds, &mut |output| outputs.push(output)));
+        let moved = self.round() > before;
+        let seen = edit.unwrap_or_else(|| Observed::leading_to(self.state(), notes));
+        if moved && !accept(&seen, self.state()) {
+            self.rewind(before);
+            (self.frontier, self.frontier_is_end) = frontier;
+            return None;
+        }
+        outputs.into_iter().for_each(listener);
+        pause.filter(|pause| !moved || *pause != Pause::Arrived)
+    }
+
+    /// Goes to any round, back or forwards.
+    pub(crate) fn go_to(&mut self, round: u64, listener: Listener) -> Pause {
+        let round = round.max(self.first_round());
+        if round < self.round() && !self.visiting {
+            self.timeline.take(&mut self.simulation.state);
+        }
+        self.timeline.approach(round.min(self.frontier), &mut self.simulation.state, true);
+        self.run(Bounds { round, ..Bounds::NONE }, listener)
+    }
+
+    /// Goes to just after the last round that begins at this time or earlier.
+    pub(crate) fn go_to_time(&mut self, time: u64, listener: Listener) -> Pause {
+        let round = self.timeline.round_before(time).min(self.frontier);
+        if self.state().now > time || round > self.round() {
+            self.timeline.approach(round, &mut self.simulation.state, false);
+        }
+        self.run(Bounds { time, ..Bounds::NONE }, listener)
+    }
+
+    /// Looks at the past and comes back. `look` starts at round `from`, and may move about freely
+    /// up to [`Session::last_round`]. `None` if it was interrupted before it could begin.
+    pub(crate) fn visit<T>(
+        &mut self,
+        from: u64,
+        look: impl FnOnce(&mut Session) -> T,
+    ) -> Option<T> {
+        let present = self.round();
+        if !self.visiting {
+            self.timeline.take(&mut self.simulation.state);
+        }
+        let (was_visiting, now) = (std::mem::replace(&mut self.visiting, true), self.state().now);
+        let arrived = self.go_to(from, &mut drop) != Pause::Interrupted;
+        let result = arrived.then(|| look(self));
+        self.rewind(present);
+        (self.visiting, self.simulation.state.now) = (was_visiting, now);
+        result
+    }
+
+    /// Shows an observer the rounds from here to `last`. False if it was interrupted.
+    pub(crate) fn replay(
+        &mut self,
+        last: u64,
+        focus: &Focus,
+        mut observer: impl FnMut(&Observed, &State),
+    ) -> bool {
+        while self.round() < last.min(self.frontier) {
+            let watch = |seen: &Observed, state: &State| {
+                observer(seen, state);
+                true
+            };
+            if let Some(pause) = self.observe(u64::MAX, focus, &mut drop, watch) {
+                return pause != Pause::Interrupted;
+            }
+        }
+        true
+    }
+
+    /// Changes the run. The edit counts as a round, takes no time, and replaces any future.
+    /// An edit that gives an error leaves no trace.
+    pub(crate) fn edit<T, E>(
+        &mut self,
+        listener: Listener,
+        change: impl FnOnce(&mut Simulation, Listener) -> Result<T, E>,
+    ) -> Result<(T, Notes), E> {
+        let (before, now, mut outputs) = (self.round(), self.state().now, Vec::new());
+        self.simulation.state.ending = None;
+        self.simulation.state.society.replaying = false;
+        let (result, notes) = observed(&Focus::default(), || {
+            change(&mut self.simulation, &mut |output| outputs.push(output))
+        });
+        let value = result.inspect_err(|_| {
+            self.rewind(before);
+            self.simulation.state.now = now;
+        })?;
+        let state = &mut self.simulation.state;
+        state.round += 1;
+        (self.frontier, self.frontier_is_end) = (state.round, false);
+        self.timeline.keep_edit(state, notes.clone());
+        outputs.into_iter().for_each(listener);
+        Ok((value, notes))
+    }
+
+    /// Returns to a round that has been run, whatever the state is now and even if interrupted.
+    fn rewind(&mut self, round: u64) {
+        let (frontier, bounds) = (self.frontier, Bounds { round, ..Bounds::NONE });
+        self.frontier = frontier.max(round);
+        loop {
+            self.timeline.approach(round, &mut self.simulation.state, false);
+            if self.run(bounds, &mut drop) != Pause::Interrupted {
+                break;
+            }
+        }
+        self.frontier = frontier;
+    }
+
+    /// Runs a few rounds, all of them old or all of them new. `None` if there are more to run.
+    fn slice(&mut self, bounds: Bounds, listener: Listener) -> Option<Pause> {
+        let start = self.round();
+        if self.interrupt.swap(false, Ordering::Relaxed) {
+            return Some(Pause::Interrupted);
+        }
+        let mut last = bounds.round;
+        if let Some((edit, time, _)) = self.timeline.next_edit(start) {
+            if edit == start + 1 {
+                if start >= bounds.round || time > bounds.time || bounds.cycles == 0 {
+                    return Some(Pause::Arrived);
+                }
+                self.timeline.approach(edit, &mut self.simulation.state, false);
+                return None;
+            }
+            last = last.min(edit - 1);
+        }
+        if start < self.frontier {
+            last = last.min(self.frontier);
+        }
+        let is_old = start < self.frontier || self.frontier_is_end;
+        let (started, mut outputs) = (Instant::now(), Vec::<Output>::new());
+        self.simulation.state.society.replaying = is_old;
+        let ending = self.simulation.advance(Bounds { round: last, ..bounds }, &mut |output| {
+            outputs.extend((!is_old).then_some(output))
+        });
+        if matches!(ending, Some(Ending::Broken(_)))
+            && self.interrupt.swap(false, Ordering::Relaxed)
+        {
+            // A query was broken off, so its round never was.
+            let sound = self.round().saturating_sub(1).max(start);
+            self.rewind(start);
+            self.run(Bounds { round: sound, ..Bounds::NONE }, listener);
+            return Some(Pause::Interrupted);
+        }
+        outputs.into_iter().for_each(listener);
+        let state = &mut self.simulation.state;
+        if !is_old {
+            (self.frontier, self.frontier_is_end) = (state.round, ending.is_some());
+        }
+        if !self.visiting {
+            self.timeline.worked(started.elapsed(), state);
+        }
+        let arrived = state.round >= bounds.round || state.now > bounds.time || bounds.cycles == 0;
+        match ending.filter(|_| self.timeline.next_edit(state.round).is_none()) {
+            Some(ending) => Some(Pause::Ended(ending)),
+            None => arrived.then_some(Pause::Arrived),
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Happenings as JSON, one to a line.
+
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::causes::{Cause, Causes, Link, Origin};
+use super::decision::DecisionView;
+use super::{Observed, Session};
+use crate::agent::Message;
+use crate::agent::notes::{Focus, Note, observed};
+use crate::diagnostic::Place;
+use crate::runtime::{Bounds, Ending, Listener, Simulation, State};
+use crate::term::Symbol;
+
+const HEADER: &str = r#"{"format":"tertulia-trace","version":1}"#;
+
+/// A happening as plain data.
+#[derive(Serialize)]
+pub(crate) struct Entry {
+    pub id: u64,
+    pub round: u64,
+    /// In microseconds.
+    pub time: u64,
+    pub agent: Symbol,
+    #[serde(flatten)]
+    pub what: What,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
+    pub cause: Blame,
+}
+
+/// The id of an earlier entry, or the name of an origin.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Blame {
+    Entry(u64),
+    Origin(&'static str),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum What {
+    Event { event: String },
+    Plan { intention: u32, event: String, plan: Option<String> },
+    Step { intention: u32, step: String },
+    Failure { intention: u32, error: Symbol, message: String },
+    Message { to: Option<Symbol>, performative: Symbol, content: String },
+    Read { from: Symbol, performative: Symbol, content: String },
+    Action { action: String },
+    Print { text: String },
+    Decision(Box<DecisionView>),
+    Timer,
+    Create { name: Symbol },
+    Created,
+    Killed,
+    Typed { text: String },
+}
+
+impl Origin {
+    fn name(self) -> &'static str {
+        match self {
+            Origin::Program => "program",
+            Origin::World => "world",
+            Origin::Runtime => "runtime",
+            Origin::Prompt => "prompt",
+            Origin::Earlier => "earlier",
+        }
+    }
+}
+
+impl Note {
+    /// Where in the source it happened.
+    pub(crate) fn place(&self) -> Option<Place> {
+        match self {
+            Note::Selected { plan, .. } => plan.as_ref()?.source.place(),
+            Note::Step { plan, index, .. } => plan.steps[*index as usize].place,
+            Note::Failed { place, .. } | Note::Due(place) => *place,
+            _ => None,
+        }
+    }
+
+    fn as_data(&self) -> Option<What> {
+        Some(match self {
+            Note::Raised { kind, literal, .. } => {
+                What::Event { event: format!("{}{literal}", kind.prefix()) }
+            }
+            Note::Selected { intention, kind, literal, plan, .. } => What::Plan {
+                intention: *intention,
+                event: format!("{}{literal}", kind.prefix()),
+                plan: plan.as_ref().map(|plan| super::inspect::heading(plan)),
+            },
+            Note::Step { intention, plan, index, operand, .. } => What::Step {
+                intention: *intention,
+                step: plan.steps[*index as usize].describe(operand),
+            },
+            Note::Failed { intention, fault, .. } => What::Failure {
+                intention: *intention,
+                error: fault.error(),
+                message: fault.message().to_owned(),
+            },
+            Note::Sent(to, Message { performative, content, .. }) => {
+                What::Message { to: *to, performative: *performative, content: content.to_string() }
+            }
+            Note::Read(Message { sender, performative, content, .. }) => What::Read {
+                from: *sender,
+                performative: *performative,
+                content: content.to_string(),
+            },
+            Note::Acted(action) => What::Action { action: action.to_string() },
+            Note::Printed(text) => What::Print { text: text.clone() },
+            Note::Decided(record) => What::Decision(Box::new(DecisionView::of(record))),
+            Note::Due(_) => What::Timer,
+            Note::Creating(name) => What::Create { name: *name },
+            Note::Created(_) => What::Created,
+            Note::Killed => What::Killed,
+            Note::Typed(text) => What::Typed { text: text.clone() },
+            Note::Forked { .. }
+            | Note::Launched(_)
+            | Note::Ended(_)
+            | Note::CloseUp(_)
+            | Note::Committing => return None,
+        })
+    }
+}
+
+impl Link {
+    pub(crate) fn entry(&self) -> Option<Entry> {
+        let it = &self.happening;
+        Some(Entry {
+            id: it.id,
+            round: it.round,
+            time: it.time,
+            agent: it.agent,
+            what: it.note.as_data()?,
+            place: it.note.place().map(|place| place.to_string()),
+            cause: match &self.cause {
+                Cause::After(link, _) => Blame::Entry(link.happening.id),
+                Cause::Origin(origin) => Blame::Origin(origin.name()),
+            },
+        })
+    }
+}
+
+impl Session {
+    /// Gives `reader` what happened after round `from` and up to round `to`, and stays where it
+    /// is. From round 0 that includes the initial events. False if it was interrupted.
+    pub(crate) fn happenings(
+        &mut self,
+        from: u64,
+        to: u64,
+        mut reader: impl FnMut(&Rc<Link>),
+    ) -> bool {
+        let follow = |past: &mut Session| {
+            let mut causes = Causes::new(past.state(), &mut reader);
+            past.replay(to, &Focus::default(), |seen, state| {
+                causes.follow(seen, state, &mut reader)
+            })
+        };
+        self.visit(from, follow) == Some(true)
+    }
+
+    /// Writes the trace of the run up to the present.
+    pub(crate) fn write_trace(&mut self, out: impl Write) -> io::Result<()> {
+        let mut lines = Lines::new(out);
+        match self.happenings(self.first_round(), self.round(), |link| lines.write(link)) {
+            true => lines.finish(),
+            false => Err(io::Error::other("interrupted")),
+        }
+    }
+}
+
+/// A writer that stops at its first error.
+struct Lines<W> {
+    out: W,
+    result: io::Result<()>,
+}
+
+impl<W: Write> Lines<W> {
+    fn new(mut out: W) -> Lines<W> {
+        Lines { result: writeln!(out, "{HEADER}"), out }
+    }
+
+    fn write(&mut self, link: &Link) {
+        if let (Ok(()), Some(entry)) = (&self.result, link.entry()) {
+            let written = serde_json::to_writer(&mut self.out, &entry).map_err(io::Error::from);
+            self.result = written.and_then(|()| self.out.write_all(b"\n"));
+        }
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        self.result.and_then(|()| self.out.flush())
+    }
+}
+
+/// Writes the trace of a run while it goes on.
+pub(crate) struct Tracer<W> {
+    causes: Causes,
+    lines: Lines<W>,
+}
+
+impl<W: Write> Tracer<W> {
+    pub(crate) fn new(state: &State, out: W) -> Tracer<W> {
+        let mut lines = Lines::new(out);
+        Tracer { causes: Causes::new(state, &mut |link| lines.write(link)), lines }
+    }
+
+    /// As [`Simulation::advance`], with notes counted as cycles.
+    pub(crate) fn advance(
+        &mut self,
+        simulation: &mut Simulation,
+        mut bounds: Bounds,
+        listener: Listener,
+    ) -> Option<Ending> {
+        loop {
+            let before = simulation.state.round;
+            let one = Bounds { round: bounds.round.min(before + 1), ..bounds };
+            let (ending, notes) = observed(&Focus::default(), || simulation.advance(one, listener));
+            let state = &simulation.state;
+            bounds.cycles = bounds.cycles.saturating_sub(notes.len().max(1) as u64);
+            let seen = Observed::leading_to(state, notes);
+            self.causes.follow(&seen, state, &mut |link| self.lines.write(link));
+            if ending.is_some() || state.round == before || bounds.cycles == 0 {
+                return ending;
+            }
+        }
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.lines.result.is_err()
+    }
+
+    pub(crate) fn finish(self) -> io::Result<()> {
+        self.lines.finish()
+    }
+}
