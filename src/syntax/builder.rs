@@ -128,16 +128,15 @@ impl<'a> Builder<'a> {
         Ok(Annotations::with_tail(items, &tail))
     }
 
-    fn written_namespace(&mut self, pair: &Pair) -> Built<Term> {
-        let text = pair.as_str();
+    /// The namespace that `text` names before its `::`.
+    fn written_namespace(&mut self, text: &str) -> Term {
         let end = scan::token_at(text, usize::from(text.starts_with('#')))
             .filter(|token| token.kind == scan::Kind::Word)
             .map_or(0, |word| word.end());
         match text[..end].chars().next() {
-            None => Ok(self.scope.namespace.into()),
-            Some('0'..='9') => Err(Problem::new(self.range(pair), "a number is not a namespace")),
-            Some(c) if c.is_uppercase() || c == '_' => Ok(self.variable(&text[..end])),
-            Some(_) => Ok(self.scope.resolve(Symbol::new(&text[..end])).into()),
+            None => self.scope.namespace.into(),
+            Some(first) if first.is_uppercase() || first == '_' => self.variable(&text[..end]),
+            Some(_) => self.scope.resolve(Symbol::new(&text[..end])).into(),
         }
     }
 
@@ -147,7 +146,7 @@ impl<'a> Builder<'a> {
         let (mut args, mut annotations) = (Args::new(), Annotations::None);
         for part in pair.into_inner() {
             match part.as_rule() {
-                Rule::namespace => written = Some(self.written_namespace(&part)?),
+                Rule::namespace => written = Some(self.written_namespace(part.as_str())),
                 Rule::negation => negated = true,
                 Rule::name => core = Term::atom(part.as_str()),
                 Rule::variable => core = self.variable(part.as_str()),

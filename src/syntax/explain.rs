@@ -30,7 +30,7 @@ const WANTED: [(&[Rule], &str); 17] = [
 const OPERANDS: usize = 13;
 
 /// Habits from other languages.
-const MENDS: [(&[&str], &str); 13] = [
+const MENDS: [(&[&str], &str); 12] = [
     (&["!=", "!==", "\\=", "=\\=", "<>"], "\"not equal\" is written `\\==`"),
     (&["=:="], "\"equal\" is written `==`"),
     (&["=<"], "\"at most\" is written `<=`"),
@@ -38,12 +38,11 @@ const MENDS: [(&[&str], &str); 13] = [
     (&["||", "or"], "\"or\" is written `|`"),
     (&["\\+"], "\"not\" is written `not`"),
     (&["is"], "`X = 1 + 2` calculates; there is no `is`"),
-    (&["->", "←"], "a plan's body starts with `<-`"),
+    (&["->", "←", "<–", "<—", "<−"], "a plan's body starts with `<-`"),
     (&["%"], "a comment starts with `//`, and the remainder is `mod`"),
     (&["^"], "a power is written `**`"),
     (&["–", "—", "−"], "this is a typographic dash: type `-`"),
     (&["else", "elif"], "this must follow the `}` of an `if`, with no `;` between"),
-    (&["<-"], "a comparison with a negative number needs a space, as in `X < -1`"),
 ];
 
 /// Whether the text starts in a way that only a plan can.
@@ -120,12 +119,8 @@ pub(super) fn foreign_file(text: &str, start: usize) -> Option<Problem> {
 
 /// Why the text from `start` could not be read beyond `stop`.
 pub(super) fn explain(text: &str, start: usize, stop: &Stop) -> Problem {
-    let found = scan::token_at(text, stop.at);
-    if let Some(problem) = found.and_then(bad_token) {
-        return problem;
-    }
     let (mut open, mut previous) = (Vec::new(), None);
-    for token in scan::tokens(text, start).take_while(|token| token.start < stop.at) {
+    for token in scan::tokens(text, start).take_while(|token| token.end() <= stop.at) {
         match token.kind {
             Kind::Open => open.push(token),
             Kind::Close => drop(open.pop()),
@@ -133,11 +128,17 @@ pub(super) fn explain(text: &str, start: usize, stop: &Stop) -> Problem {
         }
         previous = Some(token);
     }
+    let found = scan::token_at(text, previous.map_or(start, |token| token.end()));
+    if let Some(problem) = found.and_then(bad_token) {
+        return problem;
+    }
     if let Some(problem) = open.last().and_then(|bracket| unclosed(text, *bracket, found, stop)) {
         return problem;
     }
     let wanted = match previous {
-        None if stop.expected.contains(&Rule::belief) => "a belief, a goal or a plan".to_owned(),
+        None if [Rule::plan, Rule::initial_goal].iter().any(|it| stop.expected.contains(it)) => {
+            "a belief, a goal or a plan".to_owned()
+        }
         _ => wanted(&stop.expected),
     };
     let Some(found) = found else {
@@ -158,7 +159,7 @@ fn wanted(expected: &[Rule]) -> String {
     let after_operand = expected.contains(&Rule::want_semicolon);
     let operand = operands.iter().find(fits).filter(|_| !after_operand).map(|(_, words)| *words);
     match &operand.into_iter().chain(marks).collect::<Vec<_>>()[..] {
-        [] => "something else".to_owned(),
+        [] => "an operator or a separator".to_owned(),
         [only] => (*only).to_owned(),
         [others @ .., last] => format!("{} or {last}", others.join(", ")),
     }
@@ -239,11 +240,12 @@ fn mend(previous: &str, found: Token, open: Option<&Token>, expected: &[Rule]) -
         ("|", _) if bracket == "[" => {
             "what follows `|` is the rest of the list; separate items with `,`"
         }
-        ("=" | "&" | "|" | "\\", "<" | ">" | "&" | "|" | "=") => {
-            return table_mend(&format!("{previous}{}", found.text)).map(str::to_owned);
-        }
         (_, ":-") if wants(Rule::plan_body) => "a plan's body starts with `<-`; `:-` is for rules",
-        (_, ":" | "<-") if wants(Rule::rule_body) || previous.is_empty() => {
+        (_, "<-") if wants(Rule::want_semicolon) || !bracket.is_empty() => {
+            "a plan has one `<-`; to compare with a negative number, add a space: `X < -1`"
+        }
+        ("", ".") => "remove it; a directive or a block of sub-plans needs no dot",
+        (_, ":" | "<-") if !wants(Rule::plan_body) && !wants(Rule::expression) => {
             "a plan starts with a trigger such as `+!goal` or `+belief`; a rule uses `:-`"
         }
         (_, ",") if wants(Rule::want_semicolon) => "steps are separated by `;`",
@@ -264,6 +266,9 @@ fn mend(previous: &str, found: Token, open: Option<&Token>, expected: &[Rule]) -
         (_, word) if table_mend(word).is_some() => table_mend(word)?,
         (_, word) if RESERVED.contains(&word) && !wants(Rule::operator) => {
             return Some(format!("`{word}` is a reserved word; choose another name"));
+        }
+        _ if matches!(found.kind, Kind::Word | Kind::Quoted) && wants(Rule::want_comma) => {
+            "a `,` may be missing before it"
         }
         _ if found.kind == Kind::Word && wants(Rule::plan_body) => {
             "put `<-` before the first step, and `&` between conditions"

@@ -38,9 +38,9 @@ impl Token<'_> {
 }
 
 /// Symbols of several characters, longest first, with those that users bring from other languages.
-const SYMBOLS: [&str; 23] = [
+const SYMBOLS: [&str; 26] = [
     "\\==", "=..", "|&|", "|||", "=:=", "=\\=", "!==", "<-", "<:", ":-", "::", "==", "<=", ">=",
-    "**", "!=", "\\=", "\\+", "&&", "||", "=<", "->", "<>",
+    "**", "!=", "\\=", "\\+", "&&", "||", "=<", "->", "<>", "<–", "<—", "<−",
 ];
 
 fn is_word_character(character: char) -> bool {

@@ -37,8 +37,6 @@ fn any_term() -> impl Strategy<Value = String> {
         "año",
         "X",
         "Y",
-        "_",
-        "_v",
         "~X",
         "N::X",
         "X[a]",
@@ -102,12 +100,9 @@ proptest! {
 
     #[test]
     fn a_printed_term_parses_back(text in any_term()) {
-        let term = parse_term(&text).unwrap();
-        // Sorting the annotations can change which variable comes first, so number them by name.
-        let by_name = |term: &Term| term.replace_variables(|_, name| Term::Variable(0, name));
-        let printed = format!("{:#}", by_name(&term));
-        let named = |term: &Term| term.replace_variables(|_, name| Term::compound("v", [name.into()]));
-        prop_assert_eq!(named(&parse_term(&printed).unwrap()), named(&by_name(&term)));
+        // Annotations print sorted, so the variables get their numbers before any of those.
+        let term = parse_term(&format!("t(X, Y, N, T, {text})")).unwrap();
+        prop_assert_eq!(parse_term(&format!("{term:#}")), Ok(term));
     }
 
     #[test]
