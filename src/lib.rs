@@ -34,6 +34,9 @@ mod runtime;
 mod debugger;
 
 #[cfg(feature = "cli")]
+mod check;
+
+#[cfg(feature = "cli")]
 mod experiment;
 
 #[cfg(feature = "cli")]

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Refusal, console};
+use crate::check;
 use crate::diagnostic::Diagnostic;
-use crate::project::Project;
+use crate::project::{Project, Setup};
 pub(super) use crate::runtime::parse_duration as duration;
-use crate::runtime::{Simulation, load_programs};
+use crate::runtime::{Programs, Simulation};
 
 #[derive(Args, Clone)]
 pub(super) struct Input {
@@ -62,15 +63,23 @@ impl Input {
         Ok(project)
     }
 
+    /// Loads and checks the program, and gives it unless there is an error that prevents a run.
+    pub(super) fn examine(&self) -> (Option<(Setup, Programs)>, Vec<Diagnostic>) {
+        match self.project() {
+            Ok(project) => {
+                let setup = project.resolve_partly();
+                let (programs, found) = check::examine(&project, &setup);
+                (programs.map(|programs| (setup, programs)), found)
+            }
+            Err(error) => (None, vec![error]),
+        }
+    }
+
     /// Loads the program, reports its warnings, and readies it for the first round.
     pub(super) fn start(&self, seed: u64) -> Result<Simulation, Refusal> {
-        let setup = self.project()?.resolve()?;
-        let programs = load_programs(&setup)?;
-        setup
-            .warnings
-            .iter()
-            .chain(programs.values().flat_map(|program| &program.warnings))
-            .for_each(console::report);
+        let (loaded, found) = self.examine();
+        let Some((setup, programs)) = loaded else { return Err(Refusal(found)) };
+        found.into_iter().for_each(|remark| console::report(&remark.into_warning()));
         Ok(Simulation::start(setup, programs, seed)?)
     }
 }

@@ -1,5 +1,6 @@
 //! The command line: the only layer that prints or exits.
 
+mod check;
 mod console;
 mod input;
 mod metrics;
@@ -30,6 +31,8 @@ struct Arguments {
 enum Command {
     /// Run a multi-agent program
     Run(run::Arguments),
+    /// Report errors and likely mistakes without running
+    Check(check::Arguments),
     /// Run a grid of settings over many seeds, and write tables and plots
     Sweep(sweep::Arguments),
     /// Write a project that runs, small or copied from a bundled example
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
     console::start_logging(verbose);
     let outcome = match command {
         Command::Run(arguments) => run::main(&arguments),
+        Command::Check(arguments) => Ok(check::main(&arguments)),
         Command::Sweep(arguments) => sweep::main(&arguments),
         Command::New(arguments) => new::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),

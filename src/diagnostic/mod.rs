@@ -90,6 +90,10 @@ impl Diagnostic {
         self.0.severity == Severity::Error
     }
 
+    pub(crate) fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
     pub(crate) fn mend(&self) -> Option<&str> {
         self.0.help.as_deref()
     }

@@ -41,6 +41,7 @@ struct Memory {
     texts: BTreeMap<Arc<str>, Arc<str>>,
     /// What each name, asked for beside some file, turned out to be.
     found: BTreeMap<(String, Option<String>), Arc<str>>,
+    nesting_limit: Option<usize>,
 }
 
 impl Clone for Files {
@@ -144,7 +145,7 @@ impl Files {
 
     /// Has the file read afresh next time. Takes its name, or what it was asked for as.
     pub(crate) fn forget(&self, name: &str) {
-        let Memory { texts, found } = &mut *self.memory();
+        let Memory { texts, found, .. } = &mut *self.memory();
         texts.remove(name);
         for ((asked, _), file) in found.iter() {
             if asked == name {
@@ -152,6 +153,15 @@ impl Files {
             }
         }
         found.retain(|_, file| texts.contains_key(file));
+    }
+
+    /// How deep the brackets of these sources may nest, if the user has said.
+    pub(crate) fn nesting_limit(&self) -> Option<usize> {
+        self.memory().nesting_limit
+    }
+
+    pub(crate) fn set_nesting_limit(&self, limit: usize) {
+        self.memory().nesting_limit = Some(limit);
     }
 
     fn memory(&self) -> MutexGuard<'_, Memory> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Fault;
 
 macro_rules! limits {
-    ($($variant:ident $name:literal = $default:literal, $what:literal;)*) => {
+    ($($variant:ident $name:literal = $default:expr, $what:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Limit { $($variant),* }
 
@@ -32,6 +32,7 @@ macro_rules! limits {
 }
 
 limits! {
+    SourceNesting "source_nesting" = crate::syntax::DEFAULT_NESTING_LIMIT, "brackets open at once in a source file";
     RuleDepth "rule_depth" = 2_000_000, "nested rule calls";
     QuerySteps "query_steps" = 200_000_000, "steps in one query";
     Variables "variables" = 30_000_000, "variables or collected answers in one intention";

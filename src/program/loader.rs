@@ -8,7 +8,8 @@ use crate::files::{Files, SourceFile, path};
 use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
 use crate::term::{PlanParts, Predicate, Symbol, Term, hash_text, sym};
 
-const DEEPEST_INCLUDE: usize = 64;
+/// For includes, and for the blocks of one file.
+const DEEPEST: usize = 64;
 
 /// Files that each include the next twice would otherwise take exponential time.
 const MOST_INCLUDES: usize = 10_000;
@@ -75,12 +76,18 @@ impl<'a> Loader<'a> {
         let mut scope = Scope { namespace, ..Scope::default() };
         self.share_functions(&mut scope);
         let mut blocks = Vec::new();
-        let mut reader = Reader::new(&file.name, &file.text, DEFAULT_NESTING_LIMIT);
+        let limit = self.files.and_then(Files::nesting_limit).unwrap_or(DEFAULT_NESTING_LIMIT);
+        let mut reader = Reader::new(&file.name, &file.text, limit);
         while let Some(item) = reader.next(&scope) {
             match item {
                 Item::Belief(belief) => self.program.beliefs.push(belief),
                 Item::Goal(goal, place) => self.program.goals.push((goal, Some(place))),
                 Item::Plan(plan) => self.program.plans.push(plan),
+                Item::Directive { opens_block: true, place, .. } if blocks.len() == DEEPEST => {
+                    let error = Diagnostic::error(format!("blocks nest more than {DEEPEST} deep"));
+                    self.report_at(place, error.help("close each with `{ end }`"));
+                    blocks.clear();
+                }
                 Item::Directive { opens_block: true, call, place } => {
                     let (outer_namespace, first_plan) = (scope.namespace, self.program.plans.len());
                     if name_of(&call) == "namespace" {
@@ -160,7 +167,7 @@ impl<'a> Loader<'a> {
         };
         if kind == "local" && scope.resolve(name) == name {
             self.last_local += 1;
-            scope.locals.push((name, Symbol::new(&format!("#{}{name}", self.last_local))));
+            scope.locals.insert(name, Symbol::new(&format!("#{}{name}", self.last_local)));
         } else if kind != "local" && kind != "global" {
             return Err(misuse(call, "`namespace(name)` or `namespace(name, local)`"));
         }
@@ -209,10 +216,8 @@ impl<'a> Loader<'a> {
         self.includes += 1;
         if self.includes > MOST_INCLUDES {
             return Err(Diagnostic::error(format!("more than {MOST_INCLUDES} files are included")));
-        } else if self.reading.len() > DEEPEST_INCLUDE {
-            return Err(Diagnostic::error(format!(
-                "includes nest more than {DEEPEST_INCLUDE} deep"
-            )));
+        } else if self.reading.len() > DEEPEST {
+            return Err(Diagnostic::error(format!("includes nest more than {DEEPEST} deep")));
         }
         self.read(&file, namespace);
         Ok(())

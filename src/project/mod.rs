@@ -101,6 +101,11 @@ impl Project {
         &self.description
     }
 
+    /// Whether the project file names Java classes, which are left out.
+    pub(crate) fn needs_java(&self) -> bool {
+        !self.remarks.is_empty()
+    }
+
     pub(crate) fn files(&self) -> &Arc<Files> {
         &self.files
     }
@@ -144,7 +149,7 @@ impl Project {
     }
 }
 
-fn is_project_file(name: &str) -> bool {
+pub(crate) fn is_project_file(name: &str) -> bool {
     matches!(path::stem_and_extension(name).1.as_str(), "toml" | "mas2j" | "jcm")
 }
 

@@ -113,6 +113,16 @@ pub(super) fn with_extension(source: &str) -> String {
 impl Project {
     /// What a run starts with, or else every error, with the warnings among them.
     pub(crate) fn resolve(&self) -> Result<Setup, Vec<Diagnostic>> {
+        let setup = self.resolve_partly();
+        if setup.warnings.iter().any(Diagnostic::is_error) {
+            Err(setup.warnings)
+        } else {
+            Ok(setup)
+        }
+    }
+
+    /// As much as can be resolved. Its `warnings` hold the errors too.
+    pub(crate) fn resolve_partly(&self) -> Setup {
         let mut remarks = self.remarks.clone();
         let mut agents = Vec::new();
         for declaration in &self.agents {
@@ -124,11 +134,8 @@ impl Project {
         let world = self.world.as_ref().map(|world| self.filled_world(world)).transpose();
         let world = world.map_err(|error| remarks.push(error)).unwrap_or_default();
         let remarks: Vec<_> = remarks.into_iter().map(|remark| self.files.quote(remark)).collect();
-        if remarks.iter().any(Diagnostic::is_error) {
-            return Err(remarks);
-        }
         let parameters = self.parameters.iter();
-        Ok(Setup {
+        Setup {
             files: self.files.clone(),
             agents,
             parameters: parameters
@@ -139,7 +146,7 @@ impl Project {
             limits: self.limits.clone(),
             warnings: remarks,
             extensions: self.extensions.clone(),
-        })
+        }
     }
 
     fn filled_world(&self, world: &WorldSpec) -> Result<WorldSpec, Diagnostic> {

@@ -63,7 +63,11 @@ impl Builder<'_> {
         let range = self.range(&pair);
         let Some(body) = pair.clone().into_inner().find(|part| part.as_rule() == Rule::rule_body)
         else {
-            return self.named(first(pair), "belief");
+            // What starts like an action is a stray step, which `check` will point at.
+            return match pair.as_str().starts_with('.') {
+                true => self.in_code(|builder| builder.named(first(pair), "belief")),
+                false => self.named(first(pair), "belief"),
+            };
         };
         self.in_code(|builder| {
             let head = builder.named(first(pair), "belief")?;

@@ -1,5 +1,6 @@
 //! Reading a whole file item by item, and going on after a mistake.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::builder::{Builder, Built};
@@ -23,6 +24,8 @@ pub(crate) struct Reader<'a> {
     skipped_braces: usize,
     /// Where the dot of the item just read is, if that was a plan.
     last_plan_dot: Option<usize>,
+    /// The end and depth of the last stretch measured. Without dots, it spans many clauses.
+    measured: Cell<(usize, usize)>,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
 }
@@ -41,6 +44,7 @@ impl<'a> Reader<'a> {
             nesting_limit,
             skipped_braces: 0,
             last_plan_dot: None,
+            measured: Cell::default(),
             errors: Vec::new(),
             warnings: Vec::new(),
         }
@@ -125,7 +129,12 @@ impl<'a> Reader<'a> {
 
     /// Runs `parse` if the clause at `start` is not nested too deeply.
     fn guarded<T: Send>(&self, start: usize, parse: impl FnOnce() -> T + Send) -> Built<T> {
-        let depth = scan::depth(scan::clause_tokens(self.source.text, start), self.nesting_limit)?;
+        let (mut end, mut depth) = self.measured.get();
+        if start >= end {
+            let tokens = scan::clause_tokens(self.source.text, start);
+            depth = scan::depth(tokens.inspect(|token| end = token.end()), self.nesting_limit)?;
+            self.measured.set((end, depth));
+        }
         scan::with_stack_for(depth, parse)
     }
 
@@ -133,10 +142,11 @@ impl<'a> Reader<'a> {
         let (text, start) = (self.source.text, self.at);
         let failed =
             |problem, next| Attempt { item: Err(problem), missing_semicolons: Vec::new(), next };
+        let source = &self.source;
         let parse = || {
-            let pair = self.source.recognise(Rule::item, start..text.len())?.next();
+            let pair = source.recognise(Rule::item, start..text.len())?.next();
             let pair = pair.ok_or(Stop { at: start, expected: Vec::new() })?;
-            let mut builder = Builder::new(&self.source, start, scope);
+            let mut builder = Builder::new(source, start, scope);
             let next = builder.range(&pair).end;
             let closed = pair.as_rule() == Rule::directive
                 || pair.clone().into_inner().any(|part| part.as_rule() == Rule::dot);
@@ -168,8 +178,8 @@ impl<'a> Reader<'a> {
 
     /// How far an item gets in this part of the text, or `None` if it is complete there.
     fn stops_at(&self, part: Range<usize>) -> Option<usize> {
-        let start = part.start;
-        let parse = || self.source.recognise(Rule::item, part).err().map(|stop| stop.at);
+        let (source, start) = (&self.source, part.start);
+        let parse = || source.recognise(Rule::item, part).err().map(|stop| stop.at);
         self.guarded(start, parse).unwrap_or(Some(start))
     }
 
@@ -202,9 +212,10 @@ impl<'a> Reader<'a> {
     /// Where the next clause probably starts, after a mistake at `mistake`.
     fn resumption(&self, mistake: usize) -> usize {
         let text = self.source.text;
-        let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length);
         if mistake == self.at && text[mistake..].starts_with(['#', '%']) {
-            return line_end(mistake);
+            let line_end = text[mistake..].find('\n').map_or(text.len(), |length| mistake + length);
+            let mut tokens = scan::tokens(text, mistake);
+            return tokens.find(|token| token.start > line_end).map_or(text.len(), |it| it.start);
         }
         let is_directive = text[self.at..].starts_with('{');
         let mut tokens = scan::tokens(text, self.at).skip_while(|token| token.end() <= mistake);

@@ -141,7 +141,7 @@ pub(super) fn depth<'a>(
             Kind::Open if open == limit => {
                 let message = format!("brackets are nested more than {limit} deep");
                 return Err(Problem::new(token.range(), message).help(
-                    "build the term in smaller parts, or raise the limit on source nesting",
+                    "build the term in parts, or raise the limit with `--limit source_nesting=N`",
                 ));
             }
             Kind::Open => open += 1,
@@ -158,8 +158,8 @@ pub(super) fn with_stack_for<T: Send>(
     depth: usize,
     parse: impl FnOnce() -> T + Send,
 ) -> Result<T, Problem> {
-    /// Several times what one level takes in an unoptimised build.
-    const BYTES_PER_LEVEL: usize = 64 << 10;
+    /// Several times what one level takes.
+    const BYTES_PER_LEVEL: usize = if cfg!(debug_assertions) { 64 << 10 } else { 16 << 10 };
     const FITS_ANY_THREAD: usize = 16;
     if depth <= FITS_ANY_THREAD {
         return Ok(parse());

@@ -1,5 +1,7 @@
 //! What the directives of a file change about the text that follows them.
 
+use rustc_hash::FxHashMap;
+
 use crate::term::{Symbol, sym};
 
 #[derive(Clone)]
@@ -7,14 +9,14 @@ pub(crate) struct Scope {
     /// The namespace of beliefs, goals and triggers that name none.
     pub namespace: Symbol,
     /// Each local namespace as it is written, with its private name.
-    pub locals: Vec<(Symbol, Symbol)>,
+    pub locals: FxHashMap<Symbol, Symbol>,
     /// The names given to `register_function`, which may be used in arithmetic.
     pub functions: Vec<Symbol>,
 }
 
 impl Default for Scope {
     fn default() -> Scope {
-        Scope { namespace: sym::DEFAULT, locals: Vec::new(), functions: Vec::new() }
+        Scope { namespace: sym::DEFAULT, locals: FxHashMap::default(), functions: Vec::new() }
     }
 }
 
@@ -24,7 +26,6 @@ impl Scope {
         if written == sym::THIS_NAMESPACE {
             return self.namespace;
         }
-        let local = self.locals.iter().find(|(name, _)| *name == written);
-        local.map_or(written, |(_, private)| *private)
+        self.locals.get(&written).copied().unwrap_or(written)
     }
 }

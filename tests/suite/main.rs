@@ -1,5 +1,6 @@
 //! Tests through AgentSpeak text and the command line. One binary, so that it links once.
 
+mod check;
 mod conformance;
 mod ion;
 mod madem;
@@ -7,3 +8,5 @@ mod queries;
 mod running;
 mod semantics;
 mod support;
+mod syntax;
+mod syntax_errors;

@@ -1,0 +1,49 @@
+//! Near matches for a name that nothing answers to.
+
+use super::outline::Name;
+use crate::diagnostic::{Diagnostic, nearest};
+
+/// What `name` is most likely a slip for: another arity or sign, or else another spelling.
+pub(super) fn near(name: Name, known: impl Iterator<Item = Name> + Clone) -> Option<Name> {
+    let closest = |functor: &str| {
+        let namesakes =
+            known.clone().filter(|other| other.functor.as_str() == functor && *other != name);
+        namesakes
+            .min_by_key(|other| (other.negated != name.negated, other.arity.abs_diff(name.arity)))
+    };
+    let functor = name.functor.as_str();
+    // Every short name is near every other.
+    let spellings = known
+        .clone()
+        .map(|other| other.functor.as_str())
+        .filter(|other| other.len().max(functor.len()) > 2);
+    closest(functor).or_else(|| closest(nearest(functor, spellings)?))
+}
+
+pub(super) fn arguments(count: usize) -> String {
+    match count {
+        0 => "no arguments".to_owned(),
+        1 => "1 argument".to_owned(),
+        _ => format!("{count} arguments"),
+    }
+}
+
+pub(super) fn suggest(
+    warning: Diagnostic,
+    name: Name,
+    known: impl Iterator<Item = Name> + Clone,
+) -> Diagnostic {
+    let Some(near) = near(name, known) else { return warning };
+    let warning = warning.help(format!("did you mean `{near}`?"));
+    if near.functor != name.functor {
+        warning
+    } else if near.negated != name.negated {
+        warning.note("`~p` is a belief of its own; `not p` tests that `p` is not believed")
+    } else {
+        let (expected, given) = (arguments(near.arity), name.arity);
+        warning.note(format!(
+            "wrong arity: `{}` has {expected} elsewhere, and {given} here",
+            name.functor
+        ))
+    }
+}

@@ -1,0 +1,155 @@
+//! Messages that come to nothing.
+
+use super::cast::{Cast, Role};
+use super::hint;
+use super::missing::Supply;
+use super::outline::{Message, Name};
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::term::{Symbol, Term, sym};
+
+const PERFORMATIVES: [Symbol; 10] = [
+    sym::TELL,
+    sym::UNTELL,
+    sym::ACHIEVE,
+    sym::UNACHIEVE,
+    sym::SIGNAL,
+    sym::ASK_ONE,
+    sym::ASK_ALL,
+    sym::ASK_HOW,
+    sym::TELL_HOW,
+    sym::UNTELL_HOW,
+];
+
+pub(super) fn check(
+    cast: &Cast,
+    supply: &Supply,
+    sender: &Role,
+    message: &Message,
+) -> Option<Diagnostic> {
+    if cast.has_unseen_code {
+        return None;
+    }
+    let receivers = match receivers(cast, sender, message.to.as_ref()) {
+        Ok(receivers) => receivers,
+        Err(name) => return unknown_receiver(cast, &name),
+    };
+    if receivers.is_empty() || receivers.iter().any(|role| role.reads_own_mail()) {
+        return None;
+    }
+    let performative = message.performative?;
+    if !PERFORMATIVES.contains(&performative) {
+        let known = PERFORMATIVES.map(Symbol::as_str);
+        let help = match nearest(performative.as_str(), known) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("the performatives are: {}", known.join(", ")),
+        };
+        return Some(
+            Diagnostic::warning(format!("unknown performative `{performative}`")).help(help),
+        );
+    }
+    let name = Name::of(&message.content)?;
+    let outlines = receivers.iter().map(|role| &role.outline);
+    let is_told = || {
+        let mut messages = cast.outlines().flat_map(|outline| &outline.messages);
+        messages.any(|other| {
+            other.performative == Some(sym::TELL) && Name::of(&other.content) == Some(name)
+        })
+    };
+    let (problem, known): (_, Vec<&Name>) = match performative.as_str() {
+        "achieve" if !receivers.iter().any(|role| supply.could_achieve(role, name)) => (
+            format!("no receiver has a plan for the goal `{name}`"),
+            outlines.flat_map(|outline| &outline.goal_plans.known).collect(),
+        ),
+        "askOne" | "askAll"
+            if !receivers.iter().any(|role| supply.could_know(role, name)) && !is_told() =>
+        {
+            (
+                format!("`{name}` is asked for, but no receiver can believe it"),
+                outlines
+                    .flat_map(|it| it.beliefs.known.iter().chain(&it.test_plans.known))
+                    .collect(),
+            )
+        }
+        "tell" | "signal"
+            if !message.is_paired && !receivers.iter().any(|role| could_use(cast, role, name)) =>
+        {
+            if receivers.iter().any(|role| role.outline.goal_plans.known.contains(&name)) {
+                let warning =
+                    Diagnostic::warning(format!("no plan or query uses the message `{name}`"));
+                return Some(
+                    warning
+                        .help("the receiver has a plan for it as a goal: send it with `achieve`"),
+                );
+            }
+            (
+                format!("no plan or query uses the message `{name}`"),
+                outlines
+                    .flat_map(|it| it.belief_plans.known.iter().chain(&it.queries.known))
+                    .collect(),
+            )
+        }
+        _ => return None,
+    };
+    Some(hint::suggest(Diagnostic::warning(problem), name, known.into_iter().copied()))
+}
+
+/// The roles that may get the message, or the name of a receiver that does not exist.
+fn receivers<'a>(
+    cast: &'a Cast,
+    sender: &'a Role,
+    to: Option<&Term>,
+) -> Result<Vec<&'a Role<'a>>, String> {
+    let Some(to @ (Term::Atom(_) | Term::String(_))) = to else {
+        // A lone agent's message is for someone outside what is being checked.
+        return Ok(if cast.is_lone_agent() { Vec::new() } else { cast.roles.iter().collect() });
+    };
+    let name = to.text();
+    if name == "self" {
+        return Ok(vec![sender]);
+    }
+    let declared: Vec<_> = cast.roles.iter().filter(|role| role.has_agent(&name)).collect();
+    if !declared.is_empty() {
+        Ok(declared)
+    } else if cast.anyone_calls(".create_agent")
+        || cast.anyone_calls(".clone")
+        || cast.world.is_some()
+        || name == "df"
+    {
+        Ok(Vec::new())
+    } else {
+        Err(name.into_owned())
+    }
+}
+
+/// Only beside a near name, since the files checked may be part of a larger project.
+fn unknown_receiver(cast: &Cast, name: &str) -> Option<Diagnostic> {
+    let groups = || cast.roles.iter().flat_map(|role| &role.groups).filter(|group| group.count > 0);
+    let near = nearest(name, groups().map(|group| &*group.name))
+        .filter(|_| name.len() > 2 && !cast.is_lone_agent())?;
+    let number = if groups().any(|group| group.name == near && !group.numbered) { "" } else { "1" };
+    Some(
+        Diagnostic::warning(format!("there is no agent called `{name}`"))
+            .help(format!("did you mean `{near}{number}`?")),
+    )
+}
+
+fn could_use(cast: &Cast, receiver: &Role, name: Name) -> bool {
+    let outline = &receiver.outline;
+    let is_asked = || {
+        cast.outlines().flat_map(|other| &other.messages).any(|message| {
+            message.performative.is_none_or(|kind| kind == sym::ASK_ONE || kind == sym::ASK_ALL)
+                && Name::of(&message.content).is_none_or(|asked| asked == name)
+        })
+    };
+    let is_used_elsewhere = || {
+        cast.outlines()
+            .any(|it| it.belief_plans.known.contains(&name) || it.queries.known.contains(&name))
+    };
+    outline.belief_plans.may_hold(name)
+        || outline.queries.known.contains(&name)
+        || matches!(name.functor.as_str(), "utility" | "pair_utility" | "select__option")
+        || outline.mentions(name.functor)
+        || is_asked()
+        || (outline.queries.open || cast.plans_may_arrive(receiver))
+            && (cast.could_circulate(name) || is_used_elsewhere())
+}

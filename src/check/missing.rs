@@ -1,0 +1,190 @@
+//! Goals with no plan, beliefs that nothing adds, and MADeM views that nobody values.
+
+use std::collections::BTreeSet;
+
+use super::cast::{Cast, Role};
+use super::hint;
+use super::outline::{Name, Outline, Usage, Use};
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::term::{Symbol, Term, sym};
+
+/// The beliefs and signals that the interpreter itself gives.
+const BUILT_IN: [&str; 5] =
+    ["provider", "madem_result", "jag_sleeping", "jag_awaking", "jag_shutting_down"];
+
+/// `.wait(never)` is how a plan says that it waits until it is dropped.
+const NEVER: [&str; 2] = ["never", "forever"];
+
+/// What reaches agents from outside their own programs.
+pub(super) struct Supply<'a> {
+    cast: &'a Cast<'a>,
+    told: BTreeSet<Name>,
+    tells_variables: bool,
+    /// Whether there is, or is meant to be, a world that does not list its percepts.
+    percepts_unknown: bool,
+    /// Whether the program speaks of agents that the project does not have.
+    is_partial: bool,
+}
+
+impl<'a> Supply<'a> {
+    pub(super) fn new(cast: &'a Cast<'a>) -> Supply<'a> {
+        let messages = || cast.outlines().flat_map(|outline| &outline.messages);
+        // The answer to a question is a `tell` of what was asked.
+        let informative = messages().filter(|message| {
+            message
+                .performative
+                .is_none_or(|kind| ![sym::ACHIEVE, sym::UNACHIEVE, sym::UNTELL].contains(&kind))
+        });
+        let (told, variables): (Vec<_>, Vec<_>) =
+            informative.map(|message| Name::of(&message.content)).partition(Option::is_some);
+        let acts = |outline: &Outline| {
+            outline
+                .uses
+                .iter()
+                .any(|it| it.usage == Usage::WorldAction && Name::of(&it.term).is_some())
+        };
+        let is_absent = |name: &Term| !cast.roles.iter().any(|role| role.has_agent(&name.text()));
+        Supply {
+            cast,
+            told: told.into_iter().flatten().collect(),
+            tells_variables: !variables.is_empty(),
+            percepts_unknown: match cast.world {
+                Some(world) => world.percepts.is_none(),
+                None => cast.outlines().any(acts),
+            },
+            is_partial: cast.is_lone_agent()
+                && messages().any(|message| {
+                    message
+                        .to
+                        .as_ref()
+                        .is_none_or(|to| to.as_atom() != Some(sym::SELF) && is_absent(to))
+                }),
+        }
+    }
+
+    fn percepts(&self, arity: usize) -> impl Iterator<Item = Name> + Clone {
+        let listed =
+            self.cast.world.and_then(|world| world.percepts.as_ref()).into_iter().flatten();
+        listed.map(move |it| Name {
+            functor: it.name,
+            arity: it.arity.unwrap_or(arity),
+            negated: false,
+        })
+    }
+
+    fn is_unknowable(&self) -> bool {
+        self.cast.has_unseen_code || self.percepts_unknown || self.is_partial
+    }
+
+    /// Whether an agent of the role could believe this without being told.
+    pub(super) fn could_know(&self, role: &Role, name: Name) -> bool {
+        let outline = &role.outline;
+        let is_dynamic =
+            outline.beliefs.open || self.tells_variables || self.cast.plans_may_arrive(role);
+        self.is_unknowable()
+            || outline.beliefs.known.contains(&name)
+            || outline.test_plans.may_hold(name)
+            || BUILT_IN.contains(&name.functor.as_str())
+            || self.percepts(name.arity).any(|percept| percept == Name { negated: false, ..name })
+            || is_dynamic
+                && (self.cast.could_circulate(name)
+                    || self.cast.outlines().any(|other| other.beliefs.known.contains(&name)))
+    }
+
+    pub(super) fn belief(&self, role: &Role, test: &Use) -> Option<Diagnostic> {
+        let name = Name::of(&test.term)
+            .filter(|name| name.arity > 0 || !NEVER.contains(&name.functor.as_str()))?;
+        // A lone file that names a source is waiting for a partner.
+        let awaits_partner = self.cast.roles.len() == 1
+            && test
+                .term
+                .annotations()
+                .find(sym::SOURCE, 1)
+                .is_some_and(|source| source.args()[0] != sym::SELF.into());
+        if self.told.contains(&name) || awaits_partner || self.could_know(role, name) {
+            return None;
+        }
+        let own = role.outline.beliefs.known.iter().chain(&self.told).copied();
+        let known = own.chain(self.percepts(name.arity));
+        let warning = if test.usage == Usage::Query {
+            Diagnostic::warning(format!("`{name}` is tested, but nothing can add it"))
+        } else {
+            // A plan for an event that never comes may be a spare; beside a near name, it is a slip.
+            hint::near(name, known.clone())?;
+            Diagnostic::warning(format!("this plan can never be chosen: nothing can add `{name}`"))
+        };
+        Some(hint::suggest(warning, name, known))
+    }
+
+    pub(super) fn could_achieve(&self, role: &Role, name: Name) -> bool {
+        let is_somewhere =
+            || self.cast.outlines().any(|other| other.goal_plans.known.contains(&name));
+        self.cast.has_unseen_code
+            || role.outline.goal_plans.may_hold(name)
+            // A failure plan for the very goal shows that having no plan was foreseen.
+            || role.outline.failure_plans.known.contains(&name)
+            || name.functor == sym::KQML_RECEIVED
+            || self.cast.plans_may_arrive(role)
+                && (self.is_partial || is_somewhere() || self.cast.could_circulate(name))
+    }
+
+    pub(super) fn goal(&self, role: &Role, goal: &Use) -> Option<Diagnostic> {
+        let name = Name::of(&goal.term).filter(|name| !self.could_achieve(role, *name))?;
+        let warning = Diagnostic::warning(format!("no plan for the goal `{name}`"));
+        if role.outline.belief_plans.known.contains(&name) {
+            let functor = name.functor;
+            return Some(warning.help(format!(
+                "the plan for `+{functor}` answers a belief; one for a goal starts `+!{functor}`"
+            )));
+        }
+        Some(hint::suggest(warning, name, role.outline.goal_plans.known.iter().copied()))
+    }
+
+    /// The views of a decision for which no agent has a `utility` or `pair_utility`.
+    pub(super) fn views(&self, call: &Term) -> Vec<Diagnostic> {
+        let (Some(".madem_decide" | ".madem_launch"), [_, _, views, ..]) =
+            (call.functor().map(Symbol::as_str), call.args())
+        else {
+            return Vec::new();
+        };
+        let is_preference = |name: Name| {
+            matches!((name.functor.as_str(), name.arity), ("utility", 4) | ("pair_utility", 5))
+        };
+        let stated = self.cast.outlines().flat_map(|outline| {
+            outline.belief_terms().chain(outline.messages.iter().map(|message| &message.content))
+        });
+        let valued: BTreeSet<&Term> = stated
+            .filter(|belief| Name::of(belief).is_some_and(is_preference))
+            .filter_map(|belief| belief.args().first())
+            .collect();
+        let is_dynamic =
+            self.tells_variables || self.cast.outlines().any(|outline| outline.beliefs.open);
+        let utility = Name { functor: "utility".into(), arity: 4, negated: false };
+        if self.cast.has_unseen_code
+            || self.is_partial
+            || valued.iter().any(|view| !view.is_ground())
+            || self.percepts(4).any(is_preference)
+            || is_dynamic && self.cast.could_circulate(utility)
+        {
+            return Vec::new();
+        }
+        let unvalued = views.items().filter(|view| view.is_ground() && !valued.contains(view));
+        let warning = |view: &Term| {
+            let warning = Diagnostic::warning(format!(
+                "nobody has a utility for the view `{}`",
+                view.brief()
+            ));
+            match nearest(
+                &view.text(),
+                valued.iter().filter_map(|view| Some(view.as_atom()?.as_str())),
+            ) {
+                Some(near) => warning.help(format!("did you mean `{near}`?")),
+                None => warning.help(format!(
+                    "give the bidders a rule for `utility({}, Asker, Assignment, U)`",
+                    view.brief()
+                )),
+            }
+        };
+        unvalued.map(warning).collect()
+    }
+}

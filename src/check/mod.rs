@@ -1,0 +1,189 @@
+//! Likely mistakes in a whole project, found without running it.
+//!
+//! A false alarm is worse than none, so whatever could explain a suspect silences it.
+
+mod actions;
+mod cast;
+mod formula;
+mod hint;
+mod messages;
+mod missing;
+mod outline;
+mod shadowed;
+mod unbound;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::agent::Registry;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::environment::{self, Vocabulary};
+use crate::project::{self, Project, Setup};
+use crate::runtime::{Programs, load_programs};
+use crate::term::{Term, sym};
+use cast::{Cast, Role};
+use missing::Supply;
+use outline::{Name, Usage};
+
+/// Looking for near matches takes time, and nobody reads on for ever.
+const MOST_WARNINGS: usize = 200;
+
+/// Loads a project's sources and says all that is wrong with it. The programs come back if the
+/// run can start, which it can despite errors in files that it would load only later.
+pub(crate) fn examine(project: &Project, setup: &Setup) -> (Option<Programs>, Vec<Diagnostic>) {
+    let mut found = setup.warnings.clone();
+    let is_resolved = !found.iter().any(Diagnostic::is_error);
+    let world = match vocabulary(setup) {
+        // The Java that is left out may give any percept, and take any action.
+        Ok(None) if project.needs_java() => Ok(Some(Vocabulary::default())),
+        world => world,
+    };
+    let (programs, world) = match (load_programs(setup), world) {
+        (Ok(programs), Ok(world)) => (programs, world),
+        (programs, world) => {
+            found.extend(world.err().into_iter().chain(programs.err().into_iter().flatten()));
+            return (None, without_repeats(found));
+        }
+    };
+    found.extend(programs.values().flat_map(|program| program.warnings.iter().cloned()));
+    if is_resolved || project.needs_java() {
+        found.extend(analyse(setup, programs.clone(), &crate::actions::registry(), world.as_ref()));
+    }
+    (is_resolved.then_some(programs), without_repeats(found))
+}
+
+/// A file that several agents include is read once for each.
+fn without_repeats(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    found.retain(|it| seen.insert((it.place(), it.message().to_owned())));
+    found
+}
+
+fn vocabulary(setup: &Setup) -> Result<Option<Vocabulary>, Diagnostic> {
+    let Some(world) = &setup.world else { return Ok(None) };
+    let kinds = crate::worlds::built_in();
+    let asked = match kinds.iter().find(|kind| kind.name == world.kind) {
+        Some(kind) => {
+            let (settings, place, files) = (&world.settings, world.place, &*setup.files);
+            (kind.vocabulary)(&environment::Setup { settings, place, seed: 0, agents: &[], files })
+        }
+        None => {
+            let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
+            Err(project::unknown("world", &world.kind, &names).at(world.place))
+        }
+    };
+    asked.map(Some).map_err(|error| setup.files.quote(error))
+}
+
+fn analyse(
+    setup: &Setup,
+    mut programs: Programs,
+    registry: &Registry,
+    world: Option<&Vocabulary>,
+) -> Vec<Diagnostic> {
+    let mut reports = cast::load_later_sources(setup, &mut programs);
+    let mut cast = Cast::new(setup, &programs, world);
+    cast.has_unseen_code |= reports.iter().any(Diagnostic::is_error);
+    let supply = Supply::new(&cast);
+    let mut findings = Findings::default();
+    for role in &cast.roles {
+        findings.judge_uses(&cast, &supply, registry, role);
+        findings.judge_clauses(&cast, role);
+    }
+    reports.extend(findings.finish().map(|warning| setup.files.quote(warning)));
+    reports
+}
+
+#[derive(Default)]
+struct Findings {
+    warnings: Vec<(Option<Name>, Diagnostic)>,
+    /// Uses that are right for some role. A shared file need not suit every agent that includes it.
+    acquitted: FxHashSet<(Option<Name>, Option<Place>)>,
+}
+
+impl Findings {
+    fn is_full(&self) -> bool {
+        self.warnings.len() >= MOST_WARNINGS
+    }
+
+    fn record(&mut self, name: Option<Name>, place: Option<Place>, verdict: Option<Diagnostic>) {
+        match verdict {
+            Some(warning) => self.warnings.push((name, warning.at(place))),
+            None => drop(self.acquitted.insert((name, place))),
+        }
+    }
+
+    fn judge_uses(&mut self, cast: &Cast, supply: &Supply, registry: &Registry, role: &Role) {
+        let mut outsiders = FxHashMap::default();
+        for it in &role.outline.uses {
+            let name = Name::of(&it.term);
+            let verdict = match it.usage {
+                _ if self.is_full() => None,
+                Usage::Goal => supply.goal(role, it),
+                Usage::Query | Usage::Reaction => supply.belief(role, it),
+                Usage::Step | Usage::Condition => {
+                    self.warnings
+                        .extend(supply.views(&it.term).into_iter().map(|w| (None, w.at(it.place))));
+                    actions::internal(cast, registry, role, it)
+                }
+                Usage::Function => actions::function(role, it),
+                Usage::WorldAction => actions::of_world(cast, registry, role, it),
+                Usage::Stray => Some(actions::stray(it)),
+            };
+            // What must come from outside the program is listed once, where it is first used.
+            let is_outsider = it.usage == Usage::WorldAction && cast.world.is_none()
+                || matches!(it.usage, Usage::Step | Usage::Condition)
+                    && name.is_some_and(|name| !name.functor.as_str().starts_with('.'));
+            match verdict {
+                Some(warning) if is_outsider => {
+                    let (first, _) = outsiders
+                        .entry(warning.message().to_owned())
+                        .or_insert((it.place, warning));
+                    *first = std::cmp::min_by_key(*first, it.place, |place| place.map(Place::span));
+                }
+                verdict => self.record(name, it.place, verdict),
+            }
+        }
+        self.warnings
+            .extend(outsiders.into_values().map(|(place, warning)| (None, warning.at(place))));
+        for message in role.outline.messages.iter().filter(|message| message.place.is_some()) {
+            let verdict = (!self.is_full()).then(|| messages::check(cast, supply, role, message));
+            self.record(Name::of(&message.content), message.place, verdict.flatten());
+        }
+    }
+
+    fn judge_clauses(&mut self, cast: &Cast, role: &Role) {
+        let outline = &role.outline;
+        let chooses_otherwise =
+            outline.beliefs.known.iter().any(|name| name.functor == sym::SELECT_OPTION)
+                || [".remove_plan", ".relevant_plan", ".relevant_plans", ".plan_label"]
+                    .iter()
+                    .any(|it| outline.calls(it))
+                || cast
+                    .outlines()
+                    .flat_map(|it| &it.messages)
+                    .any(|it| it.performative == Some(sym::ASK_HOW));
+        for program in &role.programs {
+            let rules = program.beliefs.iter().filter(|belief| belief.as_rule().is_some());
+            let unbound = rules
+                .chain(&program.plans)
+                .filter(|it| !Term::is_ground(it))
+                .flat_map(unbound::check);
+            let shadowed = if chooses_otherwise { Vec::new() } else { shadowed::check(program) };
+            self.warnings
+                .extend(unbound.chain(shadowed).take(MOST_WARNINGS).map(|warning| (None, warning)));
+        }
+    }
+
+    fn finish(self) -> impl Iterator<Item = Diagnostic> {
+        let Findings { mut warnings, acquitted } = self;
+        warnings.retain(|(name, warning)| {
+            name.is_none() || !acquitted.contains(&(*name, warning.place()))
+        });
+        let mut warnings: Vec<_> = warnings.into_iter().map(|(_, warning)| warning).collect();
+        // The user cannot mend the built-in libraries.
+        warnings
+            .retain(|it| it.place().is_none_or(|place| !place.span().file.starts_with("<stdlib>")));
+        warnings.sort_by_cached_key(|it| (it.place().map(Place::span), it.message().to_owned()));
+        without_repeats(warnings).into_iter().take(MOST_WARNINGS)
+    }
+}
