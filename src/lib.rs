@@ -1,6 +1,8 @@
 //! Tertulia: an AgentSpeak interpreter with social decision making built in.
 
 // One module a layer. A layer uses only those above it.
+mod sharing;
+
 mod diagnostic;
 
 mod term;

@@ -20,16 +20,13 @@ use crate::term::{Symbol, Term, TriggerKind, sym};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Letter {
     Call {
+        #[serde(with = "crate::sharing")]
         call: Arc<CallForBids>,
         auctioneer: AgentId,
         voter: u32,
     },
     /// No ballot means that the target is gone.
-    Bid {
-        id: u32,
-        voter: u32,
-        ballot: Option<Ballot>,
-    },
+    Bid { id: u32, voter: u32, ballot: Option<Ballot> },
 }
 
 /// Who is told the result of a decision.

@@ -133,8 +133,6 @@ impl Collection {
 struct Entry {
     collection: Collection,
     /// The very node that the program holds: once it is the only one left, the entry can go.
-    /// Terms that were read back from a file share no nodes, so their collections stay.
-    #[serde(skip)]
     handle: Option<Term>,
 }
 

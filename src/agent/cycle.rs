@@ -1,11 +1,13 @@
 //! The reasoning cycle: one message, one event, one step.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Agent, Event, State, Turn};
 use crate::logic::Limit;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
 /// Where an agent is between `+jag_sleeping` and `+jag_awaking`.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Rest {
     Awake,
     /// Running the plan for `+jag_sleeping`, which does not count as waking up.

@@ -1,12 +1,14 @@
 //! Raising events: new goals, belief changes, and the states that goals pass through.
 
+use serde::{Deserialize, Serialize};
+
 use super::notes::{Note, Route, observe};
 use super::{Agent, Intention, Library};
 use crate::diagnostic::Place;
 use crate::logic::{Bindings, End, Fault};
 use crate::term::{Term, TriggerKind, sym};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Event {
     /// Starts a new intention. The literal is a stored term.
     External { kind: TriggerKind, literal: Term, place: Option<Place> },

@@ -1,11 +1,13 @@
 //! Fork and join. Each branch is a whole copy of the intention, with its own bindings.
 
+use serde::{Deserialize, Serialize};
+
 use super::notes::{Note, observe};
 use super::plan::Op;
 use super::{Agent, Intention, Turn};
 
 /// Says that an intention is running one branch of a fork.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Branch {
     fork: u32,
     /// The index of the frame that forked.

@@ -1,5 +1,6 @@
 //! An intention: a stack of running plans over one set of bindings.
 
+use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::fork::Branch;
@@ -11,15 +12,16 @@ use crate::logic::{Bindings, Machine, Mark, Search};
 use crate::term::{Symbol, Term, TriggerKind};
 
 /// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct IntentionRef {
     pub slot: u32,
     pub id: u32,
 }
 
 /// One running plan.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Frame {
+    #[serde(with = "crate::sharing")]
     pub plan: Arc<Plan>,
     /// The event that the plan answers, as a run-time term. `Nil` for a body run from a variable,
     /// which shares the bindings of the frame below.
@@ -70,7 +72,7 @@ impl Frame {
 }
 
 /// An event that an intention has raised, and waits to have a plan for.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Posted {
     pub kind: TriggerKind,
     /// A run-time term.
@@ -81,7 +83,7 @@ pub(crate) struct Posted {
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) enum State {
     /// About to take the top frame's step.
     #[default]
@@ -94,7 +96,7 @@ pub(crate) enum State {
     AwaitingCondition,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Loop {
     /// How many frames there were when the loop began.
     pub depth: u32,
@@ -102,14 +104,14 @@ pub(super) struct Loop {
 }
 
 /// What few intentions need.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Rare {
     pub branches: Vec<Branch>,
     /// The index of each frame with a `hard_deadline`, and its timer.
     pub deadlines: Vec<(u32, TimerKey)>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Intention {
     pub name: IntentionRef,
     /// Outermost first.

@@ -1,15 +1,18 @@
 //! An agent's plans, indexed by trigger and kept in source order.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::Plan;
 use crate::logic::{End, Fault, Functions};
+use crate::sharing::Shared;
 use crate::term::{Annotations, PlanParts, Predicate, Symbol, Term, TriggerKind, sym};
 
 const KINDS: usize = TriggerKind::TestState as usize + 1;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "StoredLibrary", into = "StoredLibrary")]
 pub(crate) struct Library {
     pub functions: Functions,
     plans: Vec<Arc<Plan>>,
@@ -163,5 +166,33 @@ impl Library {
         );
         self.reads_own_mail |= predicate == super::mail::KQML_RECEIVED;
         self.notices_rest |= [sym::JAG_SLEEPING, sym::JAG_AWAKING].contains(&predicate.functor);
+    }
+}
+
+/// A library without its indexes.
+#[derive(Serialize, Deserialize)]
+struct StoredLibrary {
+    functions: Functions,
+    plans: Vec<Shared<Plan>>,
+    unnamed: u32,
+    reads_own_mail: bool,
+    notices_rest: bool,
+}
+
+impl From<Library> for StoredLibrary {
+    fn from(library: Library) -> StoredLibrary {
+        let Library { functions, plans, unnamed, reads_own_mail, notices_rest, .. } = library;
+        let plans = plans.into_iter().map(Shared).collect();
+        StoredLibrary { functions, plans, unnamed, reads_own_mail, notices_rest }
+    }
+}
+
+impl From<StoredLibrary> for Library {
+    fn from(stored: StoredLibrary) -> Library {
+        let StoredLibrary { functions, plans, unnamed, reads_own_mail, notices_rest } = stored;
+        let mut library =
+            Library { functions, unnamed, reads_own_mail, notices_rest, ..Library::default() };
+        plans.iter().for_each(|plan| library.file(&plan.0, End::Back));
+        library
     }
 }

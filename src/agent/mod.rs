@@ -27,6 +27,7 @@ mod waiting;
 
 use std::collections::{BTreeMap, VecDeque};
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use triomphe::Arc;
 
@@ -49,11 +50,12 @@ use crate::logic::BeliefBase;
 use crate::random::Random;
 use crate::term::{Symbol, Term};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Agent {
     pub name: Symbol,
     pub beliefs: BeliefBase,
     /// Shared by all agents that run the same source, until one changes its plans.
+    #[serde(with = "crate::sharing")]
     pub library: Arc<Library>,
     pub random: Random,
     pub mailbox: VecDeque<Message>,
@@ -74,7 +76,7 @@ pub(crate) struct Agent {
 }
 
 /// What most agents in a crowd never need.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Extras {
     timers: BTreeMap<waiting::TimerKey, Timer>,
     /// The slots of intentions that wait for an event or a condition.

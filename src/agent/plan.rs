@@ -1,5 +1,7 @@
 //! Plans compiled to flat steps. A compiled plan is immutable and keeps its source term.
 
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use crate::diagnostic::Place;
@@ -20,6 +22,16 @@ pub(crate) struct Plan {
     pub context: Query,
     pub steps: Box<[Step]>,
     pub scope: Option<Box<Scope>>,
+    recipe: Recipe,
+}
+
+/// What it takes, beside its source, to compile a plan exactly as before.
+#[derive(Serialize, Deserialize)]
+struct Recipe {
+    variables: u32,
+    functions: Functions,
+    /// For a body run from a variable, the place of the step that ran it.
+    inline: Option<Option<Place>>,
 }
 
 /// What a plan adds around its goal for as long as the goal is active.
@@ -223,7 +235,19 @@ impl Plan {
             BodyCompiler { formulas, steps: Vec::new(), pending: Vec::new() }.compile(&body, place);
         let atomic = label.is_some_and(|label| label.annotations().find(sym::ATOMIC, 0).is_some());
         let (source, trigger, predicate) = (source.clone(), literal.clone(), literal.predicate());
-        Some(Plan { source, kind, trigger, predicate, atomic, slots, context, steps, scope })
+        let recipe = Recipe { variables, functions: functions.clone(), inline: None };
+        Some(Plan {
+            source,
+            kind,
+            trigger,
+            predicate,
+            atomic,
+            slots,
+            context,
+            steps,
+            scope,
+            recipe,
+        })
     }
 
     /// Compiles a run-time body whose variables are the first `cells` of an intention.
@@ -246,6 +270,7 @@ impl Plan {
             context: Query::default(),
             steps,
             scope: None,
+            recipe: Recipe { variables: cells, functions: functions.clone(), inline: Some(place) },
         }
     }
 
@@ -271,5 +296,25 @@ impl Plan {
 
     pub(super) fn goal_condition(&self) -> Option<&Query> {
         self.scope.as_ref()?.condition.as_ref()
+    }
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.source, &self.recipe, self.slots, self.steps.len()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Plan {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Plan, D::Error> {
+        let (source, Recipe { variables, functions, inline }, slots, steps) =
+            <(Term, Recipe, u32, usize)>::deserialize(deserializer)?;
+        let plan = match inline {
+            Some(place) => Some(Plan::inline(&source, variables, &functions, place)),
+            None => Plan::compile_nested(&source, variables, &functions, 0),
+        };
+        // Frames hold positions among the steps and the cells.
+        plan.filter(|plan| (plan.slots, plan.steps.len()) == (slots, steps))
+            .ok_or(D::Error::custom("a plan compiles differently"))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Registry;
 use crate::environment::Host;
@@ -17,7 +18,8 @@ use crate::term::{Symbol, Term};
 pub(crate) type AgentId = u32;
 
 /// The living agents. Copies share everything until an agent comes or goes.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "StoredNames", into = "StoredNames")]
 pub(crate) struct Directory(Arc<Names>);
 
 #[derive(Clone, Default)]
@@ -26,6 +28,22 @@ struct Names {
     by_id: Vec<Option<Symbol>>,
     /// The last suffix given out for each name that was taken.
     suffixes: FxHashMap<Symbol, u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNames(Vec<Option<Symbol>>, BTreeMap<Symbol, u32>);
+
+impl From<Directory> for StoredNames {
+    fn from(Directory(names): Directory) -> StoredNames {
+        StoredNames(names.by_id.clone(), names.suffixes.clone().into_iter().collect())
+    }
+}
+
+impl From<StoredNames> for Directory {
+    fn from(StoredNames(by_id, suffixes): StoredNames) -> Directory {
+        let ids = (0..).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, id))).collect();
+        Directory(Arc::new(Names { ids, by_id, suffixes: suffixes.into_iter().collect() }))
+    }
 }
 
 impl Directory {
@@ -70,12 +88,14 @@ impl Directory {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Society {
     pub directory: Directory,
     pub services: super::Services,
+    #[serde(skip)]
     pub actions: Arc<Registry>,
     /// The utility functions written in Rust, by view.
+    #[serde(skip)]
     pub utilities: Arc<BTreeMap<Symbol, Arc<dyn Utility>>>,
     /// The world as the last round left it.
     pub world: Option<Box<Host>>,
@@ -84,8 +104,10 @@ pub(crate) struct Society {
     pub limits: Limits,
     pub seed: u64,
     /// Raised from outside to break off a query that does not end.
+    #[serde(skip)]
     pub abort: Arc<AtomicBool>,
     /// Whether the debugger runs these rounds a second time, so that no file may be written.
+    #[serde(skip)]
     pub replaying: bool,
 }
 

@@ -7,7 +7,7 @@ use super::action::Asker;
 use super::notes::{Note, observe};
 use super::{Agent, Call, Intention, IntentionRef, Running, State, Turn};
 use crate::diagnostic::Place;
-use crate::logic::{Fault, Query};
+use crate::logic::{Fault, Rule};
 use crate::term::{Term, TriggerKind};
 
 /// Names one wait of one intention, so that a late answer cannot end a later wait.
@@ -22,7 +22,7 @@ pub(crate) struct Ticket {
 /// The time, then the order of setting.
 pub(super) type TimerKey = (u64, u32);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Timer {
     Timeout(Ticket),
     /// A `hard_deadline`. The intentions that run under it hold its key.
@@ -34,11 +34,11 @@ pub(crate) enum Timer {
 }
 
 /// Terms in it are run-time terms of the waiting intention.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Wait {
     Time,
     Event(TriggerKind, Term),
-    Condition(Term, Arc<Query>),
+    Condition(Term, #[serde(with = "crate::sharing")] Arc<Rule>),
     /// The reply to an ask, or with `replies` those of a list of agents.
     Reply {
         answer: Term,
@@ -51,7 +51,7 @@ pub(crate) enum Wait {
     Decision(u32, Term),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Waiting {
     pub wait: Wait,
     pub ticket: Ticket,
@@ -170,11 +170,11 @@ impl Agent {
         waiting: Box<Waiting>,
         turn: &mut Turn,
     ) {
-        if let Wait::Condition(_, query) = &waiting.wait {
+        if let Wait::Condition(_, rule) = &waiting.wait {
             let running =
                 Running { intention: intention.name, frames: &intention.frames, in_body: false };
             let outcome =
-                intention.machine.first(query, 0, &mut Asker { agent: self, turn, running });
+                intention.machine.first(&rule.body, 0, &mut Asker { agent: self, turn, running });
             if !matches!(outcome, Ok(false)) {
                 intention.state = State::Waiting(waiting);
                 let elapsed = self.stop_waiting(&mut intention).and_then(|waiting| waiting.elapsed);
@@ -322,12 +322,12 @@ impl Agent {
             let Intention { name, frames, machine, state, .. } = &mut *intention;
             let mut outcome = None;
             if let State::Waiting(waiting) = state
-                && let Wait::Condition(_, query) = &waiting.wait
+                && let Wait::Condition(_, rule) = &waiting.wait
             {
                 let running = Running { intention: *name, frames, in_body: false };
                 outcome = Some((
                     waiting.ticket,
-                    machine.first(query, 0, &mut Asker { agent: self, turn, running }),
+                    machine.first(&rule.body, 0, &mut Asker { agent: self, turn, running }),
                 ));
             }
             self.intentions[slot as usize] = Some(intention);
@@ -348,7 +348,7 @@ impl Call<'_, '_> {
     pub(crate) fn condition(&mut self, formula: &Term) -> Wait {
         Wait::Condition(
             formula.clone(),
-            Arc::new(self.bindings.prepare(formula, &self.agent.library.functions)),
+            Arc::new(self.bindings.prepare_rule(formula.clone(), &self.agent.library.functions)),
         )
     }
 }

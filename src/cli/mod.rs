@@ -5,6 +5,7 @@ mod console;
 mod input;
 mod metrics;
 mod new;
+mod records;
 mod run;
 mod scene_file;
 mod sweep;

@@ -11,7 +11,9 @@ use tracing::info;
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
+use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome, metrics};
+use crate::debugger::Tracer;
 use crate::runtime::{Bounds, Ending, Simulation};
 
 /// Cycles between looks at the terminal, the wall clock and Ctrl-C: a few milliseconds' worth.
@@ -57,6 +59,8 @@ pub(super) struct Arguments {
     /// Write what an engine needs to draw the world, as JSON lines
     #[arg(long, value_name = "FILE")]
     scene: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    records: Records,
 }
 
 fn speed(text: &str) -> Result<f64, String> {
@@ -99,7 +103,8 @@ fn watch_for_interrupt() -> Arc<AtomicBool> {
 }
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
-    let mut simulation = arguments.input.start(arguments.seed)?;
+    let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
+    let trace = arguments.records.prepare(&simulation.state)?;
     arguments.metrics.as_deref().map(metrics::check_writable).transpose()?;
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
@@ -108,8 +113,16 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         console.scene = Some(super::scene_file::SceneFile::create(path)?);
         simulation.watch_scene(|output| console.show(output));
     }
-    let mut status = drive(&mut simulation, arguments, &mut console);
-    if !matches!(simulation.state.ending, Some(Ending::Broken(_))) {
+    let mut tracer = trace.map(|file| Tracer::new(&simulation.state, file));
+    let round_length = simulation.state.round_length;
+    let mut status = drive(&mut simulation, &mut tracer, arguments, &mut console);
+    simulation.state.round_length = round_length;
+    if !arguments.records.conclude(&simulation.state, tracer.map_or(Ok(()), Tracer::finish)) {
+        status = FAILED;
+    }
+    // The world has its last word in the run that goes on from the checkpoint.
+    let goes_on = arguments.records.save.is_some() && !simulation.state.is_over();
+    if !goes_on && !matches!(simulation.state.ending, Some(Ending::Broken(_))) {
         match simulation.world_report() {
             Ok(text) => {
                 text.iter().for_each(|text| console.line(format_args!("{}", text.trim_end())))
@@ -134,7 +147,12 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     Ok(console.finish(status))
 }
 
-fn drive(simulation: &mut Simulation, arguments: &Arguments, console: &mut Console) -> u8 {
+fn drive(
+    simulation: &mut Simulation,
+    tracer: &mut Option<Tracer<TraceFile>>,
+    arguments: &Arguments,
+    console: &mut Console,
+) -> u8 {
     let interrupted = watch_for_interrupt();
     let real = arguments.clock == Clock::Real;
     let speed = arguments.speed.or(real.then_some(1.0));
@@ -150,10 +168,12 @@ fn drive(simulation: &mut Simulation, arguments: &Arguments, console: &mut Conso
         if real {
             simulation.state.now = simulation.state.now.max(time);
         }
-        let ending = simulation
-            .advance(Bounds { round: last_round, time, cycles: SLICE }, &mut |output| {
-                console.show(output)
-            });
+        let bounds = Bounds { round: last_round, time, cycles: SLICE };
+        let listener = &mut |output| console.show(output);
+        let ending = match tracer {
+            Some(tracer) => tracer.advance(simulation, bounds, listener),
+            None => simulation.advance(bounds, listener),
+        };
         console.flush();
         let state = &simulation.state;
         let moment = || {
@@ -165,6 +185,7 @@ fn drive(simulation: &mut Simulation, arguments: &Arguments, console: &mut Conso
         };
         match ending {
             _ if console.is_closed() => return FINISHED,
+            _ if tracer.as_ref().is_some_and(Tracer::has_failed) => return FAILED,
             Some(ending) => return conclude(simulation, &ending),
             None if interrupted.load(Ordering::Relaxed) => {
                 info!("interrupted {}", moment());

@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::sharing;
 
 /// A stretch of text that starts on one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,8 +24,7 @@ pub(crate) struct Span {
 }
 
 /// A four-byte stand-in for a [`Span`]. Its number means nothing outside this process.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "Span", into = "Span")]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Place(NonZeroU32);
 
 static SPANS: LazyLock<RwLock<IndexSet<Span, FxBuildHasher>>> = LazyLock::new(RwLock::default);
@@ -39,6 +40,18 @@ impl From<Span> for Place {
 impl From<Place> for Span {
     fn from(place: Place) -> Span {
         place.span()
+    }
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        sharing::write::<Place, S>((self.0.get() as usize, 0), self.span(), serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Place, D::Error> {
+        sharing::read(deserializer, <Place as From<Span>>::from)
     }
 }
 

@@ -3,10 +3,13 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
+use super::store::Recipe;
 use super::table::{Belief, Detail, Rule, Table};
 use super::{Bindings, Compiler, Fault, Functions, Query, clashes};
+use crate::sharing::{self, Shared};
 use crate::term::{Annotations, Predicate, Term};
 
 /// Past this many, a fact's annotations move to a set in which adding one is not linear.
@@ -33,6 +36,7 @@ impl Belief {
                 source: literal.clone(),
                 slots,
                 body: Query::default(),
+                recipe: Recipe::Fact,
             })),
         };
         Belief { order, head: literal, detail }
@@ -181,7 +185,8 @@ impl BeliefBase {
         }
         let mut compiler = Compiler::new(functions, rule.slot_count());
         let (head, body) = compiler.rule(head, body);
-        let compiled = Rule { source: rule.clone(), slots: compiler.slots(), body };
+        let recipe = Recipe::Rule(functions.clone());
+        let compiled = Rule { source: rule.clone(), slots: compiler.slots(), body, recipe };
         self.table_mut(predicate).push(head, Detail::Rule(Arc::new(compiled)), end == End::Front);
     }
 
@@ -278,5 +283,25 @@ impl BeliefBase {
         }
         let remove = |order| self.table_mut(predicate).remove(order).map(|belief| belief.to_term());
         Ok(doomed.into_iter().filter_map(remove).collect())
+    }
+}
+
+impl Serialize for BeliefBase {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let identity = (Arc::as_ptr(&self.tables).addr(), 0);
+        let mut tables = Vec::new();
+        if sharing::number_of::<BeliefBase>(identity).is_none() {
+            tables.extend(self.tables.iter().map(|(key, table)| (*key, Shared(table.clone()))));
+            tables.sort_by_key(|(key, _)| *key);
+        }
+        sharing::write::<BeliefBase, S>(identity, tables, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for BeliefBase {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<BeliefBase, D::Error> {
+        sharing::read(deserializer, |tables: Vec<(Predicate, Shared<Table>)>| BeliefBase {
+            tables: Arc::new(tables.into_iter().map(|(key, table)| (key, table.0)).collect()),
+        })
     }
 }

@@ -3,20 +3,23 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::term::Term;
 
 /// A cell is set through a shared reference, so unifying can bind while it borrows other values.
 pub(super) type Cell = OnceCell<Term>;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bindings {
+    #[serde(serialize_with = "super::store::write_cells")]
+    #[serde(deserialize_with = "super::store::read_cells")]
     pub(super) cells: Vec<Cell>,
     pub(super) trail: Vec<u32>,
 }
 
 /// A moment to which bindings can be undone.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Mark {
     pub cells: u32,
     pub trail: u32,

@@ -1,7 +1,8 @@
 //! Formulas compiled to flat sequences of goals.
 
-use super::Bindings;
 use super::hoist::{Call, Functions, Hoisted, Hoister};
+use super::store::Recipe;
+use super::{Bindings, Rule};
 use crate::term::{Form, Predicate, Relation, Term, sym};
 
 /// What `.findall` and its relatives make of the answers.
@@ -68,6 +69,12 @@ impl Query {
 }
 
 impl Bindings {
+    /// [`Bindings::prepare`] for a query that outlives its step, and so may go into a checkpoint.
+    pub(crate) fn prepare_rule(&mut self, formula: Term, functions: &Functions) -> Rule {
+        let recipe = Recipe::Formula(self.len(), functions.clone());
+        Rule { body: self.prepare(&formula, functions), source: formula, slots: 0, recipe }
+    }
+
     /// Compiles a run-time formula, to be run with base 0.
     pub(crate) fn prepare(&mut self, formula: &Term, functions: &Functions) -> Query {
         let mut compiler = Compiler::new(functions, self.len());

@@ -4,10 +4,12 @@
 
 use std::convert::Infallible;
 
+use serde::{Deserialize, Serialize};
+
 use crate::term::{Form, Function, Rewriter, Symbol, Term, Visit, sym};
 
 /// The rules that `register_function` made into functions: name, arity and rule.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Functions(Vec<(Symbol, u32, Symbol)>);
 
 impl Functions {

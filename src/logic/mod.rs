@@ -15,6 +15,7 @@ mod lookup;
 mod relations;
 mod resolve;
 mod solve;
+mod store;
 mod table;
 mod unify;
 

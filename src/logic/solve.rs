@@ -1,5 +1,6 @@
 //! The query machine: depth-first search on explicit stacks, all of it plain data.
 
+use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::compile::{Goal, Summary};
@@ -57,7 +58,7 @@ impl From<bool> for Answer {
 const ROOT: u32 = u32::MAX;
 
 /// A goal within a running rule.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Position {
     activation: u32,
     pub goal: u32,
@@ -75,15 +76,16 @@ impl Position {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Activation {
+    #[serde(with = "crate::sharing")]
     rule: Arc<Rule>,
     base: u32,
     depth: u32,
     resume: Position,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Alternative {
     Branch,
     Guard,
@@ -102,7 +104,7 @@ pub(super) enum Alternative {
     Retry(Term),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Choice {
     alternative: Alternative,
     position: Position,
@@ -117,7 +119,7 @@ struct Collector {
 }
 
 /// Where a query began on the stacks. While its choices remain, it can give more answers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Search {
     mark: Mark,
     choices: u32,
@@ -125,7 +127,7 @@ pub(crate) struct Search {
 }
 
 /// The bindings and the open searches of one intention.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Machine {
     pub bindings: Bindings,
     activations: Vec<Activation>,
@@ -520,8 +522,7 @@ impl Step<'_> {
                 self.go_on_if(true)
             }
             Answer::Formula(formula) => {
-                let body = self.bindings.prepare(&formula, host.functions());
-                Next::Enter(Arc::new(Rule { source: formula, slots: 0, body }), 0)
+                Next::Enter(Arc::new(self.bindings.prepare_rule(formula, host.functions())), 0)
             }
         })
     }

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::{Bindings, Query};
@@ -17,23 +18,25 @@ const SMALL: usize = 32;
 /// Each index slows every write, so later combinations make do with the best one there is.
 const MOST_INDEXES: usize = 6;
 
+#[derive(Default)]
 pub(crate) struct Rule {
     /// The rule as it was written, or the fact if it is a fact with variables.
     pub source: Term,
     pub slots: u32,
     pub body: Query,
+    pub(super) recipe: super::store::Recipe,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Detail {
     None,
-    Rule(Arc<Rule>),
+    Rule(#[serde(with = "crate::sharing")] Arc<Rule>),
     /// The annotations of a fact that has many, such as one that a whole crowd has told.
-    Annotations(Arc<im::OrdSet<Term>>),
+    Annotations(#[serde(with = "crate::sharing")] Arc<im::OrdSet<Term>>),
 }
 
 /// A fact, or the head of a rule.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Belief {
     /// The position in the table. A search resumes from it, whatever has changed meanwhile.
     pub(super) order: i64,
@@ -179,7 +182,8 @@ enum Storage {
     Big(Box<Big>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "StoredTable", into = "StoredTable")]
 pub(super) struct Table {
     storage: Storage,
     /// Positions are never reused, at either end.
@@ -314,5 +318,29 @@ impl Table {
         let result = change(belief);
         self.detailed += u32::from(!belief.is_simple());
         Some(result)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTable {
+    entries: Vec<Belief>,
+    next_order: i64,
+}
+
+impl From<Table> for StoredTable {
+    fn from(table: Table) -> StoredTable {
+        StoredTable { entries: table.iter().cloned().collect(), next_order: table.next_order }
+    }
+}
+
+impl From<StoredTable> for Table {
+    fn from(StoredTable { entries, next_order }: StoredTable) -> Table {
+        let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
+        if entries.len() <= SMALL {
+            return Table { storage: Storage::Small(entries.into()), next_order, detailed };
+        }
+        let mut big = Box::<Big>::default();
+        entries.into_iter().for_each(|belief| big.insert(belief));
+        Table { storage: Storage::Big(big), next_order, detailed }
     }
 }

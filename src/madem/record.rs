@@ -10,6 +10,7 @@ use crate::term::{Symbol, Term, sym};
 /// A decision that waits for bids. It holds the settings that it was launched with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct OpenDecision {
+    #[serde(with = "crate::sharing")]
     pub call: Arc<CallForBids>,
     pub voters: Vec<Symbol>,
     allocations: Vec<Term>,

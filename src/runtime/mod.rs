@@ -3,6 +3,7 @@
 //! In a round every awake agent reasons once against a frozen world. Their effects are then
 //! committed in the order of the agents, so that no result depends on threads.
 
+mod checkpoint;
 mod commit;
 mod duration;
 mod metrics;
@@ -16,9 +17,11 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use duration::parse_duration;
 pub(crate) use rounds::Bounds;
-pub(crate) use start::{Programs, load_programs};
+pub(crate) use start::{Programs, load_programs, set_limits};
 pub(crate) use world::build_world;
 
 use crate::agent::{Agent, AgentId, IntentionRef, Society, Turn};
@@ -38,7 +41,7 @@ pub struct Simulation {
 }
 
 /// Everything that decides how a run goes on.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct State {
     pub society: Society,
     /// By [`AgentId`].
@@ -59,19 +62,20 @@ pub(crate) struct State {
     pub ending: Option<Ending>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Member {
     pub name: Symbol,
     /// `None` once it has been killed.
     pub agent: Option<Box<Agent>>,
     awake: bool,
     /// Whether it may have changed since the debugger last copied it.
+    #[serde(skip)]
     pub touched: bool,
     /// The time under which it is filed in the alarms.
     alarm: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Alarm {
     World,
     Wake(AgentId),
@@ -80,7 +84,7 @@ enum Alarm {
 }
 
 /// Why a run is over.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ending {
     /// No agent has anything to do and no timer is pending.

@@ -202,6 +202,10 @@ impl State {
         self.alarms.first().map(|(time, _)| *time)
     }
 
+    pub(crate) fn is_over(&self) -> bool {
+        self.ending.is_some() || self.is_asleep() && self.alarms.is_empty()
+    }
+
     pub(crate) fn is_asleep(&self) -> bool {
         self.awake.is_empty()
     }

@@ -88,7 +88,14 @@ impl Template {
 
 pub(super) fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
     let mut limits = Limits::default();
-    for (name, value) in &setup.limits {
+    set_limits(&mut limits, setup.limits.iter()).map(|()| limits)
+}
+
+pub(crate) fn set_limits<'a>(
+    limits: &mut Limits,
+    values: impl Iterator<Item = (&'a String, &'a u64)>,
+) -> Result<(), Diagnostic> {
+    for (name, value) in values {
         let names = || Limit::ALL.iter().map(|limit| limit.name());
         let limit = Limit::ALL.iter().find(|limit| limit.name() == name).ok_or_else(|| {
             Diagnostic::error(format!("there is no limit called `{name}`")).help(
@@ -100,7 +107,7 @@ pub(super) fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
         })?;
         limits.set(*limit, usize::try_from(*value).unwrap_or(usize::MAX));
     }
-    Ok(limits)
+    Ok(())
 }
 
 impl Simulation {

@@ -5,16 +5,27 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Annotations, Head, Symbol, Term};
 use crate::diagnostic::Place;
+use crate::sharing;
 
 impl Serialize for Symbol {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        let text = self.as_str();
+        match sharing::is_in_scope() {
+            true => {
+                sharing::write::<Symbol, S>((text.as_ptr().addr(), text.len()), text, serializer)
+            }
+            false => serializer.serialize_str(text),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Symbol {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Symbol, D::Error> {
-        Ok(Symbol::new(&String::deserialize(deserializer)?))
+        let intern = |text: String| Symbol::new(&text);
+        match sharing::is_in_scope() {
+            true => sharing::read(deserializer, intern),
+            false => String::deserialize(deserializer).map(intern),
+        }
     }
 }
 
@@ -36,6 +47,8 @@ enum Node {
         source: Option<Symbol>,
         annotation_list: bool,
     },
+    /// A list or compound term that has been stored before, by its number.
+    Known(usize),
 }
 
 impl Node {
@@ -71,6 +84,7 @@ impl Node {
     /// Makes the term from the children on top of `built`, first child uppermost.
     fn into_term(self, built: &mut Vec<Term>) -> Option<Term> {
         Some(match self {
+            Node::Known(number) => sharing::recall(number)?,
             Node::Nil => Term::Nil,
             Node::Number(bits) => Term::Number(f64::from_bits(bits)),
             Node::Atom(name) => Term::Atom(name),
@@ -99,8 +113,21 @@ impl Node {
 
 impl Serialize for Term {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut nodes: Vec<Node> = self.subterms(|_| true).map(Node::of).collect();
-        nodes.reverse();
+        // No other term may come to have one of its addresses meanwhile.
+        sharing::hold(self);
+        let (mut nodes, mut pending) = (Vec::new(), vec![(self, false)]);
+        while let Some((term, has_children_written)) = pending.pop() {
+            let identity = term.address().map(|address| (address, 0));
+            if has_children_written {
+                nodes.push(Node::of(term));
+                identity.into_iter().for_each(sharing::written::<Term>);
+            } else if let Some(number) = identity.and_then(sharing::number_of::<Term>) {
+                nodes.push(Node::Known(number));
+            } else {
+                pending.push((term, true));
+                pending.extend(term.children().map(|child| (child, false)));
+            }
+        }
         nodes.serialize(serializer)
     }
 }
@@ -110,7 +137,11 @@ impl<'de> Deserialize<'de> for Term {
         let malformed = || D::Error::custom("malformed term");
         let mut built = Vec::new();
         for node in Vec::<Node>::deserialize(deserializer)? {
+            let is_numbered = matches!(node, Node::Cons | Node::Compound { .. });
             let term = node.into_term(&mut built).ok_or_else(malformed)?;
+            if is_numbered {
+                sharing::hold(&term);
+            }
             built.push(term);
         }
         built.pop().filter(|_| built.is_empty()).ok_or_else(malformed)

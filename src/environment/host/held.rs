@@ -36,7 +36,8 @@ impl Serialize for Held {
         match self {
             Held::Stored(bytes) => bytes.serialize(serializer),
             Held::Live(world) => {
-                let stored = world.store().ok_or(S::Error::custom("the world cannot be saved"))?;
+                let stored = crate::sharing::apart(|| world.store())
+                    .ok_or(S::Error::custom("the world cannot be saved"))?;
                 stored.map_err(S::Error::custom)?.serialize(serializer)
             }
         }

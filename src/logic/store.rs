@@ -1,0 +1,57 @@
+//! Rules and bindings in a checkpoint. A rule is stored as its source, and compiled again.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::bindings::Cell;
+use super::{Compiler, Functions, Query, Rule};
+use crate::term::Term;
+
+/// What it takes, beside its source, to compile a rule exactly as before.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) enum Recipe {
+    /// It has no body.
+    #[default]
+    Fact,
+    Rule(Functions),
+    /// A run-time formula, compiled when there were this many cells.
+    Formula(u32, Functions),
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.source, &self.recipe, self.slots, self.body.goals.len()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Rule, D::Error> {
+        let (source, recipe, slots, goals) =
+            <(Term, Recipe, u32, usize)>::deserialize(deserializer)?;
+        let body = match (&recipe, source.as_rule()) {
+            (Recipe::Rule(functions), Some((head, body))) => {
+                Compiler::new(functions, source.slot_count()).rule(head, body).1
+            }
+            (Recipe::Formula(cells, functions), _) => {
+                Compiler::new(functions, *cells).query(&source)
+            }
+            _ => Query::default(),
+        };
+        // Open searches hold positions among the goals.
+        match body.goals.len() == goals {
+            true => Ok(Rule { source, slots, body, recipe }),
+            false => Err(D::Error::custom("a rule compiles differently")),
+        }
+    }
+}
+
+pub(super) fn write_cells<S: Serializer>(cells: &[Cell], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(cells.iter().map(Cell::get))
+}
+
+pub(super) fn read_cells<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Cell>, D::Error> {
+    let values = Vec::<Option<Term>>::deserialize(deserializer)?;
+    Ok(values.into_iter().map(|value| value.map_or_else(Cell::new, Cell::from)).collect())
+}

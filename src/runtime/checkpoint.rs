@@ -1,0 +1,151 @@
+//! A run in a file: a header with a version and a checksum, then the state.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Simulation, State};
+use crate::actions;
+use crate::diagnostic::{Diagnostic, catch_panic};
+use crate::files::{Files, cannot_write};
+use crate::sharing;
+
+const MAGIC: &[u8; 20] = b"tertulia checkpoint\n";
+/// Goes up whenever the stored state, or the way that plans and rules compile, changes.
+const VERSION: u32 = 1;
+
+/// A file beside `path` that can be moved over it, and where `path` really leads.
+fn draft_for(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    if target.exists() && !target.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let draft = builder.tempfile_in(folder.unwrap_or(Path::new(".")));
+    // The error would name the draft, which the user has never heard of.
+    Ok((draft.map_err(|error| error.kind())?, target))
+}
+
+/// Reads the sources that the program names and has not needed yet, as for `.create_agent`.
+fn gather_sources(files: &Files) {
+    let mut searched = std::collections::BTreeSet::new();
+    loop {
+        let mut found = files.given_out();
+        found.retain(|file| searched.insert(file.name.clone()));
+        if found.is_empty() {
+            return;
+        }
+        for file in found {
+            let is_source = |text: &&str| text.ends_with(".asl") && !text.contains('\n');
+            for name in file.text.split('"').filter(is_source) {
+                // One that is missing is reported if the program ever asks for it.
+                let _ = (files.find(name, None), files.find(name, Some(&file.name)));
+            }
+        }
+    }
+}
+
+impl State {
+    /// An error if writing to `path` would destroy part of the program.
+    pub(crate) fn check_not_a_source(&self, path: &Path) -> Result<(), Diagnostic> {
+        let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
+        let sources = self.society.files.given_out();
+        match sources.iter().any(|file| fs::canonicalize(&*file.name).is_ok_and(|it| it == target))
+        {
+            true => Err(cannot_write(path, "it is one of the program's own files")),
+            false => Ok(()),
+        }
+    }
+
+    /// Finds out before a long run whether it can be saved there.
+    pub(crate) fn check_savable(&self, path: &Path) -> Result<(), Diagnostic> {
+        self.society.world.iter().try_for_each(|world| world.check_storable())?;
+        self.check_not_a_source(path)?;
+        draft_for(path).map(drop).map_err(|error| cannot_write(path, error))
+    }
+
+    /// Writes a checkpoint. If that fails, the file that was there stays whole.
+    pub(crate) fn save(&self, path: &Path) -> Result<(), Diagnostic> {
+        self.check_savable(path)?;
+        gather_sources(&self.society.files);
+        let body = sharing::scope(|| postcard::to_stdvec(self));
+        let body = body.map_err(|error| cannot_write(path, error))?;
+        let write = || -> io::Result<()> {
+            let (mut draft, target) = draft_for(path)?;
+            let (length, checksum) = (body.len() as u64, crc32fast::hash(&body));
+            let header = [
+                &MAGIC[..],
+                &VERSION.to_le_bytes(),
+                &length.to_le_bytes(),
+                &checksum.to_le_bytes(),
+            ];
+            draft.as_file_mut().write_all(&header.concat())?;
+            draft.as_file_mut().write_all(&body)?;
+            draft.as_file().sync_all()?;
+            draft.persist(target).map(drop).map_err(|failure| failure.error)
+        };
+        write().map_err(|error| cannot_write(path, error))
+    }
+}
+
+/// The body of a checkpoint, or the end of a sentence that says what is wrong with the file.
+fn read_body(path: &Path) -> Result<Vec<u8>, String> {
+    let unreadable = |error: io::Error| format!("cannot be read: {error}");
+    let mut file = File::open(path).map_err(unreadable)?;
+    let mut take = |most: u64| {
+        let mut bytes = Vec::new();
+        Read::by_ref(&mut file)
+            .take(most)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)
+            .map(|_| bytes)
+    };
+    let magic = take(MAGIC.len() as u64)?;
+    if magic.is_empty() || !MAGIC.starts_with(&magic) {
+        return Err("is not a Tertulia checkpoint".to_owned());
+    }
+    let truncated = |_| "is truncated: it ends within its header".to_owned();
+    let version = u32::from_le_bytes(take(4)?.try_into().map_err(truncated)?);
+    if version != VERSION {
+        let age = if version > VERSION { "a newer" } else { "an older" };
+        return Err(format!(
+            "was saved by {age} Tertulia: it has checkpoint version {version}, and this one reads version {VERSION}"
+        ));
+    }
+    let length = u64::from_le_bytes(take(8)?.try_into().map_err(truncated)?);
+    let checksum = u32::from_le_bytes(take(4)?.try_into().map_err(truncated)?);
+    let body = take(length.saturating_add(1))?;
+    if (body.len() as u64) < length {
+        return Err(format!("is truncated: it has {} of {length} bytes of state", body.len()));
+    }
+    if body.len() as u64 > length || crc32fast::hash(&body) != checksum {
+        return Err("is damaged: its checksum does not match".to_owned());
+    }
+    Ok(body)
+}
+
+impl Simulation {
+    /// Opens a checkpoint, ready for its next round.
+    pub(crate) fn resume(path: &Path) -> Result<Simulation, Diagnostic> {
+        let refusal = |problem: &str| Diagnostic::error(format!("`{}` {problem}", path.display()));
+        let body = read_body(path).map_err(|problem| refusal(&problem))?;
+        let decoded = catch_panic(|| sharing::scope(|| postcard::take_from_bytes::<State>(&body)));
+        let Ok(Ok((mut state, []))) = decoded else {
+            return Err(refusal("holds a state that this build of Tertulia cannot read")
+                .help("resume it with the build that saved it"));
+        };
+        let society = &mut state.society;
+        society.actions = actions::registry();
+        if let Some(world) = &mut society.world {
+            let revived = world.revive(&crate::worlds::built_in());
+            revived.map_err(|error| refusal(&format!("cannot be resumed: {}", error.message())))?;
+            society.actions = actions::with_queries(&society.actions, world.vocabulary());
+        }
+        Ok(Simulation::from_state(state))
+    }
+}
