@@ -1,5 +1,6 @@
 //! The built-in worlds. They use nothing but the crate's public interface.
 
+mod bar;
 mod blocks;
 mod flat;
 mod grid;
@@ -12,6 +13,7 @@ use crate::environment::WorldKind;
 
 pub(crate) fn built_in() -> Vec<WorldKind> {
     vec![
+        WorldKind::new::<bar::Bar>("bar"),
         WorldKind::new::<stacking::Stacking<blocks::Blocks>>("blocks"),
         WorldKind::new::<stacking::Stacking<flat::Flat>>("flat"),
         WorldKind::new::<grid::Grid>("grid"),
