@@ -1,5 +1,6 @@
 //! Times Tertulia beside other systems. See benches/README.md.
 
+mod bar;
 mod measure;
 mod modes;
 mod plot;
@@ -54,6 +55,9 @@ struct Options {
     /// Where the mode `agents` writes its plot.
     #[arg(long, default_value = "target/agents.svg")]
     plot: PathBuf,
+    /// The seeds of the mode `replication`, if not those of the experiments.
+    #[arg(long)]
+    seeds: Option<String>,
     /// Cargo passes this to every benchmark.
     #[arg(long, hide = true)]
     bench: bool,
@@ -73,6 +77,10 @@ enum Mode {
     Facts,
     /// Time and memory against the number of agents.
     Agents,
+    /// The bar with ten times the customers.
+    Customers,
+    /// The bar's experiments, judged by the papers' claims.
+    Replication,
 }
 
 fn main() -> ExitCode {
@@ -86,6 +94,8 @@ fn main() -> ExitCode {
             Mode::Startup => modes::startup(&options),
             Mode::Facts => modes::facts(&options),
             Mode::Agents => modes::agents(&options),
+            Mode::Customers => bar::customers(&options),
+            Mode::Replication => bar::replication(&options),
         };
         if let Err(error) = outcome {
             eprintln!("error: {error}");

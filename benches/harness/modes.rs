@@ -76,7 +76,7 @@ pub fn programs(options: &Options) -> Result<()> {
     table.finish()
 }
 
-fn pair(jobs: [Job; 2], options: &Options) -> Result<(Figures, Figures)> {
+pub fn pair(jobs: [Job; 2], options: &Options) -> Result<(Figures, Figures)> {
     let mut outcomes = side_by_side(&jobs, options);
     Ok((outcomes.remove(0)?, outcomes.remove(0)?))
 }

@@ -1,5 +1,6 @@
 //! Tests through AgentSpeak text and the command line. One binary, so that it links once.
 
+mod bar;
 mod check;
 mod conformance;
 mod ion;
