@@ -15,13 +15,13 @@ chatted(0, 0).
 
 // Answer is done, refused, failed or timeout.
 +!ask_favour(Agent, Goal, Ms, Answer)
-   <- .send(Agent, askOne, ::favour(Goal, _), Reply, Ms);
-      !hear(Reply, Agent, Goal, Answer).
+   <- .send([Agent], askOne, ::favour(Goal, _), Replies, Ms);
+      !hear(Replies, Agent, Goal, Answer).
 
-+!hear(::favour(_, Answer), _, _, Answer).
-+!hear(timeout, Agent, Goal, timeout) : .my_name(Me)
++!hear([::favour(_, Answer)], _, _, Answer).
++!hear([], Agent, Goal, timeout) : .my_name(Me)
    <- .send(Agent, unachieve, ::oblige(Me, Goal, _)).
-+!hear(false, _, _, refused).
++!hear([false], _, _, refused).
 
 +?favour(Goal, Answer)[source(Asker)] : willing(Asker, Goal) <- !oblige(Asker, Goal, Answer).
 +?favour(_, refused).

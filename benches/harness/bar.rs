@@ -35,7 +35,8 @@ struct Runs(Vec<BTreeMap<String, String>>);
 
 impl Runs {
     fn read(experiment: &str) -> Result<Runs> {
-        let mut reader = csv::Reader::from_path(Path::new(RESULTS).join(experiment).join("runs.csv"))?;
+        let mut reader =
+            csv::Reader::from_path(Path::new(RESULTS).join(experiment).join("runs.csv"))?;
         Ok(Runs(reader.deserialize().collect::<csv::Result<_>>()?))
     }
 
@@ -111,7 +112,8 @@ fn attitudes(verdicts: &mut Verdicts) -> Result<()> {
     let runs = Runs::read("attitudes")?;
     for kind in KINDS {
         let settings = format!("waiter={kind} attitude=");
-        let mut judge = |id, means: &[f64], holds| verdicts.judge(&format!("{id} {kind}"), means, holds);
+        let mut judge =
+            |id, means: &[f64], holds| verdicts.judge(&format!("{id} {kind}"), means, holds);
         let [i, r, a, e] = runs.means("favours_per_waiter", &settings, ATTITUDES);
         let [i_sd, r_sd, a_sd, _] = runs.means("balance_sd", &settings, ATTITUDES);
         judge("A1", &[a, i, r], a > i.max(r));

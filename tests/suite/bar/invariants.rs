@@ -68,7 +68,9 @@ impl<'a> Ledger<'a> {
                 *self.balances.entry(helper).or_default() += 1;
                 *self.balances.entry(owner).or_default() -= 1;
             }
-            [waiter, "operates", machine] => assert_eq!(self.operators.insert(machine, waiter), None),
+            [waiter, "operates", machine] => {
+                assert_eq!(self.operators.insert(machine, waiter), None)
+            }
             [waiter, "leaves", machine] => assert_eq!(self.operators.remove(machine), Some(waiter)),
             [waiter, "loads", machine, "for", customer] => {
                 assert_eq!(self.operators[machine], waiter);
