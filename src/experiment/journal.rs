@@ -11,13 +11,18 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::tables::{RUNS, SUMMARY};
 use super::{Run, Shard, Status, Stopping, cannot_write};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Files, path};
+use crate::files::{Files, path};
+use crate::project::Project;
 use crate::term::hash_text;
 
 const FORMAT: &str = "tertulia-sweep";
 pub(super) const VERSION: u64 = 1;
+
+const WAYS_OUT: &str =
+    "choose another folder with `--out`, or discard these results with `--fresh`";
 
 /// A line survives a kill once it is written. This bounds what a power cut can take.
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
@@ -29,6 +34,8 @@ pub(super) type Runs = BTreeMap<BTreeMap<String, String>, BTreeMap<u64, Run>>;
 struct Header {
     format: String,
     version: u64,
+    #[serde(default)]
+    inputs: Vec<String>,
     #[serde(default)]
     stopping: Stopping,
 }
@@ -49,11 +56,17 @@ pub(crate) struct Journal {
     synced: Instant,
 }
 
-fn journals(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let names = files::list(&folder.to_string_lossy()).into_iter();
-    names
-        .filter(|name| name.starts_with("journal") && name.ends_with(".jsonl"))
-        .map(|name| folder.join(name))
+fn journals(folder: &Path) -> BTreeSet<PathBuf> {
+    let is_journal = |name: &str| name.starts_with("journal") && name.ends_with(".jsonl");
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries
+        .filter(|entry| is_journal(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
+        .collect()
+}
+
+fn tables_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    [RUNS, SUMMARY].map(|name| folder.join(name)).into_iter().filter(|table| table.exists())
 }
 
 fn checksum(text: &str) -> String {
@@ -64,7 +77,7 @@ fn checksum(text: &str) -> String {
 fn whole_lines(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let unreadable =
         |error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
-    let mut bytes = files::read(&path.to_string_lossy()).map_err(unreadable)?.unwrap_or_default();
+    let mut bytes = fs::read(path).map_err(unreadable)?;
     bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
     Ok(bytes)
 }
@@ -72,22 +85,22 @@ fn whole_lines(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 /// The runs of all journals in a folder, which must be of this program.
 pub(super) fn read_all(
     folder: &Path,
-    files: &Files,
+    project: &Project,
     stopping: Stopping,
 ) -> Result<Runs, Diagnostic> {
-    let mut runs = Runs::new();
+    let (mut runs, files) = (Runs::new(), project.files());
     for journal in journals(folder) {
         let refusal = |reason: &str| {
             Diagnostic::error(format!(
                 "cannot use the results in `{}`: {reason}",
                 journal.display()
             ))
-            .help("choose another folder with `--out`, or discard these results with `--fresh`")
+            .help(WAYS_OUT)
         };
         let bytes = whole_lines(&journal)?;
         let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
         let Some(first) = lines.next() else { continue };
-        check_header(first, stopping).map_err(|reason| refusal(&reason))?;
+        check_header(first, project, stopping).map_err(|reason| refusal(&reason))?;
         // A damaged line only means that its run is done again.
         for line in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
             match line {
@@ -104,11 +117,14 @@ pub(super) fn read_all(
     Ok(runs)
 }
 
-fn check_header(line: &[u8], stopping: Stopping) -> Result<(), String> {
+fn check_header(line: &[u8], project: &Project, stopping: Stopping) -> Result<(), String> {
     match serde_json::from_slice::<Header>(line).ok().filter(|header| header.format == FORMAT) {
         None => Err("it is not the journal of a sweep".into()),
         Some(Header { version, .. }) if version > VERSION => {
             Err(format!("it is in format {version}, and this Tertulia reads format {VERSION}"))
+        }
+        Some(header) if header.inputs != project.inputs => {
+            Err(format!("they are of another program, {}", header.inputs.join(" ")))
         }
         Some(header) if header.stopping != stopping => {
             Err("they were made with another `--until`, `--max-cycles` or `--strict`".into())
@@ -136,22 +152,30 @@ fn lock(path: &Path) -> Result<File, Diagnostic> {
 }
 
 impl Journal {
-    /// Deletes the journals in a folder.
+    /// Deletes the journals in a folder, and the tables that were made from them.
     pub(crate) fn discard(folder: &Path) -> Result<(), Diagnostic> {
-        journals(folder).try_for_each(|journal| {
-            let _held = lock(&journal)?;
-            fs::remove_file(&journal).map_err(|error| cannot_write(&journal, error))
-        })
+        let journals = journals(folder);
+        let _held = journals.iter().map(|journal| lock(journal)).collect::<Result<Vec<_>, _>>()?;
+        let mut files = tables_in(folder).chain(journals);
+        files
+            .try_for_each(|file| fs::remove_file(&file).map_err(|error| cannot_write(&file, error)))
     }
 
     pub(super) fn open(
         folder: &Path,
         shard: Option<Shard>,
-        files: &Files,
+        project: &Project,
         stopping: Stopping,
     ) -> Result<Journal, Diagnostic> {
         fs::create_dir_all(folder).map_err(|error| cannot_write(folder, error))?;
-        let runs = read_all(folder, files, stopping)?;
+        if let Some(table) = tables_in(folder).find(|_| journals(folder).is_empty()) {
+            let message = format!(
+                "`{}` would be overwritten, and no journal holds its runs",
+                table.display()
+            );
+            return Err(Diagnostic::error(message).help(WAYS_OUT));
+        }
+        let runs = read_all(folder, project, stopping)?;
         let path = folder
             .join(shard.map_or("journal.jsonl".into(), |shard| format!("journal-{shard}.jsonl")));
         let file = lock(&path)?;
@@ -160,7 +184,12 @@ impl Journal {
         let mut journal =
             Journal { runs, path, file, sources: BTreeSet::new(), synced: Instant::now() };
         if length == 0 {
-            journal.write(&Header { format: FORMAT.into(), version: VERSION, stopping })?;
+            journal.write(&Header {
+                format: FORMAT.into(),
+                version: VERSION,
+                inputs: project.inputs.clone(),
+                stopping,
+            })?;
         }
         Ok(journal)
     }

@@ -89,8 +89,8 @@ impl Results {
         if let Some(shard) = self.shard {
             return tables::write_runs(self, &folder.join(format!("runs-{shard}.csv")));
         }
-        tables::write_runs(self, &folder.join("runs.csv"))?;
-        tables::write_summary(self, &folder.join("summary.csv"))?;
+        tables::write_runs(self, &folder.join(tables::RUNS))?;
+        tables::write_summary(self, &folder.join(tables::SUMMARY))?;
         let mut taken = BTreeSet::new();
         for metric in &self.shown {
             // A metric's name is the user's text, and must not lead out of the folder.

@@ -85,7 +85,7 @@ impl Sweep {
     }
 
     pub(crate) fn open_journal(&self, folder: &Path) -> Result<Journal, Diagnostic> {
-        Journal::open(folder, self.shard, self.files(), self.design.stopping)
+        Journal::open(folder, self.shard, &self.project, self.design.stopping)
     }
 
     /// The runs that no journal has, and with `retry` those that failed.
@@ -126,7 +126,7 @@ impl Sweep {
 
     /// What the journals in a folder hold of this sweep.
     pub(crate) fn results(&self, folder: &Path) -> Result<Results, Diagnostic> {
-        Ok(Results::new(self, &journal::read_all(folder, self.files(), self.design.stopping)?))
+        Ok(Results::new(self, &journal::read_all(folder, &self.project, self.design.stopping)?))
     }
 
     pub(crate) fn results_in(&self, journal: &Journal) -> Results {

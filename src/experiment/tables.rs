@@ -7,6 +7,9 @@ use super::statistics::Estimate;
 use super::{Run, Status, cannot_write, journal, replace_file};
 use crate::diagnostic::Diagnostic;
 
+pub(super) const RUNS: &str = "runs.csv";
+pub(super) const SUMMARY: &str = "summary.csv";
+
 const RUN_COLUMNS: [&str; 5] = ["seed", "status", "error", "failed_goals", "format_version"];
 const SUMMARY_COLUMNS: [&str; 9] =
     ["metric", "runs", "failed", "mean", "sd", "ci95_low", "ci95_high", "min", "max"];

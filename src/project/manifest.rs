@@ -7,6 +7,7 @@ use super::toml_file::{self, Item};
 use super::{Parameter, Project};
 use crate::diagnostic::Diagnostic;
 use crate::files::{SourceFile, path};
+use crate::logic::Limit;
 
 const VERSION: u64 = 1;
 
@@ -36,6 +37,10 @@ pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagn
             project.parameters.insert(item.key.to_owned(), Parameter::read(item)?);
         }
         for item in top.optional("limits", Item::entries)?.unwrap_or_default() {
+            let names: Vec<&str> = Limit::ALL.iter().map(|limit| limit.name()).collect();
+            if !names.contains(&item.key) {
+                return Err(super::unknown("limit", item.key, &names).at(item.key_place()));
+            }
             project.limits.insert(item.key.to_owned(), item.whole()?);
         }
         project.agents = top.each("agents", |item| agents(item, project))?;

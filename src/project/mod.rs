@@ -40,6 +40,8 @@ pub struct Project {
     name: String,
     description: String,
     files: Arc<Files>,
+    /// The files that the user named, from the base.
+    pub(crate) inputs: Vec<String>,
     parameters: BTreeMap<String, Parameter>,
     agents: Vec<Declaration>,
     world: Option<WorldSpec>,
@@ -119,6 +121,7 @@ impl Project {
         let files = Files::new(path::folder_of(&name));
         let file = files.open(&name)?;
         let mut project = Project { files: Arc::new(files), ..Project::default() };
+        project.inputs.push(path::file_name(&name).to_owned());
         let outcome = match path::stem_and_extension(&name).1.as_str() {
             "mas2j" => jason::read(&file, &mut project),
             "jcm" => jacamo::read(&file, &mut project),
@@ -139,6 +142,7 @@ impl Project {
         if self.name.is_empty() {
             self.name = name.to_owned();
         }
+        self.inputs.push(path::relative(self.files.base(), &file.name));
         self.search_in(path::folder_of(&source));
         self.agents.push(Declaration::new(name, &source, None));
         Ok(())

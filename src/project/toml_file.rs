@@ -89,10 +89,6 @@ impl<'a> Item<'a> {
         self.value.get_ref().is_table()
     }
 
-    pub(crate) fn is_text(self) -> bool {
-        self.value.get_ref().is_str()
-    }
-
     /// A table's entries in the order of the file.
     pub(crate) fn entries(self) -> Result<Vec<Item<'a>>, Diagnostic> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;

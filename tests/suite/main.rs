@@ -3,8 +3,10 @@
 mod bar;
 mod check;
 mod conformance;
+mod experiments;
 mod ion;
 mod madem;
+mod projects;
 mod queries;
 mod running;
 mod semantics;
