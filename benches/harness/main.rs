@@ -1,5 +1,6 @@
 //! Times Tertulia beside other systems. See benches/README.md.
 
+mod auction;
 mod bar;
 mod measure;
 mod modes;
@@ -81,6 +82,8 @@ enum Mode {
     Customers,
     /// The bar's experiments, judged by the papers' claims.
     Replication,
+    /// `.madem_decide` against the same auction written out in AgentSpeak.
+    Auction,
 }
 
 fn main() -> ExitCode {
@@ -96,6 +99,7 @@ fn main() -> ExitCode {
             Mode::Agents => modes::agents(&options),
             Mode::Customers => bar::customers(&options),
             Mode::Replication => bar::replication(&options),
+            Mode::Auction => auction::run(&options),
         };
         if let Err(error) = outcome {
             eprintln!("error: {error}");

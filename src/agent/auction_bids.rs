@@ -1,41 +1,43 @@
 //! A bidder's side of an auction: valuing assignments by its beliefs, or by a Rust function.
 
-use std::sync::LazyLock;
-
-use super::{Agent, Turn};
-use crate::logic::{Compiler, Fault, Functions, Machine, Query};
+use super::{Agent, Effect, Turn};
+use crate::diagnostic::Diagnostic;
+use crate::logic::{Belief, Clauses, Fault, Machine};
 use crate::madem::{Ballot, Bidder, CallForBids, Preferences, is_amount};
 use crate::term::{Predicate, Symbol, Term, sym};
 
 const SINGLE: Predicate = Predicate::new(sym::UTILITY, 4);
 const PAIR: Predicate = Predicate::new(sym::PAIR_UTILITY, 5);
 
-/// Both questions are compiled once, with a variable for each argument.
-static QUERIES: LazyLock<[Query; 2]> = LazyLock::new(|| {
-    [SINGLE, PAIR].map(|Predicate { functor, arity, .. }| {
-        let variables = (0..arity).map(|slot| Term::Variable(slot, sym::ANONYMOUS));
-        Compiler::new(&Functions::default(), arity).query(&Term::compound(functor, variables))
-    })
-});
+/// Where the assignments start among the arguments of both, after the view and the auctioneer.
+const FIRST_ASSIGNMENT: usize = 2;
+
+/// A table of bad facts would otherwise give a warning for each.
+const MOST_BLAMED: usize = 20;
 
 struct Valuer<'a, 't> {
     agent: &'a mut Agent,
     turn: &'a mut Turn<'t>,
-    call: &'a CallForBids,
+    auctioneer: Symbol,
     machine: &'a mut Machine,
-    /// Set by a fault that ends the run, after which nothing more is asked.
-    halted: bool,
+    singles: Option<&'a Clauses>,
+    pairs: Option<&'a Clauses>,
+    /// What this bid has warned about; the society learns of it when the round is committed.
+    blamed: Vec<Term>,
 }
 
 impl Agent {
     pub(super) fn bid(&mut self, call: &CallForBids, turn: &mut Turn) -> Ballot {
         let mut borrowed = turn.outbox.spare.pop().unwrap_or_default();
+        let (singles, pairs) = (self.beliefs.clauses(&SINGLE), self.beliefs.clauses(&PAIR));
         let ballot = call.answer(&mut Valuer {
             agent: self,
             turn,
-            call,
+            auctioneer: call.auctioneer,
             machine: &mut borrowed.machine,
-            halted: false,
+            singles: singles.as_ref(),
+            pairs: pairs.as_ref(),
+            blamed: Vec::new(),
         });
         if borrowed.reset() {
             turn.outbox.spare.push(borrowed);
@@ -45,18 +47,21 @@ impl Agent {
 }
 
 impl Preferences for Valuer<'_, '_> {
-    fn single(&mut self, view: Symbol, assignment: &Term) -> f64 {
-        let value = match self.turn.society.utilities.get(&view) {
+    fn single(&mut self, view: Symbol, assignment: &Term) -> Option<f64> {
+        match self.turn.society.utilities.get(&view) {
             Some(function) => {
                 self.ask_function(view, |bidder| Some(function.single(bidder, assignment)))
             }
-            None => self.ask_beliefs(view, &[assignment]),
-        };
-        value.unwrap_or(0.0)
+            None => self.ask_beliefs(
+                SINGLE,
+                self.singles?,
+                &[view.into(), self.auctioneer.into(), assignment.clone()],
+            ),
+        }
     }
 
     fn has_pairs(&self, view: Symbol) -> bool {
-        self.agent.beliefs.has(&PAIR) || self.turn.society.utilities.contains_key(&view)
+        self.pairs.is_some() || self.turn.society.utilities.contains_key(&view)
     }
 
     fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64> {
@@ -64,7 +69,10 @@ impl Preferences for Valuer<'_, '_> {
             Some(function) => {
                 self.ask_function(view, |bidder| function.pair(bidder, first, second))
             }
-            None => self.ask_beliefs(view, &[first, second]),
+            None => {
+                let given = [view.into(), self.auctioneer.into(), first.clone(), second.clone()];
+                self.ask_beliefs(PAIR, self.pairs?, &given)
+            }
         }
     }
 }
@@ -75,105 +83,92 @@ impl Valuer<'_, '_> {
         view: Symbol,
         ask: impl FnOnce(&mut Bidder) -> Option<f64>,
     ) -> Option<f64> {
-        let (name, auctioneer) = (self.agent.name, self.call.auctioneer);
+        let (name, auctioneer) = (self.agent.name, self.auctioneer);
         let mut fault = None;
         let beliefs = &mut |query: &Term| {
             let answers = self.agent.ask(query, query, 1, self.turn);
             answers.map_err(|found| fault = Some(found)).ok()?.pop()
         };
         let value = ask(&mut Bidder { name, auctioneer, beliefs });
-        let fault = fault.or_else(|| {
-            let bad = value.filter(|value| !is_amount(*value))?;
-            Some(not_a_utility(&format!("the Rust function for the view {view}"), &bad.into()))
-        });
-        let Some(fault) = fault else { return value };
-        self.complain(&fault, None);
+        let answer = match fault {
+            Some(fault) => Err(fault),
+            None if value.is_none_or(is_amount) => return value,
+            None => Ok(value?.into()),
+        };
+        self.blame(view.into(), &format!("the Rust function for the view {view}"), answer);
         Some(0.0)
     }
 
     #[inline]
-    fn ask_beliefs(&mut self, view: Symbol, assignments: &[&Term]) -> Option<f64> {
-        if self.halted {
-            return None;
-        }
-        let search = self.machine.begin();
-        let last = assignments.len() as u32 + 2;
-        let bindings = &mut self.machine.bindings;
-        bindings.allocate(last + 1);
-        bindings.bind(0, view.into());
-        bindings.bind(1, self.call.auctioneer.into());
-        for (cell, assignment) in (2..).zip(assignments) {
-            bindings.bind(cell, Term::clone(assignment));
-        }
-        let query = &QUERIES[assignments.len() - 1];
-        let answer = match self.machine.first(query, 0, &mut self.agent.asker(self.turn)) {
-            Ok(true) => {
-                self.machine.bindings.export(&Term::Variable(last, sym::ANONYMOUS), 0).map(Some)
-            }
-            other => other.map(|_| None),
-        };
-        self.machine.abandon(search);
-        match answer.transpose()? {
-            Ok(Term::Number(value)) if is_amount(value) => Some(value),
-            bad => {
-                self.blame_clause(view, assignments, bad);
+    fn ask_beliefs(
+        &mut self,
+        predicate: Predicate,
+        clauses: &Clauses,
+        given: &[Term],
+    ) -> Option<f64> {
+        match clauses.first_value(
+            given,
+            FIRST_ASSIGNMENT,
+            self.machine,
+            &mut self.agent.asker(self.turn),
+        )? {
+            (_, Ok(Term::Number(value))) if is_amount(value) => Some(value),
+            (clause, bad) => {
+                self.blame_clause(clause, predicate, given, bad);
                 Some(0.0)
             }
         }
     }
 
     #[cold]
-    fn blame_clause(&mut self, view: Symbol, assignments: &[&Term], answer: Result<Term, Fault>) {
-        let predicate = if assignments.len() == 1 { SINGLE } else { PAIR };
-        let given = [view, self.call.auctioneer].map(Term::Atom).into_iter();
-        let given = given.chain(assignments.iter().copied().cloned());
-        let question =
-            Term::compound(predicate.functor, given.chain([Term::Variable(0, Symbol::new("U"))]));
-        let asked = format!("`{}`", question.brief());
-        let fault = match answer {
-            Err(fault) if fault.is_fatal() => return self.complain(&fault, None),
-            Err(fault) => Fault::internal_action(format!("{asked} went wrong: {fault}")),
-            Ok(value) => not_a_utility(&asked, &value),
+    fn blame_clause(
+        &mut self,
+        clause: &Belief,
+        predicate: Predicate,
+        given: &[Term],
+        answer: Result<Term, Fault>,
+    ) {
+        let value = Term::Variable(0, Symbol::new("U"));
+        let question = Term::compound(predicate.functor, given.iter().cloned().chain([value]));
+        self.blame(clause.to_term(), &format!("`{}`", question.brief()), answer);
+    }
+
+    /// Warns once in a run about each culprit, which is a clause or else a view.
+    #[cold]
+    fn blame(&mut self, culprit: Term, asked: &str, answer: Result<Term, Fault>) {
+        const RULE: &str = "but a utility must be a finite number, 0 or more";
+        let problem = match answer {
+            Err(fault) if fault.is_fatal() => {
+                (self.singles, self.pairs) = (None, None);
+                return self.agent.halt_in_auction(&fault, culprit.place(), self.turn);
+            }
+            Err(fault) => format!("went wrong: {fault}"),
+            Ok(value) if value.is_variable() => format!("gives no value, {RULE}"),
+            Ok(value) => format!("gives `{}`, {RULE}", value.brief()),
         };
-        let clause = self.first_to_answer(predicate, &question);
-        self.complain(&fault, clause.as_ref());
-    }
-
-    /// The fact or rule that answers a question, found by trying each alone and leaving no trace.
-    fn first_to_answer(&mut self, predicate: Predicate, question: &Term) -> Option<Term> {
-        let (random, effects) = (self.agent.random.clone(), self.turn.outbox.effects.len());
-        let beliefs = self.agent.beliefs.clone();
-        let found = beliefs.of(&predicate).map(|belief| belief.to_term()).find(|clause| {
-            let apart = clause.replace_variables(|slot, name| Term::Variable(slot + 1, name));
-            let (head, body) = apart
-                .as_rule()
-                .map_or((apart.clone(), Term::TRUE), |(head, body)| (head.clone(), body.clone()));
-            let matches = Term::compound(sym::UNIFY, [question.clone(), head]);
-            let formula = Term::compound(sym::AND, [matches, body]);
-            !matches!(self.agent.ask(&formula, question, 1, self.turn).as_deref(), Ok([]))
-        });
-        self.agent.random = random;
-        self.turn.outbox.effects.truncate(effects);
-        found
-    }
-
-    fn complain(&mut self, fault: &Fault, clause: Option<&Term>) {
-        if fault.is_fatal() {
-            self.halted = true;
-            return self.agent.halt_in_auction(fault, None, self.turn);
+        let known = &self.turn.society.blamed;
+        if known.len() + self.blamed.len() >= MOST_BLAMED
+            || known.contains(&culprit)
+            || self.blamed.contains(&culprit)
+        {
+            return;
         }
-        let note = match clause {
-            Some(clause) => format!("the bid counts as 0; it comes from `{}`", clause.brief()),
-            None => "the bid counts as 0".to_owned(),
-        };
-        self.agent.warn_once(fault, &note, clause.and_then(Term::place), self.turn);
+        let mut warning = Diagnostic::warning(format!("{}: {asked} {problem}", self.agent.name))
+            .at(culprit.place());
+        if culprit.place().is_none() && !culprit.args().is_empty() {
+            warning = warning.note(format!("it comes from {}", clause_in_words(&culprit)));
+        }
+        self.blamed.push(culprit.clone());
+        self.turn.emit(Effect::Blame(culprit, warning.note("the bid counts as 0")));
     }
 }
 
-fn not_a_utility(source: &str, value: &Term) -> Fault {
-    let value =
-        if value.is_variable() { "no value".to_owned() } else { format!("`{}`", value.brief()) };
-    Fault::internal_action(format!(
-        "{source} gives {value}, but a utility must be a finite number, 0 or more"
-    ))
+fn clause_in_words(clause: &Term) -> String {
+    match clause.as_rule() {
+        Some((head, body)) if *body == Term::TRUE => {
+            format!("the belief `{}`", head.without_annotations().brief())
+        }
+        Some(_) => format!("the rule `{}`", clause.brief()),
+        None => format!("the belief `{}`", clause.without_annotations().brief()),
+    }
 }

@@ -11,7 +11,7 @@ use super::Registry;
 use crate::environment::Host;
 use crate::files::Files;
 use crate::logic::{Fault, Limits};
-use crate::madem::Utility;
+use crate::madem::Utilities;
 use crate::term::{Symbol, Term};
 
 /// An agent's place in the order of agents. It is never given to another.
@@ -94,14 +94,15 @@ pub(crate) struct Society {
     pub services: super::Services,
     #[serde(skip)]
     pub actions: Arc<Registry>,
-    /// The utility functions written in Rust, by view.
     #[serde(skip)]
-    pub utilities: Arc<BTreeMap<Symbol, Arc<dyn Utility>>>,
+    pub utilities: Utilities,
     /// The world as the last round left it.
     pub world: Option<Box<Host>>,
     pub files: Arc<Files>,
     pub parameters: Arc<BTreeMap<String, Term>>,
     pub limits: Limits,
+    /// The clauses and views whose bad bids have been warned about.
+    pub blamed: im::OrdSet<Term>,
     pub seed: u64,
     /// Raised from outside to break off a query that does not end.
     #[serde(skip)]

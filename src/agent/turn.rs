@@ -17,6 +17,8 @@ pub(crate) enum Effect {
     Auction(AgentId, Letter),
     /// A group decision was made.
     Decided(Box<Record>),
+    /// A warning about a bad bid, unless this clause or view has had one.
+    Blame(Term, Diagnostic),
     Print(String),
     Metric(Symbol, Measure, f64),
     Warn(Diagnostic),

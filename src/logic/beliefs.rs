@@ -135,6 +135,10 @@ impl BeliefBase {
         self.tables.get(predicate).map(|table| &**table)
     }
 
+    pub(crate) fn clauses(&self, predicate: &Predicate) -> Option<super::Clauses> {
+        self.tables.get(predicate).filter(|table| table.len() > 0).cloned().map(super::Clauses)
+    }
+
     fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
         Arc::make_mut(Arc::make_mut(&mut self.tables).entry(predicate).or_default())
     }

@@ -7,6 +7,7 @@ mod annotations;
 mod arithmetic;
 mod beliefs;
 mod bindings;
+mod clauses;
 mod compile;
 mod fault;
 mod hoist;
@@ -21,6 +22,7 @@ mod unify;
 
 pub(crate) use beliefs::{BeliefBase, End};
 pub(crate) use bindings::{Bindings, Mark};
+pub(crate) use clauses::Clauses;
 pub(crate) use compile::{Compiler, Query};
 pub use fault::Fault;
 pub(crate) use hoist::Functions;

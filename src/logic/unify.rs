@@ -387,6 +387,20 @@ impl Bindings {
         self.finish(matched, later, fault, 0)
     }
 
+    /// Unifies run-time terms with the first arguments of a head whose cells were just allocated.
+    #[inline]
+    pub(super) fn unify_leading(
+        &mut self,
+        given: &[Term],
+        head: &[Term],
+        base: u32,
+    ) -> Result<bool, Fault> {
+        let mut pass = self.pass(base);
+        let matched = pass.args(given, 0, head, base, 0);
+        let Pass { later, fault, .. } = pass;
+        self.finish(matched, later, fault, 0)
+    }
+
     #[inline(always)]
     fn finish(
         &mut self,

@@ -26,7 +26,7 @@ pub(crate) struct Ballot(pub(super) Vec<(usize, f64)>);
 
 /// A bidder's utility functions. Every value is finite and not negative.
 pub(crate) trait Preferences {
-    fn single(&mut self, view: Symbol, assignment: &Term) -> f64;
+    fn single(&mut self, view: Symbol, assignment: &Term) -> Option<f64>;
     /// Whether it is worth asking about pairs at all.
     fn has_pairs(&self, view: Symbol) -> bool;
     fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64>;
@@ -60,7 +60,9 @@ impl CallForBids {
         let mut singles: SmallVec<[f64; 32]> = SmallVec::new();
         for (row, &view) in self.views.iter().enumerate() {
             singles.clear();
-            singles.extend(self.assignments.iter().map(|each| preferences.single(view, each)));
+            singles.extend(
+                self.assignments.iter().map(|each| preferences.single(view, each).unwrap_or(0.0)),
+            );
             let mut pairs = preferences.has_pairs(view).then(FxHashMap::default);
             for (number, allocation) in self.allocations.iter().enumerate() {
                 let mut utility: f64 = allocation.iter().map(|at| singles[*at as usize]).sum();

@@ -43,5 +43,6 @@ pub use decision::{Decision, Winner};
 pub(crate) use record::{OpenDecision, Record};
 pub use score::Score;
 pub(crate) use settings::{Settings, WelfareChoice, not_one_of};
+pub(crate) use utility::Utilities;
 pub use utility::{Bidder, Utility};
 pub use welfare::Welfare;

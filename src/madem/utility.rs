@@ -1,6 +1,12 @@
 //! Utility functions written in Rust.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use crate::term::{Symbol, Term};
+
+/// The functions of a run, by view.
+pub(crate) type Utilities = Arc<BTreeMap<Symbol, Arc<dyn Utility>>>;
 
 /// Every agent's preferences from one point of view, in place of its `utility` and
 /// `pair_utility` beliefs. An allocation is worth the sum of both (equation 1).
@@ -20,6 +26,8 @@ use crate::term::{Symbol, Term};
 ///         f64::from(assignment.args().contains(&bidder.name().into()))
 ///     }
 /// }
+///
+/// tertulia::Project::new().add_utility("ambition", Ambition);
 /// ```
 pub trait Utility: Send + Sync {
     /// u(p): what one assignment is worth to the bidder.

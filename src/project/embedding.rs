@@ -1,4 +1,4 @@
-//! What a Rust program adds to a project: agents from text, worlds and internal actions.
+//! What a Rust program adds to a project: agents from text, worlds, actions and utilities.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,12 +9,14 @@ use crate::actions::{self, Invocation, Native};
 use crate::agent::Registry;
 use crate::diagnostic::Diagnostic;
 use crate::environment::{QueryError, WorldKind};
+use crate::madem::{Utilities, Utility};
 
 /// Rust code, which no checkpoint can hold.
 #[derive(Clone, Default)]
 pub(crate) struct Extensions {
     worlds: Vec<WorldKind>,
     actions: Vec<Native>,
+    pub utilities: Utilities,
 }
 
 impl Extensions {
@@ -77,5 +79,11 @@ impl Project {
         let dot = if name.contains('.') { "" } else { "." };
         let name = format!("{dot}{name}").as_str().into();
         self.extensions.actions.push(Native { name, arity, function: Arc::new(function) });
+    }
+
+    /// Has every agent bid in this view by a Rust function, and not by its `utility` and
+    /// `pair_utility` beliefs.
+    pub fn add_utility(&mut self, view: &str, function: impl Utility + 'static) {
+        Arc::make_mut(&mut self.extensions.utilities).insert(view.into(), Arc::new(function));
     }
 }

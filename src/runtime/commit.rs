@@ -38,6 +38,11 @@ impl Simulation {
             Effect::Decided(record) => {
                 debug!(auctioneer = %record.auctioneer, id = record.id, winner = %record.winner(), "decided");
             }
+            Effect::Blame(culprit, warning) => {
+                if state.society.blamed.insert(culprit).is_none() {
+                    listener(Output::Warning(state.society.files.quote(warning)));
+                }
+            }
             Effect::Print(text) => {
                 listener(Output::Line(state.members[author as usize].name, text))
             }

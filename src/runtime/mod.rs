@@ -14,7 +14,6 @@ mod world;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -26,7 +25,6 @@ pub(crate) use world::build_world;
 
 use crate::agent::{Agent, AgentId, IntentionRef, Society, Turn};
 use crate::diagnostic::Diagnostic;
-use crate::madem::Utility;
 use crate::term::Symbol;
 
 /// A multi-agent program that is under way.
@@ -132,12 +130,6 @@ impl Simulation {
     /// Runs one round, and tells whether the run is over.
     pub fn step(&mut self, mut listener: impl FnMut(Output)) -> Option<Ending> {
         self.advance(Bounds { round: self.state.round + 1, ..Bounds::NONE }, &mut listener)
-    }
-
-    /// Has every agent value the assignments of one view by a Rust function, and not by its
-    /// `utility` and `pair_utility` beliefs.
-    pub fn set_utility(&mut self, view: &str, function: impl Utility + 'static) {
-        Arc::make_mut(&mut self.state.society.utilities).insert(view.into(), Arc::new(function));
     }
 
     /// The time on the run's clock.
