@@ -135,6 +135,17 @@ fn a_rule_can_be_the_welfare_function() {
 }
 
 #[test]
+fn a_launched_decision_whose_welfare_rule_fails_is_reported_at_its_launch() {
+    let source = "!main. +!main <- .set_welfare(rule(missing));
+        .madem_launch([a], all, [v], _).
+        +madem_result(_, _, _) <- .print(decided).";
+    let run = society(&[("ana", source)]);
+    assert_eq!(run.stdout, "");
+    assert!(run.stderr.contains("`missing([0],Welfare)` has no answer"), "{}", run.stderr);
+    assert!(run.stderr.contains("ana.asl:2:"), "{}", run.stderr);
+}
+
+#[test]
 fn probabilistic_selection_holds_one_auction_as_often_as_its_weight_says() {
     let steps = ".set_selection(probabilistic); .set_weights(utility, [u(1), v(0), w(3), unused(9)]);
         for (.range(I, 1, 2000)) {
