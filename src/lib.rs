@@ -54,3 +54,10 @@ pub use project::Project;
 pub use random::Random;
 pub use runtime::{Ending, Output, Simulation};
 pub use term::{Symbol, Term};
+
+/// The examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/worlds.md")]
+#[doc = include_str!("../docs/ion.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

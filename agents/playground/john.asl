@@ -2,7 +2,7 @@
 
 +act(bullying) <- !keep_away.
 
-+!keep_away : down(john).
++!keep_away : down(john) | not act(bullying).
 +!keep_away : distance(john, luke, D) & D < 3 <- step_away(luke); !keep_away.
 +!keep_away <- rest; !keep_away.
 

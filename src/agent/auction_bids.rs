@@ -89,7 +89,13 @@ impl Valuer<'_, '_> {
             let answers = self.agent.ask(query, query, 1, self.turn);
             answers.map_err(|found| fault = Some(found)).ok()?.pop()
         };
-        let value = ask(&mut Bidder { name, auctioneer, beliefs });
+        let asked =
+            crate::diagnostic::catch_panic(|| ask(&mut Bidder { name, auctioneer, beliefs }));
+        let value = asked.unwrap_or_else(|cause| {
+            let message = format!("the Rust function for the view {view} panicked: {cause}");
+            fault = Some(Fault::fatal(message));
+            None
+        });
         let answer = match fault {
             Some(fault) => Err(fault),
             None if value.is_none_or(is_amount) => return value,

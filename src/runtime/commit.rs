@@ -64,7 +64,10 @@ impl Simulation {
             Effect::Create { name, source, place } => {
                 self.create(name, source.as_ref().and_then(Term::as_str), place, listener)
             }
-            Effect::Adopt(name, agent) => drop(state.admit(name, *agent, None)),
+            Effect::Adopt(name, mut agent) => {
+                state.blind_clone(author, &mut agent);
+                state.admit(name, *agent, None);
+            }
             Effect::Kill { victim, delay: 0 } => self.kill(victim, listener),
             Effect::Kill { victim, delay } => {
                 state.give_notice(victim..victim + 1, delay, Alarm::Kill(victim))

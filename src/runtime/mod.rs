@@ -6,6 +6,7 @@
 mod checkpoint;
 mod commit;
 mod duration;
+mod embedding;
 mod metrics;
 mod report;
 mod rounds;

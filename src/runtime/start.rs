@@ -86,6 +86,11 @@ impl Template {
     }
 }
 
+pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
+    let first = errors.into_iter().find(Diagnostic::is_error);
+    first.unwrap_or(Diagnostic::error("the source does not load"))
+}
+
 pub(super) fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
     let mut limits = Limits::default();
     set_limits(&mut limits, setup.limits.iter()).map(|()| limits)
@@ -113,12 +118,6 @@ pub(crate) fn set_limits<'a>(
 impl Simulation {
     /// Loads a project's agents, ready for the first round. The same seed gives the same run.
     pub fn new(project: &Project, seed: u64) -> Result<Simulation, Diagnostic> {
-        let first_error = |errors: Vec<Diagnostic>| {
-            errors
-                .into_iter()
-                .find(Diagnostic::is_error)
-                .unwrap_or(Diagnostic::error("the project does not load"))
-        };
         let setup = project.resolve().map_err(first_error)?;
         let programs = load_programs(&setup).map_err(first_error)?;
         Simulation::start(setup, programs, seed)
@@ -198,12 +197,7 @@ impl Simulation {
         if !self.templates.0.contains_key(&group.source) {
             let load = |source: &String| program::load(&self.state.society.files, source, None);
             let loaded = group.source.as_ref().map(load).transpose();
-            let program = loaded.map_err(|errors| {
-                errors
-                    .into_iter()
-                    .find(Diagnostic::is_error)
-                    .unwrap_or(Diagnostic::error("the source does not load"))
-            })?;
+            let program = loaded.map_err(first_error)?;
             self.compile(group.source.clone(), program.unwrap_or_default())?;
         }
         let (template, state) = (&self.templates.0[&group.source], &mut self.state);

@@ -91,6 +91,15 @@ impl State {
         self.tell_world(|host| host.cancel(name, packed(ticket)));
     }
 
+    /// A clone does not perceive what was meant for its original alone.
+    pub(super) fn blind_clone(&self, original: AgentId, clone: &mut crate::agent::Agent) {
+        let name = self.members[original as usize].name;
+        for percept in self.society.world.iter().flat_map(|host| host.percepts(name.into())) {
+            // The world took a ground percept, and matching one cannot go wrong.
+            let _ = clone.forget(&percept.clone().or_source(sym::PERCEPT));
+        }
+    }
+
     fn world_broke(&mut self, error: Diagnostic) {
         let (round, time) = (self.round, std::time::Duration::from_micros(self.now));
         self.halt(
@@ -181,7 +190,7 @@ impl Simulation {
             }
             Change::Create(agent) => {
                 let note = format!("the world was creating the agent `{}`", agent.name);
-                if let Err(error) = self.create_for_world(agent) {
+                if let Err(error) = self.create_named(agent) {
                     self.state.world_broke(error.note(note));
                 }
             }
@@ -195,7 +204,7 @@ impl Simulation {
         }
     }
 
-    fn create_for_world(&mut self, agent: NewAgent) -> Result<(), Diagnostic> {
+    pub(super) fn create_named(&mut self, agent: NewAgent) -> Result<(), Diagnostic> {
         let NewAgent { name, source, beliefs, goals } = agent;
         if self.state.society.directory.find(name).is_some() {
             return Err(Diagnostic::error(format!("there is already an agent called `{name}`")));

@@ -11,11 +11,13 @@ use crate::environment::scene::Scene;
 use crate::environment::{Environment, Ontology, QueryError, Round};
 use crate::term::{Symbol, Term};
 
+type Answers = Result<Vec<Term>, QueryError>;
+
 /// The time between two updates. The log runs forwards only, so it is freed with the last
 /// snapshot that could replay it, and a run without snapshots keeps none.
 #[derive(Default)]
 struct Moment {
-    answers: Mutex<BTreeMap<(Symbol, Term, Duration), Result<Vec<Term>, QueryError>>>,
+    answers: Mutex<BTreeMap<(Symbol, Term, Duration), Answers>>,
     deliveries: Mutex<BTreeMap<(Symbol, Symbol, Duration), bool>>,
     end: OnceLock<End>,
 }

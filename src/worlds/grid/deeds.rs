@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::terrain::Cell;
-use super::{Changed, Grid, Pile};
+use super::{Body, Changed, Grid, Pile};
 use crate::environment::{Action, Context};
 use crate::{Symbol, Term};
 
@@ -63,7 +63,7 @@ impl Grid {
                 let next = here.neighbours().find(|(name, _)| *direction == Term::atom(*name));
                 next.ok_or_else(|| format!("`{direction}` is not north, east, south or west"))?.1
             }
-            ("move_towards", [x, y]) => self.next_towards(here, Cell::from_terms(x, y)?)?,
+            ("move_towards", [x, y]) => self.next_towards(agent, Cell::from_terms(x, y)?)?,
             _ => here,
         };
         if next == here {
@@ -79,16 +79,24 @@ impl Grid {
         self.occupy(next, agent, changed);
         let body = &mut self.bodies[&agent];
         (body.cell, body.last_move) = (next, Some((here, now)));
+        if body.route.pop() != Some(next) {
+            body.route.clear();
+        }
         self.moves += 1;
         Ok(None)
     }
 
-    fn next_towards(&self, here: Cell, goal: Cell) -> Result<Cell, String> {
-        let in_the_way = |cell: Cell| cell != goal && self.is_taken(cell);
-        let round_others = self.terrain.path(here, goal, in_the_way);
-        let path = round_others.or_else(|| self.terrain.path(here, goal, |_| false));
-        let path = path.ok_or_else(|| format!("there is no way from {here} to {goal}"))?;
-        Ok(path.first().map_or(here, |(_, next)| *next))
+    /// Searches anew only for another goal, or when somebody is in the way.
+    fn next_towards(&mut self, agent: Symbol, goal: Cell) -> Result<Cell, String> {
+        let Body { cell: here, ref route, .. } = self.bodies[&agent];
+        if route.first() != Some(&goal) || route.last().is_some_and(|next| self.is_taken(*next)) {
+            let in_the_way = |cell: Cell| cell != goal && self.is_taken(cell);
+            let round_others = self.terrain.path(here, goal, in_the_way);
+            let path = round_others.or_else(|| self.terrain.path(here, goal, |_| false));
+            let path = path.ok_or_else(|| format!("there is no way from {here} to {goal}"))?;
+            self.bodies[&agent].route = path.into_iter().rev().map(|(_, cell)| cell).collect();
+        }
+        Ok(self.bodies[&agent].route.last().copied().unwrap_or(here))
     }
 
     fn pick(

@@ -32,6 +32,8 @@ struct Body {
     /// Where it last came from, and when.
     last_move: Option<(Cell, Duration)>,
     load: Pile,
+    /// What is left of the way that `move_towards` last found, with its goal first.
+    route: Vec<Cell>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -121,7 +123,7 @@ impl Grid {
     fn admit(&mut self, agent: Symbol, changed: &mut Changed) -> Result<(), Diagnostic> {
         let no_room = || Diagnostic::error(format!("the grid has no free cell for `{agent}`"));
         let cell = self.starting_cell().ok_or_else(no_room)?;
-        self.bodies.insert(agent, Body { cell, last_move: None, load: Pile::new() });
+        self.bodies.insert(agent, Body { cell, last_move: None, load: Pile::new(), route: Vec::new() });
         self.occupy(cell, agent, changed);
         Ok(())
     }

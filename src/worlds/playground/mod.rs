@@ -119,7 +119,8 @@ impl Playground {
     fn show(&self, context: &mut Context) {
         let distances = self.children().flat_map(|(one, here)| {
             self.children().filter(move |(other, _)| *other != one).map(move |(other, there)| {
-                let metres = (here.place().distance(there.place()) * 10.0).round() / 10.0;
+                // Rounded up, so that a child who seems within reach is.
+                let metres = (here.place().distance(there.place()) * 10.0).ceil() / 10.0;
                 Term::compound("distance", [one.into(), other.into(), metres.into()])
             })
         });

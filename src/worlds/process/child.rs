@@ -14,6 +14,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Child {
     process: std::process::Child,
+    watchdog: Option<std::process::Child>,
     /// `None` once the child's input is closed.
     questions: Option<Sender<String>>,
     answers: Receiver<io::Result<Vec<u8>>>,
@@ -39,6 +40,20 @@ fn converse(
     }
 }
 
+/// Ends the child's process group when our end of a pipe closes, which it does however we die.
+#[cfg(unix)]
+fn watchdog(child: &std::process::Child) -> Option<std::process::Child> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", "read -r line; sleep 1; kill -s KILL 0"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    std::os::unix::process::CommandExt::process_group(&mut command, child.id() as i32).spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn watchdog(_: &std::process::Child) -> Option<std::process::Child> {
+    None
+}
+
 impl Child {
     pub(super) fn start(
         program: &str,
@@ -60,7 +75,8 @@ impl Child {
         let mut process = command.spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take());
         let ((questions, asked), (answered, answers)) = (channel(), channel());
-        let child = Child { process, questions: Some(questions), answers };
+        let child =
+            Child { watchdog: watchdog(&process), process, questions: Some(questions), answers };
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         std::thread::Builder::new().spawn(move || converse(input, output, asked, answered))?;
         Ok(child)
@@ -106,7 +122,8 @@ impl Drop for Child {
             nix::unistd::Pid::from_raw(self.process.id() as i32),
             nix::sys::signal::Signal::SIGKILL,
         );
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        for process in std::iter::once(&mut self.process).chain(&mut self.watchdog) {
+            let _ = process.kill().and_then(|()| process.wait());
+        }
     }
 }

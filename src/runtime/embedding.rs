@@ -1,0 +1,70 @@
+//! Changing and asking a run from Rust, between its rounds.
+
+use super::{Output, Simulation};
+use crate::agent::{AgentId, Outbox, Turn};
+use crate::diagnostic::Diagnostic;
+use crate::environment::NewAgent;
+use crate::term::{Symbol, Term};
+use crate::{program, project};
+
+/// A query with more answers than this probably has no last one.
+const MOST_ANSWERS: usize = 1_000_000;
+
+/// Each text has a name of its own, so that a diagnostic quotes the right one.
+fn file_name(agent: &str, source: &str) -> String {
+    format!("{agent}-{:08x}.asl", crc32fast::hash(source.as_bytes()))
+}
+
+impl Simulation {
+    /// The living agents, oldest first.
+    pub fn agents(&self) -> impl Iterator<Item = Symbol> {
+        self.state.society.directory.iter().map(|(_, name)| name)
+    }
+
+    fn id_of(&self, agent: &str) -> Result<AgentId, Diagnostic> {
+        let id = Symbol::existing(agent).and_then(|name| self.state.society.directory.find(name));
+        id.ok_or_else(|| {
+            let known: Vec<&str> = self.agents().take(20).map(Symbol::as_str).collect();
+            project::unknown("agent", agent, &known)
+        })
+    }
+
+    /// Adds an agent with this AgentSpeak source. A name in use is an error.
+    pub fn add_agent(&mut self, name: &str, source: &str) -> Result<(), Diagnostic> {
+        let file = file_name(name, source);
+        self.state.society.files.remember(&file, source);
+        let created = self.create_named(NewAgent::new(name, file));
+        created.map_err(|error| self.state.society.files.quote(error))
+    }
+
+    /// Adds the beliefs, rules, goals and plans of an AgentSpeak text to an agent, as in
+    /// `"price(tea, 2). !buy(tea)."`. An idle run then goes on.
+    pub fn load(
+        &mut self,
+        agent: &str,
+        source: &str,
+        mut listener: impl FnMut(Output),
+    ) -> Result<(), Diagnostic> {
+        let id = self.id_of(agent)?;
+        let files = self.state.society.files.clone();
+        let program = program::load_text(&files, &file_name(agent, source), source, None);
+        let program = program.map_err(super::start::first_error)?;
+        let loaded = self.with_agent(id, &mut listener, |agent, turn| agent.load(&program, turn));
+        loaded.unwrap_or(Ok(())).map_err(|error| files.quote(error))
+    }
+
+    /// Every answer to a formula such as `"price(X, P) & P < 3"`, each as the formula with its
+    /// variables filled in. Asking changes nothing.
+    pub fn query(&self, agent: &str, formula: &str) -> Result<Vec<Term>, Diagnostic> {
+        let (me, formula): (_, Term) = (self.id_of(agent)?, formula.parse()?);
+        let Some(mut copy) = self.state.agent(me).cloned() else { return Ok(Vec::new()) };
+        let (society, now) = (&self.state.society, self.state.now);
+        let turn = &mut Turn { society, outbox: &mut Outbox::default(), me, now };
+        let answers = copy.ask(&formula, &formula, MOST_ANSWERS + 1, turn);
+        let answers = answers.map_err(|fault| Diagnostic::error(fault.message()))?;
+        if answers.len() > MOST_ANSWERS {
+            return Err(Diagnostic::error(format!("`{formula}` has over {MOST_ANSWERS} answers")));
+        }
+        Ok(answers.into_iter().map(|answer| copy.freeze(answer)).collect())
+    }
+}

@@ -1,0 +1,75 @@
+//! The worlds here are shell scripts, so that the suite needs no Python.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use super::{assert_ends, manifest, run_in};
+use crate::support::{Run, command, folder_with, tertulia};
+
+const WORLD: &str = "kind = 'process'\ncommand = ['sh', 'world.sh']";
+const GREET: &str = r#"read -r line; echo '{"protocol": 1}'; read -r line"#;
+
+/// A child that was left behind would hold standard error open, and the test would not end.
+fn with_script(settings: &str, script: &str) -> Run {
+    run_in(&format!("{WORLD}\n{settings}"), &[("a.asl", "!go. +!go <- act."), ("world.sh", script)])
+}
+
+#[test]
+fn version_1_of_the_protocol_is_still_spoken() {
+    let fixture = include_str!("../../fixtures/process-1.txt");
+    let side = |mark| -> String {
+        fixture.split_inclusive('\n').filter_map(|line| line.strip_prefix(mark)).collect()
+    };
+    let replay = r#"while read -r asked; do printf '%s\n' "$asked" >> asked
+        read -r reply <&3; printf '%s\n' "$reply"; done 3< replies"#;
+    let source = r#"!go. +!go : my.twice(2, N) & open <- take([N, "x y"], Got); .print(Got); !jam.
+        +!jam <- jam. -!jam[error_msg(M)] <- .print(M). +ring <- .send(b, tell, lost)."#;
+    let files = [("a.asl", source), ("b.asl", "+lost <- .print(oops).")];
+    let settings = "internal_actions = ['my.twice/2']\nfilter_messages = true\nsettings.n = 1";
+    let manifest = manifest(&format!("{WORLD}\n{settings}"), &files);
+    let rest = [("world.sh", replay), ("replies", &side("< ")), ("tertulia.toml", &manifest)];
+    let folder = folder_with(&[&files[..], &rest].concat());
+    let run = tertulia(folder.path(), &["run", ".", "--seed", "7", "--metrics", "m.json"]);
+    assert_eq!(run.stdout, "[world] hello\n[a] tea\n[a] stuck\nclosed\n", "{run:#?}");
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(read("asked"), side("> "));
+    assert!(read("m.json").contains("taken"));
+}
+
+#[test]
+fn a_crash_or_nonsense_stops_the_run_with_its_cause() {
+    for (script, cause) in [
+        ("exit 3", "ended without answering (exit status: 3)"),
+        ("echo hello", "sent `hello`, which is not a JSON object"),
+        (r#"echo '{"efects": []}'"#, "unknown field `efects`"),
+        (r#"echo '{"error": "no power"}'"#, "gave up: no power"),
+        (r#"echo '{"effects": [{"do": "signal", "event": "a("}]}'"#, "`a(` is not a term"),
+        (r#"echo '{"effects": [{"do": "add_percept", "percept": "p(X)"}]}'"#, "percept `p(X)`"),
+        (r#"echo '{"effects": [{"do": "defer", "id": 1, "delay": -1}]}'"#, "number of seconds"),
+    ] {
+        assert_ends(&with_script("", &format!("{GREET}; {script}")), 1, cause);
+    }
+    let newer = with_script("", r#"read -r line; echo '{"protocol": 2}'"#);
+    assert_ends(&newer, 1, "names version 2 of the protocol");
+    let shell = run_in("kind = 'process'\ncommand = ['echo a; echo b']", &[]);
+    assert_ends(&shell, 1, "could not be started");
+    assert_ends(&run_in("kind = 'process'", &[]), 2, "needs a `command`");
+}
+
+#[test]
+fn a_hung_child_is_ended_with_its_children() {
+    let run = with_script("timeout = 0.1", "sleep 600 & sleep 600");
+    assert_ends(&run, 1, "did not answer within 0.1 s");
+}
+
+#[test]
+fn a_child_does_not_outlive_a_killed_run() {
+    let script = "read -r line; echo started >&2; sleep 600";
+    let folder = folder_with(&[("world.sh", script), ("tertulia.toml", &manifest(WORLD, &[]))]);
+    let mut run = command(folder.path()).args(["run", "."]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(run.stderr.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), "started");
+    run.kill().and_then(|()| run.wait()).unwrap();
+    assert!(lines.next().is_none(), "standard error closes once the child is gone");
+}
