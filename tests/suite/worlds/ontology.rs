@@ -17,7 +17,7 @@ fn in_bar(body: &str) -> Run {
         "!go. +!go <- {body}. {TRY}
         +!show(X, Fact) <- .findall(X, .ontology(Fact), All); .print(All)."
     );
-    let likes = |thing| format!("utility(v, _, assign(_, _, {thing}), 1).");
+    let likes = |thing| format!("utility(v, _, assign(_, _, {thing}), 1). ");
     let (b, c) = (likes("t2") + &likes("b"), likes("t1") + &likes("a"));
     run_in(WORLD, &[("a.asl", &source), ("b.asl", &b), ("c.asl", &c), ("terms.asl", BAR)])
 }
