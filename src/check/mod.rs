@@ -16,9 +16,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agent::Registry;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::environment::{self, Vocabulary};
-use crate::project::{self, Project, Setup};
-use crate::runtime::{Programs, load_programs};
+use crate::environment::Vocabulary;
+use crate::project::{Project, Setup};
+use crate::runtime::{Programs, build_world, load_programs};
 use crate::term::{Term, sym};
 use cast::{Cast, Role};
 use missing::Supply;
@@ -58,20 +58,9 @@ fn without_repeats(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
     found
 }
 
+/// Building a world finds the mistakes in its settings and files, and starts nothing.
 fn vocabulary(setup: &Setup) -> Result<Option<Vocabulary>, Diagnostic> {
-    let Some(world) = &setup.world else { return Ok(None) };
-    let kinds = crate::worlds::built_in();
-    let asked = match kinds.iter().find(|kind| kind.name == world.kind) {
-        Some(kind) => {
-            let (settings, place, files) = (&world.settings, world.place, &*setup.files);
-            (kind.vocabulary)(&environment::Setup { settings, place, seed: 0, agents: &[], files })
-        }
-        None => {
-            let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
-            Err(project::unknown("world", &world.kind, &names).at(world.place))
-        }
-    };
-    asked.map(Some).map_err(|error| setup.files.quote(error))
+    Ok(build_world(setup, 0)?.map(|world| world.vocabulary().clone()))
 }
 
 fn analyse(

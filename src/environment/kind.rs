@@ -87,7 +87,7 @@ type Restore = fn(&[u8]) -> postcard::Result<Box<dyn World>>;
 #[derive(Clone, Copy)]
 pub struct WorldKind {
     pub(crate) name: &'static str,
-    pub(crate) vocabulary: fn(&Setup) -> Result<Vocabulary, Diagnostic>,
+    pub(super) vocabulary: fn(&Setup) -> Result<Vocabulary, Diagnostic>,
     pub(super) build: fn(&Setup) -> Result<Box<dyn World>, Diagnostic>,
     pub(super) restore: Option<Restore>,
 }

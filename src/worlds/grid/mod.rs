@@ -123,7 +123,8 @@ impl Grid {
     fn admit(&mut self, agent: Symbol, changed: &mut Changed) -> Result<(), Diagnostic> {
         let no_room = || Diagnostic::error(format!("the grid has no free cell for `{agent}`"));
         let cell = self.starting_cell().ok_or_else(no_room)?;
-        self.bodies.insert(agent, Body { cell, last_move: None, load: Pile::new(), route: Vec::new() });
+        self.bodies
+            .insert(agent, Body { cell, last_move: None, load: Pile::new(), route: Vec::new() });
         self.occupy(cell, agent, changed);
         Ok(())
     }

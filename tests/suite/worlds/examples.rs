@@ -49,6 +49,20 @@ fn the_miners_bring_in_all_the_gold_and_repeat_from_a_seed() {
 }
 
 #[test]
+fn the_examples_pass_check_and_go_on_from_a_checkpoint() {
+    for example in ["playground", "miners"] {
+        let folder = folder_with(&[]);
+        let run = |args: &[&str]| tertulia(folder.path(), args);
+        let checked = run(&["check", "--example", example]);
+        assert!(checked.status == 0 && !checked.stderr.contains("warning:"), "{checked:#?}");
+        let first = run(&["run", "--example", example, "--until", "22s", "--save", "half"]);
+        let second = run(&["run", "--resume", "half"]);
+        assert_ne!(second.stdout, "");
+        assert_eq!(first.stdout + &second.stdout, run(&["run", "--example", example]).stdout);
+    }
+}
+
+#[test]
 fn the_scene_stream_keeps_its_format_and_changes_nothing() {
     let source = [("a.asl", "!go. +!go <- move(east); pick; move(east); drop; .print(done).")];
     let world = "kind = 'grid'\nmap = '@gD#'\nitems = { g = 'gold' }\nplaces = { D = 'depot' }";

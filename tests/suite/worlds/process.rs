@@ -58,6 +58,15 @@ fn a_crash_or_nonsense_stops_the_run_with_its_cause() {
 }
 
 #[test]
+fn neither_check_nor_a_run_that_cannot_be_saved_starts_the_child() {
+    let folder =
+        folder_with(&[("world.sh", ": > started"), ("tertulia.toml", &manifest(WORLD, &[]))]);
+    assert_eq!(tertulia(folder.path(), &["check", "."]).status, 0);
+    assert_ends(&tertulia(folder.path(), &["run", ".", "--save", "state"]), 2, "cannot be saved");
+    assert!(!folder.path().join("started").exists());
+}
+
+#[test]
 fn a_hung_child_is_ended_with_its_children() {
     let run = with_script("timeout = 0.1", "sleep 600 & sleep 600");
     assert_ends(&run, 1, "did not answer within 0.1 s");
