@@ -168,11 +168,6 @@ impl Host {
         Some(u64::try_from(micros).unwrap_or(u64::MAX))
     }
 
-    /// How often the world has been updated. Its scene changes only when this does.
-    pub(crate) fn updates(&self) -> u64 {
-        self.updates
-    }
-
     /// Tells the world what has happened, if anything has.
     pub(crate) fn update(&mut self, now: u64) -> Result<Vec<Change>, Diagnostic> {
         if self.next_update().is_none_or(|due| due > now) {

@@ -72,6 +72,7 @@ fn theatre(source: &str) -> Simulation {
         (0..below as usize).for_each(|digit| call.give(1, digit));
         Ok(below > 0.0)
     });
+    project.add_utility("mood", |_: &mut Bidder, _: &Term| -> f64 { panic!("no opinion") });
     Simulation::new(&project, 0).unwrap()
 }
 
@@ -156,8 +157,6 @@ fn a_panic_ends_the_run_and_names_the_agent_and_the_step() {
     assert!(world.contains("`puppet` panicked: no such string"), "{world}");
     assert!(world.contains("a does pull(3)"), "{world}");
 
-    let mut run = theatre("!go. +!go <- .madem_decide([x], all, [mood], _).");
-    run.set_utility("mood", |_: &mut Bidder, _: &Term| -> f64 { panic!("no opinion") });
-    let utility = breakdown(run);
+    let utility = breakdown(theatre("!go. +!go <- .madem_decide([x], all, [mood], _)."));
     assert!(utility.contains("the view mood panicked: no opinion"), "{utility}");
 }

@@ -67,6 +67,24 @@ fn neither_check_nor_a_run_that_cannot_be_saved_starts_the_child() {
 }
 
 #[test]
+fn the_debugger_replays_a_child_instead_of_asking_it_again() {
+    let script = r#"read -r line; echo '{"protocol": 1}'; n=0
+        while read -r line; do n=$((n + 1)); echo asked >> log; case $line in
+            *query*) echo "{\"answers\": [\"my.count($n)\"]}" ;;
+            *) echo "{\"effects\": [{\"do\": \"set_percept\", \"percept\": \"n($n)\"}]}" ;;
+        esac; done"#;
+    let files = [("a.asl", "+n(1) : my.count(N) <- +counted(N). +counted(_) <- act.")];
+    let manifest = manifest(&format!("{WORLD}\ninternal_actions = ['my.count/1']"), &files);
+    let commands = ":run\n:goto 0\n:run\n?n(X) & counted(Y)\n";
+    let rest = [("world.sh", script), ("tertulia.toml", &manifest), ("commands", commands)];
+    let folder = folder_with(&[&files[..], &rest].concat());
+    let input = fs::File::open(folder.path().join("commands")).unwrap();
+    let run = Run::from(command(folder.path()).args(["repl", "."]).stdin(input).output().unwrap());
+    assert!(run.stdout.contains("X = 3") && run.stdout.contains("Y = 2"), "{run:#?}");
+    assert_eq!(fs::read_to_string(folder.path().join("log")).unwrap().lines().count(), 3);
+}
+
+#[test]
 fn a_hung_child_is_ended_with_its_children() {
     let run = with_script("timeout = 0.1", "sleep 600 & sleep 600");
     assert_ends(&run, 1, "did not answer within 0.1 s");
