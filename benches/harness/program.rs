@@ -126,7 +126,8 @@ impl Program {
         }
         if let Some(erlang) = options.erlang.as_ref().filter(|_| self.path("limit.erl").exists()) {
             // Compiled beforehand, so that only the run is timed.
-            let compile = job("Erlang", erlang, &["-make"]);
+            let compile =
+                job("Erlang", erlang, &["-noshell", "-eval", "compile:file(limit), halt()."]);
             Command::new(&compile.words[0])
                 .args(&compile.words[1..])
                 .current_dir(compile.folder)

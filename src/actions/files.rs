@@ -1,7 +1,6 @@
 //! Files: including source, saving an agent, and listing folders.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::Path;
 
 use super::arguments::Outcome;
@@ -101,16 +100,8 @@ fn save_agent(call: &mut Call) -> Outcome {
     }
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
     let name = path::join(call.turn.society.files.base(), &call.text_at(0)?);
-    // Written beside the file and then moved, so that a failure cannot destroy what was there.
-    let write = || -> std::io::Result<()> {
-        let folder = Some(path::folder_of(&name)).filter(|folder| !folder.is_empty());
-        let mut file = tempfile::NamedTempFile::new_in(folder.unwrap_or("."))?;
-        file.write_all(text.as_bytes())?;
-        file.persist(&name).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| {
-        Fault::internal_action(format!("cannot write `{name}`: {}", error.kind()))
-    })?;
+    files::replace(Path::new(&name), &[text.as_bytes()])
+        .map_err(|error| Fault::internal_action(error.message().to_owned()))?;
     call.turn.society.files.forget(&name);
     Ok(Answer::Yes)
 }

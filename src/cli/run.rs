@@ -105,7 +105,10 @@ fn watch_for_interrupt() -> Arc<AtomicBool> {
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
     let trace = arguments.records.prepare(&simulation.state)?;
-    arguments.metrics.as_deref().map(metrics::check_writable).transpose()?;
+    if let Some(path) = &arguments.metrics {
+        simulation.state.check_not_a_source(path)?;
+        metrics::check_writable(path)?;
+    }
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
     let mut console = Console::new();

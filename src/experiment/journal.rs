@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::tables::{RUNS, SUMMARY};
-use super::{Run, Shard, Status, Stopping, cannot_write};
+use super::{Run, Shard, Status, Stopping};
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, path};
+use crate::files::{Files, cannot_write, path};
 use crate::project::Project;
 use crate::term::hash_text;
 

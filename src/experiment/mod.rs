@@ -12,14 +12,10 @@ mod tables;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::io::Write;
-use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::Diagnostic;
-use crate::files::cannot_write;
 pub(crate) use design::{Design, Seeds, Setting};
 pub(crate) use file::{experiments_in_file, experiments_of};
 pub(crate) use journal::Journal;
@@ -82,17 +78,4 @@ impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}-of-{}", self.index, self.count)
     }
-}
-
-/// Replaces a file so that a failure leaves the old one whole.
-fn replace_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
-    let draft = path.with_extension(format!("{}.part", std::process::id()));
-    let written = std::fs::File::create(&draft)
-        .and_then(|mut file| file.write_all(contents))
-        .and_then(|()| std::fs::rename(&draft, path));
-    written.map_err(|error| {
-        // The first error is the one to report.
-        let _ = std::fs::remove_file(&draft);
-        cannot_write(path, error)
-    })
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::journal::Runs;
 use super::statistics::Estimate;
-use super::{Run, Shard, Status, Sweep, plot, replace_file, tables};
+use super::{Run, Shard, Status, Sweep, plot, tables};
 use crate::diagnostic::Diagnostic;
+use crate::files::{cannot_write, replace};
 
 /// The runs of one combination of settings, in the order of the seeds.
 pub(super) struct Group {
@@ -100,9 +101,9 @@ impl Results {
                 stem.push('_');
             }
             let path = folder.join(format!("{stem}.svg"));
-            let svg = plot::draw(self, metric, title)
-                .map_err(|error| super::cannot_write(&path, error))?;
-            replace_file(&path, svg.as_bytes())?;
+            let svg =
+                plot::draw(self, metric, title).map_err(|error| cannot_write(&path, error))?;
+            replace(&path, &[svg.as_bytes()])?;
         }
         Ok(())
     }

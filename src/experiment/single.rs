@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::{Status, Stopping};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::runtime::{Bounds, Ending, Output, Simulation, load_programs};
+use crate::runtime::{Bounds, Ending, Output, Simulation};
 
 /// Loads the program without starting it, and gives its warnings.
 pub(super) fn check(project: &Project) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-    let setup = project.resolve()?;
-    let programs = load_programs(&setup)?;
-    let of_programs = programs.values().flat_map(|program| &program.warnings);
-    Ok(setup.warnings.iter().chain(of_programs).cloned().collect())
+    match crate::check::examine(project, &project.resolve_partly()) {
+        (Some(_), found) => Ok(found.into_iter().map(Diagnostic::into_warning).collect()),
+        (None, found) => Err(found),
+    }
 }
 
 pub(super) fn run(

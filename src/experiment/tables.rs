@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::results::{Group, Results};
 use super::statistics::Estimate;
-use super::{Run, Status, cannot_write, journal, replace_file};
+use super::{Run, Status, journal};
 use crate::diagnostic::Diagnostic;
+use crate::files::{cannot_write, replace};
 
 pub(super) const RUNS: &str = "runs.csv";
 pub(super) const SUMMARY: &str = "summary.csv";
@@ -34,7 +35,7 @@ fn write(
             .write_record(row.into_iter().map(inert))
             .map_err(|error| cannot_write(path, error))?;
     }
-    replace_file(path, &table.into_inner().map_err(|error| cannot_write(path, error))?)
+    replace(path, &[&table.into_inner().map_err(|error| cannot_write(path, error))?])
 }
 
 /// The heading for a parameter or a metric, which gives way to the columns in `taken`.

@@ -7,6 +7,7 @@ mod decode;
 mod lines;
 pub(crate) mod path;
 mod storage;
+mod write;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,6 +19,7 @@ use crate::diagnostic::{Diagnostic, nearest};
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
 pub(crate) use storage::{STDLIB, is_folder, list, read};
+pub(crate) use write::{cannot_write, check_replaceable, replace};
 
 /// A decoded text with LF line ends, and the name that messages call it by.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,10 +70,6 @@ pub(crate) fn example_folder(name: &str) -> Result<String, Diagnostic> {
         Some(near) => error.help(format!("did you mean `{near}`?")),
         None => error,
     })
-}
-
-pub(crate) fn cannot_write(path: &std::path::Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("cannot write `{}`: {cause}", path.display()))
 }
 
 impl Files {

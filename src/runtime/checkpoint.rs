@@ -1,35 +1,18 @@
 //! A run in a file: a header with a version and a checksum, then the state.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::io::{self, Read};
+use std::path::Path;
 
 use super::{Simulation, State};
 use crate::actions;
 use crate::diagnostic::{Diagnostic, catch_panic};
-use crate::files::{Files, cannot_write};
+use crate::files::{self, Files, cannot_write};
 use crate::sharing;
 
 const MAGIC: &[u8; 20] = b"tertulia checkpoint\n";
 /// Goes up whenever the stored state, or the way that plans and rules compile, changes.
 const VERSION: u32 = 1;
-
-/// A file beside `path` that can be moved over it, and where `path` really leads.
-fn draft_for(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if target.exists() && !target.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let draft = builder.tempfile_in(folder.unwrap_or(Path::new(".")));
-    // The error would name the draft, which the user has never heard of.
-    Ok((draft.map_err(|error| error.kind())?, target))
-}
 
 /// Reads the sources that the program names and has not needed yet, as for `.create_agent`.
 fn gather_sources(files: &Files) {
@@ -66,7 +49,7 @@ impl State {
     pub(crate) fn check_savable(&self, path: &Path) -> Result<(), Diagnostic> {
         self.society.world.iter().try_for_each(|world| world.check_storable())?;
         self.check_not_a_source(path)?;
-        draft_for(path).map(drop).map_err(|error| cannot_write(path, error))
+        files::check_replaceable(path)
     }
 
     /// Writes a checkpoint. If that fails, the file that was there stays whole.
@@ -75,21 +58,9 @@ impl State {
         gather_sources(&self.society.files);
         let body = sharing::scope(|| postcard::to_stdvec(self));
         let body = body.map_err(|error| cannot_write(path, error))?;
-        let write = || -> io::Result<()> {
-            let (mut draft, target) = draft_for(path)?;
-            let (length, checksum) = (body.len() as u64, crc32fast::hash(&body));
-            let header = [
-                &MAGIC[..],
-                &VERSION.to_le_bytes(),
-                &length.to_le_bytes(),
-                &checksum.to_le_bytes(),
-            ];
-            draft.as_file_mut().write_all(&header.concat())?;
-            draft.as_file_mut().write_all(&body)?;
-            draft.as_file().sync_all()?;
-            draft.persist(target).map(drop).map_err(|failure| failure.error)
-        };
-        write().map_err(|error| cannot_write(path, error))
+        let length = (body.len() as u64).to_le_bytes();
+        let checksum = crc32fast::hash(&body).to_le_bytes();
+        files::replace(path, &[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum, &body])
     }
 }
 

@@ -59,4 +59,6 @@ fn an_unwritable_metrics_file_is_found_before_the_run() {
         &["run", "a.asl", "--metrics", "no/m.json"],
     );
     assert_refused(&run, &["cannot write `no/m.json`"]);
+    let over_a_source = run_with(&[("a.asl", "")], &["run", "a.asl", "--metrics", "a.asl"]);
+    assert_refused(&over_a_source, &["the program's own files"]);
 }
