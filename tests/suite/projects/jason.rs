@@ -14,13 +14,13 @@ fn projects_of_every_age_load() {
             r#"/* old */ MAS m {{
                 infrastructure: {infrastructure}
                 agents: a [beliefs="b(1), b(\"x\")", verbose=1]; // a comment
-                        ant a.asl #2 at "host"; none a #0; bee .\in\c #1
+                        ant a.asl #2 at "host"; none a #0; bee .\in\c [beliefs="b(2)"] #1
                 classpath: "lib/x.jar";
                 aslSourcePath: "spare"; "more";
             }}"#
         );
         let run = run("m.mas2j", &project);
-        assert_eq!(run.stdout, "[a] [\"x\",1]\n[ant1] []\n[ant2] []\n[bee] []\n", "{run:?}");
+        assert_eq!(run.stdout, "[a] [\"x\",1]\n[ant1] []\n[ant2] []\n[bee] [2]\n", "{run:?}");
         assert_eq!(run.stderr, "");
     }
 }
