@@ -102,12 +102,10 @@ fn ties_go_to_the_first_allocation_and_then_to_the_first_view() {
 #[test]
 fn weights_read_back_as_they_were_set() {
     let show = ".get_weights(utility, U); .get_weights(personal, P); .print(U, P)";
-    let steps = format!(
-        "!get; .set_weights(utility, [v(0.5)]); .set_weights(personal, egoism); !get;
-         .set_weights(personal, [bo(2)]); !get; .set_weights(personal, attitude(0.1)); !get"
-    );
+    let steps = "!get; .set_weights(utility, [v(0.5)]); .set_weights(personal, egoism); !get;
+         .set_weights(personal, [bo(2)]); !get; .set_weights(personal, attitude(0.1)); !get";
     let expected = ["[]indifference", "[v(0.5)]egoism", "[v(0.5)][bo(2)]", "[v(0.5)]attitude(0.1)"];
-    assert_eq!(alone(&format!("+!get <- {show}."), &steps), expected);
+    assert_eq!(alone(&format!("+!get <- {show}."), steps), expected);
 }
 
 #[test]
