@@ -41,11 +41,17 @@ type Lines = BTreeMap<String, Vec<String>>;
 fn results(command: &mut Command, folder: &Path) -> Result<Lines, Box<dyn Error>> {
     let output = command.arg("main.mas2j").current_dir(folder).output()?;
     let mut lines = Lines::new();
-    for (agent, text) in String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| line.split_once("] = ")) {
+    for (agent, text) in
+        String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| line.split_once("] = "))
+    {
         lines.entry(agent.trim_start_matches('[').to_owned()).or_default().push(text.to_owned());
     }
     if lines.is_empty() {
-        return Err(format!("{command:?} printed nothing: {}", String::from_utf8_lossy(&output.stderr)).into());
+        return Err(format!(
+            "{command:?} printed nothing: {}",
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
     }
     Ok(lines)
 }
@@ -58,26 +64,46 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     };
     let folder = &options.folder;
     fs::create_dir_all(folder)?;
-    fs::write(folder.join("timer.asl"), format!("!stop. +!stop <- .wait({}000); .stopMAS.", options.seconds))?;
+    fs::write(
+        folder.join("timer.asl"),
+        format!("!stop. +!stop <- .wait({}000); .stopMAS.", options.seconds),
+    )?;
     let (mut differing, mut compared) = (0, 0);
     let end = options.first_seed + options.programs;
     for first in (options.first_seed..end).step_by(BATCH as usize) {
-        let agents: Vec<String> = (first..end.min(first + BATCH)).map(|seed| format!("p{seed}")).collect();
+        let agents: Vec<String> =
+            (first..end.min(first + BATCH)).map(|seed| format!("p{seed}")).collect();
         for (seed, agent) in (first..).zip(&agents) {
             fs::write(folder.join(format!("{agent}.asl")), generator::program(seed))?;
         }
-        fs::write(folder.join("main.mas2j"), format!("MAS random {{ agents: timer; {}; }}", agents.join("; ")))?;
+        fs::write(
+            folder.join("main.mas2j"),
+            format!("MAS random {{ agents: timer; {}; }}", agents.join("; ")),
+        )?;
         let mut theirs = results(&mut Command::new(jason), folder)?;
         let mut ours = results(Command::new(&options.tertulia).arg("run"), folder)?;
         for agent in agents {
-            let (theirs, ours) = (theirs.remove(&agent).unwrap_or_default(), ours.remove(&agent).unwrap_or_default());
+            let (theirs, ours) = (
+                theirs.remove(&agent).unwrap_or_default(),
+                ours.remove(&agent).unwrap_or_default(),
+            );
             compared += theirs.len();
-            if let Some(at) = (0..theirs.len().max(ours.len())).find(|at| theirs.get(*at) != ours.get(*at)) {
-                println!("{agent}.asl, line {at} of its output: Jason {:?}, Tertulia {:?}", theirs.get(at), ours.get(at));
+            if let Some(at) =
+                (0..theirs.len().max(ours.len())).find(|at| theirs.get(*at) != ours.get(*at))
+            {
+                println!(
+                    "{agent}.asl, line {at} of its output: Jason {:?}, Tertulia {:?}",
+                    theirs.get(at),
+                    ours.get(at)
+                );
                 differing += 1;
             }
         }
     }
-    println!("{differing} of {} programs differ; {compared} lines compared; the programs are in {}", options.programs, folder.display());
+    println!(
+        "{differing} of {} programs differ; {compared} lines compared; the programs are in {}",
+        options.programs,
+        folder.display()
+    );
     Ok(if differing == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -201,9 +201,7 @@ impl Host for Asker<'_, '_> {
             )));
         }
         let mut args = Args::new();
-        for arg in term.args() {
-            args.push(bindings.resolve(arg, base)?);
-        }
+        bindings.resolve_into(term.args(), base, &mut args)?;
         let Asker { agent, turn, running } = self;
         (action.run)(&mut Call {
             name,

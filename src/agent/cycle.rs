@@ -39,8 +39,12 @@ impl Agent {
             self.rest = Rest::Awake;
             self.post_first(sym::JAG_AWAKING);
         }
+        let had_focus = !self.focus.is_empty();
         self.take_event(turn);
-        self.take_step(turn);
+        // As in Jason, an atomic intention that ends on its event uses up the step as well.
+        if !had_focus || !self.focus.is_empty() {
+            self.take_step(turn);
+        }
         self.retest_conditions(turn);
         if self.events.len() > turn.society.limits[Limit::Events] {
             self.halt_for_backlog(&turn.society.limits.exceeded(Limit::Events, ""), turn);
@@ -48,7 +52,7 @@ impl Agent {
         self.is_busy() || self.library.notices_rest && self.doze()
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_event(&mut self, turn: &mut Turn) {
         if !self.focus.is_empty() {
             if let Some(intention) = self.take_focused(has_event) {
@@ -75,7 +79,7 @@ impl Agent {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_step(&mut self, turn: &mut Turn) {
         if self.has_scopes() {
             self.test_goal_conditions(turn);
@@ -90,7 +94,7 @@ impl Agent {
     }
 
     /// Whether a cycle would do anything.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_busy(&self) -> bool {
         let can_go_on = |slot: &u32| {
             let intention = self.intentions[*slot as usize].as_ref();

@@ -49,14 +49,14 @@ impl Agent {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_scopes(&self) -> bool {
         self.extras().is_some_and(|extras| extras.has_scopes)
     }
 
     /// Tells those who wait for an event that it has been raised. With `bindings`, the literal is a
     /// run-time term of theirs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn announce(
         &mut self,
         kind: TriggerKind,
@@ -69,6 +69,7 @@ impl Agent {
         }
     }
 
+    #[inline(never)]
     fn announce_to_watchers(
         &mut self,
         kind: TriggerKind,
@@ -112,7 +113,7 @@ impl Agent {
     }
 
     /// Raises the states for the goals of an intention from frame `from` up, innermost first.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_states(
         &mut self,
         intention: &Intention,
@@ -120,9 +121,19 @@ impl Agent {
         states: &[&str],
         reason: Option<&str>,
     ) {
-        if !self.library.watches_goals() {
-            return;
+        if self.library.watches_goals() {
+            self.note_each_state(intention, from, states, reason);
         }
+    }
+
+    #[cold]
+    fn note_each_state(
+        &mut self,
+        intention: &Intention,
+        from: usize,
+        states: &[&str],
+        reason: Option<&str>,
+    ) {
         for (_, frame) in intention.own_frames().rev().take_while(|(index, _)| *index >= from) {
             let goal = intention.machine.bindings.view(&frame.goal, 0).renumbered();
             for state in states {
@@ -133,7 +144,7 @@ impl Agent {
 }
 
 impl Library {
-    #[inline]
+    #[inline(always)]
     pub(super) fn watches_goals(&self) -> bool {
         self.has_any(TriggerKind::GoalState) || self.has_any(TriggerKind::TestState)
     }

@@ -7,14 +7,17 @@ use super::intention::{Loop, Posted};
 use super::notes::{Note, Route, is_observing, observe};
 use super::plan::{END, Op, Step};
 use super::{Agent, Effect, Frame, Intention, Plan, Running, State, Turn, Wait};
+use crate::diagnostic::Place;
 use crate::logic::{End, Fault, Limit, Machine, Query};
-use crate::term::{Form, Predicate, StepKind, Term, TriggerKind, sym};
+use crate::term::{Annotations, Compound, Form, Predicate, StepKind, Term, TriggerKind, sym};
 
 /// What a step leads to.
 enum Outcome {
     Go(u32),
     /// An internal action has run, and may have asked to wait or to intervene.
     Acted,
+    /// A sub-goal that needs no further look. It is kept apart because it fits in a register.
+    Achieve(Compound),
     Post(TriggerKind, Term),
     /// A belief changed. The term is the stored literal of the event.
     Changed(TriggerKind, Term),
@@ -49,7 +52,17 @@ impl Execution<'_, '_> {
             }
             Op::Test(query) if self.holds(query)? => Ok(Outcome::Go(*next)),
             Op::Test(_) => self.post_test(),
-            Op::Literal(functions, literal) if self.holds(functions)? => self.literal(literal),
+            Op::Literal(functions, literal) if self.holds(functions)? => {
+                let is_plain_goal = self.step.kind == StepKind::Achieve
+                    && matches!(literal.annotations(), Annotations::Source(_));
+                if is_plain_goal
+                    && let Some(goal) =
+                        self.machine.bindings.resolve_literal(literal, self.frame.base)?
+                {
+                    return Ok(Outcome::Achieve(goal));
+                }
+                self.literal(literal)
+            }
             Op::Literal(..) => {
                 Err(Fault::new("arithmetic_error", "a function in this step has no value"))
             }
@@ -103,6 +116,7 @@ impl Execution<'_, '_> {
         Fault::new(error, format!("`{}` is false", step.brief()))
     }
 
+    #[inline(never)]
     fn post_test(&mut self) -> Result<Outcome, Fault> {
         let goal = self.machine.bindings.resolve(&self.step.operand, self.frame.base)?;
         let has_plan = |key: Predicate| {
@@ -133,7 +147,7 @@ impl Execution<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn literal(&mut self, pattern: &Term) -> Result<Outcome, Fault> {
         match self.step.kind {
             StepKind::Achieve => Ok(Outcome::Post(
@@ -168,6 +182,7 @@ impl Execution<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn change_belief(&mut self, kind: StepKind, literal: Term) -> Result<Outcome, Fault> {
         let (agent, bindings) = (&mut *self.asker.agent, &mut self.machine.bindings);
         if kind == StepKind::Replace
@@ -251,17 +266,10 @@ impl Agent {
                 None if turn.outbox.interventions.is_empty() => self.proceed(intention, turn),
                 None => self.proceed_after_interventions(intention, turn),
             },
-            Ok(Outcome::Post(kind, literal)) => {
-                let floor = intention.machine.bindings.len();
-                let mut event = Posted { kind, literal, floor, replaces: false, place };
-                self.note_raised(&intention, kind, &event.literal);
-                self.announce(kind, &event.literal, Some(&intention.machine.bindings));
-                if intention.ends_in_call_of(&event) && !self.library.watches_goals() {
-                    intention.make_tail_call(&mut event);
-                }
-                intention.state = State::Posted(event);
-                self.park(intention);
+            Ok(Outcome::Achieve(goal)) => {
+                self.pursue(intention, TriggerKind::Goal, Term::Compound(goal), place)
             }
+            Ok(Outcome::Post(kind, goal)) => self.pursue(intention, kind, goal, place),
             Ok(Outcome::Changed(kind, change)) => {
                 let route = Route::Within(intention.name.id);
                 observe(self.name, || Note::Raised { kind, literal: change.clone(), route });
@@ -298,6 +306,28 @@ impl Agent {
         self.apply_interventions(turn);
     }
 
+    /// Has an intention wait for a plan for its sub-goal.
+    #[inline(always)]
+    fn pursue(
+        &mut self,
+        mut intention: Box<Intention>,
+        kind: TriggerKind,
+        literal: Term,
+        place: Option<Place>,
+    ) {
+        let floor = intention.machine.bindings.len();
+        intention.state = State::Posted(Posted { kind, literal, floor, replaces: false, place });
+        if let State::Posted(event) = &intention.state {
+            self.note_raised(&intention, kind, &event.literal);
+            self.announce(kind, &event.literal, Some(&intention.machine.bindings));
+            if intention.ends_in_call_of(event) && !self.library.watches_goals() {
+                intention.make_tail_call();
+            }
+        }
+        self.park(intention);
+    }
+
+    #[inline(never)]
     fn run_inline(&mut self, mut intention: Box<Intention>, body: &Term, turn: &mut Turn) {
         let place = intention.frames.last().and_then(Frame::place);
         if let Err(fault) = turn.society.limits.check(Limit::GoalDepth, intention.frames.len()) {
@@ -320,6 +350,7 @@ impl Agent {
     }
 
     /// `+{...}` and `-{...}` on a stored rule or plan.
+    #[inline(never)]
     fn change_code(&mut self, kind: StepKind, clause: &Term) -> Result<(), Fault> {
         let end = if kind == StepKind::AddLast { End::Back } else { End::Front };
         let removes = matches!(kind, StepKind::Remove | StepKind::RemoveApart);
@@ -343,7 +374,7 @@ impl Agent {
     }
 
     /// Moves an intention past the step that it has completed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn proceed(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
         intention.advance();
         self.go_on(intention, turn);
@@ -374,7 +405,7 @@ impl Agent {
     }
 
     /// Ends the top frame in success, and keeps what it bound for its caller.
-    #[inline]
+    #[inline(always)]
     pub(super) fn conclude(&mut self, intention: &mut Intention) {
         self.note_states(
             intention,
@@ -391,7 +422,7 @@ impl Agent {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_frame(&mut self, intention: &mut Intention) -> Option<Frame> {
         let frame = intention.pop();
         if let Some(rare) = &mut intention.rare {
@@ -415,7 +446,7 @@ fn with_own_head(rule: &Term) -> Term {
 
 impl Intention {
     /// Whether the event is the top plan's last step, and calls the goal that the plan is for.
-    #[inline]
+    #[inline(always)]
     fn ends_in_call_of(&self, event: &Posted) -> bool {
         let Some(frame) = self.frames.last() else { return false };
         let index = self.frames.len() as u32 - 1;
@@ -431,8 +462,10 @@ impl Intention {
 
     /// Frees the top frame's cells, so that a goal that calls itself last runs in constant space.
     #[inline]
-    fn make_tail_call(&mut self, event: &mut Posted) {
-        let Some(frame) = self.frames.last_mut() else { return };
+    fn make_tail_call(&mut self) {
+        let (Some(frame), State::Posted(event)) = (self.frames.last_mut(), &mut self.state) else {
+            return;
+        };
         let bindings = &mut self.machine.bindings;
         if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
             frame.floor = bindings.len();

@@ -136,7 +136,7 @@ impl Intention {
         self.frames.iter().enumerate().skip(self.inherited as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, frame: Frame) {
         self.atomic_frames += u32::from(frame.plan.atomic);
         self.scoped_frames += u32::from(frame.plan.scope.is_some());
@@ -144,7 +144,7 @@ impl Intention {
     }
 
     /// Takes the top frame off with its loops. Its cells are the caller's business.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<Frame> {
         while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {
             self.machine.commit(open.search);
@@ -158,7 +158,7 @@ impl Intention {
     }
 
     /// Moves the top frame past its current step.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self) {
         if let Some(frame) = self.frames.last_mut() {
             frame.step = frame.current_step().map_or(END, |step| step.next);

@@ -40,7 +40,7 @@ impl Library {
     }
 
     /// The plans whose trigger may match an event, in order.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn candidates(&self, kind: TriggerKind, predicate: &Predicate) -> &[Arc<Plan>] {
         if !self.has_any(kind) {
             return &[];
@@ -48,7 +48,7 @@ impl Library {
         self.by_trigger.get(&(kind, *predicate)).unwrap_or(&self.open[kind as usize])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_any(&self, kind: TriggerKind) -> bool {
         self.counts[kind as usize] > 0
     }

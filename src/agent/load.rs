@@ -25,33 +25,31 @@ impl Agent {
             .try_for_each(|plan| library.add(plan, &origin, End::Back).map_err(at(plan.place())))
     }
 
-    /// Adds initial beliefs and rules after those there are. Their events come last belief first.
+    /// Adds beliefs and rules one after another at one end.
     pub(crate) fn load_beliefs(
         &mut self,
         beliefs: impl Iterator<Item = Term>,
+        end: End,
         turn: &mut Turn,
     ) -> Result<(), Diagnostic> {
-        let queued = self.events.len();
         for belief in beliefs {
+            let place = belief.place();
             if belief.as_rule().is_some() {
-                self.learn_rule(&belief, End::Back);
+                self.learn_rule(&belief, end);
                 continue;
             }
-            match self.evaluate(&belief, turn).map_err(at(belief.place()))? {
-                fact if !fact.is_literal() => {
+            match self.evaluate(belief, turn).map_err(at(place))? {
+                other if !other.is_literal() => {
                     return Err(Diagnostic::error(format!(
                         "`{}` cannot be a belief",
-                        fact.brief()
+                        other.brief()
                     ))
-                    .at(belief.place()));
+                    .at(place));
                 }
-                fact if fact.is_ground() => self.learn(fact.or_source(sym::SELF), End::Back),
-                general => {
-                    self.learn_rule(&Term::rule(general, Term::TRUE, belief.place()), End::Back)
-                }
+                fact if fact.is_ground() => self.learn(fact.or_source(sym::SELF), end),
+                general => self.learn_rule(&Term::rule(general, Term::TRUE, place), end),
             }
         }
-        self.events.make_contiguous()[queued..].reverse();
         Ok(())
     }
 
@@ -61,7 +59,7 @@ impl Agent {
         turn: &mut Turn,
     ) -> Result<(), Diagnostic> {
         for (goal, place) in goals {
-            let goal = self.evaluate(goal, turn).map_err(at(*place))?;
+            let goal = self.evaluate(goal.clone(), turn).map_err(at(*place))?;
             self.post(TriggerKind::Goal, goal.or_source(sym::SELF), *place);
         }
         Ok(())
@@ -70,17 +68,17 @@ impl Agent {
     /// Adds a whole program to what the agent has, and starts its goals.
     pub(crate) fn load(&mut self, program: &Program, turn: &mut Turn) -> Result<(), Diagnostic> {
         self.load_plans(program)?;
-        self.load_beliefs(program.beliefs.iter().cloned(), turn)?;
+        self.load_beliefs(program.beliefs.iter().rev().cloned(), End::Front, turn)?;
         self.load_goals(program.goals.iter(), turn)
     }
 
     /// A stored term with its arithmetic and functions worked out.
-    fn evaluate(&mut self, term: &Term, turn: &mut Turn) -> Result<Term, Fault> {
-        if term.is_settled() && !self.library.functions.are_used_in(term) {
-            return Ok(term.clone());
+    fn evaluate(&mut self, term: Term, turn: &mut Turn) -> Result<Term, Fault> {
+        if term.is_settled() && !self.library.functions.are_used_in(&term) {
+            return Ok(term);
         }
         let mut compiler = Compiler::new(&self.library.functions, term.slot_count());
-        let (functions, operand) = compiler.operand(term);
+        let (functions, operand) = compiler.operand(&term);
         let slots = compiler.slots();
         let value = self.answers_to(&functions, slots, &operand, 1, turn)?.pop();
         value.ok_or_else(|| {

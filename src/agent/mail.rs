@@ -65,6 +65,11 @@ pub(super) fn default_plans() -> &'static Library {
     &PLANS
 }
 
+/// Whether a performative needs no plan.
+fn is_native(performative: Symbol) -> bool {
+    [sym::ACHIEVE, sym::TELL, sym::UNTELL, sym::SIGNAL].contains(&performative)
+}
+
 /// A list of stored terms, each with variables of its own.
 pub(super) fn gather(terms: Vec<Term>) -> Term {
     let mut used = 0;
@@ -98,7 +103,9 @@ impl Agent {
             return self.take_reply(ticket, reply, turn);
         }
         let sender = if sender == self.name { sym::SELF } else { sender };
-        if self.library.reads_own_mail || !self.receive(sender, performative, &content, turn) {
+        if !self.library.reads_own_mail && is_native(performative) {
+            self.receive(sender, performative, content, turn);
+        } else {
             let args = [sender.into(), performative.into(), content, role.id()];
             self.post(
                 TriggerKind::Goal,
@@ -132,34 +139,23 @@ impl Agent {
     pub(super) fn receive_by_default(&mut self, goal: &Term, turn: &mut Turn) -> bool {
         match goal.args() {
             [Term::Atom(sender), Term::Atom(performative), content, _]
-                if goal.predicate() == Some(KQML_RECEIVED) =>
+                if goal.predicate() == Some(KQML_RECEIVED) && is_native(*performative) =>
             {
-                self.receive(*sender, *performative, &content.renumbered(), turn)
+                self.receive(*sender, *performative, content.renumbered(), turn);
+                true
             }
             _ => false,
         }
     }
 
-    /// Acts on the performatives that need no plan. False for the others.
     #[inline]
-    fn receive(
-        &mut self,
-        sender: Symbol,
-        performative: Symbol,
-        content: &Term,
-        turn: &mut Turn,
-    ) -> bool {
-        if ![sym::ACHIEVE, sym::TELL, sym::UNTELL, sym::SIGNAL].contains(&performative) {
-            return false;
+    fn receive(&mut self, sender: Symbol, performative: Symbol, content: Term, turn: &mut Turn) {
+        if !content.is_list() {
+            return self.receive_one(sender, performative, content, turn);
         }
-        if content.is_list() {
-            content
-                .items()
-                .for_each(|item| self.receive_one(sender, performative, &item.renumbered(), turn));
-        } else {
-            self.receive_one(sender, performative, content, turn);
-        }
-        true
+        content
+            .items()
+            .for_each(|item| self.receive_one(sender, performative, item.renumbered(), turn));
     }
 
     #[inline]
@@ -167,26 +163,31 @@ impl Agent {
         &mut self,
         sender: Symbol,
         performative: Symbol,
-        content: &Term,
+        mut content: Term,
         turn: &mut Turn,
     ) {
+        let place = content.place();
         if let (Some((head, body)), true) = (content.as_rule(), performative == sym::TELL) {
-            let rule =
-                Term::rule(head.with_nested_source(sender.into()), body.clone(), content.place());
+            let rule = Term::rule(head.with_nested_source(sender.into()), body.clone(), place);
             return self.learn_rule(&rule, End::Front);
         }
         if !content.is_literal() {
             return;
         }
-        let literal = content.with_nested_source(sender.into());
+        let literal = if content.annotations().is_empty() {
+            content.sign(sender);
+            content
+        } else {
+            content.with_nested_source(sender.into())
+        };
         if performative == sym::ACHIEVE {
-            self.post(TriggerKind::Goal, literal, content.place());
+            self.post(TriggerKind::Goal, literal, place);
         } else if performative == sym::TELL {
             self.learn(literal, End::Front);
         } else if performative == sym::SIGNAL {
-            self.post(TriggerKind::Added, literal.annotated(sym::SIGNAL.into()), content.place());
+            self.post(TriggerKind::Added, literal.annotated(sym::SIGNAL.into()), place);
         } else if let Err::<(), Fault>(fault) = self.forget(&literal) {
-            self.warn_once(&fault, "the `untell` was ignored", content.place(), turn);
+            self.warn_once(&fault, "the `untell` was ignored", place, turn);
         }
     }
 }

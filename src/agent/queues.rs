@@ -59,13 +59,13 @@ impl Agent {
     }
 
     /// Puts an intention back, in the queue that its state calls for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn park(&mut self, intention: Box<Intention>) {
         let atomic = intention.atomic_frames > 0;
         self.park_with_focus(intention, atomic);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn park_with_focus(&mut self, intention: Box<Intention>, in_focus: bool) {
         let slot = intention.name.slot;
         match intention.state {

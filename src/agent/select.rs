@@ -32,7 +32,7 @@ impl Agent {
             || answered_in_scope
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn answer_internal(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
         match std::mem::take(&mut intention.state) {
             State::Posted(event) => drop(self.select(intention, event, turn)),
@@ -60,7 +60,7 @@ impl Agent {
 
     /// The first applicable plan: among sub-plans, the program's plans, then the default ones.
     /// Only a fatal fault is an error.
-    #[inline]
+    #[inline(always)]
     fn choose(
         &mut self,
         intention: &mut Intention,
@@ -97,7 +97,18 @@ impl Agent {
                 return Ok(Some((plan, base)));
             }
         }
-        for plan in if is_mail { default_plans().candidates(event.kind, &predicate) } else { &[] } {
+        if is_mail { self.choose_default(intention, event, mark, turn) } else { Ok(None) }
+    }
+
+    #[inline(never)]
+    fn choose_default(
+        &mut self,
+        intention: &mut Intention,
+        event: &Posted,
+        mark: Mark,
+        turn: &mut Turn,
+    ) -> Result<Option<Chosen>, Fault> {
+        for plan in default_plans().candidates(event.kind, &KQML_RECEIVED) {
             let base = intention.machine.bindings.allocate(plan.slots);
             if self.applies(intention, plan, event, base, mark, turn)? {
                 return Ok(Some((plan.clone(), base)));
@@ -117,27 +128,7 @@ impl Agent {
         mark: Mark,
         turn: &mut Turn,
     ) -> Result<bool, Fault> {
-        let Intention { name, frames, machine, .. } = intention;
-        let mut outcome = match plan.predicate {
-            Some(_) => machine.bindings.unify_literals(
-                (&plan.trigger, base),
-                (&event.literal, 0),
-                base,
-                true,
-            ),
-            None => machine.bindings.unify(&plan.trigger, base, &event.literal, 0),
-        };
-        let running = Running { intention: *name, frames, in_body: false };
-        if matches!(outcome, Ok(true)) {
-            if super::notes::is_observing() {
-                self.note_context(plan, &machine.bindings, base);
-            }
-            outcome = machine.first(&plan.context, base, &mut Asker { agent: self, turn, running });
-        }
-        if matches!(outcome, Ok(true)) && self.beliefs.has(&SELECT_OPTION) {
-            outcome = self.is_acceptable(intention, plan, event, base, turn);
-        }
-        match outcome {
+        match self.test(intention, plan, event, base, turn) {
             Ok(true) => return Ok(true),
             Ok(false) => {}
             Err(fault) if fault.is_fatal() => return Err(fault),
@@ -147,6 +138,35 @@ impl Agent {
         }
         intention.machine.bindings.undo(mark);
         Ok(false)
+    }
+
+    #[inline(always)]
+    fn test(
+        &mut self,
+        intention: &mut Intention,
+        plan: &Arc<Plan>,
+        event: &Posted,
+        base: u32,
+        turn: &mut Turn,
+    ) -> Result<bool, Fault> {
+        let Intention { name, frames, machine, .. } = intention;
+        let matches = match plan.predicate {
+            Some(_) => machine.bindings.unify_literals(
+                (&plan.trigger, base),
+                (&event.literal, 0),
+                base,
+                true,
+            )?,
+            None => machine.bindings.unify(&plan.trigger, base, &event.literal, 0)?,
+        };
+        if matches && super::notes::is_observing() {
+            self.note_context(plan, &machine.bindings, base);
+        }
+        let running = Running { intention: *name, frames, in_body: false };
+        Ok(matches
+            && machine.first(&plan.context, base, &mut Asker { agent: self, turn, running })?
+            && (!self.beliefs.may_select_options()
+                || self.is_acceptable(intention, plan, event, base, turn)?))
     }
 
     /// Asks the program's `select__option` rule about an applicable plan.
@@ -159,7 +179,8 @@ impl Agent {
         base: u32,
         turn: &mut Turn,
     ) -> Result<bool, Fault> {
-        if plan.predicate == Some(KQML_RECEIVED) && !self.library.reads_own_mail {
+        let is_default_plan = plan.predicate == Some(KQML_RECEIVED) && !self.library.reads_own_mail;
+        if is_default_plan || !self.beliefs.has(&SELECT_OPTION) {
             return Ok(true);
         }
         let bindings = &intention.machine.bindings;
@@ -182,6 +203,7 @@ impl Agent {
         accepted
     }
 
+    #[inline(never)]
     fn choose_sub_plan(
         &mut self,
         intention: &mut Intention,
@@ -214,6 +236,7 @@ impl Agent {
     }
 
     /// Lets the sub-plans of each active goal answer a belief change, on a copy of its intention.
+    #[inline(never)]
     fn answer_in_scopes(&mut self, kind: TriggerKind, literal: &Term, turn: &mut Turn) -> bool {
         let Some(predicate) = literal.predicate().filter(|_| !kind.is_goal()) else { return false };
         let listening = self.intentions().into_iter().filter(|intention| {
@@ -246,7 +269,7 @@ impl Agent {
         answered
     }
 
-    #[inline]
+    #[inline(always)]
     fn adopt(
         &mut self,
         mut intention: Box<Intention>,
@@ -285,6 +308,7 @@ impl Agent {
         self.park(intention);
     }
 
+    #[inline(never)]
     fn set_deadline(&mut self, intention: &mut Intention, goal: &Term, turn: &Turn) {
         let deadline = goal.annotations().find(sym::HARD_DEADLINE, 1);
         if let Some(delay) = deadline.and_then(|deadline| deadline.args()[0].as_number()) {
@@ -298,6 +322,7 @@ impl Agent {
         }
     }
 
+    #[inline(never)]
     fn lack_plan(&mut self, mut intention: Box<Intention>, event: Posted, turn: &mut Turn) -> bool {
         self.note_selected(&intention, &event, None);
         match event.kind {

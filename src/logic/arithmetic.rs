@@ -29,7 +29,7 @@ fn quotient(left: f64, right: f64) -> Option<f64> {
     (right.trunc() != 0.0).then(|| (left.trunc() / right.trunc()).trunc())
 }
 
-#[inline]
+#[inline(always)]
 fn remainder(left: f64, right: f64) -> f64 {
     let (whole_left, whole_right) = (left as i64, right as i64);
     let whole = whole_left as f64 == left && whole_right as f64 == right;

@@ -10,7 +10,7 @@ use super::store::Recipe;
 use super::table::{Belief, Detail, Rule, Table};
 use super::{Bindings, Compiler, Fault, Functions, Query, clashes};
 use crate::sharing::{self, Shared};
-use crate::term::{Annotations, Predicate, Term};
+use crate::term::{Annotations, Predicate, Term, sym};
 
 /// Past this many, a fact's annotations move to a set in which adding one is not linear.
 const FEW_ANNOTATIONS: usize = 16;
@@ -26,6 +26,8 @@ pub(crate) enum End {
 #[derive(Clone, Default)]
 pub(crate) struct BeliefBase {
     tables: Arc<FxHashMap<Predicate, Arc<Table>>>,
+    /// Whether `select__option` has a table, which every choice of a plan asks.
+    selects: bool,
 }
 
 impl Belief {
@@ -130,7 +132,7 @@ impl Belief {
 }
 
 impl BeliefBase {
-    #[inline]
+    #[inline(always)]
     pub(super) fn table(&self, predicate: &Predicate) -> Option<&Table> {
         self.tables.get(predicate).map(|table| &**table)
     }
@@ -139,7 +141,13 @@ impl BeliefBase {
         self.tables.get(predicate).filter(|table| table.len() > 0).cloned().map(super::Clauses)
     }
 
+    #[inline(always)]
+    pub(crate) fn may_select_options(&self) -> bool {
+        self.selects
+    }
+
     fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
+        self.selects |= predicate.functor == sym::SELECT_OPTION;
         Arc::make_mut(Arc::make_mut(&mut self.tables).entry(predicate).or_default())
     }
 
@@ -305,6 +313,7 @@ impl Serialize for BeliefBase {
 impl<'de> Deserialize<'de> for BeliefBase {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<BeliefBase, D::Error> {
         sharing::read(deserializer, |tables: Vec<(Predicate, Shared<Table>)>| BeliefBase {
+            selects: tables.iter().any(|(key, _)| key.functor == sym::SELECT_OPTION),
             tables: Arc::new(tables.into_iter().map(|(key, table)| (key, table.0)).collect()),
         })
     }

@@ -25,6 +25,13 @@ pub(crate) struct Mark {
     pub trail: u32,
 }
 
+/// Gives a free cell its value.
+#[inline(always)]
+pub(super) fn set(cell: &Cell, value: Term) {
+    // The cell is free, so nothing comes back; forgetting it spares the code that would free it.
+    std::mem::forget(cell.set(value));
+}
+
 /// Follows bound variables to a value or to a free variable, with the base that goes with it.
 #[inline(always)]
 pub(super) fn follow<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: u32) -> (&'a Term, u32) {
@@ -38,37 +45,48 @@ pub(super) fn follow<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: u32) -
 }
 
 impl Bindings {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn len(&self) -> u32 {
         self.cells.len() as u32
     }
 
     /// Makes free cells and gives their base.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate(&mut self, slots: u32) -> u32 {
         let base = self.len();
         self.cells.extend((0..slots).map(|_| Cell::new()));
         base
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mark(&self) -> Mark {
         Mark { cells: self.len(), trail: self.trail.len() as u32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn undo(&mut self, mark: Mark) {
         while self.trail.len() > mark.trail as usize {
             let Some(cell) = self.trail.pop() else { break };
             self.cells[cell as usize].take();
         }
-        self.cells.truncate(mark.cells as usize);
+        self.truncate(mark.cells);
+    }
+
+    #[inline(always)]
+    pub(super) fn truncate(&mut self, cells: u32) {
+        while self.cells.len() > cells as usize {
+            match self.cells.pop().and_then(Cell::into_inner) {
+                Some(owner @ (Term::Compound(_) | Term::Cons(_) | Term::String(_))) => drop(owner),
+                // Spares the call that would find nothing to free.
+                plain => std::mem::forget(plain),
+            }
+        }
     }
 
     /// Binds a free cell to a run-time term that does not hold it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bind(&mut self, cell: u32, value: Term) {
-        self.cells[cell as usize] = Cell::from(value);
+        set(&self.cells[cell as usize], value);
         self.trail.push(cell);
     }
 
@@ -107,7 +125,7 @@ impl Bindings {
         let goal = goal
             .filter(|goal| !goal.is_ground() && goal.variables().any(|(cell, _)| cell >= floor));
         if settled && goal.is_none() {
-            self.cells.truncate(floor as usize);
+            self.truncate(floor);
             return false;
         }
         self.move_survivors(floor, since, goal)

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::solve::{Alternative, Next, Step};
+use super::goals::Step;
+use super::solve::Alternative;
 use super::table::{Belief, Detail};
-use super::{BeliefBase, Bindings, Fault};
+use super::{BeliefBase, Bindings, Fault, clashes};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, sym};
 
 impl Step<'_> {
@@ -16,8 +17,8 @@ impl Step<'_> {
         literal: &Term,
         mut from: i64,
         with_rules: bool,
-    ) -> Result<Next, Fault> {
-        let Some(table) = beliefs.table(predicate) else { return Ok(Next::Fail) };
+    ) -> Result<bool, Fault> {
+        let Some(table) = beliefs.table(predicate) else { return Ok(false) };
         let mark = self.bindings.mark();
         while let Some((belief, next)) =
             table.candidate(from, literal.args(), self.base, self.bindings)
@@ -39,20 +40,21 @@ impl Step<'_> {
                 }
                 return match &belief.detail {
                     Detail::Rule(rule) if !rule.body.is_trivial() => {
-                        Ok(Next::Enter(rule.clone(), base))
+                        self.entered = Some((rule.clone(), base));
+                        Ok(true)
                     }
                     _ if several_ways => self.choose_annotations(literal, belief),
-                    _ => Ok(self.go_on_if(true)),
+                    _ => Ok(true),
                 };
             }
             self.bindings.undo(mark);
             let Some(next) = next else { break };
             from = next;
         }
-        Ok(Next::Fail)
+        Ok(false)
     }
 
-    fn choose_annotations(&mut self, literal: &Term, belief: &Belief) -> Result<Next, Fault> {
+    fn choose_annotations(&mut self, literal: &Term, belief: &Belief) -> Result<bool, Fault> {
         let pattern = self.bindings.resolve(&literal.annotations().to_list(), self.base)?;
         let most = if pattern.is_ground() { 1 } else { usize::MAX };
         let choices =
@@ -118,6 +120,38 @@ impl Step<'_> {
         }
         let origin = self.bindings.view(&only.head().args()[0], self.base);
         origin.is_variable() && !args.contains(&origin)
+    }
+}
+
+impl Bindings {
+    /// Decides a look-up among a few plain facts, if that leaves no choice or the first answer is
+    /// all that is wanted. `None` if it takes a search.
+    #[inline(always)]
+    pub(super) fn look_up_fact(
+        &mut self,
+        beliefs: &BeliefBase,
+        predicate: &Predicate,
+        literal: &Term,
+        base: u32,
+        first_will_do: bool,
+    ) -> Result<Option<bool>, Fault> {
+        let Some(table) = beliefs.table(predicate) else { return Ok(Some(false)) };
+        let Some(facts) = table.small().filter(|_| table.holds_only_simple_facts()) else {
+            return Ok(None);
+        };
+        if facts.len() > 1 && !first_will_do {
+            return Ok(None);
+        }
+        let mark = self.mark();
+        for fact in facts {
+            if !clashes(self, literal.args(), base, fact.head.args()) {
+                if self.unify_literals((literal, base), (&fact.head, 0), mark.cells, true)? {
+                    return Ok(Some(true));
+                }
+                self.undo(mark);
+            }
+        }
+        Ok(Some(false))
     }
 }
 

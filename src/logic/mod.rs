@@ -10,6 +10,7 @@ mod bindings;
 mod clauses;
 mod compile;
 mod fault;
+mod goals;
 mod hoist;
 mod limits;
 mod lookup;

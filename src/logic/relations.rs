@@ -44,6 +44,7 @@ impl Bindings {
         self.relate_terms(relation, left, right, base, host)
     }
 
+    #[inline(never)]
     fn relate_terms(
         &mut self,
         relation: Relation,

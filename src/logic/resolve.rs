@@ -33,6 +33,11 @@ pub(super) fn quick_arithmetic(
     }
 }
 
+#[inline(always)]
+fn has_only_args_to_resolve(compound: &Compound) -> bool {
+    compound.form() == Form::Literal && !matches!(compound.annotations(), Annotations::List(_))
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Resolver<'a> {
     pub cells: &'a [Cell],
@@ -57,6 +62,9 @@ impl<'a> Resolver<'a> {
             Term::Cons(cell) if depth < SHALLOW => {
                 let head = self.term(cell.head(), base, depth + 1)?;
                 Ok(Term::cons(head, self.term(cell.tail(), base, depth + 1)?))
+            }
+            Term::Compound(compound) if depth < SHALLOW && has_only_args_to_resolve(compound) => {
+                self.instance(compound, base, depth).map(Term::Compound)
             }
             Term::Compound(compound) if depth < SHALLOW && compound.form() == Form::Literal => {
                 let args = self.args(compound.args(), base, depth)?;
@@ -84,13 +92,32 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    #[inline(always)]
-    fn args(self, patterns: &'a [Term], base: u32, depth: u32) -> Result<Args, Fault> {
+    fn instance(self, literal: &Compound, base: u32, depth: u32) -> Result<Compound, Fault> {
+        literal.instance(|arg, args| self.push(arg, base, depth + 1, args))
+    }
+
+    fn args(self, patterns: &[Term], base: u32, depth: u32) -> Result<Args, Fault> {
         let mut args = Args::new();
-        for pattern in patterns {
-            args.push(self.term(pattern, base, depth + 1)?);
-        }
+        patterns.iter().try_for_each(|pattern| self.push(pattern, base, depth + 1, &mut args))?;
         Ok(args)
+    }
+
+    /// Each arm stores its own value: a term that is handed on through memory stalls the processor.
+    #[inline(always)]
+    fn push(self, term: &Term, base: u32, depth: u32, args: &mut Args) -> Result<(), Fault> {
+        match follow(self.cells, term, base) {
+            (Term::Number(value), _) => args.push(Term::Number(*value)),
+            (Term::Atom(name), _) => args.push(Term::Atom(*name)),
+            (Term::Variable(slot, name), base) => args.push(Term::Variable(base + slot, *name)),
+            (Term::Compound(compound), inner) if matches!(compound.form(), Form::Arithmetic(_)) => {
+                match quick_arithmetic(self.cells, compound, inner, depth) {
+                    Some(value) => args.push(Term::Number(value)),
+                    None => args.push(self.term(term, base, depth)?),
+                }
+            }
+            _ => args.push(self.term(term, base, depth)?),
+        }
+        Ok(())
     }
 }
 
@@ -135,6 +162,37 @@ impl Bindings {
     #[inline]
     pub(crate) fn resolve(&self, term: &Term, base: u32) -> Result<Term, Fault> {
         Resolver { cells: &self.cells, thorough: true }.term(term, base, 0)
+    }
+
+    /// Resolves the pattern of a plain literal. `None` for any other term.
+    #[inline(always)]
+    pub(crate) fn resolve_literal(
+        &self,
+        pattern: &Term,
+        base: u32,
+    ) -> Result<Option<Compound>, Fault> {
+        match pattern {
+            Term::Compound(literal) if has_only_args_to_resolve(literal) => {
+                Ok(Some(match pattern.is_settled() {
+                    true => literal.clone(),
+                    false => Resolver { cells: &self.cells, thorough: true }
+                        .instance(literal, base, 0)?,
+                }))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Resolves each pattern onto the end of `args`.
+    #[inline(always)]
+    pub(crate) fn resolve_into(
+        &self,
+        patterns: &[Term],
+        base: u32,
+        args: &mut Args,
+    ) -> Result<(), Fault> {
+        let resolver = Resolver { cells: &self.cells, thorough: true };
+        patterns.iter().try_for_each(|pattern| resolver.push(pattern, base, 0, args))
     }
 
     /// Like [`Bindings::resolve`], but a calculation that is in error stays as it is.

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use super::compile::{Goal, Summary};
+use super::compile::Goal;
+use super::goals::Step;
 use super::{BeliefBase, Bindings, Fault, Functions, Limit, Limits, Mark, Query, Rule};
-use crate::term::{Form, Term, sym};
+use crate::term::Term;
 
 /// What a query needs from the agent that asks it.
 pub(crate) trait Host {
@@ -71,7 +72,7 @@ impl Position {
     }
 
     #[inline]
-    fn at(self, goal: u32) -> Position {
+    pub(super) fn at(self, goal: u32) -> Position {
         Position { goal, ..self }
     }
 }
@@ -105,17 +106,17 @@ pub(super) enum Alternative {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Choice {
-    alternative: Alternative,
-    position: Position,
-    mark: Mark,
-    activations: u32,
+pub(super) struct Choice {
+    pub alternative: Alternative,
+    pub position: Position,
+    pub mark: Mark,
+    pub activations: u32,
 }
 
 #[derive(Clone, Default)]
-struct Collector {
-    answers: Vec<Term>,
-    count: usize,
+pub(super) struct Collector {
+    pub answers: Vec<Term>,
+    pub count: usize,
 }
 
 /// Where a query began on the stacks. While its choices remain, it can give more answers.
@@ -134,12 +135,12 @@ pub(crate) struct Machine {
     choices: Vec<Choice>,
 }
 
-/// What a goal leads to.
-pub(super) enum Next {
-    Fail,
-    Go(Position),
-    /// Run the body of a rule whose cells start at this base.
-    Enter(Arc<Rule>, u32),
+/// What a search needs only for the rarer goals.
+#[derive(Default)]
+pub(super) struct Extras {
+    pub collectors: Vec<Collector>,
+    /// What the action that is about to be called again left for itself.
+    pub retry: Option<Term>,
 }
 
 const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
@@ -155,10 +156,14 @@ impl Machine {
     }
 
     /// Gives up the further answers of a search, and keeps its bindings.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn commit(&mut self, search: Search) {
-        self.choices.truncate(search.choices as usize);
-        self.activations.truncate(search.activations as usize);
+        if self.choices.len() > search.choices as usize
+            || self.activations.len() > search.activations as usize
+        {
+            self.choices.truncate(search.choices as usize);
+            self.activations.truncate(search.activations as usize);
+        }
     }
 
     /// Forgets a search and all that was bound since it began.
@@ -169,20 +174,49 @@ impl Machine {
     }
 
     /// Finds the first answer and keeps its bindings. With no answer, nothing is left bound.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first(
         &mut self,
         query: &Query,
         base: u32,
         host: &mut impl Host,
     ) -> Result<bool, Fault> {
-        if query.is_trivial() {
-            return Ok(true);
-        }
+        if query.is_trivial() { Ok(true) } else { self.first_of_goals(query, base, host) }
+    }
+
+    /// Most contexts and steps hold or fail without a choice, so the search starts only if one is met.
+    fn first_of_goals(
+        &mut self,
+        query: &Query,
+        base: u32,
+        host: &mut impl Host,
+    ) -> Result<bool, Fault> {
         let search = self.begin();
-        let outcome = self.answer(search, query, base, false, host);
-        self.commit(search);
-        outcome
+        for (index, goal) in query.goals.iter().enumerate() {
+            let last = index + 1 == query.goals.len();
+            let verdict = match goal {
+                Goal::Relation(relation, left, right) => {
+                    self.bindings.relate(*relation, left, right, base, host).map(Some)
+                }
+                Goal::Lookup { predicate, literal, .. } => {
+                    self.bindings.look_up_fact(host.beliefs(), predicate, literal, base, last)
+                }
+                _ => Ok(None),
+            };
+            let outcome = match verdict {
+                Ok(Some(true)) => continue,
+                Ok(Some(false)) => Ok(false),
+                Ok(None) => self.run(search, query, base, Some(index as u32), host),
+                Err(fault) => Err(fault),
+            };
+            self.commit(search);
+            if let Ok(true) = outcome {
+                return Ok(true);
+            }
+            self.bindings.undo(search.mark);
+            return outcome;
+        }
+        Ok(true)
     }
 
     /// Finds the first answer of a search, or its next one if `again`, and leaves the search open.
@@ -195,7 +229,7 @@ impl Machine {
         again: bool,
         host: &mut impl Host,
     ) -> Result<bool, Fault> {
-        let outcome = self.run(search, query, base, again, host);
+        let outcome = self.run(search, query, base, (!again).then_some(0), host);
         if !matches!(outcome, Ok(true)) {
             self.abandon(search);
         }
@@ -205,89 +239,110 @@ impl Machine {
     /// Empties the machine for reuse. False if its buffers are too big to be worth keeping.
     #[inline]
     pub(crate) fn reset(&mut self) -> bool {
-        self.bindings.cells.clear();
+        self.bindings.truncate(0);
         self.bindings.trail.clear();
         self.activations.clear();
         self.choices.clear();
         self.bindings.cells.capacity() <= 256
     }
 
+    /// Searches from the goal `start` of the root query, or without one from the latest choice.
     fn run(
         &mut self,
         search: Search,
         root: &Query,
         root_base: u32,
-        mut failed: bool,
+        start: Option<u32>,
         host: &mut impl Host,
     ) -> Result<bool, Fault> {
         let Machine { bindings, activations, choices } = self;
-        let mut collectors: Vec<Collector> = Vec::new();
-        let mut position = Position { activation: ROOT, goal: 0 };
+        let mut extras = Extras::default();
+        let mut position = Position { activation: ROOT, goal: start.unwrap_or(0) };
+        let mut failed = start.is_none();
         let mut steps = 0;
         loop {
-            let mut resumed = None;
+            let mut from = i64::MIN;
             if failed {
-                if choices.len() == search.choices as usize {
+                let Some(choice) = choices[search.choices as usize..].last_mut() else {
                     return Ok(false);
-                }
-                let Some(choice) = choices.last_mut() else { return Ok(false) };
+                };
                 bindings.undo(choice.mark);
-                activations.truncate(choice.activations as usize);
+                while activations.len() > choice.activations as usize {
+                    activations.pop();
+                }
                 position = choice.position;
-                match next_candidate(&mut choice.alternative, choice.mark, bindings)? {
-                    Some(true) => {}
-                    Some(false) => {
-                        choices.pop();
-                        continue;
+                let found = match &mut choice.alternative {
+                    Alternative::Beliefs(next) => {
+                        from = *next;
+                        None
                     }
-                    None => resumed = choices.pop().map(|choice| choice.alternative),
+                    Alternative::Retry(state) => {
+                        extras.retry = Some(std::mem::take(state));
+                        None
+                    }
+                    other => next_candidate(other, choice.mark, bindings)?,
+                };
+                if found != Some(true) {
+                    choices.truncate(choices.len() - 1);
+                }
+                if found == Some(false) {
+                    continue;
                 }
             }
-            let (goals, base, depth) = match activations.get(position.activation as usize) {
-                Some(activation) => {
-                    (&activation.rule.body.goals, activation.base, activation.depth)
-                }
-                None => (&root.goals, root_base, 0),
-            };
+            let running = activations.get(position.activation as usize);
+            let (goals, base, depth) = running
+                .map_or((&root.goals, root_base, 0), |it| (&it.rule.body.goals, it.base, it.depth));
             steps += 1;
             if steps % STEPS_BETWEEN_CHECKS == 0 {
                 let held = bindings
                     .cells
                     .len()
-                    .max(collectors.last().map_or(0, |open| open.answers.len()));
-                check_limits(steps, held, activations.get(position.activation as usize), host)?;
+                    .max(extras.collectors.last().map_or(0, |open| open.answers.len()));
+                check_limits(steps, held, running, host)?;
             }
-            let Some(goal) = goals.get(position.goal as usize) else {
-                let Some(finished) = activations.get(position.activation as usize) else {
-                    return Ok(true);
+            let mut step = Step {
+                bindings,
+                choices,
+                position,
+                base,
+                activations: activations.len() as u32,
+                entered: None,
+            };
+            failed = loop {
+                let holds = match goals.get(step.position.goal as usize) {
+                    Some(Goal::Relation(relation, left, right)) => {
+                        step.bindings.relate(*relation, left, right, base, host)?
+                    }
+                    Some(Goal::Lookup { predicate, literal, with_rules }) => {
+                        let from = std::mem::replace(&mut from, i64::MIN);
+                        step.look_up(host.beliefs(), predicate, literal, from, *with_rules)?
+                    }
+                    Some(other) => step.take(other, &mut extras, host)?,
+                    None => break false,
                 };
+                step.position.goal = step.position.goal.wrapping_add(1);
+                if !holds || step.entered.is_some() {
+                    break !holds;
+                }
+            };
+            position = step.position;
+            if let Some((rule, base)) = step.entered {
+                if depth as usize >= host.limits()[Limit::RuleDepth] {
+                    return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(&rule)));
+                }
+                // After a last call there is nothing to come back for.
+                let is_last = position.goal as usize >= goals.len();
+                let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
+                position = Position { activation: activations.len() as u32, goal: 0 };
+                activations.push(Activation { rule, base, depth: depth + 1, resume });
+            } else if !failed {
+                let Some(finished) = running else { return Ok(true) };
+                position = finished.resume;
                 let still_needed =
                     choices.last().map_or(0, |choice| choice.activations).max(search.activations);
-                let (index, resume) = (position.activation, finished.resume);
-                if index >= still_needed {
-                    activations.truncate(index as usize);
-                }
-                (position, failed) = (resume, false);
-                continue;
-            };
-            let mut step =
-                Step { bindings, choices, position, base, activations: activations.len() as u32 };
-            let next = step.take(goal, resumed, &mut collectors, host)?;
-            failed = matches!(next, Next::Fail);
-            match next {
-                Next::Fail => {}
-                Next::Go(target) => position = target,
-                Next::Enter(rule, base) => {
-                    if depth as usize >= host.limits()[Limit::RuleDepth] {
-                        return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(&rule)));
-                    }
-                    activations.push(Activation {
-                        rule,
-                        base,
-                        depth: depth + 1,
-                        resume: position.next(),
-                    });
-                    position = Position { activation: activations.len() as u32 - 1, goal: 0 };
+                let callers = position.activation.wrapping_add(1);
+                while activations.len() > still_needed.max(callers) as usize {
+                    activations.pop();
                 }
             }
         }
@@ -353,177 +408,5 @@ fn next_candidate(
             bindings.unify(pattern, 0, &Term::Number(value as f64), 0).map(Some)
         }
         _ => Ok(None),
-    }
-}
-
-/// The machine as one goal sees it.
-pub(super) struct Step<'a> {
-    pub bindings: &'a mut Bindings,
-    choices: &'a mut Vec<Choice>,
-    pub position: Position,
-    pub base: u32,
-    activations: u32,
-}
-
-impl Step<'_> {
-    /// Leaves a choice that returns to the bindings at `mark` and goes on at `position`.
-    #[inline(always)]
-    pub(super) fn offer(&mut self, alternative: Alternative, position: Position, mark: Mark) {
-        self.choices.push(Choice { alternative, position, mark, activations: self.activations });
-    }
-
-    /// Leaves a choice among candidates, and fails into it to try the first.
-    pub(super) fn enumerate(&mut self, candidates: Alternative) -> Next {
-        self.offer(candidates, self.position.next(), self.bindings.mark());
-        Next::Fail
-    }
-
-    #[inline(always)]
-    pub(super) fn go_on_if(&self, holds: bool) -> Next {
-        if holds { Next::Go(self.position.next()) } else { Next::Fail }
-    }
-
-    fn unify(&mut self, pattern: &Term, value: &Term) -> Result<Next, Fault> {
-        let unified = self.bindings.unify(pattern, self.base, value, 0)?;
-        Ok(self.go_on_if(unified))
-    }
-
-    #[inline(always)]
-    fn take(
-        &mut self,
-        goal: &Goal,
-        resumed: Option<Alternative>,
-        collectors: &mut Vec<Collector>,
-        host: &mut impl Host,
-    ) -> Result<Next, Fault> {
-        match goal {
-            Goal::Lookup { predicate, literal, with_rules } => {
-                let from =
-                    if let Some(Alternative::Beliefs(from)) = resumed { from } else { i64::MIN };
-                self.look_up(host.beliefs(), predicate, literal, from, *with_rules)
-            }
-            Goal::Relation(relation, left, right) => {
-                let holds = self.bindings.relate(*relation, left, right, self.base, host)?;
-                Ok(self.go_on_if(holds))
-            }
-            _ => self.take_other(goal, resumed, collectors, host),
-        }
-    }
-
-    fn take_other(
-        &mut self,
-        goal: &Goal,
-        resumed: Option<Alternative>,
-        collectors: &mut Vec<Collector>,
-        host: &mut impl Host,
-    ) -> Result<Next, Fault> {
-        let (position, mark) = (self.position, self.bindings.mark());
-        match goal {
-            Goal::Action(action) => {
-                let retry =
-                    if let Some(Alternative::Retry(state)) = resumed { Some(state) } else { None };
-                let answer = host.act(action, self.base, self.bindings, retry)?;
-                return self.accept(answer, mark, host);
-            }
-            Goal::Dynamic { formula, with_rules } => {
-                let formula = self.bindings.view(formula, self.base);
-                let formula =
-                    super::lookup::spell_out(formula, *with_rules, host.beliefs(), self.bindings)?;
-                return self.accept(Answer::Formula(formula), mark, host);
-            }
-            Goal::Length { call, result } => {
-                let value = self.bindings.resolve(call, self.base)?;
-                return match value.args() {
-                    [handle] if handle.form() == Some(Form::Handle) => {
-                        let result = self.bindings.view(result, self.base);
-                        let action = Term::compound(sym::LENGTH, [handle.clone(), result]);
-                        let answer = host.act(&action, 0, self.bindings, None)?;
-                        self.accept(answer, mark, host)
-                    }
-                    _ => self.unify(result, &value),
-                };
-            }
-            Goal::Branch(other) => self.offer(Alternative::Branch, position.at(*other), mark),
-            Goal::Guard(other) => self.offer(Alternative::Guard, position.at(*other), mark),
-            Goal::Commit { undo } => {
-                // Inner guards are gone by now, so the latest one is ours.
-                let is_guard = |choice: &Choice| matches!(choice.alternative, Alternative::Guard);
-                if let Some(guard) = self.choices.iter().rposition(is_guard) {
-                    if *undo {
-                        self.bindings.undo(self.choices[guard].mark);
-                    }
-                    self.choices.truncate(guard);
-                }
-            }
-            Goal::Jump(target) => return Ok(Next::Go(position.at(*target))),
-            Goal::CountAll { predicate, literal, result, done } => {
-                if let Some(count) = self.count_at_once(host.beliefs(), predicate, literal)? {
-                    let unified = self.bindings.unify(result, self.base, &count.into(), 0)?;
-                    return Ok(if unified { Next::Go(position.at(*done)) } else { Next::Fail });
-                }
-            }
-            Goal::Collect(exhausted) => {
-                collectors.push(Collector::default());
-                self.offer(Alternative::Branch, position.at(*exhausted), mark);
-            }
-            Goal::Keep(template) => {
-                if let Some(collector) = collectors.last_mut() {
-                    collector.count += 1;
-                    if let Some(template) = template {
-                        collector.answers.push(self.bindings.export(template, self.base)?);
-                    }
-                }
-                return Ok(Next::Fail);
-            }
-            Goal::Summarise(summary, result) => {
-                let collector = collectors.pop().unwrap_or_default();
-                return match self.summarise(*summary, collector) {
-                    Some(value) => self.unify(result, &value),
-                    None => Ok(Next::Fail),
-                };
-            }
-            Goal::Fail | Goal::Lookup { .. } | Goal::Relation(..) => return Ok(Next::Fail),
-        }
-        Ok(Next::Go(position.next()))
-    }
-
-    fn summarise(
-        &mut self,
-        summary: Summary,
-        Collector { mut answers, count }: Collector,
-    ) -> Option<Term> {
-        if summary == Summary::Set {
-            answers.sort();
-            answers.dedup();
-        }
-        for answer in answers.iter_mut().filter(|answer| !answer.is_ground()) {
-            *answer = self.bindings.import(answer);
-        }
-        match summary {
-            Summary::Count => Some(count.into()),
-            Summary::List | Summary::Set => Some(Term::list_with_tail(answers, Term::Nil)),
-            Summary::Least => answers.into_iter().min(),
-            Summary::Greatest => answers.into_iter().max(),
-        }
-    }
-
-    fn accept(&mut self, answer: Answer, before: Mark, host: &impl Host) -> Result<Next, Fault> {
-        Ok(match answer {
-            Answer::No => Next::Fail,
-            Answer::Yes => self.go_on_if(true),
-            Answer::OneOf { pattern, candidates } => {
-                self.enumerate(Alternative::OneOf { pattern, candidates })
-            }
-            Answer::Range { pattern, from, to, step } => {
-                self.enumerate(Alternative::Range { pattern, next: from, to, step })
-            }
-            Answer::YesAndRetry(state) => {
-                self.offer(Alternative::Retry(state), self.position, before);
-                self.go_on_if(true)
-            }
-            Answer::Formula(formula) => {
-                Next::Enter(Arc::new(self.bindings.prepare_rule(formula, host.functions())), 0)
-            }
-        })
     }
 }

@@ -10,8 +10,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use super::{Bindings, Query};
-use crate::term::{Annotations, Contents, Term};
+use super::{Bindings, Query, clashes};
+use crate::term::{Annotations, Args, Contents, Term};
 
 /// Up to this many entries, scanning is quicker than an index.
 const SMALL: usize = 32;
@@ -244,7 +244,7 @@ impl Table {
     }
 
     /// The first entry from position `from` that may unify with the arguments, and where to go on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn candidate(
         &self,
         from: i64,
@@ -252,18 +252,36 @@ impl Table {
         base: u32,
         bindings: &Bindings,
     ) -> Option<(&Belief, Option<i64>)> {
-        let plausible = |entry: &Belief| !super::clashes(bindings, args, base, entry.head.args());
-        if let Some(entries) = self.small() {
-            let mut entries = entries.iter();
-            let first = entries.find(|entry| entry.order >= from && plausible(entry))?;
-            return Some((first, entries.find(|entry| plausible(entry)).map(|next| next.order)));
+        let Some(entries) = self.small() else {
+            return self.indexed_candidate(from, args, base, bindings);
+        };
+        let mut first = None;
+        for entry in entries {
+            if entry.order >= from && !clashes(bindings, args, base, entry.head.args()) {
+                match first {
+                    Some(first) => return Some((first, Some(entry.order))),
+                    None => first = Some(entry),
+                }
+            }
         }
-        let resolved: crate::term::Args = args.iter().map(|arg| bindings.view(arg, base)).collect();
+        first.map(|only| (only, None))
+    }
+
+    #[inline(never)]
+    fn indexed_candidate(
+        &self,
+        from: i64,
+        args: &[Term],
+        base: u32,
+        bindings: &Bindings,
+    ) -> Option<(&Belief, Option<i64>)> {
+        let resolved: Args = args.iter().map(|arg| bindings.view(arg, base)).collect();
         let mut first = None;
         let next = self.scan(from, &resolved, |entry| match first {
             Some(_) => ControlFlow::Break(entry.order),
             None => {
-                first = Some(entry).filter(|entry| plausible(entry));
+                first =
+                    Some(entry).filter(|entry| !clashes(bindings, args, base, entry.head.args()));
                 ControlFlow::Continue(())
             }
         });

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Fault;
-use super::bindings::{Bindings, Cell, follow};
+use super::bindings::{Bindings, Cell, follow, set};
 use super::resolve::{Resolver, SHALLOW, quick_arithmetic};
 use crate::term::{Annotations, Compound, Form, StepKind, Term, sym};
 
@@ -23,6 +23,12 @@ struct Pass<'a> {
     /// Cells from here up were made for this unification: a failure discards them, so they need no
     /// trail; and they need no occurs check until an older cell refers to them.
     fresh: u32,
+    leftovers: Option<Box<Leftovers>>,
+}
+
+/// What few passes leave behind, out of line so that the others cost nothing to end.
+#[derive(Default)]
+struct Leftovers {
     later: Vec<Later>,
     fault: Option<Fault>,
 }
@@ -55,11 +61,18 @@ impl<'a> Pass<'a> {
         if cell < self.fresh {
             self.trail.push(cell);
         }
-        self.cells[cell as usize].set(value).is_ok()
+        set(&self.cells[cell as usize], value);
+        true
     }
 
+    #[cold]
+    fn postpone(&mut self, work: Later) {
+        self.leftovers.get_or_insert_default().later.push(work);
+    }
+
+    #[cold]
     fn stop(&mut self, fault: Fault) -> bool {
-        self.fault = Some(fault);
+        self.leftovers.get_or_insert_default().fault = Some(fault);
         false
     }
 
@@ -67,6 +80,12 @@ impl<'a> Pass<'a> {
     fn bind(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
         match term {
             Term::Number(value) => self.set(cell, Term::Number(*value)),
+            Term::Atom(name) => self.set(cell, Term::Atom(*name)),
+            Term::Cons(list)
+                if term.is_settled() || base == 0 && cell >= self.fresh && self.fresh > 0 =>
+            {
+                self.set(cell, Term::Cons(list.clone()))
+            }
             Term::Compound(compound) if compound.namespace() != sym::DEFAULT => false,
             _ if term.is_settled() => self.set(cell, term.clone()),
             _ => self.bind_unsettled(cell, term, base),
@@ -77,7 +96,7 @@ impl<'a> Pass<'a> {
         let form = term.form();
         if form == Some(Form::Open) {
             let variable = Term::Variable(cell, sym::ANONYMOUS);
-            self.later.push(Later::Open((variable, 0), (term.clone(), base)));
+            self.postpone(Later::Open((variable, 0), (term.clone(), base)));
             return true;
         }
         let value = if base == 0 && !form.is_some_and(Form::is_calculation) {
@@ -134,7 +153,7 @@ impl<'a> Pass<'a> {
         let held = || ((left.clone(), left_base), (right.clone(), right_base));
         if depth >= SHALLOW {
             let (left, right) = held();
-            self.later.push(Later::Terms(left, right));
+            self.postpone(Later::Terms(left, right));
             return true;
         }
         match (left, right) {
@@ -149,13 +168,14 @@ impl<'a> Pass<'a> {
             }
             _ if left.form() == Some(Form::Open) || right.form() == Some(Form::Open) => {
                 let (left, right) = held();
-                self.later.push(Later::Open(left, right));
+                self.postpone(Later::Open(left, right));
                 true
             }
             _ => self.unusual(left, left_base, right, right_base, depth),
         }
     }
 
+    #[inline(never)]
     fn unusual(
         &mut self,
         left: &'a Term,
@@ -204,6 +224,7 @@ impl<'a> Pass<'a> {
         }
     }
 
+    #[inline(never)]
     fn bodies(
         &mut self,
         left: &'a Term,
@@ -235,7 +256,7 @@ impl<'a> Pass<'a> {
                 let bare_variable = |step: &Compound| {
                     step.functor() == sym::STEP_DO && step.args()[0].is_variable()
                 };
-                self.later.push(Later::Terms(whole(a, left_base), whole(b, right_base)));
+                self.postpone(Later::Terms(whole(a, left_base), whole(b, right_base)));
                 (bare_variable(a) || bare_variable(b))
                     && self.terms(&a.args()[1], left_base, &b.args()[1], right_base, depth + 1)
             }
@@ -312,8 +333,10 @@ impl<'a> Pass<'a> {
             }
             _ => {}
         }
-        self.later
-            .push(Later::Annotations((wanted.to_list(), wanted_base), (had.to_list(), had_base)));
+        self.postpone(Later::Annotations(
+            (wanted.to_list(), wanted_base),
+            (had.to_list(), had_base),
+        ));
         true
     }
 }
@@ -324,7 +347,7 @@ const DEEPEST_ANNOTATION: u32 = 64;
 impl Bindings {
     #[inline(always)]
     fn pass(&mut self, fresh: u32) -> Pass<'_> {
-        Pass { cells: &self.cells, trail: &mut self.trail, fresh, later: Vec::new(), fault: None }
+        Pass { cells: &self.cells, trail: &mut self.trail, fresh, leftovers: None }
     }
 
     /// Unifies two terms. After a failure the caller must undo the bindings.
@@ -350,8 +373,8 @@ impl Bindings {
         }
         let mut pass = self.pass(NO_FRESH_CELLS);
         let matched = pass.terms(left.0, left.1, right.0, right.1, 0);
-        let Pass { later, fault, .. } = pass;
-        self.finish(matched, later, fault, nesting)
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, nesting)
     }
 
     /// Unifies two run-time terms, and leaves no bindings behind if they do not unify.
@@ -383,8 +406,8 @@ impl Bindings {
                     right.annotations(),
                     right_base,
                 ));
-        let Pass { later, fault, .. } = pass;
-        self.finish(matched, later, fault, 0)
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, 0)
     }
 
     /// Unifies run-time terms with the first arguments of a head whose cells were just allocated.
@@ -405,37 +428,38 @@ impl Bindings {
     fn finish(
         &mut self,
         matched: bool,
-        later: Vec<Later>,
-        fault: Option<Fault>,
+        leftovers: Option<Box<Leftovers>>,
         nesting: u32,
     ) -> Result<bool, Fault> {
-        match fault {
-            Some(fault) => Err(fault),
-            None if !matched || later.is_empty() => Ok(matched),
-            None => self.catch_up(later, nesting),
-        }
+        leftovers.map_or(Ok(matched), |leftovers| self.catch_up(matched, *leftovers, nesting))
     }
 
-    fn catch_up(&mut self, mut pending: Vec<Later>, nesting: u32) -> Result<bool, Fault> {
-        pending.reverse();
-        while let Some(work) = pending.pop() {
-            let matched = match work {
-                Later::Terms(left, right) => {
+    #[cold]
+    fn catch_up(
+        &mut self,
+        mut matched: bool,
+        mut leftovers: Leftovers,
+        nesting: u32,
+    ) -> Result<bool, Fault> {
+        let mut pending = Vec::new();
+        loop {
+            let Leftovers { later, fault } = std::mem::take(&mut leftovers);
+            fault.map_or(Ok(()), Err)?;
+            pending.extend(later.into_iter().rev());
+            matched = match pending.pop().filter(|_| matched) {
+                None => return Ok(matched),
+                Some(Later::Terms(left, right)) => {
                     let mut pass = self.pass(NO_FRESH_CELLS);
                     let matched = pass.terms(&left.0, left.1, &right.0, right.1, 0);
-                    pending.extend(pass.later.into_iter().rev());
-                    pass.fault.map_or(Ok(matched), Err)?
+                    leftovers = pass.leftovers.map(|more| *more).unwrap_or_default();
+                    matched
                 }
-                Later::Open(left, right) => self.unify_open(&left, &right, nesting + 1)?,
-                Later::Annotations(wanted, had) => {
+                Some(Later::Open(left, right)) => self.unify_open(&left, &right, nesting + 1)?,
+                Some(Later::Annotations(wanted, had)) => {
                     self.unify_annotations(&wanted, &had, nesting + 1)?
                 }
             };
-            if !matched {
-                return Ok(false);
-            }
         }
-        Ok(true)
     }
 }
 

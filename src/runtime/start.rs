@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Listener, Output, Simulation, State};
 use crate::agent::{Agent, AgentId, Outbox, Society, Turn};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::logic::{Limit, Limits};
+use crate::logic::{End, Limit, Limits};
 use crate::program::{self, Program};
 use crate::project::{AgentGroup, Project, Setup};
 use crate::term::{Symbol, sym};
@@ -61,7 +61,8 @@ impl Template {
         program.plans = Vec::new();
         // A belief such as `mood(math.random)` differs from agent to agent.
         if !program.beliefs.iter().any(|belief| agent.library.functions.are_used_in(belief)) {
-            agent.load_beliefs(std::mem::take(&mut program.beliefs).into_iter(), turn)?;
+            let last_first = std::mem::take(&mut program.beliefs).into_iter().rev();
+            agent.load_beliefs(last_first, End::Front, turn)?;
         }
         Ok(Template { agent, program })
     }
@@ -72,7 +73,12 @@ impl Template {
         group: &AgentGroup,
         turn: &mut Turn,
     ) -> Result<(), Diagnostic> {
-        agent.load_beliefs(self.program.beliefs.iter().chain(&group.beliefs).cloned(), turn)?;
+        agent.load_beliefs(self.program.beliefs.iter().rev().cloned(), End::Front, turn)?;
+        // As in Jason, a project's beliefs are found last and raise their events first.
+        let from_source = agent.events.len();
+        agent.load_beliefs(group.beliefs.iter().cloned(), End::Back, turn)?;
+        agent.events.make_contiguous()[from_source..].reverse();
+        agent.events.rotate_left(from_source);
         let own_goals: Vec<_> =
             group.goals.iter().map(|goal| (goal.clone(), group.place)).collect();
         agent.load_goals(own_goals.iter().chain(&self.program.goals), turn)

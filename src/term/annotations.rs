@@ -148,11 +148,19 @@ impl Term {
     }
 
     /// Adds `source(origin)` to a literal that names no source.
-    pub(crate) fn or_source(self, origin: Symbol) -> Term {
-        if self.annotations().has_source() {
-            self
-        } else {
-            self.with_annotations(self.annotations().union(&Annotations::Source(origin)))
+    #[inline(always)]
+    pub(crate) fn or_source(mut self, origin: Symbol) -> Term {
+        self.default_source(origin);
+        self
+    }
+
+    #[inline(always)]
+    pub(crate) fn default_source(&mut self, origin: Symbol) {
+        match self.annotations() {
+            Annotations::Source(_) => {}
+            Annotations::None => self.sign(origin),
+            own if own.has_source() => {}
+            own => *self = self.with_annotations(own.union(&Annotations::Source(origin))),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Atoms and compound terms seen alike, as literals.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +9,7 @@ use super::{Annotations, Form, Head, Symbol, Term, sym};
 use crate::diagnostic::Place;
 
 /// What beliefs and plans are filed under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Predicate {
     pub namespace: Symbol,
     pub functor: Symbol,
@@ -19,6 +20,14 @@ pub(crate) struct Predicate {
 impl Predicate {
     pub(crate) const fn new(functor: Symbol, arity: u32) -> Predicate {
         Predicate { namespace: sym::DEFAULT, functor, negated: false, arity }
+    }
+}
+
+impl Hash for Predicate {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let names = self.functor.text_hash() ^ self.namespace.text_hash().rotate_left(1);
+        state.write_u64(names.wrapping_add(self.arity.into()));
     }
 }
 
@@ -109,10 +118,13 @@ impl Term {
     }
 
     /// The predicate of a literal. An open literal has none yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn predicate(&self) -> Option<Predicate> {
-        let Head { functor, namespace, negated, .. } = self.head().filter(|_| self.is_literal())?;
-        Some(Predicate { namespace, functor, negated, arity: self.args().len() as u32 })
+        match self {
+            Term::Compound(compound) if self.is_literal() => Some(compound.predicate()),
+            Term::Atom(name) if self.is_literal() => Some(Predicate::new(*name, 0)),
+            _ => None,
+        }
     }
 
     /// The same term with its head changed. Terms without one are unchanged.

@@ -1,7 +1,7 @@
 //! The two heap nodes of a term, what they cache, and how tall ones are freed.
 
 use smallvec::SmallVec;
-use triomphe::Arc;
+use triomphe::{Arc, UniqueArc};
 
 use super::{Annotations, Form, Symbol, Term, sym};
 use crate::diagnostic::Place;
@@ -38,7 +38,7 @@ struct Summary {
 }
 
 impl Summary {
-    #[inline]
+    #[inline(always)]
     fn include(&mut self, child: &Term) {
         let below = child.summary();
         self.contents.0 |= below.contents.0;
@@ -96,30 +96,28 @@ impl Term {
         if args.is_empty() && bare && !form.is_calculation() {
             return Term::Atom(head.functor);
         }
-        let mut summary = Summary::default();
-        args.iter().for_each(|arg| summary.include(arg));
-        if let Annotations::List(list) = &annotations {
-            summary.include(list);
-        }
-        if !annotations.is_empty() {
-            summary.contents.0 |= Contents::ANNOTATION.0;
-        }
-        match form {
-            Form::Literal => {}
-            Form::Handle => summary.contents.0 |= Contents::HANDLE.0,
-            Form::Collection => summary.contents.0 |= Contents::COLLECTION.0,
-            _ if form.is_calculation() => summary.contents.0 |= Contents::CALCULATION.0,
-            // Code is calculated when it runs, not when it is passed around.
-            _ if form.is_code() => summary.contents.0 &= !Contents::CALCULATION.0,
-            _ => {}
-        }
         let Head { functor, namespace, negated, place } = head;
-        let node =
+        let summary = Summary::default();
+        let mut node =
             CompoundNode { functor, namespace, place, negated, form, summary, annotations, args };
+        node.summarise();
         Term::Compound(Compound(Arc::new(node)))
     }
 
+    /// Gives a literal its only annotation, in place if nothing else refers to it.
     #[inline]
+    pub(crate) fn sign(&mut self, origin: Symbol) {
+        if let Term::Compound(Compound(node)) = self
+            && let Some(node) = Arc::get_mut(node)
+        {
+            node.annotations = Annotations::Source(origin);
+            node.summary.contents.0 |= Contents::ANNOTATION.0;
+        } else {
+            *self = self.with_annotations(Annotations::Source(origin));
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn cons(head: Term, tail: Term) -> Term {
         let mut summary = Summary::default();
         summary.include(&head);
@@ -127,12 +125,12 @@ impl Term {
         Term::Cons(Cons(Arc::new(ConsNode { summary, head, tail })))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn contents(&self) -> Contents {
         self.summary().contents
     }
 
-    #[inline]
+    #[inline(always)]
     fn summary(&self) -> Summary {
         match self {
             Term::Compound(compound) => compound.0.summary,
@@ -152,7 +150,68 @@ impl Term {
     }
 }
 
+impl CompoundNode {
+    #[inline(always)]
+    fn summarise(&mut self) {
+        let mut summary = Summary::default();
+        self.args.iter().for_each(|arg| summary.include(arg));
+        if let Annotations::List(list) = &self.annotations {
+            summary.include(list);
+        }
+        if !self.annotations.is_empty() {
+            summary.contents.0 |= Contents::ANNOTATION.0;
+        }
+        match self.form {
+            Form::Literal => {}
+            Form::Handle => summary.contents.0 |= Contents::HANDLE.0,
+            Form::Collection => summary.contents.0 |= Contents::COLLECTION.0,
+            form if form.is_calculation() => summary.contents.0 |= Contents::CALCULATION.0,
+            // Code is calculated when it runs, not when it is passed around.
+            form if form.is_code() => summary.contents.0 &= !Contents::CALCULATION.0,
+            _ => {}
+        }
+        self.summary = summary;
+    }
+}
+
 impl Compound {
+    /// Whether nothing else refers to this node.
+    pub(crate) fn is_unique(&self) -> bool {
+        self.0.is_unique()
+    }
+
+    /// A copy of this literal whose arguments `fill` pushes, one for each of its own. They go straight into the new node, since moving them there afterwards is a large part of posting a goal.
+    #[inline(always)]
+    pub(crate) fn instance<E>(
+        &self,
+        mut fill: impl FnMut(&Term, &mut Args) -> Result<(), E>,
+    ) -> Result<Compound, E> {
+        let CompoundNode { functor, namespace, place, negated, form, summary, .. } = *self.0;
+        let (annotations, args) = (Annotations::None, Args::new());
+        let mut node = UniqueArc::new(CompoundNode {
+            functor,
+            namespace,
+            place,
+            negated,
+            form,
+            summary,
+            annotations,
+            args,
+        });
+        node.annotations.clone_from(&self.0.annotations);
+        for arg in self.args() {
+            fill(arg, &mut node.args)?;
+        }
+        node.summarise();
+        Ok(Compound(node.shareable()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn predicate(&self) -> super::Predicate {
+        let CompoundNode { functor, namespace, negated, .. } = *self.0;
+        super::Predicate { namespace, functor, negated, arity: self.0.args.len() as u32 }
+    }
+
     #[inline]
     pub(crate) fn functor(&self) -> Symbol {
         self.0.functor
@@ -196,11 +255,6 @@ impl Compound {
             && self.0.namespace == other.0.namespace
             && self.0.negated == other.0.negated
             && self.0.args.len() == other.0.args.len()
-    }
-
-    /// Whether nothing else refers to this node.
-    pub(crate) fn is_unique(&self) -> bool {
-        self.0.is_unique()
     }
 }
 
