@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Agent, Frame, IntentionRef, Turn};
 use crate::diagnostic::{Place, nearest};
-use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Host, Limits};
+use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Host, Limits, Rule};
 use crate::term::{Args, Symbol, Term};
 
 /// One entry of the registry, which also feeds `check`, the REPL and the reference page.
@@ -212,6 +212,13 @@ impl Host for Asker<'_, '_> {
             turn,
             running: *running,
         })
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, rule: &Rule) {
+        if let Some(tally) = &mut self.turn.outbox.tally {
+            tally.rule(self.turn.me, rule);
+        }
     }
 
     fn pulse(&mut self) -> Result<(), Fault> {

@@ -49,6 +49,9 @@ impl Agent {
         if self.events.len() > turn.society.limits[Limit::Events] {
             self.halt_for_backlog(&turn.society.limits.exceeded(Limit::Events, ""), turn);
         }
+        if self.beliefs.gained.max(0) as usize > turn.society.limits[Limit::Beliefs] {
+            self.halt_for_beliefs(turn);
+        }
         self.is_busy() || self.library.notices_rest && self.doze()
     }
 

@@ -249,6 +249,10 @@ impl Agent {
             return self.go_on(intention, turn);
         };
         let place = step.place;
+        turn.count(&frame.plan, |counts| &mut counts.steps);
+        if let Err(fault) = turn.society.limits.check_memory() {
+            return self.halt(intention, &fault, place, turn);
+        }
         let asker = Asker {
             agent: self,
             turn,

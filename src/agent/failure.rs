@@ -5,7 +5,7 @@ use super::mail::{KQML_RECEIVED, default_plans};
 use super::notes::{Note, observe};
 use super::{Agent, Effect, Event, Intention, State, Turn};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::logic::Fault;
+use crate::logic::{Fault, Limit};
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
 /// A deeper goal stack is shown by its two ends.
@@ -362,6 +362,17 @@ impl Agent {
                 .with_goal_stack(diagnostic.at(latest.frames.last().and_then(super::Frame::place)));
         }
         turn.emit(Effect::Halt(with_help(diagnostic, fault)));
+    }
+
+    #[cold]
+    pub(super) fn halt_for_beliefs(&self, turn: &mut Turn) {
+        let biggest =
+            self.beliefs.predicates().into_iter().max_by_key(|key| self.beliefs.of(key).count());
+        let culprit = biggest.map(|key| format!(", most of them `{key}`")).unwrap_or_default();
+        let fault = turn.society.limits.exceeded(Limit::Beliefs, &culprit);
+        let place = biggest.and_then(|key| self.beliefs.of(&key).next()?.to_term().place());
+        let diagnostic = Diagnostic::error(format!("{}: {fault}", self.name)).at(place);
+        turn.emit(Effect::Halt(with_help(diagnostic, &fault)));
     }
 
     /// Warns of a fault that the agent carries on after, once for each place.

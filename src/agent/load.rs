@@ -32,6 +32,7 @@ impl Agent {
         end: End,
         turn: &mut Turn,
     ) -> Result<(), Diagnostic> {
+        let gained = self.beliefs.gained;
         for belief in beliefs {
             let place = belief.place();
             if belief.as_rule().is_some() {
@@ -50,6 +51,7 @@ impl Agent {
                 general => self.learn_rule(&Term::rule(general, Term::TRUE, place), end),
             }
         }
+        self.beliefs.gained = gained;
         Ok(())
     }
 

@@ -22,6 +22,7 @@ mod queues;
 mod select;
 mod services;
 mod society;
+mod tally;
 mod turn;
 mod waiting;
 
@@ -42,6 +43,7 @@ pub(crate) use mail::{Message, Role};
 pub(crate) use plan::Plan;
 pub(crate) use services::{Listing, Services};
 pub(crate) use society::{AgentId, Directory, Society};
+pub(crate) use tally::{Clause, Counts, Tally};
 pub(crate) use turn::{Effect, Measure, Outbox, Turn};
 pub(crate) use waiting::{Ticket, Timer, Wait, Waiting, microseconds};
 

@@ -11,6 +11,8 @@ use crate::term::{Annotations, Form, PlanParts, Predicate, StepKind, Term, Trigg
 /// The step after a body's last.
 pub(crate) const END: u32 = u32::MAX;
 
+// The alignment keeps the reference count, which every thread writes, off the lines that they read.
+#[repr(align(64))]
 pub(crate) struct Plan {
     pub source: Term,
     pub kind: TriggerKind,

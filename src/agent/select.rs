@@ -150,6 +150,7 @@ impl Agent {
         turn: &mut Turn,
     ) -> Result<bool, Fault> {
         let Intention { name, frames, machine, .. } = intention;
+        turn.count(plan, |counts| &mut counts.tried);
         let matches = match plan.predicate {
             Some(_) => machine.bindings.unify_literals(
                 (&plan.trigger, base),
@@ -282,6 +283,7 @@ impl Agent {
             intention.pop();
         }
         self.note_selected(&intention, &event, Some(&plan));
+        turn.count(&plan, |counts| &mut counts.chosen);
         let depth = intention.frames.len();
         if let Err(fault) = turn.society.limits.check(Limit::GoalDepth, depth) {
             return self.halt(intention, &fault, event.place, turn);

@@ -1,8 +1,8 @@
 //! An agent's view of one round, and the effects that it asks for.
 
 use super::{
-    Agent, AgentId, Intention, IntentionRef, Intervention, Letter, Listing, Message, Society,
-    Ticket, Waiting,
+    Agent, AgentId, Counts, Intention, IntentionRef, Intervention, Letter, Listing, Message, Plan,
+    Society, Tally, Ticket, Waiting,
 };
 use crate::diagnostic::{Diagnostic, Place};
 use crate::madem::Record;
@@ -61,6 +61,8 @@ pub(crate) enum Measure {
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub effects: Vec<(AgentId, Effect)>,
+    /// Present while the run is profiled.
+    pub tally: Option<Box<Tally>>,
     /// Set by an action that makes its intention wait.
     pub(super) waiting: Option<Box<Waiting>>,
     pub(super) interventions: Vec<Intervention>,
@@ -84,6 +86,15 @@ impl Turn<'_> {
             self.note_effect(&effect);
         }
         self.outbox.effects.push((self.me, effect));
+    }
+
+    #[inline(always)]
+    pub(super) fn count(&mut self, plan: &Plan, work: impl FnOnce(&mut Counts) -> &mut u64) {
+        if let Some(tally) = &mut self.outbox.tally {
+            let mut counts = Counts::default();
+            *work(&mut counts) = 1;
+            tally.plan(self.me, plan, counts);
+        }
     }
 
     /// Writes `[agent] line` to the program's output.

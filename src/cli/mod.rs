@@ -5,6 +5,7 @@ mod console;
 mod input;
 mod metrics;
 mod new;
+mod profile;
 mod records;
 mod run;
 mod scene_file;
@@ -72,6 +73,7 @@ type Outcome = Result<u8, Refusal>;
 pub fn main() -> ExitCode {
     let Arguments { command, verbose } = Arguments::parse();
     console::start_logging(verbose);
+    crate::logic::memory::watch();
     let outcome = match command {
         Command::Run(arguments) => run::main(&arguments),
         Command::Check(arguments) => Ok(check::main(&arguments)),

@@ -53,6 +53,9 @@ pub(super) struct Arguments {
     /// Exit with status 1 if a goal fails with no handler
     #[arg(long)]
     strict: bool,
+    /// Show where the program spends its steps, by plan, rule and agent
+    #[arg(long)]
+    profile: bool,
     /// Write the run's figures as one JSON object
     #[arg(long, value_name = "FILE")]
     metrics: Option<std::path::PathBuf>,
@@ -111,6 +114,9 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     }
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
+    if arguments.profile {
+        simulation.start_tally();
+    }
     let mut console = Console::new();
     if let Some(path) = &arguments.scene {
         console.scene = Some(super::scene_file::SceneFile::create(path)?);
@@ -141,6 +147,10 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     {
         console::report(&error);
         status = FAILED;
+    }
+    if arguments.profile {
+        console.flush();
+        info!("{}", super::profile::report(&mut simulation));
     }
     // A world may hold a child process, which must not outlive the run.
     console.flush();

@@ -28,6 +28,8 @@ pub(crate) struct BeliefBase {
     tables: Arc<FxHashMap<Predicate, Arc<Table>>>,
     /// Whether `select__option` has a table, which every choice of a plan asks.
     selects: bool,
+    /// Facts added less facts removed, since the program was loaded.
+    pub gained: isize,
 }
 
 impl Belief {
@@ -151,6 +153,11 @@ impl BeliefBase {
         Arc::make_mut(Arc::make_mut(&mut self.tables).entry(predicate).or_default())
     }
 
+    fn take(&mut self, predicate: Predicate, order: i64) -> Option<Belief> {
+        self.gained -= 1;
+        self.table_mut(predicate).remove(order)
+    }
+
     #[inline]
     pub(crate) fn has(&self, predicate: &Predicate) -> bool {
         self.table(predicate).is_some_and(|table| table.len() > 0)
@@ -185,6 +192,7 @@ impl BeliefBase {
         }
         let Belief { head, detail, .. } = Belief::fact(0, literal.clone());
         table.push(head, detail, end == End::Front);
+        self.gained += 1;
         Some(literal)
     }
 
@@ -243,12 +251,11 @@ impl BeliefBase {
         let order = entry.order;
         if let (Annotations::Source(_), Annotations::Source(_)) = (&named, entry.head.annotations())
         {
-            return Ok(self.table_mut(predicate).remove(order).map(|belief| belief.head));
+            return Ok(self.take(predicate, order).map(|belief| belief.head));
         }
         let removed = entry.head.with_annotations(named.clone());
-        let table = self.table_mut(predicate);
-        if table.update(order, |belief| belief.strip(&named)) == Some(false) {
-            table.remove(order);
+        if self.table_mut(predicate).update(order, |belief| belief.strip(&named)) == Some(false) {
+            self.take(predicate, order);
         }
         Ok(Some(removed))
     }
@@ -268,7 +275,7 @@ impl BeliefBase {
             return None;
         };
         let order = (wanted == had).then_some(first.order)?;
-        self.table_mut(predicate).remove(order).map(|belief| belief.head)
+        self.take(predicate, order).map(|belief| belief.head)
     }
 
     /// Removes whole every fact that a resolved `pattern` matches, and gives them. Binds nothing.
@@ -293,7 +300,7 @@ impl BeliefBase {
         if let Some(fault) = fault {
             return Err(fault);
         }
-        let remove = |order| self.table_mut(predicate).remove(order).map(|belief| belief.to_term());
+        let remove = |order| self.take(predicate, order).map(|belief| belief.to_term());
         Ok(doomed.into_iter().filter_map(remove).collect())
     }
 }
@@ -313,6 +320,7 @@ impl Serialize for BeliefBase {
 impl<'de> Deserialize<'de> for BeliefBase {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<BeliefBase, D::Error> {
         sharing::read(deserializer, |tables: Vec<(Predicate, Shared<Table>)>| BeliefBase {
+            gained: 0,
             selects: tables.iter().any(|(key, _)| key.functor == sym::SELECT_OPTION),
             tables: Arc::new(tables.into_iter().map(|(key, table)| (key, table.0)).collect()),
         })

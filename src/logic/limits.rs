@@ -1,10 +1,11 @@
 //! The bounds that stop a runaway program, set well above real use.
 
 use std::ops::Index;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use super::{Fault, memory};
 
 macro_rules! limits {
     ($($variant:ident $name:literal = $default:expr, $what:literal;)*) => {
@@ -34,14 +35,16 @@ macro_rules! limits {
 limits! {
     SourceNesting "source_nesting" = crate::syntax::DEFAULT_NESTING_LIMIT, "brackets open at once in a source file";
     RuleDepth "rule_depth" = 2_000_000, "nested rule calls";
-    QuerySteps "query_steps" = 200_000_000, "steps in one query";
+    QuerySteps "query_steps" = 100_000_000, "steps in one query";
     Variables "variables" = 30_000_000, "variables or collected answers in one intention";
     GoalDepth "goal_depth" = 2_000_000, "nested goals in one intention";
     Intentions "intentions" = 1_000_000, "intentions in one agent";
     Events "events" = 3_000_000, "events waiting in one agent";
     Mailbox "mailbox" = 3_000_000, "unread messages for one agent";
-    Size "size" = 50_000_000, "items in one list or collection, or bytes in one string";
+    Beliefs "beliefs" = 3_000_000, "beliefs gained by one agent while it runs";
+    Size "size" = 20_000_000, "items in one list or collection, or bytes in one string";
     Agents "agents" = 2_000_000, "agents";
+    Memory "memory" = usize::MAX, "megabytes of memory";
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -70,6 +73,25 @@ impl Limits {
     #[inline]
     pub(crate) fn check(&self, limit: Limit, amount: usize) -> Result<(), Fault> {
         if amount > self[limit] { Err(self.exceeded(limit, "")) } else { Ok(()) }
+    }
+
+    /// The default for memory depends on the machine, so it is not kept with a run.
+    #[inline(always)]
+    pub(crate) fn check_memory(&self) -> Result<(), Fault> {
+        const ALWAYS_FINE: usize = 64;
+        let used = memory::megabytes_in_use();
+        if used > ALWAYS_FINE { self.check_much_memory(used) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn check_much_memory(&self, used: usize) -> Result<(), Fault> {
+        static AVAILABLE: LazyLock<usize> = LazyLock::new(memory::megabytes_available);
+        if self[Limit::Memory] != usize::MAX || used <= *AVAILABLE {
+            return self.check(Limit::Memory, used);
+        }
+        let mut limits = self.clone();
+        limits.set(Limit::Memory, *AVAILABLE);
+        limits.check(Limit::Memory, used)
     }
 
     /// `culprit` continues the sentence, as in ", in the rule for p/1".

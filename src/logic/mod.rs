@@ -14,6 +14,7 @@ mod goals;
 mod hoist;
 mod limits;
 mod lookup;
+pub(crate) mod memory;
 mod relations;
 mod resolve;
 mod solve;

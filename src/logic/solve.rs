@@ -23,6 +23,7 @@ pub(crate) trait Host {
         bindings: &mut Bindings,
         retry: Option<Term>,
     ) -> Result<Answer, Fault>;
+    fn enter(&mut self, rule: &Rule);
     /// Called now and then during a long query, which an error stops.
     fn pulse(&mut self) -> Result<(), Fault>;
 }
@@ -330,6 +331,7 @@ impl Machine {
                 if depth as usize >= host.limits()[Limit::RuleDepth] {
                     return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(&rule)));
                 }
+                host.enter(&rule);
                 // After a last call there is nothing to come back for.
                 let is_last = position.goal as usize >= goals.len();
                 let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
@@ -368,6 +370,7 @@ fn check_limits(
             return Err(host.limits().exceeded(limit, &culprit));
         }
     }
+    host.limits().check_memory()?;
     host.pulse()
 }
 

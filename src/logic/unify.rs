@@ -420,8 +420,8 @@ impl Bindings {
     ) -> Result<bool, Fault> {
         let mut pass = self.pass(base);
         let matched = pass.args(given, 0, head, base, 0);
-        let Pass { later, fault, .. } = pass;
-        self.finish(matched, later, fault, 0)
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, 0)
     }
 
     #[inline(always)]

@@ -1,12 +1,11 @@
 //! The schedule: who reasons when, on how many threads, and how the clock moves.
 
-use rayon::prelude::*;
-
 use super::{Alarm, Ending, Listener, Member, Simulation, State};
 use crate::agent::{AgentId, Outbox, Society, Turn, notes};
 
 /// With fewer awake agents than this, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 512;
+const MOST_THREADS: usize = 256;
 
 /// Where [`Simulation::advance`] pauses, if the run has not ended by then.
 #[derive(Clone, Copy)]
@@ -25,6 +24,8 @@ impl Bounds {
 
 /// One thread's share of a round.
 #[derive(Default)]
+// Neighbouring lanes must not share a cache line.
+#[repr(align(128))]
 struct Lane {
     outbox: Outbox,
     busy: Vec<AgentId>,
@@ -81,8 +82,14 @@ impl Crew {
             return false;
         }
         if self.pool.is_none() {
-            self.pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
+            // The calling thread takes a share too.
+            self.pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
             self.lanes.resize_with(self.threads, Lane::default);
+            if self.lanes[0].outbox.tally.is_some() {
+                self.lanes[1..]
+                    .iter_mut()
+                    .for_each(|lane| lane.outbox.tally = Some(Box::default()));
+            }
         }
         let Some(pool) = &self.pool else {
             self.threads = 1;
@@ -99,10 +106,15 @@ impl Crew {
             shares.push((lane, awake, own, first));
             (rest, first) = (later, end);
         }
-        pool.install(|| {
-            shares.into_par_iter().for_each(|(lane, awake, own, first)| {
-                lane.reason(awake, own, first, society, *now)
-            });
+        let (society, now, mut shares) = (&*society, *now, shares.into_iter());
+        pool.in_place_scope(|scope| {
+            let own_share = shares.next();
+            for (lane, awake, members, first) in shares {
+                scope.spawn(move |_| lane.reason(awake, members, first, society, now));
+            }
+            if let Some((lane, awake, members, first)) = own_share {
+                lane.reason(awake, members, first, society, now);
+            }
         });
         true
     }
@@ -111,7 +123,22 @@ impl Crew {
 impl Simulation {
     /// Sets how many threads may reason at once. The results are the same for any number.
     pub fn set_threads(&mut self, threads: usize) {
-        self.crew = Crew { threads: threads.max(1), ..Crew::default() };
+        self.crew = Crew { threads: threads.clamp(1, MOST_THREADS), ..Crew::default() };
+    }
+
+    /// Counts the work of plans, rules and agents from now on. Set the threads first.
+    pub(crate) fn start_tally(&mut self) {
+        self.crew.lanes.iter_mut().for_each(|lane| lane.outbox.tally = Some(Box::default()));
+    }
+
+    pub(crate) fn take_tally(&mut self) -> Tally {
+        let mut total = Tally::default();
+        self.crew
+            .lanes
+            .iter_mut()
+            .filter_map(|lane| lane.outbox.tally.take())
+            .for_each(|tally| total.absorb(*tally));
+        total
     }
 
     /// Runs rounds until the run ends, or pauses at a bound and gives `None`.
