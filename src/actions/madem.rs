@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::agent::{Action, Audience, Call, Wait};
-use crate::logic::{Answer, Fault};
+use crate::logic::{Answer, Fault, Limit};
 use crate::madem::{Favours, OpenDecision, Settings, assignments_of, combinations, not_one_of};
 use crate::term::{Symbol, Term, sym};
 
@@ -241,7 +241,8 @@ fn allocations(call: &mut Call) -> Result<Answer, Fault> {
         .items()
         .map(|item| slot(call, item))
         .collect::<Result<Vec<_>, _>>()?;
-    let all = combinations(&task, &slots).map_err(|problem| bad(call, SLOTS, problem))?;
+    call.turn.society.limits.check(Limit::Allocations, crate::madem::option_set_size(&slots))?;
+    let all = combinations(&task, &slots);
     call.give(2, all)
 }
 

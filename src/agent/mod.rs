@@ -68,7 +68,7 @@ pub(crate) struct Agent {
     /// The slots of the intentions that can take a step, in turn.
     ready: VecDeque<u32>,
     /// The slots of atomic intentions. While there is one, no other runs.
-    focus: SmallVec<[u32; 4]>,
+    focus: Vec<u32>,
     /// The last number given to an intention, a wait, a timer or a message.
     serial: u32,
     /// Whether something has happened since waiting conditions were last tested.
@@ -112,7 +112,7 @@ impl Agent {
             intentions: Vec::new(),
             vacant: SmallVec::new(),
             ready: VecDeque::new(),
-            focus: SmallVec::new(),
+            focus: Vec::new(),
             serial: 0,
             stirred: false,
             rest: cycle::Rest::Awake,

@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     pub atomic: bool,
     pub slots: u32,
     pub context: Query,
+    /// Whether a glance at the trigger and the context may settle if it applies.
+    pub(super) is_simple: bool,
     pub steps: Box<[Step]>,
     pub scope: Option<Box<Scope>>,
     recipe: Recipe,
@@ -238,7 +240,9 @@ impl Plan {
         let atomic = label.is_some_and(|label| label.annotations().find(sym::ATOMIC, 0).is_some());
         let (source, trigger, predicate) = (source.clone(), literal.clone(), literal.predicate());
         let recipe = Recipe { variables, functions: functions.clone(), inline: None };
+        let is_simple = predicate.is_some() && context.is_simple();
         Some(Plan {
+            is_simple,
             source,
             kind,
             trigger,
@@ -270,6 +274,7 @@ impl Plan {
             atomic: false,
             slots,
             context: Query::default(),
+            is_simple: false,
             steps,
             scope: None,
             recipe: Recipe { variables: cells, functions: functions.clone(), inline: Some(place) },

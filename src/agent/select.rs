@@ -5,9 +5,10 @@ use triomphe::Arc;
 use super::action::Asker;
 use super::intention::Posted;
 use super::mail::{KQML_RECEIVED, default_plans};
+use super::notes::is_observing;
 use super::{Agent, Frame, Intention, Plan, Running, State, Timer, Turn, microseconds};
 use crate::diagnostic::Place;
-use crate::logic::{Fault, Limit, Mark, clashes};
+use crate::logic::{Fault, Glance, Limit, Mark, clashes};
 use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
 
 const SELECT_OPTION: Predicate = Predicate::new(sym::SELECT_OPTION, 4);
@@ -75,27 +76,47 @@ impl Agent {
             return Ok(Some(chosen));
         }
         let is_mail = predicate == KQML_RECEIVED;
+        // Whoever watches or filters the choice must see every plan that is tried.
+        let unwatched =
+            !is_observing() && turn.outbox.tally.is_none() && !self.beliefs.may_select_options();
         let mut tried = 0;
-        loop {
-            // A context can change the library, so the list is fetched again after each.
-            let candidates =
-                self.library.candidates(event.kind, &predicate).get(tried..).unwrap_or_default();
-            let plausible = |plan: &Arc<Plan>| match plan.predicate {
-                Some(_) => !clashes(
-                    &intention.machine.bindings,
-                    event.literal.args(),
-                    0,
-                    plan.trigger.args(),
-                ),
-                None => !is_mail,
-            };
-            let Some(offset) = candidates.iter().position(plausible) else { break };
-            tried += offset + 1;
-            let plan = candidates[offset].clone();
-            let base = intention.machine.bindings.allocate(plan.slots);
-            if self.applies(intention, &plan, event, base, mark, turn)? {
-                return Ok(Some((plan, base)));
+        'library: loop {
+            let bindings = &mut intention.machine.bindings;
+            for plan in
+                self.library.candidates(event.kind, &predicate).get(tried..).unwrap_or_default()
+            {
+                tried += 1;
+                let ruled_out = match plan.predicate {
+                    Some(_) => clashes(bindings, event.literal.args(), 0, plan.trigger.args()),
+                    None => is_mail,
+                };
+                if ruled_out {
+                    continue;
+                }
+                if unwatched && plan.is_simple {
+                    let verdict =
+                        match bindings.match_trigger(&plan.trigger, plan.slots, &event.literal) {
+                            Ok(true) => bindings.glance(&plan.context, mark.cells, &self.beliefs),
+                            Ok(false) => Glance::Fails,
+                            Err(_) => Glance::Undecided(0),
+                        };
+                    if let Glance::Holds = verdict {
+                        return Ok(Some((plan.clone(), mark.cells)));
+                    }
+                    bindings.undo(mark);
+                    if let Glance::Fails = verdict {
+                        continue;
+                    }
+                }
+                let plan = plan.clone();
+                let base = bindings.allocate(plan.slots);
+                if self.applies(intention, &plan, event, base, mark, turn)? {
+                    return Ok(Some((plan, base)));
+                }
+                // A context can change the library, so the list is fetched again.
+                continue 'library;
             }
+            break;
         }
         if is_mail { self.choose_default(intention, event, mark, turn) } else { Ok(None) }
     }
@@ -118,7 +139,7 @@ impl Agent {
     }
 
     /// Matches the trigger and tests the context. A plan that does not apply leaves nothing bound.
-    #[inline(always)]
+    #[inline(never)]
     fn applies(
         &mut self,
         intention: &mut Intention,
@@ -160,7 +181,7 @@ impl Agent {
             )?,
             None => machine.bindings.unify(&plan.trigger, base, &event.literal, 0)?,
         };
-        if matches && super::notes::is_observing() {
+        if matches && is_observing() {
             self.note_context(plan, &machine.bindings, base);
         }
         let running = Running { intention: *name, frames, in_body: false };

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::goals::Step;
 use super::solve::Alternative;
 use super::table::{Belief, Detail};
-use super::{BeliefBase, Bindings, Fault, clashes};
+use super::{BeliefBase, Bindings, Fault};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, sym};
 
 impl Step<'_> {
@@ -26,12 +26,13 @@ impl Step<'_> {
             // A fact may match the annotations asked for in several ways.
             let several_ways =
                 !literal.annotations().is_empty() && belief.has_choice_of_annotations();
-            let base = self.bindings.allocate(belief.slots());
+            let base = mark.cells;
             let matched = (with_rules || belief.rule().is_none())
-                && self.bindings.unify_literals(
-                    (literal, self.base),
-                    (&belief.head, base),
-                    base,
+                && self.bindings.ask_head(
+                    literal,
+                    self.base,
+                    &belief.head,
+                    belief.slots(),
                     !several_ways,
                 )?;
             if matched {
@@ -120,38 +121,6 @@ impl Step<'_> {
         }
         let origin = self.bindings.view(&only.head().args()[0], self.base);
         origin.is_variable() && !args.contains(&origin)
-    }
-}
-
-impl Bindings {
-    /// Decides a look-up among a few plain facts, if that leaves no choice or the first answer is
-    /// all that is wanted. `None` if it takes a search.
-    #[inline(always)]
-    pub(super) fn look_up_fact(
-        &mut self,
-        beliefs: &BeliefBase,
-        predicate: &Predicate,
-        literal: &Term,
-        base: u32,
-        first_will_do: bool,
-    ) -> Result<Option<bool>, Fault> {
-        let Some(table) = beliefs.table(predicate) else { return Ok(Some(false)) };
-        let Some(facts) = table.small().filter(|_| table.holds_only_simple_facts()) else {
-            return Ok(None);
-        };
-        if facts.len() > 1 && !first_will_do {
-            return Ok(None);
-        }
-        let mark = self.mark();
-        for fact in facts {
-            if !clashes(self, literal.args(), base, fact.head.args()) {
-                if self.unify_literals((literal, base), (&fact.head, 0), mark.cells, true)? {
-                    return Ok(Some(true));
-                }
-                self.undo(mark);
-            }
-        }
-        Ok(Some(false))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::resolve::quick_number;
-use super::{Bindings, Fault, Host};
+use super::{Bindings, Fault};
 use crate::term::{Annotations, Contents, Form, Head, PlanParts, Relation, Term, sym};
 
 #[inline(always)]
@@ -19,6 +19,7 @@ fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
 }
 
 impl Bindings {
+    /// `freeze` gives sets, maps and queues by value.
     #[inline(always)]
     pub(super) fn relate(
         &mut self,
@@ -26,22 +27,35 @@ impl Bindings {
         left: &Term,
         right: &Term,
         base: u32,
-        host: &impl Host,
+        freeze: &dyn Fn(Term) -> Term,
     ) -> Result<bool, Fault> {
-        if relation != Relation::Univ
-            && let Some(value) = quick_number(&self.cells, right, base, 0)
-        {
-            if let (Relation::Unify, (Term::Variable(slot, _), base)) =
-                (relation, self.follow(left, base))
-            {
-                self.bind(base + slot, Term::Number(value));
-                return Ok(true);
-            }
-            if let Some(other) = quick_number(&self.cells, left, base, 0) {
-                return Ok(accepts(relation, other.partial_cmp(&value)));
-            }
+        match self.relate_numbers(relation, left, right, base) {
+            Some(holds) => Ok(holds),
+            None => self.relate_terms(relation, left, right, base, freeze),
         }
-        self.relate_terms(relation, left, right, base, host)
+    }
+
+    /// `None` unless the relation is between plain arithmetic, or assigns it.
+    #[inline]
+    pub(super) fn relate_numbers(
+        &mut self,
+        relation: Relation,
+        left: &Term,
+        right: &Term,
+        base: u32,
+    ) -> Option<bool> {
+        let value = quick_number(&self.cells, right, base, 0)?;
+        match (relation, self.follow(left, base)) {
+            (Relation::Univ, _) => None,
+            (Relation::Unify, (Term::Variable(slot, _), base)) => {
+                self.bind(base + slot, Term::Number(value));
+                Some(true)
+            }
+            (_, (left, base)) => Some(accepts(
+                relation,
+                quick_number(&self.cells, left, base, 0)?.partial_cmp(&value),
+            )),
+        }
     }
 
     #[inline(never)]
@@ -51,12 +65,11 @@ impl Bindings {
         left: &Term,
         right: &Term,
         base: u32,
-        host: &impl Host,
+        freeze: &dyn Fn(Term) -> Term,
     ) -> Result<bool, Fault> {
         let has_handle = |term| self.follow(term, base).0.contents().has(Contents::HANDLE);
         let by_content = has_handle(left) && has_handle(right);
-        let value =
-            |bindings: &Bindings, term| bindings.resolve(term, base).map(|term| host.freeze(term));
+        let value = |bindings: &Bindings, term| bindings.resolve(term, base).map(freeze);
         match relation {
             Relation::Unify if by_content && value(self, left)? == value(self, right)? => Ok(true),
             Relation::Unify => self.unify(left, base, right, base),

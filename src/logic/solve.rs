@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::compile::Goal;
+use super::glance::Glance;
 use super::goals::Step;
 use super::{BeliefBase, Bindings, Fault, Functions, Limit, Limits, Mark, Query, Rule};
 use crate::term::Term;
@@ -182,10 +183,19 @@ impl Machine {
         base: u32,
         host: &mut impl Host,
     ) -> Result<bool, Fault> {
-        if query.is_trivial() { Ok(true) } else { self.first_of_goals(query, base, host) }
+        match &*query.goals {
+            [] => Ok(true),
+            [Goal::Relation(relation, left, right)] => {
+                match self.bindings.relate_numbers(*relation, left, right, base) {
+                    Some(holds) => Ok(holds),
+                    None => self.first_of_goals(query, base, host),
+                }
+            }
+            _ => self.first_of_goals(query, base, host),
+        }
     }
 
-    /// Most contexts and steps hold or fail without a choice, so the search starts only if one is met.
+    #[inline(never)]
     fn first_of_goals(
         &mut self,
         query: &Query,
@@ -193,31 +203,17 @@ impl Machine {
         host: &mut impl Host,
     ) -> Result<bool, Fault> {
         let search = self.begin();
-        for (index, goal) in query.goals.iter().enumerate() {
-            let last = index + 1 == query.goals.len();
-            let verdict = match goal {
-                Goal::Relation(relation, left, right) => {
-                    self.bindings.relate(*relation, left, right, base, host).map(Some)
-                }
-                Goal::Lookup { predicate, literal, .. } => {
-                    self.bindings.look_up_fact(host.beliefs(), predicate, literal, base, last)
-                }
-                _ => Ok(None),
-            };
-            let outcome = match verdict {
-                Ok(Some(true)) => continue,
-                Ok(Some(false)) => Ok(false),
-                Ok(None) => self.run(search, query, base, Some(index as u32), host),
-                Err(fault) => Err(fault),
-            };
-            self.commit(search);
-            if let Ok(true) = outcome {
-                return Ok(true);
-            }
-            self.bindings.undo(search.mark);
-            return outcome;
+        let outcome = match self.bindings.glance(query, base, host.beliefs()) {
+            Glance::Holds => return Ok(true),
+            Glance::Fails => Ok(false),
+            Glance::Undecided(goal) => self.run(search, query, base, Some(goal), host),
+        };
+        self.commit(search);
+        if let Ok(true) = outcome {
+            return Ok(true);
         }
-        Ok(true)
+        self.bindings.undo(search.mark);
+        outcome
     }
 
     /// Finds the first answer of a search, or its next one if `again`, and leaves the search open.
@@ -312,7 +308,8 @@ impl Machine {
             failed = loop {
                 let holds = match goals.get(step.position.goal as usize) {
                     Some(Goal::Relation(relation, left, right)) => {
-                        step.bindings.relate(*relation, left, right, base, host)?
+                        step.bindings
+                            .relate(*relation, left, right, base, &|term| host.freeze(term))?
                     }
                     Some(Goal::Lookup { predicate, literal, with_rules }) => {
                         let from = std::mem::replace(&mut from, i64::MIN);

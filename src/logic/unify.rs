@@ -424,6 +424,75 @@ impl Bindings {
         self.finish(matched, leftovers, 0)
     }
 
+    /// Allocates the `slots` cells of a rule or fact, and unifies a query's literal with its head.
+    #[inline(always)]
+    pub(super) fn ask_head(
+        &mut self,
+        literal: &Term,
+        base: u32,
+        head: &Term,
+        slots: u32,
+        annotated: bool,
+    ) -> Result<bool, Fault> {
+        let (fresh, taken) = self.take_arguments(head.args(), literal.args(), base, slots);
+        let mut pass = self.pass(fresh);
+        let matched = pass.args(&literal.args()[taken..], base, &head.args()[taken..], fresh, 0)
+            && (!annotated
+                || pass.annotations(literal.annotations(), base, head.annotations(), fresh));
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, 0)
+    }
+
+    /// Allocates the `slots` cells of a plan, and unifies its trigger with an event of its predicate.
+    #[inline(always)]
+    pub(crate) fn match_trigger(
+        &mut self,
+        trigger: &Term,
+        slots: u32,
+        event: &Term,
+    ) -> Result<bool, Fault> {
+        let (wanted, given) = (trigger.args(), event.args());
+        let (fresh, taken) = self.take_arguments(wanted, given, 0, slots);
+        if taken == wanted.len() && trigger.annotations().is_empty() {
+            return Ok(true);
+        }
+        let mut pass = self.pass(fresh);
+        let matched = pass.args(&wanted[taken..], fresh, &given[taken..], 0, 0)
+            && pass.annotations(trigger.annotations(), fresh, event.annotations(), 0);
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, 0)
+    }
+
+    /// Allocates a clause's cells. Variables are numbered as they first appear, so a head's leading
+    /// new ones can simply be given their values. Tells the base, and how many arguments that took.
+    #[inline(always)]
+    fn take_arguments(
+        &mut self,
+        head: &[Term],
+        given: &[Term],
+        base: u32,
+        slots: u32,
+    ) -> (u32, usize) {
+        let fresh = self.len();
+        let mut taken = 0;
+        for (parameter, argument) in head.iter().zip(given) {
+            if !matches!(parameter, Term::Variable(slot, _) if *slot == taken) {
+                break;
+            }
+            match follow(&self.cells, argument, base) {
+                (&Term::Number(value), _) => self.cells.push(Term::Number(value).into()),
+                (&Term::Atom(name), _) => self.cells.push(Term::Atom(name).into()),
+                (&Term::Variable(slot, name), base) => {
+                    self.cells.push(Term::Variable(base + slot, name).into())
+                }
+                _ => break,
+            }
+            taken += 1;
+        }
+        self.allocate(slots - taken);
+        (fresh, taken as usize)
+    }
+
     #[inline(always)]
     fn finish(
         &mut self,

@@ -2,21 +2,19 @@
 
 use crate::term::{Term, sym};
 
-/// With the next limit, this keeps the largest option set to a few hundred megabytes.
-const MAX_ALLOCATIONS: usize = 1_000_000;
-const MAX_ASSIGNMENTS: usize = 10_000_000;
+/// An allocation with more slots than this counts as several, since it takes their memory.
+const SLOTS_PER_ALLOCATION: usize = 10;
+
+/// The size of an option set, as the limit on allocations counts it.
+pub(crate) fn size(slots: &[(Term, Vec<Term>)]) -> usize {
+    let counts = slots.iter().map(|(_, candidates)| candidates.len());
+    counts.fold(slots.len().div_ceil(SLOTS_PER_ALLOCATION).max(1), usize::saturating_mul)
+}
 
 /// The list of all allocations of candidates to slots, last slot fastest.
-pub(crate) fn combinations(task: &Term, slots: &[(Term, Vec<Term>)]) -> Result<Term, String> {
-    let count = slots.iter().map(|(_, candidates)| candidates.len()).fold(1, usize::saturating_mul);
-    if count == 0 {
-        return Ok(Term::Nil);
-    }
-    if count > MAX_ALLOCATIONS {
-        return Err(format!("gives more than {MAX_ALLOCATIONS} allocations"));
-    }
-    if count.saturating_mul(slots.len()) > MAX_ASSIGNMENTS {
-        return Err(format!("gives more than {MAX_ASSIGNMENTS} assignments in all"));
+pub(crate) fn combinations(task: &Term, slots: &[(Term, Vec<Term>)]) -> Term {
+    if size(slots) == 0 {
+        return Term::Nil;
     }
     // Built from the last slot, so that allocations share their tails.
     let mut tails = vec![Term::Nil];
@@ -28,5 +26,5 @@ pub(crate) fn combinations(task: &Term, slots: &[(Term, Vec<Term>)]) -> Result<T
         }
         tails = longer;
     }
-    Ok(Term::list(tails))
+    Term::list(tails)
 }

@@ -34,7 +34,7 @@ mod settings;
 mod utility;
 mod welfare;
 
-pub(crate) use allocations::combinations;
+pub(crate) use allocations::{combinations, size as option_set_size};
 pub use attitude::{Attitude, Favours};
 pub(crate) use bids::is_amount;
 pub use bids::{Bids, Error, draw_view};

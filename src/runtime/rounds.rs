@@ -1,7 +1,7 @@
 //! The schedule: who reasons when, on how many threads, and how the clock moves.
 
 use super::{Alarm, Ending, Listener, Member, Simulation, State};
-use crate::agent::{AgentId, Outbox, Society, Turn, notes};
+use crate::agent::{AgentId, Outbox, Society, Tally, Turn, notes};
 
 /// With fewer awake agents than this, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 512;
