@@ -116,8 +116,8 @@ impl<'a> Call<'a, '_> {
         Ok(Answer::OneOf { pattern: self.args[index].clone(), candidates: Term::list(candidates) })
     }
 
-    /// One answer for each row of stored terms that the arguments from `first` on unify with, as far
-    /// as both go.
+    /// One answer for each row of stored terms that the arguments from `first` on unify with, as
+    /// far as both go.
     pub(super) fn each_row(
         &mut self,
         first: usize,

@@ -110,7 +110,7 @@ fn assert(call: &mut Call, end: End) -> Outcome {
     Ok(Answer::Yes)
 }
 
-/// The pattern as a literal of each predicate that it may match: several, if its name is a variable.
+/// The pattern as a literal of each predicate that it fits: several, if its name is a variable.
 fn spelled_out(call: &mut Call) -> Result<Vec<Term>, Fault> {
     let pattern = &call.args[0];
     if pattern.is_literal() {

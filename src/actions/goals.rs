@@ -142,7 +142,7 @@ struct Goal {
     suspended: bool,
 }
 
-/// The goals that may match the first argument. Those of one intention are together, innermost first.
+/// The goals that may match the first argument, by intention and innermost first.
 fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
     let pattern = &call.args[0];
     if pattern.head().is_none() && !pattern.is_variable() {
@@ -244,8 +244,8 @@ fn intervene(
 
 fn drop_intention(call: &mut Call, name: IntentionRef) {
     // A test that another intention drops would otherwise seem to have passed.
-    let is_test = call.agent.extras().is_some_and(|extras| extras.tests.contains(&name));
-    if is_test && name != call.running.intention {
+    let test = call.agent.test_of(name);
+    if test.is_some() && test != call.agent.test_of(call.running.intention) {
         let problem =
             Diagnostic::error(format!("`{}` dropped the test before it ended", call.name));
         call.turn.emit(Effect::Failed(name, problem.at(call.place())));

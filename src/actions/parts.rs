@@ -47,7 +47,7 @@ fn fixed_length(pattern: &Term) -> Option<usize> {
     matches!(pattern.list_end(), Term::Nil).then(|| pattern.items().count())
 }
 
-/// Matches the longest beginning of `list` that has from `least` to `most` items, and gives its length.
+/// Matches the longest beginning of `list` with `least` to `most` items, and gives its length.
 fn match_beginning(
     call: &mut Call,
     list: &Term,

@@ -84,8 +84,17 @@ impl Agent {
         Some(intention)
     }
 
+    /// Raises states for the goal that an intention has posted, which has no frame yet.
+    fn note_posted(&mut self, intention: &Intention, states: &[&str]) {
+        if let (State::Posted(event), true) = (&intention.state, self.library.watches_goals()) {
+            let goal = intention.machine.bindings.view(&event.literal, 0).renumbered();
+            states.iter().for_each(|state| self.note_state(event.kind, &goal, state, None));
+        }
+    }
+
     fn drop_intention(&mut self, slot: u32, turn: &mut Turn) {
         if let Some(intention) = self.interrupt(slot, turn) {
+            self.note_posted(&intention, &["dropped", "finished"]);
             self.note_states(&intention, 0, &["dropped", "finished"], None);
             self.retire(intention, turn);
         }
@@ -93,6 +102,7 @@ impl Agent {
 
     fn succeed(&mut self, slot: u32, frame: usize, turn: &mut Turn) {
         let Some(mut intention) = self.interrupt(slot, turn) else { return };
+        self.note_posted(&intention, &["achieved", "finished"]);
         let replaces = matches!(intention.state, State::Posted(Posted { replaces: true, .. }));
         let frame = frame.min(intention.frames.len() - usize::from(replaces));
         self.leave_forks(&mut intention, frame, turn);
@@ -123,6 +133,7 @@ impl Agent {
             (false, State::Waiting(_)) => &["resumed", "waiting"],
             (false, _) => &["resumed", "executing"],
         };
+        self.note_posted(&intention, states);
         self.note_states(&intention, 0, states, None);
         match intention.state {
             State::Stepped if !suspended => self.proceed(intention, turn),

@@ -34,6 +34,12 @@ impl Agent {
         for copy in &copies {
             observe(self.name, || Note::Forked { from: intention.name.id, to: copy.name.id });
         }
+        if let Some(test) = self.test_of(intention.name) {
+            let mut tests = std::mem::take(&mut self.extras_mut().tests);
+            tests.retain(|(name, _)| *name == intention.name || self.intention(*name).is_some());
+            tests.extend(copies.iter().map(|copy| (copy.name, test)));
+            self.extras_mut().tests = tests;
+        }
         copies.insert(0, intention);
         for (mut copy, start) in copies.into_iter().zip(starts) {
             copy.frames[frame].step = start;

@@ -95,8 +95,8 @@ pub(crate) struct Extras {
     pub namespaces: BTreeMap<Symbol, im::OrdMap<Symbol, Term>>,
     /// What `.verbose` has set.
     pub verbosity: Option<u8>,
-    /// The intentions that `tertulia test` has started.
-    pub tests: Vec<IntentionRef>,
+    /// The intentions that run tests, each with the number of its test.
+    pub tests: Vec<(IntentionRef, usize)>,
 }
 
 impl Agent {

@@ -23,6 +23,11 @@ impl Agent {
             .filter(|intention| intention.name == name)
     }
 
+    /// The number of the test that an intention runs, under `tertulia test`.
+    pub(crate) fn test_of(&self, name: IntentionRef) -> Option<usize> {
+        self.extras()?.tests.iter().find(|(own, _)| *own == name).map(|(_, test)| *test)
+    }
+
     #[inline]
     pub(super) fn new_intention(&mut self, turn: &mut Turn) -> Box<Intention> {
         let mut intention = turn.outbox.spare.pop().unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Suite, Test};
-use crate::agent::{AgentId, Frame, Intention, IntentionRef};
+use crate::agent::{Agent, AgentId, Frame, Intention};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{Bounds, Ending, Output, Simulation};
 use crate::term::{TriggerKind, sym};
@@ -31,8 +31,7 @@ pub(crate) struct Report {
 struct Run {
     simulation: Simulation,
     tests: Vec<Test>,
-    /// The intention of each test.
-    intentions: Vec<IntentionRef>,
+
     /// The indexes of the tests that have not ended.
     running: Vec<usize>,
     /// For each test, and then for the rest of the run.
@@ -69,17 +68,15 @@ impl Run {
         listener: &mut dyn FnMut(Output),
     ) -> Run {
         simulation.withheld_failures = Some(Vec::new());
-        let started = simulation.with_agent(TESTER, listener, |agent, turn| {
-            let start = |test: &Test| {
+        simulation.with_agent(TESTER, listener, |agent, turn| {
+            for (number, test) in tests.iter().enumerate() {
                 agent.post(TriggerKind::Goal, test.goal.clone().or_source(sym::SELF), test.place);
-                agent.promote_event(agent.events.len() - 1, turn).unwrap_or_default()
-            };
-            let intentions: Vec<_> = tests.iter().map(start).collect();
-            agent.extras_mut().tests.clone_from(&intentions);
-            intentions
+                let intention = agent.promote_event(agent.events.len() - 1, turn);
+                agent.extras_mut().tests.extend(intention.map(|name| (name, number)));
+            }
         });
         let (running, problems) = ((0..tests.len()).collect(), vec![Vec::new(); tests.len() + 1]);
-        Run { simulation, tests, intentions: started.unwrap_or_default(), running, problems }
+        Run { simulation, tests, running, problems }
     }
 
     fn go_on(&mut self, mut last_round: u64, listener: &mut dyn FnMut(Output)) -> Option<Ending> {
@@ -89,12 +86,11 @@ impl Run {
             for (agent, intention, problem) in
                 self.simulation.withheld_failures.replace(Vec::new()).unwrap_or_default()
             {
-                let test =
-                    self.intentions.iter().position(|own| agent == TESTER && *own == intention);
-                self.blame(test, problem);
+                let tester = self.simulation.state.agent(TESTER).filter(|_| agent == TESTER);
+                self.blame(tester.and_then(|tester| tester.test_of(intention)), problem);
             }
             if let Some(tester) = self.simulation.state.agent(TESTER) {
-                self.running.retain(|test| tester.intention(self.intentions[*test]).is_some());
+                self.running.retain(|test| intention_of(tester, *test).is_some());
             }
             if ending.is_some() {
                 return ending;
@@ -128,11 +124,17 @@ impl Run {
         }
         for test in std::mem::take(&mut self.running) {
             let tester = self.simulation.state.agent(TESTER);
-            let intention = tester.and_then(|tester| tester.intention(self.intentions[test]));
+            let intention = tester.and_then(|tester| intention_of(tester, test));
             let problem = unfinished(&self.tests[test], intention, ending, most_rounds);
             self.blame(Some(test), problem);
         }
     }
+}
+
+/// A test that has forked has several intentions, and goes on while any of them does.
+fn intention_of(tester: &Agent, test: usize) -> Option<&Intention> {
+    let mut own = tester.extras()?.tests.iter().filter(|(_, number)| *number == test);
+    own.find_map(|(name, _)| tester.intention(*name))
 }
 
 fn unfinished(
