@@ -1,8 +1,9 @@
 // Assertions. One that does not hold is reported, and the plan that made it goes on.
 
-// Two lists count as equal when they have the same items, in any order.
+// Two lists count as equal when each item of one unifies with an item of the other.
 assertion_equal(A, B) :- A == B.
-assertion_equal(A, B) :- .list(A) & .list(B) & .difference(A, B, []) & .difference(B, A, []).
+assertion_equal(A, B) :- .list(A) & .list(B) & assertion_within(A, B) & assertion_within(B, A).
+assertion_within(A, B) :- .difference(A, B, Rest) & not (.member(X, Rest) & not .member(X, B)).
 
 +!assert_equals(N::Expected, M::Actual) : N::Expected == M::Actual.
 +!assert_equals(Expected, Actual) : assertion_equal(Expected, Actual).

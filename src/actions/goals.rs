@@ -99,15 +99,17 @@ pub(super) const ACTIONS: &[Action] = &[
         ".suspend",
         &["", "(Goal)"],
         0..=1,
-        "Suspends this intention, or each that has the goal, until `.resume`.",
-        |call| intervene(call, |goal| !goal.suspended, |name, _| Intervention::Suspend(name)),
+        "Suspends this intention, or each that has the goal, until `.resume`. The oldest match \
+         binds the goal's variables, so `g(_)` names one goal and not all.",
+        |call| switch(call, |goal| !goal.suspended, Intervention::Suspend),
     ),
     Action::new(
         ".resume",
         &["(Goal)"],
         1..=1,
-        "Resumes each suspended intention that has the goal.",
-        |call| intervene(call, |goal| goal.suspended, |name, _| Intervention::Resume(name)),
+        "Resumes each suspended intention that has the goal. The oldest match binds the goal's \
+         variables, so `g(_)` names one goal and not all.",
+        |call| switch(call, |goal| goal.suspended, Intervention::Resume),
     ),
     Action::new(
         ".suspended",
@@ -240,6 +242,22 @@ fn intervene(
         }
     }
     Ok(Answer::Yes)
+}
+
+/// Suspends or resumes. The first match keeps its bindings, as in Jason, where programs rely on
+/// `.resume(g(_))` letting one waiter go at a time.
+fn switch(
+    call: &mut Call,
+    wanted: fn(&Goal) -> bool,
+    change: fn(IntentionRef) -> Intervention,
+) -> Outcome {
+    if call.args.first().is_some_and(|goal| !goal.is_ground())
+        && let Some(first) = matching(call, wanted)?.first()
+    {
+        let goal = call.bindings.import(&first.literal);
+        call.matches(0, [goal])?;
+    }
+    intervene(call, wanted, |name, _| change(name))
 }
 
 fn drop_intention(call: &mut Call, name: IntentionRef) {

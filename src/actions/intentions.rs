@@ -76,9 +76,8 @@ impl<'a> Pursuit<'a> {
     /// Why the intention cannot go on, as a stored term.
     pub(super) fn hindrance(&self) -> Option<Term> {
         let waiting = match &self.parked?.state {
-            _ if self.is_suspended() => return Some(Term::atom("suspend_ia")),
             State::Waiting(waiting) => waiting,
-            _ => return None,
+            _ => return self.is_suspended().then(|| Term::atom("suspend_ia")),
         };
         let awaited = match &waiting.wait {
             Wait::Time => {

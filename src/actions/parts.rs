@@ -1,5 +1,7 @@
 //! Unbroken parts of lists and strings.
 
+use std::borrow::Cow;
+
 use super::arguments::Outcome;
 use super::lists::tails;
 use crate::agent::{Action, Call};
@@ -148,7 +150,7 @@ fn substring(call: &mut Call) -> Outcome {
     if let Some(free) = args[..2].iter().position(Term::is_variable).filter(|_| positions_given) {
         return extract(call, free);
     }
-    let (part, whole) = (call.text_at(0)?, call.text_at(1)?);
+    let (part, whole) = (searched_text(call, 0)?, searched_text(call, 1)?);
     if args.len() == 2 {
         return Ok(whole.contains(&*part).into());
     }
@@ -173,6 +175,16 @@ fn substring(call: &mut Call) -> Outcome {
     Ok(Answer::No)
 }
 
+/// A body is searched as it stands in its plan, without braces.
+fn searched_text<'a>(call: &Call<'a, '_>, index: usize) -> Result<Cow<'a, str>, Fault> {
+    let text = call.text_at(index)?;
+    let steps = text.strip_prefix("{ ").and_then(|inside| inside.strip_suffix(" }"));
+    Ok(steps
+        .filter(|_| call.args[index].is_body())
+        .map(|steps| steps.to_owned().into())
+        .unwrap_or(text))
+}
+
 fn byte_offset(text: &str, position: i64) -> Option<usize> {
     let offsets = text.char_indices().map(|(offset, _)| offset);
     offsets.chain([text.len()]).nth(usize::try_from(position).ok()?)
@@ -180,7 +192,7 @@ fn byte_offset(text: &str, position: i64) -> Option<usize> {
 
 /// Gives argument `free` a piece of the other text.
 fn extract(call: &mut Call, free: usize) -> Outcome {
-    let whole = call.text_at(1 - free)?;
+    let whole = searched_text(call, 1 - free)?;
     let start = byte_offset(&whole, call.whole(2)?);
     let end =
         if call.args.len() == 4 { byte_offset(&whole, call.whole(3)?) } else { Some(whole.len()) };

@@ -35,7 +35,7 @@ pub(super) const ACTIONS: &[Action] = &[
         ".verbose",
         &["(Level)"],
         1..=1,
-        "Sets how much this agent writes: 0, 1 (at the start) or 2. At 0, `.print` is silent.",
+        "Sets how much `.log` writes for this agent: 0, 1 (at the start) or 2.",
         verbose,
     ),
     Action::new(".list_rules", &[""], 0..=0, "Writes the agent's rules.", list_rules),
@@ -48,20 +48,13 @@ pub(super) const ACTIONS: &[Action] = &[
     ),
 ];
 
-/// The least verbosity at which ordinary lines are written, and the one that agents start with.
-const ORDINARY: u8 = 1;
+/// What agents start with.
+const USUAL_VERBOSITY: u8 = 1;
 
 impl Call<'_, '_> {
-    /// Writes a line of the program's output, unless `.verbose(0)` has silenced the agent.
+    /// Answers by writing a line of the program's output.
     pub(super) fn say(&mut self, line: String) -> Outcome {
-        self.say_from(ORDINARY, line)
-    }
-
-    fn say_from(&mut self, verbosity: u8, line: String) -> Outcome {
-        if self.agent.extras().and_then(|extras| extras.verbosity).unwrap_or(ORDINARY) >= verbosity
-        {
-            self.turn.print(line);
-        }
+        self.turn.print(line);
         Ok(Answer::Yes)
     }
 
@@ -106,9 +99,9 @@ fn puts(call: &mut Call) -> Outcome {
 }
 
 fn log(call: &mut Call) -> Outcome {
-    let verbosity = match call.text_at(0)?.to_lowercase().as_str() {
+    let needed = match call.text_at(0)?.to_lowercase().as_str() {
         "severe" | "warning" => 0,
-        "info" => ORDINARY,
+        "info" => USUAL_VERBOSITY,
         "config" | "fine" | "finer" | "finest" => 2,
         _ => {
             return Err(call.wrong(
@@ -117,7 +110,11 @@ fn log(call: &mut Call) -> Outcome {
             ));
         }
     };
-    call.say_from(verbosity, call.line_from(1)?)
+    let verbosity = call.agent.extras().and_then(|extras| extras.verbosity);
+    if verbosity.unwrap_or(USUAL_VERBOSITY) < needed {
+        return Ok(Answer::Yes);
+    }
+    call.say(call.line_from(1)?)
 }
 
 fn verbose(call: &mut Call) -> Outcome {
