@@ -20,6 +20,8 @@ mod parts;
 mod planner;
 mod plans;
 mod printing;
+#[cfg(feature = "cli")]
+mod reference;
 mod regex;
 mod strings;
 mod system;
@@ -32,38 +34,44 @@ use std::sync::{Arc, LazyLock};
 use crate::agent::{Action, Registry};
 pub use native::Invocation;
 pub(crate) use native::Native;
+#[cfg(feature = "cli")]
+pub(crate) use reference::reference;
 pub(crate) use world::with_queries;
 
-const FAMILIES: &[&[Action]] = &[
-    assertions::ACTIONS,
-    beliefs::ACTIONS,
-    chance::ACTIONS,
-    clock::ACTIONS,
-    collections::ACTIONS,
-    directory::ACTIONS,
-    files::ACTIONS,
-    goals::ACTIONS,
-    intentions::ACTIONS,
-    lists::ACTIONS,
-    madem::ACTIONS,
-    messages::ACTIONS,
-    metrics::ACTIONS,
-    parts::ACTIONS,
-    planner::ACTIONS,
-    plans::ACTIONS,
-    printing::ACTIONS,
-    strings::ACTIONS,
-    system::ACTIONS,
-    terms::ACTIONS,
-    waiting::ACTIONS,
-    world::ACTIONS,
+/// Each family with its heading, in the order of the reference page.
+const FAMILIES: &[(&str, &[Action])] = &[
+    ("Lists", lists::ACTIONS),
+    ("Parts of lists and strings", parts::ACTIONS),
+    ("Strings", strings::ACTIONS),
+    ("Terms", terms::ACTIONS),
+    ("Sets, maps and queues", collections::ACTIONS),
+    ("Beliefs and queries", beliefs::ACTIONS),
+    ("Plans", plans::ACTIONS),
+    ("Goals", goals::ACTIONS),
+    ("Intentions", intentions::ACTIONS),
+    ("Waiting and events", waiting::ACTIONS),
+    ("Messages", messages::ACTIONS),
+    ("The directory", directory::ACTIONS),
+    ("Agents and the run", system::ACTIONS),
+    ("Formats and logs", printing::ACTIONS),
+    ("Chance", chance::ACTIONS),
+    ("The clock", clock::ACTIONS),
+    ("Files", files::ACTIONS),
+    ("Group decisions", madem::ACTIONS),
+    ("Planning", planner::ACTIONS),
+    ("Worlds", world::ACTIONS),
+    ("Metrics", metrics::ACTIONS),
+    ("Tests", assertions::ACTIONS),
 ];
 
 /// The actions that every program has.
 pub(crate) fn registry() -> Arc<Registry> {
     static BUILT_IN: LazyLock<Arc<Registry>> = LazyLock::new(|| {
         let mut registry = Registry::default();
-        FAMILIES.iter().copied().flatten().for_each(|action| registry.add(action.clone()));
+        FAMILIES
+            .iter()
+            .flat_map(|(_, family)| *family)
+            .for_each(|action| registry.add(action.clone()));
         Arc::new(registry)
     });
     BUILT_IN.clone()

@@ -41,6 +41,8 @@ enum Command {
     New(new::Arguments),
     /// Run the plans labelled @[test]
     Test(test::Arguments),
+    /// Print the reference of internal actions, as Markdown
+    Actions,
     /// Print a script that completes the commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -80,12 +82,19 @@ pub fn main() -> ExitCode {
         Command::Sweep(arguments) => sweep::main(&arguments),
         Command::New(arguments) => new::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
+        Command::Actions => Ok(actions()),
         Command::Completions { shell } => Ok(completions(shell)),
     };
     ExitCode::from(outcome.unwrap_or_else(|Refusal(errors)| {
         errors.iter().for_each(console::report);
         REFUSED
     }))
+}
+
+fn actions() -> u8 {
+    let mut console = console::Console::new();
+    console.line(format_args!("{}", crate::actions::reference().trim_end()));
+    console.finish(FINISHED)
 }
 
 fn completions(shell: clap_complete::Shell) -> u8 {
