@@ -98,6 +98,9 @@ fn save_agent(call: &mut Call) -> Outcome {
     if call.args[0].as_str().is_none() && call.args[0].as_atom().is_none() {
         return Err(call.wrong(0, "the name of a file"));
     }
+    if call.turn.society.replaying {
+        return Ok(Answer::Yes);
+    }
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
     let name = path::join(call.turn.society.files.base(), &call.text_at(0)?);
     files::replace(Path::new(&name), &[text.as_bytes()])

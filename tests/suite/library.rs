@@ -226,7 +226,8 @@ fn no_arguments_make_an_action_panic() {
     let names: Vec<_> =
         (page.lines().filter_map(|line| line.strip_prefix("| `")?.split(['(', '`']).next()))
             .filter(|name| name.starts_with('.') && !name.starts_with(".drop_"))
-            .filter(|name| !spared.contains(name)).map(str::to_owned)
+            .filter(|name| !spared.contains(name))
+            .map(str::to_owned)
             .collect();
     let values = [
         "_",
