@@ -18,9 +18,10 @@
 +!kqml_received(_, unachieve, NS::Goal, _)
    <- .drop_desire(NS::Goal).
 
-+!kqml_received(Sender, tellHow, Plans, _)
-   <- .remove_source_annot(Plans, Unsigned);
-      .add_plan(Unsigned, Sender).
+// One atomic step, so that the plans are there for the very next message.
+@[atomic]
++!kqml_received(Sender, tellHow, Plans, _) : .remove_source_annot(Plans, Unsigned)
+   <- .add_plan(Unsigned, Sender).
 
 +!kqml_received(Sender, untellHow, Labels, _)
    <- .remove_plan(Labels, Sender).

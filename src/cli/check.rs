@@ -14,9 +14,6 @@ use crate::project::is_project_file;
 
 const JSON_VERSION: u32 = 1;
 
-/// Links can make a folder hold itself.
-const DEEPEST_FOLDER: usize = 16;
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     /// For people, on standard error
@@ -101,16 +98,8 @@ fn project_sources(input: &Input) -> Vec<Source> {
 }
 
 fn folder_sources(top: &str) -> Vec<Source> {
-    let mut sources = Vec::new();
-    let mut pending = vec![(top.to_owned(), 0)];
-    while let Some((name, depth)) = pending.pop() {
-        if files::is_folder(&name) && depth < DEEPEST_FOLDER {
-            let visible = files::list(&name).into_iter().filter(|entry| !entry.starts_with('.'));
-            pending.extend(visible.rev().map(|entry| (path::join(&name, &entry), depth + 1)));
-        } else if path::stem_and_extension(&name).1 == "asl" {
-            sources.push(Files::default().open(&name));
-        }
-    }
+    let open = |name: &String| Files::default().open(name);
+    let mut sources: Vec<_> = files::sources_under(top).iter().map(open).collect();
     if sources.is_empty() {
         let shown = if top.is_empty() { "." } else { top };
         sources.push(Err(Diagnostic::error(format!("`{shown}` holds no .asl file"))));

@@ -58,6 +58,23 @@ pub(crate) fn examples() -> Vec<String> {
     list(EXAMPLES).into_iter().filter(|name| is_folder(&path::join(EXAMPLES, name))).collect()
 }
 
+/// The `.asl` files in and below a folder, sorted, leaving out hidden ones and linked folders.
+pub(crate) fn sources_under(folder: &str) -> Vec<String> {
+    let (mut folders, mut found) = (vec![folder.to_owned()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for name in list(&folder).iter().filter(|name| !name.starts_with('.')) {
+            let name = path::join(&folder, name);
+            if !is_folder(&name) {
+                found.extend((path::stem_and_extension(&name).1 == "asl").then_some(name));
+            } else if !std::path::Path::new(&name).is_symlink() {
+                folders.push(name);
+            }
+        }
+    }
+    found.sort();
+    found
+}
+
 /// The folder of a bundled example.
 pub(crate) fn example_folder(name: &str) -> Result<String, Diagnostic> {
     let examples = examples();

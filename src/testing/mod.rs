@@ -4,14 +4,14 @@
 
 mod run;
 
-use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::{self, path};
 use crate::program::Program;
-use crate::project::Project;
+use crate::project::{Project, is_project_file};
 use crate::runtime::{Simulation, load_programs};
 use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
 
@@ -35,25 +35,11 @@ pub(crate) struct Suite {
 }
 
 /// The files that are named, and the `.asl` files in and below the folders, each once.
-pub(crate) fn source_files(paths: &[String]) -> Vec<String> {
-    let mut found = Vec::new();
-    let mut pending: Vec<String> = paths.iter().rev().map(|given| path::normal(given)).collect();
-    while let Some(next) = pending.pop() {
-        if !files::is_folder(&next) {
-            found.push(next);
-            continue;
-        }
-        let names = files::list(&next).into_iter().rev().filter(|name| !name.starts_with('.'));
-        pending.extend(names.map(|name| path::join(&next, &name)).filter(|inner| {
-            match files::is_folder(inner) {
-                true => !Path::new(inner).is_symlink(),
-                false => path::stem_and_extension(inner).1 == "asl",
-            }
-        }));
-    }
-    let mut seen = BTreeSet::new();
-    found.retain(|file| seen.insert(file.clone()));
-    found
+pub(crate) fn source_files(paths: &[String]) -> IndexSet<String> {
+    let within = |name: String| {
+        if files::is_folder(&name) { files::sources_under(&name) } else { vec![name] }
+    };
+    paths.iter().map(|given| path::normal(given)).flat_map(within).collect()
 }
 
 /// Finds the tests. One whose goal an earlier test has too gets a goal and a plan of its own, or
@@ -102,7 +88,7 @@ impl Suite {
         filter: &str,
         seed: u64,
     ) -> Result<Option<Suite>, Vec<Diagnostic>> {
-        if ["toml", "mas2j", "jcm"].contains(&&*path::stem_and_extension(file).1) {
+        if is_project_file(file) {
             let error = Diagnostic::error(format!("`{file}` is a project, not a file of tests"));
             return Err(vec![
                 error.help("name the .asl files that have the tests, or their folder"),

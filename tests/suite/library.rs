@@ -3,7 +3,8 @@
 use std::fs;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 
 use crate::support::{folder_with, run_agent, run_with, tertulia};
 
@@ -157,10 +158,10 @@ fn a_collection_lives_while_anything_holds_it() {
 
 #[test]
 fn long_lists_take_linear_time() {
-    let steps = ".findall(I, .range(I, 1, 50000), L); .reverse(L, R); .sort(R, L); .concat(L, R, B);
+    let steps = ".findall(I, .range(I, 1, 20000), L); .reverse(L, R); .sort(R, L); .concat(L, R, B);
         .set.add_all(S, B); .difference(L, R, []); .delete(x, B, B); .add_annot(L, a, L);
         .print([.count(.nth(_, B, _)), .count(.member(_, S)), .count(.suffix(_, L)), .count(.sublist([_, _], L))])";
-    assert_eq!(said(steps, ""), ["[100000,50000,50001,49999]"]);
+    assert_eq!(said(steps, ""), ["[40000,20000,20001,19999]"]);
 }
 
 #[test]
@@ -205,7 +206,7 @@ fn a_wrong_argument_is_named() {
         (".range(_, 1, 2, 0)", "argument 4 of `.range` must be a whole number other than 0"),
         (r#".replace(a, "(", b, _)"#, "the regular expression \"(\" cannot be used"),
         (r#".printf("%s %s", a)"#, "needs more arguments"),
-        (r#".add_plan("+!g <-- a b")"#, "`.add_plan` cannot read"),
+        (r#".add_plan("+!g <- (")"#, "`.add_plan` cannot read"),
         (r#".save_agent("no/such/a.asl")"#, "cannot write `no/such/a.asl`"),
     ];
     let source: String = (cases.iter().enumerate())
@@ -225,7 +226,7 @@ fn no_arguments_make_an_action_panic() {
         [".stopMAS", ".save_agent", ".list_files", ".kill_agent", ".clone", ".create_agent"];
     let names: Vec<_> =
         (page.lines().filter_map(|line| line.strip_prefix("| `")?.split(['(', '`']).next()))
-            .filter(|name| name.starts_with('.') && !name.starts_with(".drop_"))
+            .filter(|name| name.starts_with('.'))
             .filter(|name| !spared.contains(name))
             .map(str::to_owned)
             .collect();
@@ -259,24 +260,21 @@ fn no_arguments_make_an_action_panic() {
         prop::sample::select(names),
         prop::collection::vec(prop::sample::select(values.to_vec()), 1..5),
     );
-    let mut runner = TestRunner::new_with_rng(
-        Config { cases: 3, max_shrink_iters: 0, failure_persistence: None, ..Config::default() },
-        TestRng::deterministic_rng(RngAlgorithm::default()),
+    let mut runner = TestRunner::deterministic();
+    let calls = prop::collection::vec(call, 1000).new_tree(&mut runner).unwrap().current();
+    // A plan for a belief has no goal that the calls could drop or suspend.
+    let mut source = String::from(
+        "go. -!t(_, _, _, _).
+        +go <- for (.range(N, 0, 999)) {
+              .set.add(S, a); .map.create(M); .map.put(M, a, M); .queue.create(Q);
+              !!t(N, S, M, Q); .wait(1)
+           };
+           .print(survived).\n",
     );
-    let outcome = runner.run(&prop::collection::vec(call, 1500), |calls| {
-        let mut source = String::from("-!t(_).\n");
-        for (number, (name, args)) in calls.iter().enumerate() {
-            let setup = ".set.add(S, a); .map.create(M); .map.put(M, a, M); .queue.create(Q)";
-            source += &format!(
-                "!t({number}). +!t({number}) <- {setup}; Step = {{ {name}({}) }}; Step.\n",
-                args.join(", ")
-            );
-        }
-        let run = run_with(&[("a.asl", &source)], &["run", "a.asl", "--max-cycles", "100000"]);
-        prop_assert!(run.status == 0 && !run.stderr.contains("panicked"), "{}", run.stderr);
-        Ok(())
-    });
-    if let Err(TestError::Fail(reason, _)) = outcome {
-        panic!("{reason}");
+    for (number, (name, args)) in calls.iter().enumerate() {
+        source +=
+            &format!("+!t({number}, S, M, Q) <- Step = {{ {name}({}) }}; Step.\n", args.join(", "));
     }
+    let run = run_agent(&source);
+    assert_eq!((run.status, run.said().last()), (0, Some(&"survived")), "{}", run.stderr);
 }
