@@ -115,7 +115,6 @@ pub(super) fn of_world(
     let name = Name::of(&step.term).filter(|_| step.term.form() == Some(Form::Literal))?;
     let functor = name.functor;
     let (warning, listed) = match cast.world.map(|world| &world.actions) {
-        _ if functor == sym::TRUE || functor == sym::FALSE => return None,
         Some(None) => return None,
         Some(Some(listed)) if listed.iter().any(|action| action.fits(&step.term)) => return None,
         Some(Some(listed)) => (

@@ -20,6 +20,16 @@ pub(super) fn near(name: Name, known: impl Iterator<Item = Name> + Clone) -> Opt
     closest(functor).or_else(|| closest(nearest(functor, spellings)?))
 }
 
+/// Whether two long names differ by one slip inside the word. `dirt` and `dirty` may both be meant.
+pub(super) fn is_slip_for(name: Name, other: Name) -> bool {
+    let (a, b) = (name.functor.as_str(), other.functor.as_str());
+    Name { functor: other.functor, ..name } == other
+        && a.len().min(b.len()) > 4
+        && a.chars().next() == b.chars().next()
+        && a.chars().last() == b.chars().last()
+        && strsim::damerau_levenshtein(a, b) == 1
+}
+
 pub(super) fn arguments(count: usize) -> String {
     match count {
         0 => "no arguments".to_owned(),

@@ -61,7 +61,9 @@ pub(super) fn check(
             outlines.flat_map(|outline| &outline.goal_plans.known).collect(),
         ),
         "askOne" | "askAll"
-            if !receivers.iter().any(|role| supply.could_know(role, name)) && !is_told() =>
+            if !receivers.iter().any(|role| supply.could_know(role, name))
+                && !supply.is_partial
+                && !is_told() =>
         {
             (
                 format!("`{name}` is asked for, but no receiver can believe it"),

@@ -20,10 +20,8 @@ pub(super) struct Supply<'a> {
     cast: &'a Cast<'a>,
     told: BTreeSet<Name>,
     tells_variables: bool,
-    /// Whether there is, or is meant to be, a world that does not list its percepts.
-    percepts_unknown: bool,
-    /// Whether the program speaks of agents that the project does not have.
-    is_partial: bool,
+    /// Whether the program acts on a world, or talks to agents, that the project does not have.
+    pub is_partial: bool,
 }
 
 impl<'a> Supply<'a> {
@@ -43,22 +41,16 @@ impl<'a> Supply<'a> {
                 .iter()
                 .any(|it| it.usage == Usage::WorldAction && Name::of(&it.term).is_some())
         };
-        let is_absent = |name: &Term| !cast.roles.iter().any(|role| role.has_agent(&name.text()));
+        let is_absent = |name: &Term| {
+            *name != sym::SELF.into() && !cast.roles.iter().any(|role| role.has_agent(&name.text()))
+        };
         Supply {
             cast,
             told: told.into_iter().flatten().collect(),
             tells_variables: !variables.is_empty(),
-            percepts_unknown: match cast.world {
-                Some(world) => world.percepts.is_none(),
-                None => cast.outlines().any(acts),
-            },
-            is_partial: cast.is_lone_agent()
-                && messages().any(|message| {
-                    message
-                        .to
-                        .as_ref()
-                        .is_none_or(|to| to.as_atom() != Some(sym::SELF) && is_absent(to))
-                }),
+            is_partial: cast.world.is_none() && cast.outlines().any(acts)
+                || cast.is_lone_agent()
+                    && messages().any(|message| message.to.as_ref().is_none_or(is_absent)),
         }
     }
 
@@ -73,7 +65,7 @@ impl<'a> Supply<'a> {
     }
 
     fn is_unknowable(&self) -> bool {
-        self.cast.has_unseen_code || self.percepts_unknown || self.is_partial
+        self.cast.has_unseen_code || self.cast.world.is_some_and(|world| world.percepts.is_none())
     }
 
     /// Whether an agent of the role could believe this without being told.
@@ -101,18 +93,23 @@ impl<'a> Supply<'a> {
                 .annotations()
                 .find(sym::SOURCE, 1)
                 .is_some_and(|source| source.args()[0] != sym::SELF.into());
-        if self.told.contains(&name) || awaits_partner || self.could_know(role, name) {
+        if self.told.contains(&name) || self.could_know(role, name) {
             return None;
         }
-        let own = role.outline.beliefs.known.iter().chain(&self.told).copied();
-        let known = own.chain(self.percepts(name.arity));
-        let warning = if test.usage == Usage::Query {
-            Diagnostic::warning(format!("`{name}` is tested, but nothing can add it"))
-        } else {
-            // A plan for an event that never comes may be a spare; beside a near name, it is a slip.
-            hint::near(name, known.clone())?;
-            Diagnostic::warning(format!("this plan can never be chosen: nothing can add `{name}`"))
-        };
+        let own = role.outline.beliefs.known.iter().copied().chain(self.percepts(name.arity));
+        let known = own.clone().chain(self.told.iter().copied());
+        let is_query = test.usage == Usage::Query;
+        if awaits_partner || self.is_partial {
+            // What is missing from the project may well add it, unless it is plainly a slip.
+            own.clone().find(|other| hint::is_slip_for(name, *other))?;
+        } else if !is_query {
+            // A plan for an event that never comes may be a spare.
+            hint::near(name, own)?;
+        }
+        let warning = Diagnostic::warning(match is_query {
+            true => format!("`{name}` is tested, but nothing can add it"),
+            false => format!("this plan can never be chosen: nothing can add `{name}`"),
+        });
         Some(hint::suggest(warning, name, known))
     }
 

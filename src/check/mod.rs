@@ -46,7 +46,12 @@ pub(crate) fn examine(project: &Project, setup: &Setup) -> (Option<Programs>, Ve
     };
     found.extend(programs.values().flat_map(|program| program.warnings.iter().cloned()));
     if is_resolved || project.needs_java() {
-        found.extend(analyse(setup, programs.clone(), &crate::actions::registry(), world.as_ref()));
+        found.extend(analyse(
+            setup,
+            programs.clone(),
+            &setup.extensions.registry(),
+            world.as_ref(),
+        ));
     }
     (is_resolved.then_some(programs), without_repeats(found))
 }

@@ -283,6 +283,7 @@ impl<'a> Outline<'a> {
             StepKind::Remove | StepKind::RemoveApart => {
                 pending.push((Part::Formula, operand.clone(), Site(None)));
             }
+            StepKind::Do if [Term::TRUE, Term::FALSE].contains(operand) => {}
             StepKind::Do => match operand.form() {
                 Some(Form::Action) => self.action(Usage::Step, operand, site, pending),
                 Some(Form::Function(_)) => self.inside(operand, site, pending),

@@ -75,6 +75,7 @@ fn any_term() -> impl Strategy<Value = String> {
         "{ @l[$] +b($) : $ <- !g($) }",
         "{ @[a] -!g <: $ }",
         "{ +!g <- true }",
+        "{ +!g : true }",
         "{ !a($); !!b; ?c($) & d; -+e($); ++f; --g; +>h; X; +{ +b <- c($) } }",
         "{ if ($) { a($) } elif ($) {} else { b($) } }",
         "{ for ($) { while ($) { a } } }",

@@ -158,11 +158,11 @@ fn code<'a>(term: &'a Term, out: &mut Pieces<'a>) {
             if !matches!(condition, Term::Nil) {
                 out.extend([Text(" <: "), Piece::Term(condition)]);
             }
-            // Without an arrow, a plan that has nothing else would read back as a trigger.
+            // A plan that has nothing else would read back as a trigger.
             let bare =
                 matches!((label, condition), (Term::Nil, Term::Nil)) && *context == Term::TRUE;
             match body.is_empty_body() {
-                true if bare => out.push(Text(" <- true")),
+                true if bare => out.push(Text(" : true")),
                 true => {}
                 false => out.extend([Text(" <- "), Code(body)]),
             }

@@ -56,6 +56,7 @@ snapshots! { status 0;
     unbound_in_comparison: "p(1).\na :- X > 3 & p(X).\n+!g : Q > 3.\n",
     unbound_after_loop: "p(1).\n+!g <- for (p(X)) { .print(X) }; Y = X + 1; .print(Y).\n",
     misspelt_belief: "hungry(ana).\n+!g : hungy(X) <- ?hungry(X, very); ?thirsty.\n",
+    slip_in_part_of_a_project: "hungry.\n+!g : hungy & offer(_) <- .send(shop, tell, order).\n",
     strong_negation_for_not: "open.\n+!g : ~open.\n",
     misspelt_trigger: "+!g <- +finished.\n+finishd <- .print(done).\n",
     general_plan_first: "+!count(N) <- !count(N - 1).\n+!count(0).\n",
