@@ -77,9 +77,17 @@ impl Library {
         if !label.annotations().has_source() {
             label = label.annotated(Term::compound(sym::SOURCE, [origin.clone()]));
         }
+        let unlabelled =
+            |parts: PlanParts| Term::plan(PlanParts { label: None, ..parts }).renumbered();
+        // Each agent numbers its unnamed plans from 1, so another's number may be taken here.
+        while let Some(name) = label.functor().filter(|name| name.as_str().starts_with("p__"))
+            && let Some(present) = self.labelled(&label)
+            && present.source.as_plan().map(unlabelled) != Some(unlabelled(parts.clone()))
+        {
+            let other = Term::atom(format!("{name}_").as_str());
+            label = other.with_annotations(label.annotations().clone());
+        }
         if let Some(present) = self.labelled(&label).cloned() {
-            let unlabelled =
-                |parts: PlanParts| Term::plan(PlanParts { label: None, ..parts }).renumbered();
             if present.source.as_plan().map(unlabelled) != Some(unlabelled(parts)) {
                 let message =
                     format!("another plan already has the label `{}`", label.without_annotations());

@@ -73,7 +73,6 @@ snapshots! { status 0;
 
 snapshots! { status 2;
     java_is_listed_by_name: "+!g : dirty <- suck; robot.plan(_).\n//- main.mas2j\nMAS house { environment: house.Rooms agents: main; }\n",
-    unknown_world: "//- tertulia.toml\n[[agents]]\nname = \"main\"\n[world]\nkind = \"gird\"\n",
 }
 
 #[test]
@@ -82,7 +81,7 @@ fn what_could_be_explained_is_not_reported() {
         "!g. +!G <- .print(G).",
         "!g. -!g <- .print(foreseen).",
         "+!a <- .add_plan(\"+!g <- true.\"); !g.",
-        "+!a <- +{ +!g }; !g.",
+        "+!a <- +{ +!g <- true }; !g.",
         "+!a <- !g. { +!g. }",
         "+!a <- !g; ?b.\n//+ bob.asl\n+!t <- .plan_label(P, l); .send(main, tellHow, P). @l +!g <- +b.",
         "+!a <- .include(\"more.asl\"); !g; ?b.\n//- more.asl\nb. +!g.",

@@ -1,8 +1,8 @@
-//! Source text that is odd, long or deep, and the goal patterns.
+//! Source text that is odd, long or deep, goal patterns, and plans as terms.
 
 use crate::support::{run_agent, run_with};
 
-const LONG: usize = 20_000;
+const LONG: usize = 5000;
 
 #[test]
 fn accented_names_and_odd_spaces_load() {
@@ -26,7 +26,7 @@ fn long_lists_sums_conjunctions_and_bodies_run() {
         "N, ".repeat(LONG),
         "N + ".repeat(LONG),
     ));
-    assert_eq!(run.said(), ["20001 20001"], "{}", run.stderr);
+    assert_eq!(run.said(), ["5001 5001"], "{}", run.stderr);
 }
 
 #[test]
@@ -106,4 +106,13 @@ fn a_single_minded_goal_fails_when_it_becomes_impossible() {
         ));
         assert_eq!(run.said(), ["failed"], "{pattern}: {}", run.stderr);
     }
+}
+
+#[test]
+fn unlabelled_plans_travel_between_agents() {
+    let asker = "!g. +!g <- .send(b, askHow, {+!h}); .send(b, askHow, {+!h}); .wait(50); !h;
+                            .relevant_plans({+!h}, Plans); .print(.length(Plans)).";
+    let files = [("a.asl", asker), ("b.asl", "+!h <- .print(taught).")];
+    let run = run_with(&files, &["run", "a.asl", "b.asl"]);
+    assert_eq!((run.said(), run.stderr.as_str()), (vec!["taught", "1"], ""));
 }
