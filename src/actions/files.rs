@@ -103,6 +103,9 @@ fn save_agent(call: &mut Call) -> Outcome {
     }
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
     let name = path::join(call.turn.society.files.base(), &call.text_at(0)?);
+    if call.turn.society.replaying {
+        return Ok(Answer::Yes);
+    }
     files::replace(Path::new(&name), &[text.as_bytes()])
         .map_err(|error| Fault::internal_action(error.message().to_owned()))?;
     call.turn.society.files.forget(&name);

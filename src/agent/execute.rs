@@ -332,7 +332,12 @@ impl Agent {
     }
 
     #[inline(never)]
-    fn run_inline(&mut self, mut intention: Box<Intention>, body: &Term, turn: &mut Turn) {
+    pub(super) fn run_inline(
+        &mut self,
+        mut intention: Box<Intention>,
+        body: &Term,
+        turn: &mut Turn,
+    ) {
         let place = intention.frames.last().and_then(Frame::place);
         if let Err(fault) = turn.society.limits.check(Limit::GoalDepth, intention.frames.len()) {
             return self.halt(intention, &fault, place, turn);
@@ -439,7 +444,7 @@ impl Agent {
     }
 }
 
-fn with_own_head(rule: &Term) -> Term {
+pub(super) fn with_own_head(rule: &Term) -> Term {
     match rule.as_rule() {
         Some((head, body)) => {
             Term::rule(head.clone().or_source(sym::SELF), body.clone(), rule.place())

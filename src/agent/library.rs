@@ -6,6 +6,7 @@ use triomphe::Arc;
 
 use super::Plan;
 use crate::logic::{End, Fault, Functions};
+use crate::program::Origin;
 use crate::sharing::Shared;
 use crate::term::{Annotations, PlanParts, Predicate, Symbol, Term, TriggerKind, sym};
 
@@ -15,6 +16,8 @@ const KINDS: usize = TriggerKind::TestState as usize + 1;
 #[serde(from = "StoredLibrary", into = "StoredLibrary")]
 pub(crate) struct Library {
     pub functions: Functions,
+    /// The files that were loaded, for the debugger to load again.
+    pub sources: Vec<Origin>,
     plans: Vec<Arc<Plan>>,
     /// Each list also holds the open plans of its kind, in their places.
     by_trigger: FxHashMap<(TriggerKind, Predicate), Vec<Arc<Plan>>>,
@@ -181,6 +184,7 @@ impl Library {
 #[derive(Serialize, Deserialize)]
 struct StoredLibrary {
     functions: Functions,
+    sources: Vec<Origin>,
     plans: Vec<Shared<Plan>>,
     unnamed: u32,
     reads_own_mail: bool,
@@ -189,17 +193,25 @@ struct StoredLibrary {
 
 impl From<Library> for StoredLibrary {
     fn from(library: Library) -> StoredLibrary {
-        let Library { functions, plans, unnamed, reads_own_mail, notices_rest, .. } = library;
+        let Library { functions, sources, plans, unnamed, reads_own_mail, notices_rest, .. } =
+            library;
         let plans = plans.into_iter().map(Shared).collect();
-        StoredLibrary { functions, plans, unnamed, reads_own_mail, notices_rest }
+        StoredLibrary { functions, sources, plans, unnamed, reads_own_mail, notices_rest }
     }
 }
 
 impl From<StoredLibrary> for Library {
     fn from(stored: StoredLibrary) -> Library {
-        let StoredLibrary { functions, plans, unnamed, reads_own_mail, notices_rest } = stored;
-        let mut library =
-            Library { functions, unnamed, reads_own_mail, notices_rest, ..Library::default() };
+        let StoredLibrary { functions, sources, plans, unnamed, reads_own_mail, notices_rest } =
+            stored;
+        let mut library = Library {
+            functions,
+            sources,
+            unnamed,
+            reads_own_mail,
+            notices_rest,
+            ..Library::default()
+        };
         plans.iter().for_each(|plan| library.file(&plan.0, End::Back));
         library
     }

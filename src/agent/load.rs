@@ -15,6 +15,8 @@ impl Agent {
     /// Adds a program's functions and plans.
     pub(crate) fn load_plans(&mut self, program: &Program) -> Result<(), Diagnostic> {
         let library = self.library_mut();
+        let origin = program.origin.clone().filter(|origin| !library.sources.contains(origin));
+        library.sources.extend(origin);
         for function in &program.functions {
             library.functions.register(function.name, function.arity, function.rule);
         }

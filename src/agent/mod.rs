@@ -18,6 +18,7 @@ mod load;
 mod mail;
 pub(crate) mod notes;
 mod plan;
+mod prompt;
 mod queues;
 mod select;
 mod services;

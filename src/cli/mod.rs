@@ -7,6 +7,7 @@ mod metrics;
 mod new;
 mod profile;
 mod records;
+mod repl;
 mod run;
 mod scene_file;
 mod sweep;
@@ -33,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Run a multi-agent program
     Run(run::Arguments),
+    /// Talk to the agents of a paused program, step it forwards and back, and ask why
+    Repl(repl::Arguments),
     /// Report errors and likely mistakes without running
     Check(check::Arguments),
     /// Run a grid of settings over many seeds, and write tables and plots
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
     crate::logic::memory::watch();
     let outcome = match command {
         Command::Run(arguments) => run::main(&arguments),
+        Command::Repl(arguments) => repl::main(&arguments),
         Command::Check(arguments) => Ok(check::main(&arguments)),
         Command::Sweep(arguments) => sweep::main(&arguments),
         Command::New(arguments) => new::main(&arguments),

@@ -3,16 +3,29 @@
 //! Nothing is recorded while a run goes on but sparse snapshots. A run is the same every time,
 //! so any question about the past is answered by replaying it with an observer.
 
+pub(crate) mod ask;
+mod breakpoints;
 mod causes;
+mod control;
 mod decision;
+mod edits;
 pub(crate) mod inspect;
+mod reasons;
 mod session;
+mod subject;
+mod tell;
 mod timeline;
 mod trace;
+mod why;
 
+pub(crate) use breakpoints::{Breakpoint, Breakpoints, Hit, Trap};
+pub(crate) use control::{Aim, Stop, stride};
 pub(crate) use decision::DecisionView;
 pub(crate) use session::{Observed, Pause, Session};
+pub(crate) use subject::Subject;
+pub(crate) use timeline::DEFAULT_BUDGET;
 pub(crate) use trace::{Entry, Tracer, What};
+pub(crate) use why::Whose;
 
 use crate::agent::notes::Note;
 use crate::term::Symbol;

@@ -140,7 +140,7 @@ impl Session {
         if round < self.round() && !self.visiting {
             self.timeline.take(&mut self.simulation.state);
         }
-        self.timeline.approach(round.min(self.frontier), &mut self.simulation.state, true);
+        self.approach(round.min(self.frontier), true);
         self.run(Bounds { round, ..Bounds::NONE }, listener)
     }
 
@@ -148,7 +148,7 @@ impl Session {
     pub(crate) fn go_to_time(&mut self, time: u64, listener: Listener) -> Pause {
         let round = self.timeline.round_before(time).min(self.frontier);
         if self.state().now > time || round > self.round() {
-            self.timeline.approach(round, &mut self.simulation.state, false);
+            self.approach(round, false);
         }
         self.run(Bounds { time, ..Bounds::NONE }, listener)
     }
@@ -216,12 +216,20 @@ impl Session {
         Ok((value, notes))
     }
 
+    fn approach(&mut self, round: u64, may_stay: bool) {
+        let files = self.state().society.files.clone();
+        self.timeline.approach(round, &mut self.simulation.state, may_stay);
+        if !Arc::ptr_eq(&files, &self.state().society.files) {
+            self.simulation.forget_templates();
+        }
+    }
+
     /// Returns to a round that has been run, whatever the state is now and even if interrupted.
     fn rewind(&mut self, round: u64) {
         let (frontier, bounds) = (self.frontier, Bounds { round, ..Bounds::NONE });
         self.frontier = frontier.max(round);
         loop {
-            self.timeline.approach(round, &mut self.simulation.state, false);
+            self.approach(round, false);
             if self.run(bounds, &mut drop) != Pause::Interrupted {
                 break;
             }
@@ -241,7 +249,7 @@ impl Session {
                 if start >= bounds.round || time > bounds.time || bounds.cycles == 0 {
                     return Some(Pause::Arrived);
                 }
-                self.timeline.approach(edit, &mut self.simulation.state, false);
+                self.approach(edit, false);
                 return None;
             }
             last = last.min(edit - 1);

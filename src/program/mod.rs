@@ -18,6 +18,15 @@ pub(crate) struct Program {
     pub plans: Vec<Term>,
     pub functions: Vec<RuleFunction>,
     pub warnings: Vec<Diagnostic>,
+    /// `None` for a text that is not on disk, and so cannot be edited.
+    pub origin: Option<Origin>,
+}
+
+/// What it takes to load a program again.
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Origin {
+    pub file: std::sync::Arc<str>,
+    pub namespace: Option<Symbol>,
 }
 
 /// A function whose value is the last argument of `rule`, which has `arity` arguments before it.
@@ -48,7 +57,9 @@ pub(crate) fn load_text(
 }
 
 pub(crate) fn load_file(files: &Files, file: &SourceFile, namespace: Option<Symbol>) -> Loaded {
-    Loader::new(Some(files)).load(file, namespace)
+    let origin =
+        (!file.name.starts_with('<')).then(|| Origin { file: file.name.clone(), namespace });
+    Ok(Program { origin, ..Loader::new(Some(files)).load(file, namespace)? })
 }
 
 /// Loads one file alone, passing over whatever it needs from outside.

@@ -187,6 +187,11 @@ impl Simulation {
         }
     }
 
+    /// For when the sources have changed.
+    pub(crate) fn forget_templates(&mut self) {
+        self.templates = Templates::default();
+    }
+
     fn compile(&mut self, source: Option<String>, program: Program) -> Result<(), Diagnostic> {
         let turn = &mut Turn {
             society: &self.state.society,

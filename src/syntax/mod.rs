@@ -9,7 +9,7 @@ mod explain;
 mod facts;
 mod formulas;
 mod reader;
-mod scan;
+pub(crate) mod scan;
 mod scope;
 mod source;
 mod steps;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::source::Problem;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// A name, variable or number.
     Word,
     /// A string or quoted atom.
@@ -21,7 +21,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub start: usize,
@@ -106,7 +106,7 @@ pub(super) fn token_at(text: &str, at: usize) -> Option<Token<'_>> {
     Some(Token { kind, text: &rest[..length], start })
 }
 
-pub(super) fn tokens(text: &str, from: usize) -> impl Iterator<Item = Token<'_>> {
+pub(crate) fn tokens(text: &str, from: usize) -> impl Iterator<Item = Token<'_>> {
     std::iter::successors(token_at(text, from), |token| token_at(text, token.end()))
 }
 

@@ -1,0 +1,77 @@
+//! What the debugger does to an agent: running typed steps, and swapping edited source in.
+
+use rustc_hash::FxHashSet;
+
+use super::execute::with_own_head;
+use super::{Agent, IntentionRef, Library, State, Turn};
+use crate::diagnostic::Diagnostic;
+use crate::logic::End;
+use crate::program::Program;
+use crate::term::{Term, sym};
+
+impl Agent {
+    /// Starts an intention for a stored body, and takes its first step.
+    pub(crate) fn perform(&mut self, body: &Term, turn: &mut Turn) -> IntentionRef {
+        let mut intention = self.new_intention(turn);
+        intention.machine.bindings.allocate(body.slot_count());
+        let name = intention.name;
+        self.run_inline(intention, body, turn);
+        name
+    }
+
+    /// Moves an intention on out of turn. False if it has ended, waits or needs a plan.
+    pub(crate) fn hurry(&mut self, name: IntentionRef, turn: &mut Turn) -> bool {
+        let can_go_on = self.intention(name).is_some_and(|intention| {
+            !intention.suspended && matches!(intention.state, State::Ready | State::Stepped)
+        });
+        match can_go_on.then(|| self.withdraw(name.slot)).flatten() {
+            Some(intention) if matches!(intention.state, State::Ready) => {
+                self.step(intention, turn)
+            }
+            Some(intention) => self.proceed(intention, turn),
+            None => {}
+        }
+        can_go_on
+    }
+
+    /// Swaps the rules of an old program for those of a new one, and adds those initial beliefs
+    /// that are of a new kind. No fact is lost, and no goal is started.
+    pub(crate) fn replace_beliefs(
+        &mut self,
+        old: &Program,
+        new: &Program,
+        turn: &mut Turn,
+    ) -> Result<(), Diagnostic> {
+        let rules = old.beliefs.iter().filter(|belief| belief.as_rule().is_some());
+        rules.for_each(|rule| self.beliefs.remove_rule(&with_own_head(rule)));
+        let known: FxHashSet<_> = old
+            .beliefs
+            .iter()
+            .filter_map(Term::predicate)
+            .chain(self.beliefs.predicates())
+            .collect();
+        let is_wanted = |belief: &&Term| {
+            belief.as_rule().is_some()
+                || belief.predicate().is_some_and(|key| !known.contains(&key))
+        };
+        self.load_beliefs(new.beliefs.iter().filter(is_wanted).cloned(), End::Back, turn)
+    }
+}
+
+impl Library {
+    /// Swaps the plans of an old program for those of a new one, which go before all others.
+    pub(crate) fn replace_plans(&mut self, old: &Program, new: &Program) -> Result<(), Diagnostic> {
+        let origin = Term::Atom(sym::SELF);
+        let places: FxHashSet<_> = old.plans.iter().map(Term::place).collect();
+        let stale = self.plans().iter().filter(|plan| places.contains(&plan.source.place()));
+        let labels: Vec<Term> = stale.filter_map(|plan| plan.label().cloned()).collect();
+        labels.iter().for_each(|label| self.remove(label, &origin));
+        for function in &new.functions {
+            self.functions.register(function.name, function.arity, function.rule);
+        }
+        new.plans.iter().rev().try_for_each(|plan| {
+            let added = self.add(plan, &origin, End::Front);
+            added.map_err(|fault| Diagnostic::error(fault.message()).at(plan.place()))
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! `tertulia repl`: the debugger at a prompt.
+//!
+//! Answers and the program's own lines go to standard output. Where the run has stopped, and
+//! why, goes to standard error.
+
+mod commands;
+mod editor;
+mod entry;
+mod look;
+mod steer;
+mod talk;
+
+use std::io::{self, BufRead, IsTerminal};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::Args;
+use signal_hook::consts::SIGINT;
+
+use super::console::{self, Console};
+use super::input::{Input, duration};
+use super::records::Records;
+use super::{FAILED, FINISHED, Outcome, Refusal, metrics};
+use crate::debugger::{Breakpoints, Session};
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+use crate::runtime::{Bounds, Output, Simulation};
+use crate::term::Symbol;
+
+/// The name of the agent that there is when no program is given.
+const LONE_AGENT: &str = "repl";
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// The same seed gives the same run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Never run past this time on the run's clock, such as 90s or 10min
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    until: Option<u64>,
+    /// Never run past this round
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+    /// How many threads may reason at once [default: the cores available]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Roughly how much memory the snapshots for going back may take
+    #[arg(long, value_name = "MEGABYTES", default_value_t = crate::debugger::DEFAULT_BUDGET >> 20)]
+    history: usize,
+    /// Exit with status 1 if a goal has failed with no handler
+    #[arg(long)]
+    strict: bool,
+    /// Write the run's figures as one JSON object on leaving
+    #[arg(long, value_name = "FILE")]
+    metrics: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    records: Records,
+}
+
+/// The result of a line. An error is reported, and the next line is read.
+type Done = Result<(), Refusal>;
+
+struct Repl<'a> {
+    arguments: &'a Arguments,
+    session: Session,
+    breakpoints: Breakpoints,
+    console: Console,
+    interrupt: Arc<AtomicBool>,
+    /// The agent that is spoken to, and the intention of its that `:next` follows.
+    agent: Symbol,
+    intention: Option<u32>,
+    /// The round at which the run has stopped ahead of a step.
+    held_at: Option<u64>,
+    /// The round at which the world has given its closing report.
+    reported_at: Option<u64>,
+    is_leaving: bool,
+}
+
+fn refuse<T>(message: impl Into<String>, help: &str) -> Result<T, Refusal> {
+    Err(Diagnostic::error(message).help(help).into())
+}
+
+/// Shows the program's output as it comes, since a run may go on for long.
+fn shown(console: &mut Console) -> impl FnMut(Output) {
+    let is_watched = io::stdout().is_terminal();
+    move |output| {
+        console.show(output);
+        if is_watched {
+            console.flush();
+        }
+    }
+}
+
+impl Arguments {
+    fn session(
+        &self,
+        mut simulation: Simulation,
+        interrupt: &Arc<AtomicBool>,
+    ) -> (Session, Symbol) {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
+        simulation.state.society.abort = interrupt.clone();
+        let first = simulation.state.agents().next().map(|(_, agent)| agent.name);
+        let mut session = Session::new(simulation);
+        session.set_budget(self.history.saturating_mul(1 << 20));
+        (session, first.unwrap_or(LONE_AGENT.into()))
+    }
+
+    fn simulation(&self) -> Result<Simulation, Refusal> {
+        if !self.input.is_empty() || self.records.resume.is_some() {
+            return self.records.start(&self.input, self.seed);
+        }
+        let mut project = Project::new();
+        project.limits.extend(self.input.limits.iter().cloned());
+        self.input.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
+        let mut simulation = Simulation::new(&project, self.seed)?;
+        simulation.create(LONE_AGENT.into(), None, None, &mut drop);
+        Ok(simulation)
+    }
+}
+
+pub(super) fn main(arguments: &Arguments) -> Outcome {
+    let simulation = arguments.simulation()?;
+    let trace = arguments.records.prepare(&simulation.state)?;
+    arguments.metrics.as_deref().map(metrics::check_writable).transpose()?;
+    let interrupt = Arc::new(AtomicBool::new(false));
+    // Without the handler Ctrl-C just ends the process, which is no reason to refuse to start.
+    let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
+    let (session, agent) = arguments.session(simulation, &interrupt);
+    let mut repl = Repl {
+        arguments,
+        session,
+        breakpoints: Breakpoints::default(),
+        console: Console::new(),
+        interrupt,
+        agent,
+        intention: None,
+        held_at: None,
+        reported_at: None,
+        is_leaving: false,
+    };
+    let conversation = if io::stdin().is_terminal() { repl.converse() } else { repl.read_script() };
+    let Repl { mut session, console, interrupt, .. } = repl;
+    interrupt.store(false, Ordering::Relaxed);
+    let traced = trace.map_or(Ok(()), |file| session.write_trace(file));
+    let kept = arguments.records.conclude(session.state(), traced);
+    let figures = |path| metrics::write(path, session.simulation().metrics_until(arguments.until));
+    let outcome = conversation.and(arguments.metrics.as_deref().map_or(Ok(()), figures));
+    let is_sound = outcome.inspect_err(console::report).is_ok() && kept;
+    let is_strictly_failed = arguments.strict && session.state().failures > 0;
+    Ok(console.finish(if is_sound && !is_strictly_failed { FINISHED } else { FAILED }))
+}
+
+impl Repl<'_> {
+    fn read_script(&mut self) -> Result<(), Diagnostic> {
+        let mut entries = entry::Splitter::default();
+        for line in io::stdin().lock().split(b'\n') {
+            let line =
+                line.map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
+            for entry in entries.take(&String::from_utf8_lossy(&line), false) {
+                self.obey(&entry);
+            }
+            if self.is_leaving {
+                return Ok(());
+            }
+        }
+        entries.rest().iter().for_each(|entry| self.obey(entry));
+        Ok(())
+    }
+
+    /// Carries out one entry, and reports any mistake in it.
+    fn obey(&mut self, entry: &str) {
+        if self.is_leaving {
+            return;
+        }
+        self.interrupt.store(false, Ordering::Relaxed);
+        let outcome = match entry.trim() {
+            word @ ("help" | "quit" | "exit") => self.command(word),
+            entry => match entry.strip_prefix(':') {
+                Some(command) => self.command(command),
+                None => self.talk(entry),
+            },
+        };
+        self.console.flush();
+        if let Err(Refusal(errors)) = outcome {
+            errors.iter().for_each(console::report);
+        }
+        self.is_leaving |= self.console.is_closed();
+    }
+
+    fn answer(&mut self, lines: impl IntoIterator<Item: std::fmt::Display>) {
+        lines.into_iter().for_each(|line| self.console.line(format_args!("{line}")));
+    }
+
+    /// Says something about the session, as opposed to answering a question.
+    fn remark(&mut self, text: impl std::fmt::Display) {
+        self.console.flush();
+        tracing::info!("{text}");
+    }
+
+    /// The bounds that the command line sets on every run.
+    fn limits(&self) -> Bounds {
+        let Arguments { max_cycles, until, .. } = *self.arguments;
+        Bounds {
+            round: max_cycles.unwrap_or(u64::MAX),
+            time: until.unwrap_or(u64::MAX),
+            ..Bounds::NONE
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Speaking AgentSpeak to an agent: queries, steps, plans, and whole files.
+
+use super::super::console;
+use super::{Done, Repl, entry, refuse, shown};
+use crate::agent::notes::Note;
+use crate::debugger::ask::{Witness, error_of, named_variables, values_of};
+use crate::debugger::{Hit, Notes, Observed, Pause, Stop};
+use crate::syntax::{parse_body, parse_term};
+use crate::term::{Form, StepKind, Term, sym};
+
+/// A query may have no end of answers.
+const MOST_ANSWERS: usize = 1000;
+/// A variable that no user can write.
+const SHOWN: &str = "_ shown";
+
+/// `X = 1, Y = a`, or `true` if there is nothing to show.
+fn answer_text(variables: &[Term], values: &Term) -> String {
+    let pairs =
+        values_of(variables, values).into_iter().map(|(name, value)| format!("{name} = {value}"));
+    Some(pairs.collect::<Vec<_>>().join(", "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("true".to_owned())
+}
+
+/// The body as it will run. A last step is added, whose note shows the values of the variables.
+fn prepared(body: &Term, variables: &[Term]) -> Term {
+    let mut steps: Vec<_> =
+        body.steps().map(|(kind, operand, _)| (kind, operand.clone())).collect();
+    match &mut steps[..] {
+        // A lone change of belief need not wait for the plan that answers it.
+        [(kind @ StepKind::Add, _)] => *kind = StepKind::AddApart,
+        [(kind @ StepKind::Remove, _)] => *kind = StepKind::RemoveApart,
+        _ => {}
+    }
+    if !variables.is_empty() {
+        let values = Term::list(variables.iter().cloned());
+        steps.push((
+            StepKind::Do,
+            Term::compound(sym::UNIFY, [Term::Variable(body.slot_count(), SHOWN.into()), values]),
+        ));
+    }
+    steps
+        .into_iter()
+        .rfold(Term::EMPTY_BODY, |rest, (kind, operand)| Term::step(kind, operand, rest, None))
+}
+
+/// The values that the last step of a prepared body shows, if these notes have that step.
+fn shown_values(notes: &Notes, agent: crate::term::Symbol, id: u32) -> Option<Term> {
+    notes.iter().find_map(|(by, note)| match note {
+        Note::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
+            match operand.args() {
+                [Term::Variable(_, name), values] if name.as_str() == SHOWN => Some(values.clone()),
+                _ => None,
+            }
+        }
+        _ => None,
+    })
+}
+
+impl Repl<'_> {
+    pub(super) fn talk(&mut self, entry: &str) -> Done {
+        let (text, has_dot) = entry::trimmed(entry);
+        if text.is_empty() {
+            return Ok(());
+        } else if entry::is_source(entry) {
+            let is_closed = has_dot || text.ends_with('}') && !text.contains("<-");
+            return self
+                .add_source(&format!("{text}{}", if is_closed && !has_dot { "" } else { "." }));
+        } else if let Some(query) =
+            text.strip_prefix('?').filter(|_| !entry::has_several_steps(text))
+        {
+            return self.query(&parse_term(query)?);
+        }
+        let term = parse_term(text).ok().filter(|_| !text.starts_with(['+', '-', '!']));
+        let world = self.session.state().society.world.as_ref();
+        let is_action =
+            |term: &Term| world.is_some_and(|world| world.vocabulary().refusal(term).is_none());
+        match (term.as_ref().and_then(Term::form), &term) {
+            (Some(Form::And | Form::Or | Form::Not | Form::Relation(_)), Some(formula)) => {
+                self.query(formula)
+            }
+            (Some(Form::Literal), Some(literal)) if !is_action(literal) => match has_dot {
+                true => self.add_source(&format!("{text}.")),
+                false => refuse(
+                    format!("`{}` is not an action in this world", literal.brief()),
+                    "ask with `?`, add a belief with `+`, post a goal with `!`, or see `:help`",
+                ),
+            },
+            _ => self.perform(text),
+        }
+    }
+
+    fn query(&mut self, formula: &Term) -> Done {
+        let state = self.session.state();
+        let witness = Witness { agent: state.agent_named(self.agent.as_str())?, state };
+        let variables = named_variables(formula);
+        let most = if variables.is_empty() { 1 } else { MOST_ANSWERS + 1 };
+        let outcome = witness.ask(formula, &Term::list(variables.iter().cloned()), most);
+        let (answers, printed) = outcome.map_err(|fault| error_of(&fault))?;
+        let speaker = self.agent;
+        self.answer(printed.iter().map(|line| format!("[{speaker}] {line}")));
+        self.answer(
+            answers.iter().take(MOST_ANSWERS).map(|answer| answer_text(&variables, answer)),
+        );
+        match answers.len() {
+            0 => self.answer(["false"]),
+            ..=MOST_ANSWERS => {}
+            _ => self.remark(format!("there are more than these {MOST_ANSWERS} answers")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn perform(&mut self, text: &str) -> Done {
+        let (body, agent) = (parse_body(text)?, self.agent);
+        let (variables, was_quiet) = (named_variables(&body), self.session.state().is_quiet());
+        let body = prepared(&body, &variables);
+        let (name, notes) =
+            self.session.perform(agent, &body, text, &mut shown(&mut self.console))?;
+        let mut values = shown_values(&notes, agent, name.id);
+        let own = self.session.state().agent_named(agent.as_str()).ok();
+        let mut stop = Stop::Paused(Pause::Arrived);
+        if own.is_some_and(|own| own.intention(name).is_some())
+            && !(was_quiet && variables.is_empty())
+        {
+            let mut has_ended = false;
+            let mut aim = |seen: &Observed| {
+                values = values.take().or_else(|| shown_values(&seen.notes, agent, name.id));
+                let is_end = |note: &Note| {
+                    matches!(note, Note::Killed)
+                        || matches!(note, Note::Ended(id) if *id == name.id)
+                };
+                let (_, end) = seen.notes.iter().find(|(by, note)| *by == agent && is_end(note))?;
+                has_ended = true;
+                Some(Hit::of(agent, end))
+            };
+            stop = self.run_to_stop(self.limits(), Some(&mut aim), false);
+            if let Stop::Hit(hits) = &mut stop {
+                hits.retain(|hit| hit.breakpoint.is_some());
+            }
+            if !has_ended || matches!(&stop, Stop::Hit(hits) if !hits.is_empty()) {
+                return self.report(stop);
+            }
+        }
+        let state = self.session.state();
+        let values = values.map(|values| {
+            state.agent_named(agent.as_str()).map_or(values.clone(), |own| own.freeze(values))
+        });
+        self.answer(
+            values.filter(|_| !variables.is_empty()).map(|values| answer_text(&variables, &values)),
+        );
+        match stop {
+            Stop::Hit(_) if !was_quiet => self.report(Stop::Paused(Pause::Arrived)),
+            _ => self.settle(was_quiet),
+        }
+    }
+
+    /// After a change to a society that was at rest, runs until it is at rest again.
+    fn settle(&mut self, was_quiet: bool) -> Done {
+        let state = self.session.state();
+        if let Some(ending) = state.ending.clone() {
+            return self.report(Stop::Paused(Pause::Ended(ending)));
+        } else if !was_quiet || state.is_quiet() {
+            return Ok(());
+        }
+        match self.run_to_stop(self.limits(), None, false) {
+            Stop::Paused(Pause::Ended(crate::runtime::Ending::Idle)) => Ok(()),
+            stop => self.report(stop),
+        }
+    }
+
+    fn add_source(&mut self, text: &str) -> Done {
+        let was_quiet = self.session.state().is_quiet();
+        let warnings = self.session.add_source(self.agent, text, &mut shown(&mut self.console))?;
+        warnings.iter().for_each(console::report);
+        self.settle(was_quiet)
+    }
+
+    pub(super) fn load(&mut self, file: &str) -> Done {
+        let was_quiet = self.session.state().is_quiet();
+        let warnings = self.session.load(self.agent, file, &mut shown(&mut self.console))?;
+        warnings.iter().for_each(console::report);
+        self.remark(format!("{} has loaded {file}", self.agent));
+        self.settle(was_quiet)
+    }
+
+    pub(super) fn reload(&mut self, file: &str) -> Done {
+        if !file.is_empty() {
+            return self.load(file);
+        }
+        let (count, warnings) = self.session.reload(self.agent, &mut shown(&mut self.console))?;
+        warnings.iter().for_each(console::report);
+        self.remark(match count {
+            0 => "no source has changed".to_owned(),
+            1 => "1 agent has new plans and rules".to_owned(),
+            _ => format!("{count} agents have new plans and rules"),
+        });
+        Ok(())
+    }
+
+    pub(super) fn create(&mut self, words: &str) -> Done {
+        let (name, source) =
+            words.split_once(' ').map_or((words, None), |(name, file)| (name, Some(file.trim())));
+        if parse_term(name).ok().and_then(|name| name.as_atom()).is_none() {
+            return refuse(
+                format!("`{name}` cannot be an agent's name"),
+                "start it with a small letter",
+            );
+        }
+        let was_quiet = self.session.state().is_quiet();
+        let name = self.session.create(self.agent, name, source, &mut shown(&mut self.console))?;
+        self.remark(format!("created {name}"));
+        self.settle(was_quiet)
+    }
+
+    pub(super) fn kill(&mut self, name: &str) -> Done {
+        self.session.kill(name.into(), &mut shown(&mut self.console))?;
+        self.remark(format!("killed {name}"));
+        let state = self.session.state();
+        if let (true, Some((_, heir))) = (self.agent.as_str() == name, state.agents().next()) {
+            self.agent = heir.name;
+        }
+        Ok(())
+    }
+
+    pub(super) fn send(&mut self, words: &str) -> Done {
+        let parts =
+            words.split_once(' ').and_then(|(to, rest)| Some((to, rest.trim().split_once(' ')?)));
+        match parts {
+            Some((to, (ask @ ("askOne" | "askAll"), content))) => {
+                self.perform(&format!(".send({to}, {ask}, {content}, Answer)"))
+            }
+            Some((to, (performative, content))) => {
+                self.perform(&format!(".send({to}, {performative}, {content})"))
+            }
+            None => refuse(
+                "a message needs a receiver, a performative and a content",
+                "write `:send bob tell open(door)`",
+            ),
+        }
+    }
+}

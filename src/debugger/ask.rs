@@ -1,0 +1,83 @@
+//! Questions to a copy of an agent, which leave the run as it was.
+
+use crate::agent::{Agent, Effect, Outbox, Turn};
+use crate::diagnostic::Diagnostic;
+use crate::logic::Fault;
+use crate::runtime::State;
+use crate::term::{Symbol, Term};
+
+/// Variables by name, with their values.
+pub(crate) type Values = Vec<(Symbol, Term)>;
+
+/// An agent, perhaps from the past, in the society that it can see.
+#[derive(Clone, Copy)]
+pub(crate) struct Witness<'a> {
+    pub agent: &'a Agent,
+    pub state: &'a State,
+}
+
+impl Witness<'_> {
+    /// Up to `most` instances of `template`, which shares the formula's variables, and the lines
+    /// that the query printed.
+    pub(crate) fn ask(
+        self,
+        formula: &Term,
+        template: &Term,
+        most: usize,
+    ) -> Result<(Vec<Term>, Vec<String>), Fault> {
+        let both = Term::compound("both", [formula.clone(), template.clone()]).renumbered();
+        let (society, mut outbox) = (&self.state.society, Outbox::default());
+        let me = society.directory.find(self.agent.name).unwrap_or_default();
+        let mut copy = self.agent.clone();
+        let turn = &mut Turn { society, outbox: &mut outbox, me, now: self.state.now };
+        let answers = copy.ask(&both.args()[0], &both.args()[1], most, turn)?;
+        let printed = outbox.effects.into_iter().filter_map(|(_, effect)| match effect {
+            Effect::Print(line) => Some(line),
+            _ => None,
+        });
+        Ok((answers.into_iter().map(|answer| copy.freeze(answer)).collect(), printed.collect()))
+    }
+
+    pub(crate) fn first(self, formula: &Term, template: &Term) -> Result<Option<Term>, Fault> {
+        Ok(self.ask(formula, template, 1)?.0.pop())
+    }
+}
+
+pub(crate) fn error_of(fault: &Fault) -> Diagnostic {
+    fault.help().into_iter().fold(Diagnostic::error(fault.message()), Diagnostic::help)
+}
+
+/// The variables that a user would want to see, in order of appearance.
+pub(crate) fn named_variables(term: &Term) -> Vec<Term> {
+    let mut variables: Vec<_> =
+        term.variables().filter(|(_, name)| !name.as_str().starts_with('_')).collect();
+    variables.sort_by_key(|(slot, _)| *slot);
+    variables.dedup();
+    variables.into_iter().map(|(slot, name)| Term::Variable(slot, name)).collect()
+}
+
+/// Pairs variables with a list of their values. Those that have none are left out.
+pub(crate) fn values_of(variables: &[Term], list: &Term) -> Values {
+    let pair = |(variable, value): (&Term, &Term)| match variable {
+        Term::Variable(_, name) if !value.is_variable() => Some((*name, value.clone())),
+        _ => None,
+    };
+    variables.iter().zip(list.items()).filter_map(pair).collect()
+}
+
+/// `X = 1, Y = a`, with long values cut short.
+pub(crate) fn values_text(values: &[(Symbol, Term)]) -> String {
+    let pairs = values.iter().map(|(name, value)| format!("{name} = {}", value.brief()));
+    pairs.collect::<Vec<_>>().join(", ")
+}
+
+/// The formula with the values put in for the variables of the same names.
+pub(super) fn with_values(formula: &Term, values: &[(Symbol, Term)]) -> Term {
+    let first_free = formula.slot_count();
+    formula.replace_variables(|slot, name| match values.iter().find(|(own, _)| *own == name) {
+        Some((_, value)) => {
+            value.replace_variables(|slot, name| Term::Variable(first_free + slot, name))
+        }
+        None => Term::Variable(slot, name),
+    })
+}

@@ -1,0 +1,271 @@
+//! Breakpoints and watches, and finding them in the notes of a round.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Observed;
+use super::ask::{Values, Witness, named_variables, values_of, values_text, with_values};
+use super::inspect::formula_text;
+use super::subject::Subject;
+use crate::agent::notes::{Focus, Note};
+use crate::agent::{Agent, Plan};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::runtime::State;
+use crate::term::{Symbol, Term};
+
+/// A watch compares no more answers than this.
+const MOST_ANSWERS: usize = 1000;
+const MOST_ANSWERS_SHOWN: usize = 5;
+
+pub(crate) enum Trap {
+    /// Before the first step on a line of a file.
+    Line(Arc<str>, u32),
+    /// After the round in which this happens.
+    On(Subject),
+    /// After a round that changes the answers to a query.
+    Watch(Term),
+}
+
+pub(crate) struct Breakpoint {
+    pub trap: Trap,
+    /// `None` for every agent.
+    pub agent: Option<Symbol>,
+    pub condition: Option<Term>,
+}
+
+/// A reason to stop.
+pub(crate) struct Hit {
+    /// The number of the breakpoint, if it was one.
+    pub breakpoint: Option<usize>,
+    pub agent: Symbol,
+    pub intention: Option<u32>,
+    /// What the agent did or is about to do, as the rest of a sentence.
+    pub deed: String,
+    pub place: Option<Place>,
+    /// Whether to stop before the round rather than after it.
+    pub is_ahead: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Breakpoints {
+    pub by_number: BTreeMap<usize, Breakpoint>,
+    last_number: usize,
+}
+
+/// The breakpoints while a run is searched, with the latest answers to each watch.
+pub(super) struct Lookout<'a> {
+    breakpoints: &'a Breakpoints,
+    answers: BTreeMap<usize, Vec<String>>,
+}
+
+impl Hit {
+    pub(crate) fn of(agent: Symbol, note: &Note) -> Hit {
+        let intention = match note {
+            Note::Step { intention, .. } | Note::Failed { intention, .. } => Some(*intention),
+            Note::Raised { route: crate::agent::notes::Route::Within(intention), .. } => {
+                Some(*intention)
+            }
+            _ => None,
+        };
+        let deed = note.in_words().unwrap_or_default();
+        Hit { breakpoint: None, agent, intention, deed, place: note.place(), is_ahead: false }
+    }
+
+    /// A stop before the step of this note.
+    pub(super) fn ahead_of(agent: Symbol, note: &Note) -> Hit {
+        let hit = Hit::of(agent, note);
+        Hit { deed: hit.deed.replacen("does", "is about to do", 1), is_ahead: true, ..hit }
+    }
+}
+
+impl Trap {
+    /// The first line with a step, from this one on, in the file that `name` is the end of.
+    pub(crate) fn line(state: &State, name: &str, line: u32) -> Result<Trap, Diagnostic> {
+        let files = state.society.files.given_out();
+        let ending = format!("/{}", name.trim_start_matches("./"));
+        let fitting = |name: &str| files.iter().find(|file| *file.name == *name);
+        let file = fitting(&ending[1..])
+            .or_else(|| files.iter().find(|file| file.name.ends_with(&ending)));
+        let file = match file {
+            Some(file) => file.clone(),
+            None => state.society.files.find(name, None)?,
+        };
+        let mut seen = FxHashSet::default();
+        let libraries = state.agents().map(|(_, agent)| &agent.library);
+        let libraries = libraries.filter(|library| seen.insert(triomphe::Arc::as_ptr(library)));
+        let mut plans: Vec<&Plan> =
+            libraries.flat_map(|it| it.plans()).map(|plan| &**plan).collect();
+        let mut lines = Vec::new();
+        while let Some(plan) = plans.pop() {
+            plans.extend(plan.scope.iter().flat_map(|scope| &scope.sub_plans).map(|plan| &**plan));
+            let spans = plan.steps.iter().filter_map(|step| step.place).map(Place::span);
+            lines.extend(spans.filter(|span| span.file == file.name).map(|span| span.line));
+        }
+        // No agent runs the file yet, so the line has to be taken on trust.
+        if lines.is_empty() && line as usize <= file.text.lines().count() {
+            lines.push(line);
+        }
+        let found = lines.into_iter().filter(|own| *own >= line).min();
+        found.map(|line| Trap::Line(file.name.clone(), line)).ok_or_else(|| {
+            Diagnostic::error(format!("`{}` has no step on line {line} or after it", file.name))
+        })
+    }
+}
+
+impl fmt::Display for Breakpoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.trap {
+            Trap::Line(file, line) => write!(f, "{file}:{line}")?,
+            Trap::On(subject) => write!(f, "{subject}")?,
+            Trap::Watch(query) => write!(f, "watch {}", formula_text(query))?,
+        }
+        self.agent.iter().try_for_each(|agent| write!(f, " in {agent}"))?;
+        self.condition.iter().try_for_each(|condition| write!(f, " if {}", formula_text(condition)))
+    }
+}
+
+impl Breakpoints {
+    pub(crate) fn add(&mut self, breakpoint: Breakpoint) -> usize {
+        self.last_number += 1;
+        self.by_number.insert(self.last_number, breakpoint);
+        self.last_number
+    }
+
+    pub(super) fn focus(&self) -> Focus {
+        let lines = self.by_number.values().filter_map(|breakpoint| match &breakpoint.trap {
+            Trap::Line(file, line) => Some((file.clone(), *line)),
+            _ => None,
+        });
+        Focus { lines: lines.collect(), ..Focus::default() }
+    }
+
+    pub(super) fn lookout(&self, state: &State) -> Lookout<'_> {
+        let answers = self.by_number.iter().map(|(number, it)| (*number, it.answers(state)));
+        Lookout { breakpoints: self, answers: answers.collect() }
+    }
+}
+
+fn living(state: &State, name: Symbol) -> Option<&Agent> {
+    state.agent(state.society.directory.find(name)?)
+}
+
+/// Whether no other step of the plan starts further left on the same line.
+fn opens_line(plan: &Plan, place: Place) -> bool {
+    let own = place.span();
+    let mut spans = plan.steps.iter().filter_map(|step| step.place).map(Place::span);
+    !spans.any(|span| span.line == own.line && span.column < own.column)
+}
+
+impl Breakpoint {
+    /// The answers to a watch, in words.
+    fn answers(&self, state: &State) -> Vec<String> {
+        let (Trap::Watch(query), Some(agent)) =
+            (&self.trap, self.agent.and_then(|it| living(state, it)))
+        else {
+            return Vec::new();
+        };
+        let variables = named_variables(query);
+        let template = Term::list(variables.iter().cloned());
+        let describe = |answer: &Term| match values_of(&variables, answer) {
+            values if values.is_empty() => "true".to_owned(),
+            values => {
+                let pairs = values.iter().map(|(name, value)| format!("{name} = {value}"));
+                pairs.collect::<Vec<_>>().join(", ")
+            }
+        };
+        match (Witness { agent, state }).ask(query, &template, MOST_ANSWERS) {
+            Ok((answers, _)) => answers.iter().map(describe).collect(),
+            Err(fault) => vec![format!("an error: {fault}")],
+        }
+    }
+
+    /// The hit, if the condition holds. A condition that is an error stops the run, and says so.
+    fn confirm(
+        &self,
+        mut hit: Hit,
+        agent: Option<&Agent>,
+        values: &Values,
+        state: &State,
+    ) -> Option<Hit> {
+        let Some(condition) = &self.condition else { return Some(hit) };
+        match (Witness { agent: agent?, state }).first(&with_values(condition, values), &Term::Nil)
+        {
+            Ok(answer) => answer.map(|_| hit),
+            Err(fault) => {
+                hit.deed += &format!(" (the condition is an error: {fault})");
+                Some(hit)
+            }
+        }
+    }
+
+    fn find_in(&self, seen: &Observed, state: &State) -> Option<Hit> {
+        let is_wanted = |agent: &Symbol| self.agent.is_none_or(|wanted| wanted == *agent);
+        let mut notes = seen.notes.iter().enumerate().filter(|(_, (agent, _))| is_wanted(agent));
+        notes.find_map(|(index, (agent, note))| match (&self.trap, note) {
+            (Trap::On(subject), _) => {
+                let values = subject.matches(note)?;
+                let mut hit = Hit::of(*agent, note);
+                // An event or a message has no place of its own: it has that of its step.
+                let earlier = seen.notes[..index].iter().rev().take_while(|(by, _)| by == agent);
+                let mut steps =
+                    earlier.map(|(_, note)| note).filter(|note| matches!(note, Note::Step { .. }));
+                hit.place = hit.place.or_else(|| steps.next()?.place());
+                self.confirm(hit, living(state, *agent), &values, state)
+            }
+            (Trap::Line(file, line), Note::CloseUp(close_up)) => {
+                let (_, step) = seen.notes.get(index + 1)?;
+                let (place, mut hit) = (step.place()?, Hit::ahead_of(*agent, step));
+                let span = place.span();
+                if (&span.file, &span.line) != (file, line) || !opens_line(&close_up.plan, place) {
+                    return None;
+                }
+                if !close_up.values.is_empty() {
+                    hit.deed += &format!(", with {}", values_text(&close_up.values));
+                }
+                self.confirm(hit, Some(&close_up.agent), &close_up.values, state)
+            }
+            _ => None,
+        })
+    }
+}
+
+fn summary(answers: &[String]) -> String {
+    match answers.len() {
+        0 => "false".to_owned(),
+        ..=MOST_ANSWERS_SHOWN => answers.join("; "),
+        all => format!("{}; ... ({all} answers)", answers[..MOST_ANSWERS_SHOWN].join("; ")),
+    }
+}
+
+impl Lookout<'_> {
+    /// The breakpoints that a round hits. `state` is the state after it.
+    pub(super) fn hits(&mut self, seen: &Observed, state: &State) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        for (number, breakpoint) in &self.breakpoints.by_number {
+            let hit = match (&breakpoint.trap, breakpoint.agent) {
+                (Trap::Watch(query), Some(agent))
+                    if seen.notes.iter().any(|(by, _)| *by == agent) =>
+                {
+                    let new = breakpoint.answers(state);
+                    let old = self.answers.insert(*number, new.clone()).unwrap_or_default();
+                    let changed = (old != new).then(|| {
+                        let (query, old, new) = (formula_text(query), summary(&old), summary(&new));
+                        Hit {
+                            deed: format!("now answers {query} with {new} (was {old})"),
+                            ..Hit::of(agent, &Note::Committing)
+                        }
+                    });
+                    changed.and_then(|hit| {
+                        breakpoint.confirm(hit, living(state, agent), &Vec::new(), state)
+                    })
+                }
+                _ => breakpoint.find_in(seen, state),
+            };
+            hits.extend(hit.map(|hit| Hit { breakpoint: Some(*number), ..hit }));
+        }
+        hits
+    }
+}

@@ -1,0 +1,121 @@
+//! Running until something happens, forwards or backwards.
+
+use super::breakpoints::{Breakpoints, Hit};
+use super::{Observed, Pause, Session};
+use crate::agent::notes::Note;
+use crate::runtime::{Bounds, Listener};
+use crate::term::Symbol;
+
+const FIRST_WINDOW: u64 = 256;
+
+pub(crate) enum Stop {
+    Paused(Pause),
+    Hit(Vec<Hit>),
+}
+
+/// Decides, round by round, whether a run has got where the user wants it.
+pub(crate) type Aim<'a> = &'a mut dyn FnMut(&Observed) -> Option<Hit>;
+
+/// The aim of `:next`, or with `leaves_plan` of `:finish`. With no intention given, it follows
+/// the first of the agent's to take a step.
+pub(crate) fn stride(
+    agent: Symbol,
+    mut followed: Option<u32>,
+    leaves_plan: bool,
+) -> impl FnMut(&Observed) -> Option<Hit> {
+    let mut deepest = None;
+    move |seen| {
+        let mut notes = seen.notes.iter().filter(|(by, _)| *by == agent);
+        notes.find_map(|(_, note)| match note {
+            Note::Step { intention, depth, .. }
+                if *followed.get_or_insert(*intention) == *intention =>
+            {
+                match deepest {
+                    Some((most, round)) if *depth <= most && seen.round > round => {
+                        return Some(Hit::ahead_of(agent, note));
+                    }
+                    Some(_) => {}
+                    None => deepest = Some((depth - usize::from(leaves_plan), seen.round)),
+                }
+                None
+            }
+            Note::Ended(intention) if followed == Some(*intention) => Some(Hit {
+                deed: format!("has ended intention {intention}"),
+                ..Hit::of(agent, note)
+            }),
+            _ => None,
+        })
+    }
+}
+
+impl Session {
+    /// Runs until a bound, a breakpoint or the aim. With `leaving`, the first round is not held
+    /// up by a breakpoint on a line, since the session has stopped there already.
+    pub(crate) fn run_to_stop(
+        &mut self,
+        bounds: Bounds,
+        breakpoints: &Breakpoints,
+        mut aim: Option<Aim>,
+        mut leaving: bool,
+        listener: Listener,
+    ) -> Stop {
+        if breakpoints.by_number.is_empty() && aim.is_none() {
+            return Stop::Paused(self.run(bounds, listener));
+        }
+        let (focus, mut lookout) = (breakpoints.focus(), breakpoints.lookout(self.state()));
+        while self.round() < bounds.round {
+            let mut hits = Vec::new();
+            let pause = self.observe(bounds.time, &focus, listener, |seen, state| {
+                hits = lookout.hits(seen, state);
+                hits.retain(|hit| !(leaving && hit.is_ahead));
+                if !hits.iter().any(|hit| hit.is_ahead) {
+                    hits.extend(aim.as_mut().and_then(|aim| aim(seen)));
+                }
+                let is_early = hits.iter().any(|hit| hit.is_ahead);
+                hits.retain(|hit| hit.is_ahead == is_early);
+                !is_early
+            });
+            match pause {
+                _ if !hits.is_empty() => return Stop::Hit(hits),
+                Some(pause) => return Stop::Paused(pause),
+                None => leaving = false,
+            }
+        }
+        Stop::Paused(Pause::Arrived)
+    }
+
+    /// Goes back to the latest stop at a breakpoint, or else to the start.
+    pub(crate) fn run_backwards(&mut self, breakpoints: &Breakpoints) -> Stop {
+        let (present, first, focus) = (self.round(), self.first_round(), breakpoints.focus());
+        let (mut last, mut window) = (present, FIRST_WINDOW);
+        while last > first && !breakpoints.by_number.is_empty() {
+            let from = last.saturating_sub(window).max(first);
+            let mut latest: Option<(u64, Vec<Hit>)> = None;
+            let whole = self.visit(from, |past| {
+                let mut lookout = breakpoints.lookout(past.state());
+                past.replay(last, &focus, |seen, state| {
+                    for hit in lookout.hits(seen, state) {
+                        let round = seen.round - u64::from(hit.is_ahead);
+                        match &mut latest {
+                            _ if round >= present => {}
+                            Some((known, hits)) if *known == round => hits.push(hit),
+                            Some((known, _)) if *known > round => {}
+                            _ => latest = Some((round, vec![hit])),
+                        }
+                    }
+                })
+            });
+            match latest {
+                _ if whole != Some(true) => return Stop::Paused(Pause::Interrupted),
+                Some((round, hits)) => {
+                    return match self.go_to(round, &mut drop) {
+                        Pause::Interrupted => Stop::Paused(Pause::Interrupted),
+                        _ => Stop::Hit(hits),
+                    };
+                }
+                None => (last, window) = (from, window.saturating_mul(2)),
+            }
+        }
+        Stop::Paused(self.go_to(first, &mut drop))
+    }
+}

@@ -1,0 +1,121 @@
+//! What a user points at in a run, to stop there or to ask why.
+
+use std::fmt;
+
+use super::ask::{Values, named_variables, values_of};
+use super::inspect::{formula_text, matched};
+use crate::agent::notes::Note;
+use crate::diagnostic::Diagnostic;
+use crate::syntax::{parse_term, parse_trigger};
+use crate::term::{Form, StepKind, Term, TriggerKind, sym};
+
+#[derive(Clone)]
+pub(crate) enum Subject {
+    Event(TriggerKind, Term),
+    /// An internal action, or one in the world.
+    Action(Term),
+    /// The sending of a message with this content.
+    Message(Term),
+    /// A failure with this `error(...)`.
+    Failure(Term),
+    /// A decision with this number or this winner.
+    Decision(Term),
+    /// A belief or a query, which is about the present and matches no note.
+    Formula(Term),
+    /// Any step.
+    Step,
+}
+
+impl Subject {
+    pub(crate) fn parse(text: &str) -> Result<Subject, Diagnostic> {
+        let text = text.trim().trim_end_matches('.');
+        let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let pattern = || match rest.trim() {
+            "" => Ok(Term::Variable(0, sym::ANONYMOUS)),
+            rest => parse_term(rest),
+        };
+        let event = |text: &str| {
+            let trigger = parse_trigger(text)?;
+            let parts = trigger.as_trigger().map(|(kind, it)| Subject::Event(kind, it.clone()));
+            parts.ok_or_else(|| Diagnostic::error(format!("`{text}` is not an event")))
+        };
+        match (word, word.chars().next()) {
+            (_, None) => Ok(Subject::Step),
+            ("action", _) => pattern().map(Subject::Action),
+            ("message", _) => pattern().map(Subject::Message),
+            ("failure", _) => pattern().map(Subject::Failure),
+            ("decision", _) => pattern().map(Subject::Decision),
+            ("belief", _) if !rest.is_empty() => pattern().map(Subject::Formula),
+            (_, Some('!')) => event(&format!("+!{}", text.trim_start_matches('!'))),
+            (_, Some('+' | '-' | '^')) => event(text),
+            (_, Some('?')) => parse_term(&text[1..]).map(Subject::Formula),
+            _ => parse_term(text).map(|term| match term.form() {
+                Some(Form::Action) => Subject::Action(term),
+                _ => Subject::Formula(term),
+            }),
+        }
+    }
+
+    /// The values of the pattern's variables, if the note is about this subject.
+    pub(super) fn matches(&self, note: &Note) -> Option<Values> {
+        match (self, note) {
+            (Subject::Event(wanted, pattern), Note::Raised { kind, literal, .. })
+                if wanted == kind =>
+            {
+                values_for(pattern, literal)
+            }
+            (Subject::Action(pattern), Note::Acted(action)) => values_for(pattern, action),
+            (Subject::Action(pattern), Note::Step { plan, index, operand, .. })
+                if plan.steps[*index as usize].kind == StepKind::Do
+                    && operand.form() == Some(Form::Action)
+                    && !pattern.is_variable() =>
+            {
+                values_for(pattern, operand)
+            }
+            (Subject::Message(pattern), Note::Sent(_, message)) => {
+                let by_performative = pattern.as_atom() == Some(message.performative);
+                values_for(pattern, &message.content).or(by_performative.then(Vec::new))
+            }
+            (Subject::Failure(pattern), Note::Failed { fault, .. }) => {
+                values_for(pattern, &fault.error().into())
+            }
+            (Subject::Decision(pattern), Note::Decided(record)) => {
+                let by_number = pattern.as_number() == Some(record.id.into());
+                values_for(pattern, record.winner()).or(by_number.then(Vec::new))
+            }
+            (Subject::Step, Note::Step { .. }) => Some(Vec::new()),
+            _ => None,
+        }
+    }
+}
+
+fn values_for(pattern: &Term, term: &Term) -> Option<Values> {
+    if pattern.is_literal() && pattern.functor() != term.functor() {
+        return None;
+    } else if pattern.as_atom().is_some() && pattern.functor() == term.functor() {
+        return Some(Vec::new());
+    }
+    let variables = named_variables(pattern);
+    let with_list = |term: &Term, list| Term::compound("with", [term.clone(), list]);
+    let any_list = Term::Variable(u32::MAX, sym::ANONYMOUS);
+    let pattern = with_list(pattern, Term::list(variables.iter().cloned()));
+    Some(values_of(&variables, &matched(&pattern, &with_list(term, any_list))?.args()[1]))
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut kind_of = |name: &str, pattern: &Term| match pattern {
+            Term::Variable(..) => write!(f, "any {name}"),
+            _ => write!(f, "the {name} {}", pattern.brief()),
+        };
+        match self {
+            Subject::Action(pattern) => kind_of("action", pattern),
+            Subject::Message(pattern) => kind_of("message", pattern),
+            Subject::Failure(pattern) => kind_of("failure", pattern),
+            Subject::Decision(pattern) => kind_of("decision", pattern),
+            Subject::Event(kind, pattern) => write!(f, "{}{}", kind.prefix(), pattern.brief()),
+            Subject::Formula(formula) => f.write_str(&formula_text(formula)),
+            Subject::Step => f.write_str("any step"),
+        }
+    }
+}

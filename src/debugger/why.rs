@@ -1,0 +1,281 @@
+//! Answering "why" by replaying ever more of the past.
+
+use std::rc::Rc;
+
+use triomphe::Arc;
+
+use super::ask::{Witness, error_of, values_text};
+use super::causes::{Causes, Happening, Link, Origin};
+use super::inspect::{event_text, fits, formula_text, heading, line_of};
+use super::reasons::Reasons;
+use super::subject::Subject;
+use super::{DecisionView, Session};
+use crate::agent::Plan;
+use crate::agent::notes::{CloseUp, Focus, Note};
+use crate::diagnostic::Diagnostic;
+use crate::term::{Form, Symbol, Term, TriggerKind};
+
+const FIRST_WINDOW: u64 = 256;
+const WINDOW_GROWTH: u64 = 8;
+/// Once a replay has seen this many happenings, a longer one is not worth the start of a chain.
+const ENOUGH: u64 = 500_000;
+const MOST_PLANS_SHOWN: usize = 30;
+
+/// Whose past to look in: this agent's, or if `only` is false and it has nothing, anybody's.
+#[derive(Clone, Copy)]
+pub(crate) struct Whose {
+    pub agent: Symbol,
+    pub only: bool,
+}
+
+fn interrupted() -> Diagnostic {
+    Diagnostic::error("the search was interrupted")
+}
+
+impl Session {
+    /// The latest happening that passes a test, with its causes.
+    fn search(
+        &mut self,
+        whose: Whose,
+        test: impl Fn(&Happening) -> bool,
+    ) -> Result<Option<Rc<Link>>, Diagnostic> {
+        let (first, mut last, mut window) = (self.first_round(), self.round(), FIRST_WINDOW);
+        loop {
+            let from = last.saturating_sub(window).max(first);
+            let (mut own, mut other) = (None, None);
+            let mut reader = |link: &Rc<Link>| match link.happening.agent == whose.agent {
+                true if test(&link.happening) => own = Some(link.clone()),
+                false if !whose.only && test(&link.happening) => other = Some(link.clone()),
+                _ => {}
+            };
+            let count = self.visit(from, |past| {
+                let mut causes = Causes::new(past.state(), &mut reader);
+                let focus = Focus::default();
+                let whole = past
+                    .replay(last, &focus, |seen, state| causes.follow(seen, state, &mut reader));
+                whole.then(|| causes.count())
+            });
+            let count = count.flatten().ok_or_else(interrupted)?;
+            let is_settled = |link: &Rc<Link>| link.origin() != Origin::Earlier || count > ENOUGH;
+            if from == first || own.as_ref().is_some_and(is_settled) {
+                return Ok(own.or(other));
+            }
+            last = own.map_or(last, |link| link.happening.round);
+            window = window.saturating_mul(WINDOW_GROWTH);
+        }
+    }
+
+    /// Explains the latest happening that fits a subject, or a belief as it now stands.
+    pub(crate) fn why(
+        &mut self,
+        subject: &Subject,
+        whose: Whose,
+    ) -> Result<Vec<String>, Diagnostic> {
+        if let Subject::Formula(formula) = subject {
+            return self.why_believed(formula, whose);
+        }
+        let is_choice = |it: &Happening| match (subject, &it.note) {
+            (Subject::Event(wanted, pattern), Note::Selected { kind, literal, .. }) => {
+                wanted == kind && fits(pattern, literal)
+            }
+            _ => false,
+        };
+        match self.search(whose, |it| subject.matches(&it.note).is_some() || is_choice(it))? {
+            Some(link) => self.explain(&link),
+            None => Ok(vec![format!("{subject} has not happened {}", self.span_searched(whose))]),
+        }
+    }
+
+    fn span_searched(&self, whose: Whose) -> String {
+        let place = if whose.only { format!("in {} ", whose.agent) } else { String::new() };
+        format!("{place}between rounds {} and {}", self.first_round(), self.round())
+    }
+
+    fn explain(&mut self, link: &Link) -> Result<Vec<String>, Diagnostic> {
+        let Happening { round, agent, note, .. } = &*link.happening;
+        let mut lines = Vec::new();
+        match note {
+            Note::Selected { kind, literal, .. } => {
+                lines.push(format!(
+                    "{agent} took up {} in round {round}:",
+                    event_text(*kind, literal)
+                ));
+                self.explain_choice(&link.happening, &mut lines)?;
+            }
+            Note::Decided(record) => {
+                lines.push(format!("decision {} of {agent}, made in round {round}:", record.id));
+                lines.extend(DecisionView::of(record).lines());
+            }
+            Note::Raised { kind, literal, .. } if kind.is_goal() => lines.push(format!(
+                "{agent} has not chosen a plan for {} yet",
+                event_text(*kind, literal)
+            )),
+            _ => {}
+        }
+        lines.push("how it came about, latest first:".to_owned());
+        lines.extend(link.story());
+        Ok(lines)
+    }
+
+    /// Replays the round of a choice with a close look at each context that was tested.
+    fn explain_choice(
+        &mut self,
+        choice: &Happening,
+        lines: &mut Vec<String>,
+    ) -> Result<(), Diagnostic> {
+        let Note::Selected { kind, literal, plan: chosen, intention, .. } = &choice.note else {
+            return Ok(());
+        };
+        let focus = Focus { contexts_of: Some(choice.agent), ..Focus::default() };
+        let look = |past: &mut Session| {
+            let library =
+                past.state().agent_named(choice.agent.as_str()).map(|it| it.library.clone());
+            past.replay(choice.round, &focus, |seen, state| {
+                let mut tested: Vec<&CloseUp> = Vec::new();
+                for (_, note) in seen.notes.iter().filter(|(agent, _)| *agent == choice.agent) {
+                    match note {
+                        Note::CloseUp(close_up) => tested.push(close_up),
+                        Note::Selected { intention: own, .. } if own == intention => break,
+                        Note::Selected { .. } => tested.clear(),
+                        _ => {}
+                    }
+                }
+                let library = tested.first().map(|it| &it.agent.library).or(library.as_ref().ok());
+                let relevant = library.zip(literal.predicate());
+                let relevant =
+                    relevant.map_or(&[][..], |(library, key)| library.candidates(*kind, &key));
+                // Sub-plans are tried before those of the library.
+                let is_sub_plan =
+                    |plan: &&Arc<Plan>| !relevant.iter().any(|it| Arc::ptr_eq(it, plan));
+                let plans: Vec<_> =
+                    tested.iter().map(|it| &it.plan).filter(is_sub_plan).chain(relevant).collect();
+                list_plans(&plans, &tested, chosen.as_ref(), state, lines);
+            })
+        };
+        self.visit(choice.round - 1, look).filter(|whole| *whole).map(drop).ok_or_else(interrupted)
+    }
+
+    fn why_believed(&mut self, formula: &Term, whose: Whose) -> Result<Vec<String>, Diagnostic> {
+        let (state, name, mut lines) = (self.state(), whose.agent, Vec::new());
+        let witness = Witness { agent: state.agent_named(name.as_str())?, state };
+        let mut reasons = Reasons { witness, lines: &mut lines };
+        // A bare name stands for that name with any arguments.
+        let mut named = witness.agent.beliefs.predicates().into_iter();
+        let formula =
+            &match named.find(|key| Some(key.functor) == formula.as_atom() && !key.negated) {
+                Some(key) => Term::compound(
+                    key.functor,
+                    (0..key.arity).map(|slot| Term::Variable(slot, "_".into())),
+                ),
+                None => formula.clone(),
+            };
+        let answer = witness.first(formula, formula).map_err(|fault| error_of(&fault))?;
+        let (is_literal, text) = (formula.form() == Some(Form::Literal), formula_text(formula));
+        match answer {
+            Some(answer) if is_literal && reasons.fact_for(&answer).is_some() => {
+                let fact = reasons.fact_for(&answer).unwrap_or_default();
+                return self.why_held(&answer, &fact, name);
+            }
+            Some(answer) => {
+                reasons.lines.push(format!("{name} can prove {}:", formula_text(&answer)));
+                reasons.prove(&answer, 1);
+                return Ok(lines);
+            }
+            None => reasons.lines.push(format!("{name} does not believe {text}:")),
+        }
+        if !is_literal {
+            reasons.refute(formula, "", 1, 0);
+            return Ok(lines);
+        }
+        reasons.refute_literal(formula, 1, 0);
+        let subjects = [
+            Subject::Event(TriggerKind::Removed, formula.clone()),
+            Subject::Event(TriggerKind::Added, formula.clone()),
+            Subject::Action(formula.clone()),
+        ];
+        let found =
+            self.search(whose, |it| subjects.iter().any(|one| one.matches(&it.note).is_some()))?;
+        let Some(link) = found else {
+            lines.push(format!("it has neither come nor gone {}", self.span_searched(whose)));
+            return Ok(lines);
+        };
+        let Happening { round, agent, note, .. } = &*link.happening;
+        match note {
+            Note::Raised { kind, literal, .. } => {
+                let verb = if *kind == TriggerKind::Added { "came to" } else { "went from" };
+                lines.push(format!("{} {verb} {agent} in round {round}:", literal.brief()));
+                lines.extend(link.story());
+                Ok(lines)
+            }
+            _ => self.explain(&link),
+        }
+    }
+
+    fn why_held(
+        &mut self,
+        answer: &Term,
+        fact: &Term,
+        agent: Symbol,
+    ) -> Result<Vec<String>, Diagnostic> {
+        let arrival = Subject::Event(TriggerKind::Added, answer.clone());
+        let is_it = |it: &Happening| match &it.note {
+            Note::Raised { literal, .. } if literal.args().len() != answer.args().len() => false,
+            note => matches!(note, Note::Created(_)) || arrival.matches(note).is_some(),
+        };
+        let opening = format!("{agent} believes {}", fact.brief());
+        Ok(match (self.search(Whose { agent, only: true }, is_it)?, self.first_round()) {
+            (Some(link), _) if link.happening.round > 0 => {
+                let opening = format!("{opening} since round {}:", link.happening.round);
+                [opening].into_iter().chain(link.story()).collect()
+            }
+            (_, 0) => vec![format!("{opening} since round 0: it is an initial belief")],
+            (_, first) => vec![format!("{opening} since before the checkpoint at round {first}")],
+        })
+    }
+}
+
+/// Says of each plan up to the chosen one why it did not apply.
+fn list_plans(
+    plans: &[&Arc<Plan>],
+    tested: &[&CloseUp],
+    chosen: Option<&Arc<Plan>>,
+    state: &crate::runtime::State,
+    lines: &mut Vec<String>,
+) {
+    // An agent that is made again in a replay has plans of its own, from the same source.
+    let is_chosen = |plan: &Plan| chosen.is_some_and(|chosen| chosen.source == plan.source);
+    let earlier = plans.iter().take_while(|plan| !is_chosen(plan)).count();
+    let mut untold = 0;
+    for (index, plan) in plans.iter().enumerate().take(earlier + 1) {
+        let close_up = tested.iter().find(|it| Arc::ptr_eq(&it.plan, plan));
+        if close_up.is_none() && earlier > MOST_PLANS_SHOWN {
+            untold += 1;
+            continue;
+        }
+        let place = plan.source.place().map(|place| format!(" at {}", line_of(place)));
+        let verdict = if index == earlier { "chosen" } else { "passed over" };
+        lines.push(format!("  {verdict}: {}{}", heading(plan), place.unwrap_or_default()));
+        let Some(CloseUp { agent, values, context: Some(context), .. }) = close_up else {
+            lines.push("    its trigger does not match".to_owned());
+            continue;
+        };
+        let mut reasons = Reasons { witness: Witness { agent, state }, lines };
+        if index < earlier {
+            reasons.refute(context, &values_text(values), 2, 0);
+        } else if *context != Term::TRUE
+            && let Ok(Some(instance)) = reasons.witness.first(context, context)
+        {
+            lines.push(format!("    since {}", formula_text(&instance)));
+        }
+    }
+    if untold > 0 {
+        lines.push(format!("  passed over: {untold} plans whose triggers do not match"));
+    }
+    match plans.len() - earlier {
+        _ if plans.is_empty() => lines.push("  there is no plan for it".to_owned()),
+        0 => lines.push("  so no plan applied".to_owned()),
+        1 => {}
+        2 => lines.push("  1 later plan was not tried".to_owned()),
+        rest => lines.push(format!("  {} later plans were not tried", rest - 1)),
+    }
+}
