@@ -8,8 +8,8 @@ use tertulia::environment::{Context, Environment, Round, Setup, WorldKind};
 use tertulia::{Diagnostic, Project, Simulation, Symbol, Term};
 
 const MOVERS: usize = 10;
-const MOVES: usize = 5_000;
-const REPEATS: usize = 5;
+const MOVES: usize = 2_000;
+const REPEATS: usize = 3;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Walk;
