@@ -260,8 +260,9 @@ impl Generator {
                 let branches = self.several(2, 3, |this| {
                     format!("({})", this.several(1, 3, |this| this.print(scope)).join("; "))
                 });
-                branches.join(&self.pick(&[" |&| ", " ||| "]))
+                branches.join(" |&| ")
             }
+            13 if !self.atomic && self.below(4) == 0 => "!!race".into(),
             _ => self.print(scope),
         }
     }
@@ -300,6 +301,11 @@ impl Generator {
             self.several(1, 3, |this| format!("!g{}({},_).", this.below(2), this.below(4))),
         );
         lines.push("+!down(0,A,A).\n+!down(N,A,R) <- !down(N-1,A+N,R).".into());
+        // Jason silently drops an intention that fails after a `|||`, so nothing fails after one.
+        let branches = self.several(2, 3, |this| {
+            format!("({})", this.several(1, 3, |this| this.print(nothing)).join("; "))
+        });
+        lines.push(format!("+!race <- {}; {}.", branches.join(" ||| "), self.print(nothing)));
         for level in 0..LEVELS {
             let goal = format!("g{level}(In,Out)");
             lines.extend(self.several(0, 2, |this| {
@@ -314,10 +320,18 @@ impl Generator {
                     "-!{goal}[error(E)] <- .print(\"= \", failed({level},In,E)); Out = 0."
                 ));
             }
+            // Jason also drops one that fails in a plan for a belief that has a plan for its removal.
             lines.extend(self.several(0, 2, |this| {
-                let (trigger, guarded) =
-                    (format!("{}d{level}(In)", this.pick(&["+", "-"])), this.below(2) == 0);
-                this.plan(&trigger, level, guarded)
+                if level % 2 == 0 {
+                    let guarded = this.below(2) == 0;
+                    return this.plan(&format!("+d{level}(In)"), level, guarded);
+                }
+                let scope = &Scope { numbers: vec!["In".into()], ..Scope::default() };
+                let sign = this.pick(&["+", "-"]);
+                format!(
+                    "{sign}d{level}(In) <- {}.",
+                    this.several(1, 3, |this| this.print(scope)).join("; ")
+                )
             }));
         }
         lines

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Agent, Frame, IntentionRef, Turn};
 use crate::diagnostic::{Place, nearest};
 use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Host, Limits, Rule};
-use crate::term::{Args, Symbol, Term};
+use crate::term::{Symbol, Term};
 
 /// One entry of the registry, which also feeds `check`, the REPL and the reference page.
 #[derive(Clone)]
@@ -200,7 +200,7 @@ impl Host for Asker<'_, '_> {
                 "`{name}` can only be a step of a plan's body"
             )));
         }
-        let mut args = Args::new();
+        let mut args = Term::blanks(term.args().len());
         bindings.resolve_into(term.args(), base, &mut args)?;
         let Asker { agent, turn, running } = self;
         (action.run)(&mut Call {

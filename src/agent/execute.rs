@@ -394,7 +394,9 @@ impl Agent {
     pub(super) fn go_on(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
         // As in Jason, the step after an atomic plan still comes before any other intention's.
         let in_focus = intention.atomic_frames > 0;
-        intention.state = State::Ready;
+        if !matches!(intention.state, State::Ready) {
+            intention.state = State::Ready;
+        }
         loop {
             match intention.frames.last() {
                 _ if intention.frames.len() <= intention.inherited as usize => {
@@ -423,24 +425,27 @@ impl Agent {
             None,
         );
         self.stirred = true;
-        if let Some(frame) = self
-            .pop_frame(intention)
-            .filter(|frame| !frame.is_inline() && !intention.frames.is_empty())
-        {
-            intention.machine.bindings.release(frame.floor, frame.trail, None);
+        let Some((frame, callers)) = intention.frames.split_last() else { return };
+        let (floor, trail, has_caller) =
+            (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
+        self.pop_frame(intention);
+        if has_caller {
+            intention.machine.bindings.release(floor, trail, None);
         }
     }
 
     #[inline(always)]
-    pub(super) fn pop_frame(&mut self, intention: &mut Intention) -> Option<Frame> {
-        let frame = intention.pop();
+    pub(super) fn pop_frame(&mut self, intention: &mut Intention) {
+        intention.pop();
         if let Some(rare) = &mut intention.rare {
             let depth = intention.frames.len() as u32;
             while let Some((_, timer)) = rare.deadlines.pop_if(|(index, _)| *index >= depth) {
                 self.cancel_timer(timer);
             }
+            while rare.atomic_handlers.pop_if(|index| *index >= depth).is_some() {
+                intention.atomic_frames -= 1;
+            }
         }
-        frame
     }
 }
 

@@ -238,11 +238,17 @@ impl Agent {
             return self.retire(intention, turn);
         };
         self.note_states(&intention, index + 1, &["failed", "finished"], None);
+        let atomic_frames = intention.atomic_frames;
         while intention.frames.len() > index + 1 {
             self.pop_frame(&mut intention);
         }
         self.note_states(&intention, index, &["failed"], None);
-        let Some(frame) = self.pop_frame(&mut intention) else { return };
+        let frame = intention.frames[index].clone();
+        self.pop_frame(&mut intention);
+        if intention.atomic_frames < atomic_frames {
+            intention.atomic_frames += 1;
+            intention.rare.get_or_insert_default().atomic_handlers.push(index as u32);
+        }
         let event = Posted {
             kind: frame.plan.kind,
             literal: frame.goal.clone(),

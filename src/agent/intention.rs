@@ -109,6 +109,8 @@ pub(super) struct Rare {
     pub branches: Vec<Branch>,
     /// The index of each frame with a `hard_deadline`, and its timer.
     pub deadlines: Vec<(u32, TimerKey)>,
+    /// The index of each failure handler that is atomic because a plan that it replaces was.
+    pub atomic_handlers: Vec<u32>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -145,16 +147,16 @@ impl Intention {
 
     /// Takes the top frame off with its loops. Its cells are the caller's business.
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<Frame> {
+    pub(super) fn pop(&mut self) {
         while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {
             self.machine.commit(open.search);
         }
-        let frame = self.frames.pop()?;
-        if self.frames.len() >= self.inherited as usize {
-            self.atomic_frames -= u32::from(frame.plan.atomic);
+        let Some((frame, below)) = self.frames.split_last() else { return };
+        if frame.plan.atomic && below.len() >= self.inherited as usize {
+            self.atomic_frames -= 1;
         }
         self.scoped_frames -= u32::from(frame.plan.scope.is_some());
-        Some(frame)
+        self.frames.truncate(below.len());
     }
 
     /// Moves the top frame past its current step.

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, nearest};
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
-pub(crate) use storage::{STDLIB, is_folder, list, read};
+pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, is_folder, list, read};
 pub(crate) use write::{cannot_write, check_replaceable, replace};
 
 /// A decoded text with LF line ends, and the name that messages call it by.
@@ -44,6 +44,7 @@ struct Memory {
     /// What each name, asked for beside some file, turned out to be.
     found: BTreeMap<(String, Option<String>), Arc<str>>,
     nesting_limit: Option<usize>,
+    size_limit: Option<usize>,
 }
 
 impl Clone for Files {
@@ -175,8 +176,9 @@ impl Files {
         self.memory().nesting_limit
     }
 
-    pub(crate) fn set_nesting_limit(&self, limit: usize) {
-        self.memory().nesting_limit = Some(limit);
+    pub(crate) fn set_limits(&self, size: usize, nesting: usize) {
+        let mut memory = self.memory();
+        (memory.size_limit, memory.nesting_limit) = (Some(size), Some(nesting));
     }
 
     fn memory(&self) -> MutexGuard<'_, Memory> {
@@ -207,7 +209,10 @@ impl Files {
             return Ok(Some(SourceFile { name: name.into(), text }));
         }
         let unreadable = |error| Diagnostic::error(format!("cannot read `{name}`: {error}"));
-        let Some(bytes) = read(name).map_err(unreadable)? else { return Ok(None) };
+        let most = self.memory().size_limit.unwrap_or(DEFAULT_SIZE_LIMIT) as u64;
+        let Some(bytes) = storage::read_at_most(name, most).map_err(unreadable)? else {
+            return Ok(None);
+        };
         let text = decode::decode(bytes).map_err(|kind| {
             Diagnostic::error(format!("`{name}` is not text: it is {kind}"))
                 .help("save it as plain text; a table, as CSV")

@@ -17,7 +17,7 @@ static BUNDLES: [(&str, Dir); 2] = [
 ];
 
 /// The most that one source file may hold.
-const MAX_BYTES: u64 = 1 << 30;
+pub(crate) const DEFAULT_SIZE_LIMIT: usize = 1_000_000_000;
 
 fn bundled(path: &str) -> Option<(&'static Dir<'static>, &str)> {
     let (root, rest) = path.split_once('/').unwrap_or((path, ""));
@@ -58,6 +58,10 @@ pub(crate) fn list(folder: &str) -> Vec<String> {
 
 /// The file's bytes, or `None` if there is no such file.
 pub(crate) fn read(path: &str) -> io::Result<Option<Vec<u8>>> {
+    read_at_most(path, DEFAULT_SIZE_LIMIT as u64)
+}
+
+pub(super) fn read_at_most(path: &str, most: u64) -> io::Result<Option<Vec<u8>>> {
     if let Some((bundle, rest)) = bundled(path) {
         return Ok(bundle.get_file(rest).map(|file| file.contents().to_vec()));
     }
@@ -68,15 +72,16 @@ pub(crate) fn read(path: &str) -> io::Result<Option<Vec<u8>>> {
         Err(error) if on_disk(path).exists() => return Err(error),
         Err(_) => return Ok(None),
     };
-    let too_big = || io::Error::other("it is over the limit of 1 GiB for a source file");
+    let too_big =
+        || io::Error::other(format!("it is over the limit `source_size` of {most} bytes"));
     let size = file.metadata()?.len();
-    if size > MAX_BYTES {
+    if size > most {
         return Err(too_big());
     }
     let mut bytes = Vec::with_capacity(size as usize);
     // A pipe or a device does not tell its size.
-    match file.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 {
-        MAX_BYTES => Err(too_big()),
+    match file.take(most.saturating_add(1)).read_to_end(&mut bytes)? as u64 {
+        read if read > most => Err(too_big()),
         _ => Ok(Some(bytes)),
     }
 }

@@ -93,29 +93,40 @@ impl<'a> Resolver<'a> {
     }
 
     fn instance(self, literal: &Compound, base: u32, depth: u32) -> Result<Compound, Fault> {
-        literal.instance(|arg, args| self.push(arg, base, depth + 1, args))
+        literal.instance(|blanks| self.fill(literal.args(), base, depth + 1, blanks))
     }
 
     fn args(self, patterns: &[Term], base: u32, depth: u32) -> Result<Args, Fault> {
-        let mut args = Args::new();
-        patterns.iter().try_for_each(|pattern| self.push(pattern, base, depth + 1, &mut args))?;
+        let mut args = Term::blanks(patterns.len());
+        self.fill(patterns, base, depth + 1, &mut args)?;
         Ok(args)
     }
 
-    /// Each arm stores its own value: a term that is handed on through memory stalls the processor.
     #[inline(always)]
-    fn push(self, term: &Term, base: u32, depth: u32, args: &mut Args) -> Result<(), Fault> {
-        match follow(self.cells, term, base) {
-            (Term::Number(value), _) => args.push(Term::Number(*value)),
-            (Term::Atom(name), _) => args.push(Term::Atom(*name)),
-            (Term::Variable(slot, name), base) => args.push(Term::Variable(base + slot, *name)),
-            (Term::Compound(compound), inner) if matches!(compound.form(), Form::Arithmetic(_)) => {
-                match quick_arithmetic(self.cells, compound, inner, depth) {
-                    Some(value) => args.push(Term::Number(value)),
-                    None => args.push(self.term(term, base, depth)?),
+    fn fill(
+        self,
+        patterns: &[Term],
+        base: u32,
+        depth: u32,
+        blanks: &mut [Term],
+    ) -> Result<(), Fault> {
+        for (term, blank) in patterns.iter().zip(blanks) {
+            match follow(self.cells, term, base) {
+                (Term::Number(value), _) => blank.fill(Term::Number(*value)),
+                (Term::Atom(name), _) => blank.fill(Term::Atom(*name)),
+                (Term::Variable(slot, name), base) => {
+                    blank.fill(Term::Variable(base + slot, *name))
                 }
+                (Term::Compound(compound), inner)
+                    if matches!(compound.form(), Form::Arithmetic(_)) =>
+                {
+                    match quick_arithmetic(self.cells, compound, inner, depth) {
+                        Some(value) => blank.fill(Term::Number(value)),
+                        None => blank.fill(self.term(term, base, depth)?),
+                    }
+                }
+                _ => blank.fill(self.term(term, base, depth)?),
             }
-            _ => args.push(self.term(term, base, depth)?),
         }
         Ok(())
     }
@@ -183,16 +194,15 @@ impl Bindings {
         }
     }
 
-    /// Resolves each pattern onto the end of `args`.
+    /// Resolves each pattern into one of [`Term::blanks`].
     #[inline(always)]
     pub(crate) fn resolve_into(
         &self,
         patterns: &[Term],
         base: u32,
-        args: &mut Args,
+        blanks: &mut [Term],
     ) -> Result<(), Fault> {
-        let resolver = Resolver { cells: &self.cells, thorough: true };
-        patterns.iter().try_for_each(|pattern| resolver.push(pattern, base, 0, args))
+        Resolver { cells: &self.cells, thorough: true }.fill(patterns, base, 0, blanks)
     }
 
     /// Like [`Bindings::resolve`], but a calculation that is in error stays as it is.

@@ -473,23 +473,22 @@ impl Bindings {
         base: u32,
         slots: u32,
     ) -> (u32, usize) {
-        let fresh = self.len();
+        let fresh = self.allocate(slots);
         let mut taken = 0;
-        for (parameter, argument) in head.iter().zip(given) {
+        for ((parameter, argument), cell) in
+            head.iter().zip(given).zip(&self.cells[fresh as usize..])
+        {
             if !matches!(parameter, Term::Variable(slot, _) if *slot == taken) {
                 break;
             }
             match follow(&self.cells, argument, base) {
-                (&Term::Number(value), _) => self.cells.push(Term::Number(value).into()),
-                (&Term::Atom(name), _) => self.cells.push(Term::Atom(name).into()),
-                (&Term::Variable(slot, name), base) => {
-                    self.cells.push(Term::Variable(base + slot, name).into())
-                }
+                (&Term::Number(value), _) => set(cell, Term::Number(value)),
+                (&Term::Atom(name), _) => set(cell, Term::Atom(name)),
+                (&Term::Variable(slot, name), base) => set(cell, Term::Variable(base + slot, name)),
                 _ => break,
             }
             taken += 1;
         }
-        self.allocate(slots - taken);
         (fresh, taken as usize)
     }
 

@@ -19,7 +19,7 @@ pub(crate) type Programs = IndexMap<String, Arc<Program>>;
 /// Loads each source once, and reports the errors of all.
 pub(crate) fn load_programs(setup: &Setup) -> Result<Programs, Vec<Diagnostic>> {
     let limits = limits(setup).map_err(|error| vec![error])?;
-    setup.files.set_nesting_limit(limits[Limit::SourceNesting]);
+    setup.files.set_limits(limits[Limit::SourceSize], limits[Limit::SourceNesting]);
     let mut programs = Programs::new();
     let mut errors = Vec::new();
     for group in &setup.agents {

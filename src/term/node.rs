@@ -104,6 +104,22 @@ impl Term {
         Term::Compound(Compound(Arc::new(node)))
     }
 
+    /// Room for arguments, each `Nil` until it is given its value with [`Term::fill`].
+    #[inline(always)]
+    pub(crate) fn blanks(count: usize) -> Args {
+        match count {
+            0..=4 => Args::from_buf_and_len([const { Term::Nil }; 4], count),
+            _ => Args::from_elem(Term::Nil, count),
+        }
+    }
+
+    /// Overwrites a blank. Unlike a push or an assignment this is two plain stores; a term that
+    /// is put together on the stack and then copied stalls the processor.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, value: Term) {
+        std::mem::forget(std::mem::replace(self, value));
+    }
+
     /// Gives a literal its only annotation, in place if nothing else refers to it.
     #[inline]
     pub(crate) fn sign(&mut self, origin: Symbol) {
@@ -180,14 +196,15 @@ impl Compound {
         self.0.is_unique()
     }
 
-    /// A copy of this literal whose arguments `fill` pushes, one for each of its own. They go straight into the new node, since moving them there afterwards is a large part of posting a goal.
+    /// A copy of this literal whose arguments `fill` writes. They go straight into the new node,
+    /// since moving them there afterwards is a large part of posting a goal.
     #[inline(always)]
     pub(crate) fn instance<E>(
         &self,
-        mut fill: impl FnMut(&Term, &mut Args) -> Result<(), E>,
+        fill: impl FnOnce(&mut [Term]) -> Result<(), E>,
     ) -> Result<Compound, E> {
         let CompoundNode { functor, namespace, place, negated, form, summary, .. } = *self.0;
-        let (annotations, args) = (Annotations::None, Args::new());
+        let (annotations, args) = (Annotations::None, Term::blanks(self.args().len()));
         let mut node = UniqueArc::new(CompoundNode {
             functor,
             namespace,
@@ -198,10 +215,11 @@ impl Compound {
             annotations,
             args,
         });
-        node.annotations.clone_from(&self.0.annotations);
-        for arg in self.args() {
-            fill(arg, &mut node.args)?;
+        match self.annotations() {
+            Annotations::Source(origin) => node.annotations = Annotations::Source(*origin),
+            other => node.annotations.clone_from(other),
         }
+        fill(&mut node.args)?;
         node.summarise();
         Ok(Compound(node.shareable()))
     }

@@ -5,6 +5,7 @@ mod check;
 mod conformance;
 mod experiments;
 mod library;
+mod limits;
 mod madem;
 mod projects;
 mod queries;

@@ -141,3 +141,11 @@ fn random_numbers_are_the_same_on_every_machine() {
     );
     insta::assert_snapshot!(run.stdout);
 }
+
+#[test]
+fn the_profile_counts_work_by_plan_rule_and_agent() {
+    let source = "even(0).\neven(N) :- N > 1 & even(N - 2).\n!count(6).\n+!count(0).\n+!count(N) : even(N) <- .print(N); !count(N - 1).\n+!count(N) <- !count(N - 1).";
+    let run = run_with(&[("a.asl", source)], &["run", "a.asl", "--profile"]);
+    assert_eq!(run.said(), ["6", "4", "2"]);
+    insta::assert_snapshot!(format!("{source}\n\n{}", run.stderr));
+}

@@ -83,3 +83,20 @@ fn a_spawned_goal_can_miss_its_deadline() {
     let plans = "+!g <- .wait(100). -!g[error(E)] <- .print(E).";
     assert_eq!(outcome("!!g[hard_deadline(10)]", plans), "deadline_reached");
 }
+
+#[test]
+fn the_handler_of_an_atomic_plan_is_atomic_too() {
+    let plans = "@[atomic] +!g <- !!other; .fail. -!g <- .print(1); .print(2); .print(3). +!other <- .print(other).";
+    assert_eq!(outcome("!g", plans), "1 / 2 / 3 / other");
+}
+
+#[test]
+fn the_last_of_two_equal_initial_beliefs_keeps_its_place() {
+    assert_eq!(outcome(".findall(X, p(X), L); .print(L)", "p(1). p(2). p(1)."), "[2,1]");
+}
+
+#[test]
+fn failures_that_jason_loses_are_handled() {
+    assert_eq!(outcome(".print(a) ||| .wait(10); .fail", ""), "a / ia_failed");
+    assert_eq!(outcome("+b", "+b <- .fail. -b <- .print(gone)."), "ia_failed");
+}
