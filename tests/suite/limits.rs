@@ -30,7 +30,7 @@ fn each_limit_names_itself_and_the_culprit() {
     assert_names("!g. +!g <- .findall(X, .range(X, 1, 1e9), _).", "variables=1000", ".findall");
     assert_names("!g. +!g <- !g; .print(back).", "goal_depth=1000", "+!g at a.asl:1");
     assert_names("!g. +!g <- !!g; .wait(never).", "intentions=1000", "+!g");
-    assert_names("!g. +!g <- !!g; !!g; !!g; !!g.", "events=1000", "+!g");
+    assert_names("!g. +!g <- .send(a, achieve, [g, g, g]).", "events=1000", "+!g");
     assert_names("!g. +!g <- .send([a, a, a], tell, hi(1)); !g.", "mailbox=1000", "`hi(1)` from a");
     assert_names("!g(0). +!g(N) <- +seen(N); !g(N + 1).", "beliefs=1000", "seen/1");
     assert_names("!g. +!g <- .create_agent(kid); !g.", "agents=100", "kid");

@@ -60,7 +60,7 @@ proptest! {
 fn a_belief_keeps_each_of_many_sources() {
     let run = run_agent(
         "!main.
-         +!main <- for (.range(I, 1, 100)) { +seen[source(I)] }; +seen[late];
+         +!main <- for (.range(I, 1, 100)) { +seen[source(I)] }; +seen[late, source(1)];
             .print(.count(seen[source(_)]), \" \", .count(seen[source(S)] & S > 90));
             for (.range(I, 1, 99)) { -seen[source(I)] }; ?seen[|Left]; .print(Left);
             -seen[source(_)]; .print(.count(seen)).",

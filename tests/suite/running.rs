@@ -121,7 +121,11 @@ fn threads_change_no_conformance_case_or_example() {
         }
     }
     for example in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/agents")).unwrap() {
-        let name = example.unwrap().file_name().into_string().unwrap();
+        let example = example.unwrap();
+        if !example.path().is_dir() {
+            continue;
+        }
+        let name = example.file_name().into_string().unwrap();
         let run = |threads| run_with(&[], &["run", "--example", &name, "--threads", threads]);
         let alone = run("1");
         assert_eq!((alone.status, alone.stderr.as_str()), (0, ""), "{name}");
