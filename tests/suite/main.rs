@@ -16,3 +16,4 @@ mod syntax;
 mod syntax_errors;
 mod testing;
 mod worlds;
+mod layers;
