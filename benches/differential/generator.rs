@@ -285,7 +285,13 @@ impl Generator {
         } else {
             String::new()
         };
-        format!("{label}{trigger}{context} <- {body}{result}.")
+        // What a plan ends with bears on the order of steps.
+        let last = if self.below(2) == 0 {
+            format!("; {}", self.step(&mut scope, level, 0))
+        } else {
+            String::new()
+        };
+        format!("{label}{trigger}{context} <- {body}{result}{last}.")
     }
 
     fn program(&mut self) -> Vec<String> {

@@ -39,12 +39,8 @@ impl Agent {
             self.rest = Rest::Awake;
             self.post_first(sym::JAG_AWAKING);
         }
-        let had_focus = !self.focus.is_empty();
         self.take_event(turn);
-        // As in Jason, an atomic intention that ends on its event uses up the step as well.
-        if !had_focus || !self.focus.is_empty() {
-            self.take_step(turn);
-        }
+        self.take_step(turn);
         self.retest_conditions(turn);
         if self.events.len() > turn.society.limits[Limit::Events] {
             self.halt_for_backlog(&turn.society.limits.exceeded(Limit::Events, ""), turn);

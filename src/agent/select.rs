@@ -37,8 +37,16 @@ impl Agent {
     pub(super) fn answer_internal(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
         match std::mem::take(&mut intention.state) {
             State::Posted(event) => drop(self.select(intention, event, turn)),
-            _ => self.proceed(intention, turn),
+            _ => self.move_past_event(intention),
         }
+    }
+
+    /// Requeues an intention whose belief change has no plan. As in Jason, a plan that ends with
+    /// that change takes one more step to end.
+    #[inline]
+    fn move_past_event(&mut self, mut intention: Box<Intention>) {
+        intention.advance();
+        self.park(intention);
     }
 
     #[inline]
@@ -367,7 +375,7 @@ impl Agent {
                     .machine
                     .bindings
                     .undo(Mark { cells: event.floor, ..intention.machine.bindings.mark() });
-                self.proceed(intention, turn);
+                self.move_past_event(intention);
             }
         }
         true

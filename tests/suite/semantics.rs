@@ -100,3 +100,14 @@ fn failures_that_jason_loses_are_handled() {
     assert_eq!(outcome(".print(a) ||| .wait(10); .fail", ""), "a / ia_failed");
     assert_eq!(outcome("+b", "+b <- .fail. -b <- .print(gone)."), "ia_failed");
 }
+
+#[test]
+fn a_plan_that_ends_with_an_unanswered_change_takes_a_step_to_end() {
+    let run = run_agent(
+        "!tick. !work.
+         +!tick <- .print(1); .print(2); .print(3); .print(4); .print(5); .print(6); .print(7).
+         +!work <- .print(a); !sub; .print(b).
+         +!sub <- +x.",
+    );
+    assert_eq!(run.said().join(" "), "1 2 a 3 4 5 6 b 7");
+}
