@@ -325,7 +325,9 @@ impl<'a> Outline<'a> {
             }
             Some(Form::Step(_)) => pending.push((Part::Body, datum.clone(), Site(None))),
             Some(Form::Action) if datum.functor() == Some(sym::COUNT) => {
-                self.action(Usage::Function, datum, site, pending);
+                // With its result as an argument, it is a call that is passed on to run later.
+                let usage = if datum.args().len() == 2 { Usage::Step } else { Usage::Function };
+                self.action(usage, datum, site, pending);
             }
             form => {
                 let is_math =

@@ -91,6 +91,7 @@ fn what_could_be_explained_is_not_reported() {
         "+!a(N) <- B =.. [N, [], []]; +B; ?b.",
         "+!a <- ?b(_). +?b(1).",
         "+!a <- .wait(never).",
+        "b. +!a <- !holds(.count(b, 1)); .wait(.count(b, 1)). +!holds(Q) <- ?Q.",
         "+!a : offer(_)[source(_)].",
         "+!a <- .send(bob, askOne, b(_)); ?b(_).\n//+ bob.asl\nb(1).",
         "+!a <- .send(bob, tell, b); .send(bob, cfp, c).\n//+ bob.asl\n+!kqml_received(_, _, _, _).",
