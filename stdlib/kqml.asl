@@ -1,5 +1,6 @@
 // What an agent does with a message when none of its own plans for +!kqml_received applies.
-// tell, untell, achieve and signal are native. A blank line separates each plan from the next.
+// tell, untell, achieve and signal are native.
+
 +!kqml_received(Sender, askOne, NS::Question, Id) : NS::Question[|Annotations]
    <- .send(Sender, tell, NS::Question[|Annotations], Id).
 

@@ -214,7 +214,8 @@ impl Generator {
                 self.annotations()
             ),
             4 if later < LEVELS => format!("!!g{later}({small},_)"),
-            5..=7 if later < LEVELS => {
+            // In `-+`, Jason counts after the removal.
+            5..=7 if later < LEVELS && !small.contains(&format!("d{later}")) => {
                 format!(
                     "{}d{later}({small}){}",
                     self.pick(&["+", "+", "-", "-+", "+>", "++", "--"]),

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::notes::{Note, observe};
 use super::{Agent, Library, Ticket, Turn, Wait};
+use crate::files::Files;
 use crate::logic::{End, Fault};
-use crate::syntax;
+use crate::program;
 use crate::term::{Annotations, Predicate, Symbol, Term, TriggerKind, sym};
 
 pub(super) const KQML_RECEIVED: Predicate = Predicate::new(sym::KQML_RECEIVED, 4);
@@ -56,9 +57,10 @@ impl Role {
 pub(super) fn default_plans() -> &'static Library {
     static PLANS: LazyLock<Library> = LazyLock::new(|| {
         let mut library = Library::default();
-        let clauses = include_str!("../../stdlib/kqml.asl").split("\n\n");
-        for plan in clauses.filter_map(|clause| syntax::parse_plan(clause).ok()) {
-            drop(library.add(&plan, &Term::Atom(sym::SELF), End::Back));
+        let text = include_str!("../../stdlib/kqml.asl");
+        let program = program::load_text(&Files::new("."), "<stdlib>/kqml.asl", text, None);
+        for plan in program.iter().flat_map(|program| &program.plans) {
+            drop(library.add(plan, &Term::Atom(sym::SELF), End::Back));
         }
         library
     });

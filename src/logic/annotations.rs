@@ -1,6 +1,6 @@
 //! The slow corners of unification: sets of annotations, and open literals such as `NS::X[a]`.
 
-use super::unify::Held;
+use super::pass::Held;
 use super::{Bindings, Fault};
 use crate::term::{Annotations, Form, Term, sym};
 

@@ -16,6 +16,7 @@ mod hoist;
 mod limits;
 mod lookup;
 pub(crate) mod memory;
+mod pass;
 mod relations;
 mod resolve;
 mod solve;

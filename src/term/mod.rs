@@ -21,7 +21,7 @@ pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKin
 pub(crate) use literal::Predicate;
 pub(crate) use node::{Args, Contents, Head};
 pub use node::{Compound, Cons};
-pub(crate) use print::format_number;
+
 pub use symbol::Symbol;
 pub(crate) use symbol::{hash_text, sym};
 pub(crate) use walk::{Rewriter, Visit};
