@@ -17,6 +17,9 @@ pub(super) type Facts = IndexSet<Term, FxBuildHasher>;
 /// The steps charged for one unification.
 const MATCH: usize = 10;
 
+/// From this many nodes on, a term's hash no longer covers all of it.
+const LARGE: usize = 32;
+
 /// The facts of one predicate, in the order found: all of them, and by each argument.
 #[derive(Default)]
 struct Shelf {
@@ -63,6 +66,7 @@ struct Grounder<'a> {
     locked: &'a FxHashSet<Term>,
     budget: &'a mut Budget,
     bindings: Bindings,
+    large_facts: usize,
     /// Each with the facts that it forbids and deletes, which may not have been found yet.
     tasks: Vec<(Task, Vec<Term>, Vec<Term>)>,
 }
@@ -74,8 +78,14 @@ pub(super) fn ground(
     locked: &FxHashSet<Term>,
     budget: &mut Budget,
 ) -> Result<Vec<Task>, Failure> {
-    let mut grounder =
-        Grounder { facts, locked, budget, bindings: Bindings::default(), tasks: Vec::new() };
+    let mut grounder = Grounder {
+        facts,
+        locked,
+        budget,
+        bindings: Bindings::default(),
+        large_facts: 0,
+        tasks: Vec::new(),
+    };
     grounder.bindings.allocate(operators.iter().map(|operator| operator.slots).max().unwrap_or(0));
     let mut users: FxHashMap<Predicate, Vec<(&Operator, usize)>> = FxHashMap::default();
     for operator in operators {
@@ -168,16 +178,21 @@ impl Grounder<'_> {
         let (forbids, adds, deletes) =
             (fill(&operator.forbids)?, fill(&operator.adds)?, fill(&operator.deletes)?);
         self.budget.spend(Budget::STORED * (1 + forbids.len() + adds.len() + deletes.len()))?;
-        // Operators can build ever larger terms, and hashing one costs its size.
-        for argument in
-            adds.iter().flat_map(Term::args).filter(|argument| argument.children().next().is_some())
-        {
-            self.budget
-                .spend(argument.subterms(|_| true).take(self.budget.0.saturating_add(1)).count())?;
-        }
+        adds.iter().try_for_each(|fact| self.pay_for_size(fact))?;
         let adds = adds.into_iter().map(|fact| self.facts.insert_full(fact).0).collect();
         let task = Task { name, needs: needs.into(), adds, ..Task::default() };
         self.tasks.push((task, forbids, deletes));
+        Ok(())
+    }
+
+    /// Operators can build ever larger facts. Those that differ only far inside hash alike, so one
+    /// may be compared with all the others.
+    fn pay_for_size(&mut self, fact: &Term) -> Result<(), Failure> {
+        let size = fact.subterms(|_| true).take(self.budget.0.saturating_add(LARGE)).count();
+        if size >= LARGE {
+            self.budget.spend(size.saturating_mul(self.large_facts + 1))?;
+            self.large_facts += usize::from(!self.facts.contains(fact));
+        }
         Ok(())
     }
 }

@@ -46,21 +46,26 @@ impl Problem {
         if self.is_goal(&self.start) && matches!(heuristic, Heuristic::Additive) {
             return Err(Failure::NoPlan);
         }
-        let estimator = Estimator::new(self, heuristic);
+        let mut estimator = Estimator::new(self, heuristic);
+        let estimate = estimator.estimate(&self.start, budget)?;
         let mut horizon = Horizon { problem: self, estimator, nodes: IndexMap::default() };
-        let depth = horizon.explore(depth, budget)?;
-        let values = horizon.values(depth - 1);
-        let root = &horizon.nodes[0];
-        let mut firsts: Vec<(TaskId, usize)> = root.edges.clone();
-        firsts.retain(|(task, node)| values[*node].is_finite() && allows(&self.tasks[*task].name));
+        let mut firsts = Vec::new();
+        for (task, state) in self.successors(&self.start, budget)? {
+            if allows(&self.tasks[task].name) {
+                firsts.push((task, horizon.node(state, budget)?));
+            }
+        }
+        let beyond = horizon.explore(depth - 1, budget)?;
+        let values = horizon.values(beyond);
+        firsts.retain(|(_, node)| values[*node].is_finite());
         random.shuffle(&mut firsts);
         let best = firsts.into_iter().min_by(|(_, a), (_, b)| {
             let after = |node: &usize| horizon.nodes[*node].estimate;
             values[*a].total_cmp(&values[*b]).then(after(a).total_cmp(&after(b)))
         });
         let (task, node) = best.ok_or(Failure::NoPlan)?;
-        let gain = self.weighted(root.estimate) - (1.0 + values[node]);
-        Ok(Choice { task: self.tasks[task].name.clone(), estimate: root.estimate, gain })
+        let gain = self.weighted(estimate) - (1.0 + values[node]);
+        Ok(Choice { task: self.tasks[task].name.clone(), estimate, gain })
     }
 
     /// A dead end stays one even at weight 0.
@@ -70,13 +75,12 @@ impl Problem {
 }
 
 impl Horizon<'_, '_> {
-    /// Looks up to `depth` tasks ahead, and tells how far it got.
+    /// Looks up to `depth` tasks beyond the first ones, and tells how far it got.
     fn explore(&mut self, depth: usize, budget: &mut Budget) -> Result<usize, Failure> {
-        self.node(self.problem.start.clone(), budget)?;
-        let mut layer = 0..1;
+        let mut layer = 0..self.nodes.len();
         for reached in 0..depth {
             match layer.clone().try_for_each(|node| self.expand(node, budget)) {
-                Err(Failure::OutOfBudget) if reached > 0 => return Ok(reached),
+                Err(Failure::OutOfBudget) => return Ok(reached),
                 outcome => outcome?,
             }
             layer = layer.end..self.nodes.len();
@@ -89,7 +93,7 @@ impl Horizon<'_, '_> {
         let Some((state, Node { estimate, .. })) = self.nodes.get_index(node) else {
             return Ok(());
         };
-        if node > 0 && (*estimate == 0.0 || estimate.is_infinite()) {
+        if *estimate == 0.0 || estimate.is_infinite() {
             return Ok(());
         }
         for (task, state) in self.problem.successors(state, budget)? {
@@ -118,7 +122,7 @@ impl Horizon<'_, '_> {
         (0..depth).fold(leaves.clone(), |values, _| {
             let backed_up = self.nodes.values().zip(&leaves).map(|(node, leaf)| {
                 let onward = node.edges.iter().map(|(_, next)| 1.0 + values[*next]);
-                onward.reduce(f64::min).filter(|_| node.estimate > 0.0).unwrap_or(*leaf)
+                onward.reduce(f64::min).unwrap_or(*leaf)
             });
             backed_up.collect()
         })

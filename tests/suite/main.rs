@@ -15,5 +15,6 @@ mod semantics;
 mod support;
 mod syntax;
 mod syntax_errors;
+mod teams;
 mod testing;
 mod worlds;
