@@ -2,6 +2,7 @@
 
 mod auction;
 mod bar;
+mod debugger;
 mod measure;
 mod modes;
 mod plot;
@@ -84,6 +85,8 @@ enum Mode {
     Replication,
     /// `.madem_decide` against the same auction written out in AgentSpeak.
     Auction,
+    /// The cost of running under the debugger, and of a step back.
+    Debugger,
 }
 
 fn main() -> ExitCode {
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
             Mode::Customers => bar::customers(&options),
             Mode::Replication => bar::replication(&options),
             Mode::Auction => auction::run(&options),
+            Mode::Debugger => debugger::run(&options),
         };
         if let Err(error) = outcome {
             eprintln!("error: {error}");

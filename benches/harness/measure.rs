@@ -18,6 +18,8 @@ pub struct Job {
     /// At a size for which the result is not known, any result will do.
     pub expected: Option<String>,
     pub repeats: u32,
+    /// The file for its standard input, if it reads any.
+    pub input: Option<PathBuf>,
 }
 
 /// The medians over a job's runs.
@@ -48,7 +50,7 @@ pub fn side_by_side(jobs: &[Job], options: &Options) -> Vec<Result<Figures>> {
     samples.into_iter().map(|sample| sample.map(medians)).collect()
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
 }
@@ -56,7 +58,8 @@ fn median(mut values: Vec<f64>) -> f64 {
 fn run(job: &Job, timeout: Duration) -> Result<Figures> {
     let (output, errors) = (job.folder.join("stdout.txt"), job.folder.join("stderr.txt"));
     let mut command = Command::new(&job.words[0]);
-    command.args(&job.words[1..]).current_dir(&job.folder).stdin(Stdio::null());
+    let input = job.input.as_ref().map(File::open).transpose()?.map_or(Stdio::null(), Stdio::from);
+    command.args(&job.words[1..]).current_dir(&job.folder).stdin(input);
     command.stdout(File::create(&output)?).stderr(File::create(&errors)?);
     let start = Instant::now();
     let mut child =

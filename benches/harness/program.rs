@@ -151,7 +151,7 @@ impl Program {
         repeats: u32,
     ) -> Job {
         let (words, folder) = (words.map(str::to_owned).collect(), self.folder.path().to_owned());
-        Job { system, words, folder, expected: self.expected.clone(), repeats }
+        Job { input: None, system, words, folder, expected: self.expected.clone(), repeats }
     }
 }
 

@@ -113,6 +113,12 @@ fn save_agent(call: &mut Call) -> Outcome {
 }
 
 fn list_files(call: &mut Call) -> Outcome {
+    let question = Term::list(call.args[..call.last()].iter().cloned());
+    let found = call.turn.read_outside(question, || files_found(call))?;
+    call.give(call.last(), found)
+}
+
+fn files_found(call: &Call) -> Result<Term, Fault> {
     let pattern = if call.args.len() == 3 { Some(call.string(1)?) } else { None };
     let on_disk = |shown: &str| path::join(call.turn.society.files.base(), shown);
     let (mut folders, mut found) = (vec![call.string(0)?.to_owned()], Vec::new());
@@ -130,5 +136,5 @@ fn list_files(call: &mut Call) -> Outcome {
         }
     }
     found.sort();
-    call.give(call.last(), Term::list(found))
+    Ok(Term::list(found))
 }

@@ -1,8 +1,8 @@
 //! What every agent may read during a round, and none may change.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,9 @@ use crate::term::{Symbol, Term};
 
 /// An agent's place in the order of agents. It is never given to another.
 pub(crate) type AgentId = u32;
+
+/// Who asked, when, and what.
+type Reading = (AgentId, u64, Term);
 
 /// The living agents. Copies share everything until an agent comes or goes.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -110,6 +113,9 @@ pub(crate) struct Society {
     /// Whether the debugger runs these rounds a second time, so that no file may be written.
     #[serde(skip)]
     pub replaying: bool,
+    /// Under the debugger, what agents have read from outside the run, for a replay to read again.
+    #[serde(skip)]
+    pub readings: Option<Arc<Mutex<BTreeMap<Reading, Term>>>>,
 }
 
 impl Society {

@@ -97,6 +97,23 @@ impl Turn<'_> {
         }
     }
 
+    /// Reads something outside the run, unless a replay has to get the answer of the first time.
+    pub(crate) fn read_outside<E>(
+        &self,
+        question: Term,
+        read: impl FnOnce() -> Result<Term, E>,
+    ) -> Result<Term, E> {
+        let Some(mut readings) = self.society.readings.as_ref().and_then(|it| it.lock().ok())
+        else {
+            return read();
+        };
+        let key = (self.me, self.now, question);
+        match readings.get(&key).filter(|_| self.society.replaying) {
+            Some(answer) => Ok(answer.clone()),
+            None => read().inspect(|answer| drop(readings.insert(key, answer.clone()))),
+        }
+    }
+
     /// Writes `[agent] line` to the program's output.
     pub(crate) fn print(&mut self, line: String) {
         self.emit(Effect::Print(line));

@@ -59,9 +59,6 @@ impl Session {
         mut leaving: bool,
         listener: Listener,
     ) -> Stop {
-        if breakpoints.by_number.is_empty() && aim.is_none() {
-            return Stop::Paused(self.run(bounds, listener));
-        }
         let (focus, mut lookout) = (breakpoints.focus(), breakpoints.lookout(self.state()));
         while self.round() < bounds.round {
             let mut hits = Vec::new();

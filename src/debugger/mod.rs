@@ -24,7 +24,7 @@ pub(crate) use decision::DecisionView;
 pub(crate) use session::{Observed, Pause, Session};
 pub(crate) use subject::Subject;
 pub(crate) use timeline::DEFAULT_BUDGET;
-pub(crate) use trace::{Entry, Tracer, What};
+pub(crate) use trace::Tracer;
 pub(crate) use why::Whose;
 
 use crate::agent::notes::Note;

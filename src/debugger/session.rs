@@ -47,11 +47,13 @@ pub(crate) struct Session {
     frontier_is_end: bool,
     /// Whether the session only visits the past, and must leave the snapshots as they are.
     visiting: bool,
+    /// Raising this flag, from any thread, pauses the session. The session lowers it.
     interrupt: Arc<AtomicBool>,
 }
 
 impl Session {
     pub(crate) fn new(mut simulation: Simulation) -> Session {
+        simulation.state.society.readings = Some(Arc::default());
         Session {
             timeline: Timeline::new(&mut simulation.state),
             frontier: simulation.state.round,
@@ -87,11 +89,6 @@ impl Session {
     /// The furthest that the run has got.
     pub(crate) fn last_round(&self) -> u64 {
         self.frontier
-    }
-
-    /// Raising this flag, from any thread, pauses the session. The session lowers it.
-    pub(crate) fn interrupt(&self) -> &Arc<AtomicBool> {
-        &self.interrupt
     }
 
     /// Runs forwards. Rounds that have been run before give no output. A finite number of cycles

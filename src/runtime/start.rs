@@ -148,6 +148,7 @@ impl Simulation {
             seed,
             abort: Arc::default(),
             replaying: false,
+            readings: None,
         };
         let (members, awake, alarms) = Default::default();
         let state = State {

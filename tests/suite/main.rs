@@ -3,6 +3,7 @@
 mod bar;
 mod check;
 mod conformance;
+mod debugger;
 mod experiments;
 mod layers;
 mod library;

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Done, Repl, steer::qualified};
+use super::{
+    Done, Repl,
+    steer::{clock, count, qualified},
+};
 use crate::agent::Agent;
 use crate::cli::Refusal;
 use crate::debugger::inspect::{fits, line_of};
@@ -141,11 +144,7 @@ impl Repl<'_> {
 
     pub(super) fn world(&mut self, _: &str) -> Done {
         let state = self.session.state();
-        let mut lines = vec![format!(
-            "round {}, {:?} on the clock",
-            state.round,
-            Duration::from_micros(state.now)
-        )];
+        let mut lines = vec![format!("round {}, {} on the clock", state.round, clock(state.now))];
         let Some(world) = &state.society.world else {
             lines.push("there is no world: the agents have only each other".to_owned());
             return self.list(lines, "");
@@ -182,9 +181,9 @@ impl Repl<'_> {
     }
 
     pub(super) fn log(&mut self, words: &str) -> Done {
-        let (count, agent) = qualified(words, "in");
+        let (rounds, agent) = qualified(words, "in");
         let (last, mut rows) = (self.session.round(), Vec::new());
-        let from = last.saturating_sub(super::steer::count(count, 10)?);
+        let from = last.saturating_sub(count(rounds, 10)?);
         self.session.happenings(from, last, |link| {
             let it = &link.happening;
             if agent.is_none_or(|agent| agent == it.agent.as_str()) {

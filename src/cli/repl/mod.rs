@@ -85,12 +85,9 @@ fn refuse<T>(message: impl Into<String>, help: &str) -> Result<T, Refusal> {
 
 /// Shows the program's output as it comes, since a run may go on for long.
 fn shown(console: &mut Console) -> impl FnMut(Output) {
-    let is_watched = io::stdout().is_terminal();
     move |output| {
         console.show(output);
-        if is_watched {
-            console.flush();
-        }
+        console.flush();
     }
 }
 

@@ -1,7 +1,6 @@
 //! The commands that move through time, and those that set where to stop.
 
 use std::path::Path;
-use std::time::Duration;
 
 use super::{Done, Repl, refuse, shown};
 use crate::agent::notes::Note;
@@ -15,6 +14,7 @@ use crate::syntax::scan::{Kind, tokens};
 
 /// `:step` tells what happened in its last round, up to this many lines.
 const MOST_TOLD: usize = 20;
+const CYCLES_PER_FLUSH: u64 = 1 << 15;
 
 /// The words before and after a keyword such as `if`, which must stand outside all brackets.
 pub(super) fn qualified<'a>(words: &'a str, keyword: &str) -> (&'a str, Option<&'a str>) {
@@ -43,6 +43,14 @@ pub(super) fn count(text: &str, default: u64) -> Result<u64, Refusal> {
     }
 }
 
+/// A time as `:run` and `:goto` take it, to the millisecond once it is past a second.
+pub(super) fn clock(microseconds: u64) -> String {
+    match microseconds {
+        ..1_000_000 => format!("{}ms", microseconds as f64 / 1e3),
+        _ => format!("{}s", (microseconds / 1000) as f64 / 1e3),
+    }
+}
+
 enum Moment {
     Round(u64),
     Time(u64),
@@ -66,19 +74,26 @@ impl Repl<'_> {
             ..bounds
         };
         let leaving = leaving || self.held_at == Some(self.session.round());
-        let (console, interrupt) = (&mut self.console, &self.interrupt);
-        self.session.run_to_stop(bounds, &self.breakpoints, aim, leaving, &mut |output| {
-            shown(console)(output);
-            if console.is_closed() {
-                interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+        if aim.is_some() || !self.breakpoints.by_number.is_empty() {
+            let listener = &mut shown(&mut self.console);
+            return self.session.run_to_stop(bounds, &self.breakpoints, aim, leaving, listener);
+        }
+        loop {
+            let slice = Bounds { cycles: CYCLES_PER_FLUSH, ..bounds };
+            let pause = self.session.run(slice, &mut |output| self.console.show(output));
+            self.console.flush();
+            let state = self.session.state();
+            let has_arrived = state.round >= bounds.round || state.now > bounds.time;
+            if pause != Pause::Arrived || has_arrived || self.console.is_closed() {
+                return Stop::Paused(pause);
             }
-        })
+        }
     }
 
     fn position(&self) -> String {
         let (round, last) = (self.session.round(), self.session.last_round());
         let of = if round < last { format!(" of {last}") } else { String::new() };
-        format!("round {round}{of}, {:?}", Duration::from_micros(self.session.state().now))
+        format!("round {round}{of}, {}", clock(self.session.state().now))
     }
 
     /// Says where the run has stopped, and why.

@@ -44,6 +44,10 @@ fn prepared(body: &Term, variables: &[Term]) -> Term {
         .rfold(Term::EMPTY_BODY, |rest, (kind, operand)| Term::step(kind, operand, rest, None))
 }
 
+fn only_changes_beliefs(body: &Term) -> bool {
+    matches!(body.steps().collect::<Vec<_>>()[..], [(StepKind::Replace | StepKind::AddLast, ..)])
+}
+
 /// The values that the last step of a prepared body shows, if these notes have that step.
 fn shown_values(notes: &Notes, agent: crate::term::Symbol, id: u32) -> Option<Term> {
     notes.iter().find_map(|(by, note)| match note {
@@ -119,9 +123,9 @@ impl Repl<'_> {
         let mut values = shown_values(&notes, agent, name.id);
         let own = self.session.state().agent_named(agent.as_str()).ok();
         let mut stop = Stop::Paused(Pause::Arrived);
-        if own.is_some_and(|own| own.intention(name).is_some())
-            && !(was_quiet && variables.is_empty())
-        {
+        // A society at rest runs on anyway, and a mere change of belief is nothing to wait for.
+        let is_awaited = !variables.is_empty() || !(was_quiet || only_changes_beliefs(&body));
+        if is_awaited && own.is_some_and(|own| own.intention(name).is_some()) {
             let mut has_ended = false;
             let mut aim = |seen: &Observed| {
                 values = values.take().or_else(|| shown_values(&seen.notes, agent, name.id));

@@ -1,0 +1,100 @@
+//! `:why`, always after the fact.
+
+use super::{assert_in_order, debug, repl_in};
+use crate::support::folder_with;
+
+#[test]
+fn a_goal_shows_each_earlier_plan_with_the_condition_that_failed() {
+    let source = "open. stock(tea, 0). !serve(tea).
++!serve(coffee).
++!serve(X) : open & stock(X, N) & N > 0 <- true.
++!serve(X) : not open.
++!serve(X) <- -open.
++!serve(_).";
+    let expected = [
+        "passed over: +!serve(coffee)",
+        "trigger does not match",
+        "a.asl:3",
+        "0 > 0 is false, with X = tea, N = 0",
+        "since open holds",
+        "chosen: +!serve(X) at a.asl:5",
+        "1 later plan",
+        "as an initial goal",
+    ];
+    assert_in_order(&debug(&[("a.asl", source)], ":run\n:why !serve(tea)").stdout, &expected);
+}
+
+#[test]
+fn a_belief_shows_its_coming_its_going_or_its_proof() {
+    let source = "par(a, b). par(b, c). !g.
+anc(X, Y) :- par(X, Y).
+anc(X, Z) :- par(X, Y) & anc(Y, Z).
++!g <- +lit;
+  -par(a, b).";
+    let script = ":why anc(a, c)\n:run\n:why lit\n:why par(a, b)\n:why par(b, c)\n:why anc(a, c)";
+    let expected = [
+        "anc(a,c) follows by the rule at a.asl:3",
+        "anc(b,c) follows by the rule at a.asl:2",
+        "since round 1",
+        "a.asl:4",
+        "went from a",
+        "a.asl:5",
+        "it is an initial belief",
+        "par(a,c) is false",
+    ];
+    assert_in_order(&debug(&[("a.asl", source)], script).stdout, &expected);
+}
+
+#[test]
+fn an_action_is_traced_across_agents_and_equal_events_are_kept_apart() {
+    let files = [
+        (
+            "a.asl",
+            "!first. !second.\n+!first <- .send(b, achieve, go).\n+!second <- .send(b, achieve, go).",
+        ),
+        ("b.asl", "+!go <- !!work. +!work <- .print(done)."),
+    ];
+    let stdout = debug(&files, ":run\n:why .print(done)").stdout;
+    assert_in_order(
+        &stdout,
+        &["b does .print(done)", "!!work", "achieve go from a", "a.asl:3", "+!second"],
+    );
+    assert!(!stdout.contains("+!first"), "{stdout}");
+}
+
+#[test]
+fn a_decision_shows_bids_welfare_margin_and_the_other_functions() {
+    let run = repl_in(
+        folder_with(&[]).path(),
+        &["--example", "lunch"],
+        ":break decision\n:run\n:why decision",
+    );
+    let expected = [
+        "view taste, weight 1",
+        "ana",
+        "dara",
+        "welfare",
+        "pizzeria",
+        "2.8",
+        "winner: pizzeria",
+        "margin:",
+        "ties: none",
+        "egalitarian  canteen",
+        "elitist",
+        "sushi_bar",
+        "nash",
+        "curry_house",
+        ".madem_decide",
+    ];
+    assert_in_order(&run.stdout, &expected);
+}
+
+#[test]
+fn a_percept_is_traced_to_the_world() {
+    let script = ":run 5s\n:why action\n:world";
+    let run = repl_in(folder_with(&[]).path(), &["--example", "bar"], script);
+    assert_in_order(
+        &run.stdout,
+        &["asks the world for", "as a percept from the world", "objects:"],
+    );
+}
