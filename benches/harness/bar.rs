@@ -13,7 +13,7 @@ const RESULTS: &str = "target/replication";
 
 /// Ten times the customers, who have 25 friends each at any size.
 pub fn customers(options: &Options) -> Result<()> {
-    let mut table = Table::new("The bar", &["customers", "s", "s, ten times as many", "ratio"]);
+    let table = Table::new("The bar", &["customers", "s", "s, ten times as many", "ratio"]);
     let program = Program::new("bar", "", String::new())?;
     let job = |customers: u32| {
         let setting = format!("customers={customers}");

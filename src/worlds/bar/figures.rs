@@ -166,7 +166,8 @@ impl Bar {
     }
 
     fn waiters_table(&self, second: u64) -> Vec<String> {
-        const COLUMNS: [(&str, fn(&Record) -> f64); 10] = [
+        type Column = (&'static str, fn(&Record) -> f64);
+        const COLUMNS: [Column; 10] = [
             ("orders", |record| record.orders as f64),
             ("made", |record| record.uses as f64),
             ("given", |record| record.gives as f64),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Bar;
+use super::figures::Record;
 use crate::Symbol;
 use crate::environment::Context;
 
@@ -31,7 +32,7 @@ impl Story {
 }
 
 /// Minutes and seconds.
-pub(super) fn clock(second: u64) -> String {
+fn clock(second: u64) -> String {
     format!("{}:{:02}", second / 60, second % 60)
 }
 
@@ -60,7 +61,7 @@ impl Bar {
     pub(super) fn tell_progress(&self, context: &mut Context) {
         let (served, all) = (self.totals.served, self.plan.visits.len());
         if self.story.is_told() && served * 4 / all > (served - 1) * 4 / all {
-            let sum = |count: fn(&super::figures::Record) -> usize| -> usize {
+            let sum = |count: fn(&Record) -> usize| -> usize {
                 self.waiters.values().map(|waiter| count(&waiter.record)).sum()
             };
             let (favours, chats) = (sum(|record| record.helped), sum(|record| record.chats) / 2);
