@@ -235,7 +235,7 @@ impl Breakpoint {
 fn summary(answers: &[String]) -> String {
     match answers.len() {
         0 => "false".to_owned(),
-        ..=MOST_ANSWERS_SHOWN => answers.join("; "),
+        1..=MOST_ANSWERS_SHOWN => answers.join("; "),
         all => format!("{}; ... ({all} answers)", answers[..MOST_ANSWERS_SHOWN].join("; ")),
     }
 }

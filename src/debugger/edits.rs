@@ -1,5 +1,6 @@
 //! The changes that a user can make to a run.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -162,11 +163,11 @@ impl Session {
             let (mut count, mut warnings) = (0, Vec::new());
             for (id, library) in &agents {
                 let key = triomphe::Arc::as_ptr(library);
-                if !known.contains_key(&key) {
+                if let Entry::Vacant(unknown) = known.entry(key) {
                     let revision = Revision::of(library, &old_files, &files)?;
                     warnings
                         .extend(revision.programs.iter().flat_map(|(_, new)| new.warnings.clone()));
-                    known.insert(key, revision);
+                    unknown.insert(revision);
                 }
                 let Revision { library, programs } = &known[&key];
                 if !programs.is_empty() {

@@ -148,6 +148,10 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let outcome = conversation.and(arguments.metrics.as_deref().map_or(Ok(()), figures));
     let is_sound = outcome.inspect_err(console::report).is_ok() && kept;
     let is_strictly_failed = arguments.strict && session.state().failures > 0;
+    // Freeing every snapshot would only delay the exit, but a child process must not outlive it.
+    if session.state().society.world.as_ref().is_none_or(|world| world.check_storable().is_ok()) {
+        std::mem::forget(session);
+    }
     Ok(console.finish(if is_sound && !is_strictly_failed { FINISHED } else { FAILED }))
 }
 

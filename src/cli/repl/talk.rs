@@ -108,7 +108,7 @@ impl Repl<'_> {
         );
         match answers.len() {
             0 => self.answer(["false"]),
-            ..=MOST_ANSWERS => {}
+            1..=MOST_ANSWERS => {}
             _ => self.remark(format!("there are more than these {MOST_ANSWERS} answers")),
         }
         Ok(())
