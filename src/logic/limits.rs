@@ -42,7 +42,7 @@ limits! {
     Intentions "intentions" = 1_000_000, "intentions in one agent";
     Events "events" = 3_000_000, "events waiting in one agent";
     Mailbox "mailbox" = 3_000_000, "unread messages for one agent";
-    Beliefs "beliefs" = 3_000_000, "beliefs gained by one agent while it runs";
+    Beliefs "beliefs" = 2_000_000, "beliefs gained by one agent while it runs";
     Size "size" = 20_000_000, "items in one list or collection, or bytes in one string";
     Allocations "allocations" = 1_000_000, "allocations in one option set";
     Agents "agents" = 2_000_000, "agents";
