@@ -44,6 +44,9 @@ mod experiment;
 #[cfg(feature = "cli")]
 mod testing;
 
+#[cfg(feature = "viewer")]
+mod viewer;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

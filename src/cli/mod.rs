@@ -12,6 +12,8 @@ mod run;
 mod scene_file;
 mod sweep;
 mod test;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::process::ExitCode;
 

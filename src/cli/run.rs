@@ -14,7 +14,7 @@ use super::input::{Input, duration};
 use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome, metrics};
 use crate::debugger::Tracer;
-use crate::runtime::{Bounds, Ending, Simulation};
+use crate::runtime::{Bounds, Ending, Simulation, State};
 
 /// Cycles between looks at the terminal, the wall clock and Ctrl-C: a few milliseconds' worth.
 const SLICE: u64 = 20_000;
@@ -22,7 +22,7 @@ const LONGEST_NAP: Duration = Duration::from_millis(50);
 const INTERRUPTED: u8 = 130;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Clock {
+pub(super) enum Clock {
     /// Time passes only on the program's own clock, and waiting costs nothing
     Simulated,
     /// The program's clock follows the wall clock, so runs need not repeat exactly
@@ -32,18 +32,18 @@ enum Clock {
 #[derive(Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     /// The same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[arg(long, value_enum, default_value_t = Clock::Simulated)]
-    clock: Clock,
+    pub clock: Clock,
     /// Pace the run at X seconds of its clock for each real second
     #[arg(long, value_name = "X", value_parser = speed)]
-    speed: Option<f64>,
+    pub speed: Option<f64>,
     /// Stop at this time on the run's clock, such as 90s or 10min
     #[arg(long, value_name = "DURATION", value_parser = duration)]
-    until: Option<u64>,
+    pub until: Option<u64>,
     /// Stop after this many rounds
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
@@ -64,6 +64,15 @@ pub(super) struct Arguments {
     scene: Option<std::path::PathBuf>,
     #[command(flatten)]
     records: Records,
+    #[cfg(feature = "viewer")]
+    #[command(flatten)]
+    watching: super::view::Watching,
+}
+
+impl Arguments {
+    pub(super) fn limits(&self) -> Bounds {
+        Bounds::up_to(self.max_cycles, self.until)
+    }
 }
 
 fn speed(text: &str) -> Result<f64, String> {
@@ -93,7 +102,7 @@ impl Pace {
 }
 
 /// The first Ctrl-C asks the run to stop after its round, and the second ends the process.
-fn watch_for_interrupt() -> Arc<AtomicBool> {
+pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
     let interrupted = Arc::new(AtomicBool::new(false));
     // Without the handlers Ctrl-C just ends the process, which is no reason to refuse the run.
     let _ = signal_hook::flag::register_conditional_shutdown(
@@ -107,6 +116,8 @@ fn watch_for_interrupt() -> Arc<AtomicBool> {
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
+    #[cfg(feature = "viewer")]
+    let report = arguments.watching.prepare(arguments, &simulation.state)?;
     let trace = arguments.records.prepare(&simulation.state)?;
     if let Some(path) = &arguments.metrics {
         simulation.state.check_not_a_source(path)?;
@@ -114,6 +125,10 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     }
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
+    #[cfg(feature = "viewer")]
+    if arguments.watching.view {
+        return super::view::watch(simulation, arguments, trace, report);
+    }
     if arguments.profile {
         simulation.start_tally();
     }
@@ -124,9 +139,33 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     }
     let mut tracer = trace.map(|file| Tracer::new(&simulation.state, file));
     let round_length = simulation.state.round_length;
-    let mut status = drive(&mut simulation, &mut tracer, arguments, &mut console);
+    let status = drive(&mut simulation, &mut tracer, arguments, &mut console);
     simulation.state.round_length = round_length;
-    if !arguments.records.conclude(&simulation.state, tracer.map_or(Ok(()), Tracer::finish)) {
+    let traced = tracer.map_or(Ok(()), Tracer::finish);
+    let status = wind_up(&simulation, arguments, traced, status, &mut console);
+    #[cfg(feature = "viewer")]
+    let status = super::view::write_report(report, &simulation, arguments, status);
+    if arguments.profile {
+        console.flush();
+        info!("{}", super::profile::report(&mut simulation));
+    }
+    // A world may hold a child process, which must not outlive the run.
+    console.flush();
+    simulation.state.society.world = None;
+    // Freeing a million agents one by one would only delay the exit.
+    std::mem::forget(simulation);
+    Ok(console.finish(status))
+}
+
+/// Writes what is due when a run has stopped, and gives the exit status.
+pub(super) fn wind_up(
+    simulation: &Simulation,
+    arguments: &Arguments,
+    traced: std::io::Result<()>,
+    mut status: u8,
+    console: &mut Console,
+) -> u8 {
+    if !arguments.records.conclude(&simulation.state, traced) {
         status = FAILED;
     }
     // The world has its last word in the run that goes on from the checkpoint.
@@ -136,7 +175,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
             Ok(text) => {
                 text.iter().for_each(|text| console.line(format_args!("{}", text.trim_end())))
             }
-            Err(error) => status = conclude(&simulation, &Ending::Broken(error)),
+            Err(error) => status = conclude(simulation, &Ending::Broken(error)),
         }
     }
     if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
@@ -148,16 +187,8 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         console::report(&error);
         status = FAILED;
     }
-    if arguments.profile {
-        console.flush();
-        info!("{}", super::profile::report(&mut simulation));
-    }
-    // A world may hold a child process, which must not outlive the run.
     console.flush();
-    simulation.state.society.world = None;
-    // Freeing a million agents one by one would only delay the exit.
-    std::mem::forget(simulation);
-    Ok(console.finish(status))
+    status
 }
 
 fn drive(
@@ -171,8 +202,7 @@ fn drive(
     let speed = arguments.speed.or(real.then_some(1.0));
     let pace =
         speed.map(|speed| Pace { started: Instant::now(), offset: simulation.state.now, speed });
-    let last_round = arguments.max_cycles.unwrap_or(u64::MAX);
-    let last_time = arguments.until.unwrap_or(u64::MAX);
+    let Bounds { round: last_round, time: last_time, .. } = arguments.limits();
     if real {
         simulation.state.round_length = 0;
     }
@@ -189,37 +219,45 @@ fn drive(
         };
         console.flush();
         let state = &simulation.state;
-        let moment = || {
-            format!(
-                "after {} rounds, at {:?} on the run's clock",
-                state.round,
-                Duration::from_micros(state.now.min(last_time))
-            )
-        };
         match ending {
             _ if console.is_closed() => return FINISHED,
             _ if tracer.as_ref().is_some_and(Tracer::has_failed) => return FAILED,
             Some(ending) => return conclude(simulation, &ending),
             None if interrupted.load(Ordering::Relaxed) => {
-                info!("interrupted {}", moment());
-                return INTERRUPTED;
+                return conclude_interrupted(state, arguments);
             }
-            None if state.round >= last_round => info!("stopped by --max-cycles {}", moment()),
-            None if state.now > last_time || real && time == last_time => {
-                info!("stopped by --until {}", moment())
+            None if state.round >= last_round
+                || state.now > last_time
+                || real && time == last_time =>
+            {
+                return conclude_at_limit(state, arguments);
             }
             None => {
                 let next =
                     if state.is_asleep() { state.next_alarm().unwrap_or(0) } else { state.now };
                 pace.iter().for_each(|pace| pace.nap_towards(next.min(last_time)));
-                continue;
             }
         }
-        return FINISHED;
     }
 }
 
-fn conclude(simulation: &Simulation, ending: &Ending) -> u8 {
+fn moment(state: &State, arguments: &Arguments) -> String {
+    let time = Duration::from_micros(state.now.min(arguments.limits().time));
+    format!("after {} rounds, at {time:?} on the run's clock", state.round)
+}
+
+pub(super) fn conclude_interrupted(state: &State, arguments: &Arguments) -> u8 {
+    info!("interrupted {}", moment(state, arguments));
+    INTERRUPTED
+}
+
+pub(super) fn conclude_at_limit(state: &State, arguments: &Arguments) -> u8 {
+    let option = if state.round >= arguments.limits().round { "--max-cycles" } else { "--until" };
+    info!("stopped by {option} {}", moment(state, arguments));
+    FINISHED
+}
+
+pub(super) fn conclude(simulation: &Simulation, ending: &Ending) -> u8 {
     match ending {
         Ending::Idle => {
             simulation.blocked().iter().for_each(console::report);

@@ -49,6 +49,8 @@ pub(crate) struct Session {
     visiting: bool,
     /// Raising this flag, from any thread, pauses the session. The session lowers it.
     interrupt: Arc<AtomicBool>,
+    /// The last round that is still as it was when a watcher last asked, if later ones are not.
+    rewritten: Option<u64>,
 }
 
 impl Session {
@@ -59,6 +61,7 @@ impl Session {
             frontier: simulation.state.round,
             frontier_is_end: false,
             visiting: false,
+            rewritten: Some(0),
             interrupt: simulation.state.society.abort.clone(),
             simulation,
         }
@@ -84,6 +87,17 @@ impl Session {
     /// 0, unless the run was opened from a checkpoint.
     pub(crate) fn first_round(&self) -> u64 {
         self.timeline.first_round()
+    }
+
+    #[cfg(feature = "viewer")]
+    pub(crate) fn first_time(&self) -> u64 {
+        self.timeline.first_time()
+    }
+
+    /// The round after which the run has changed since this was last called. At first that is 0.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn take_rewritten(&mut self) -> Option<u64> {
+        self.rewritten.take()
     }
 
     /// The furthest that the run has got.
@@ -208,6 +222,7 @@ impl Session {
         let state = &mut self.simulation.state;
         state.round += 1;
         (self.frontier, self.frontier_is_end) = (state.round, false);
+        self.rewritten = Some(self.rewritten.map_or(before, |round| round.min(before)));
         self.timeline.keep_edit(state, notes.clone());
         outputs.into_iter().for_each(listener);
         Ok((value, notes))

@@ -101,6 +101,11 @@ impl Timeline {
         self.snapshots[0].state.round
     }
 
+    #[cfg(feature = "viewer")]
+    pub(super) fn first_time(&self) -> u64 {
+        self.snapshots[0].state.now
+    }
+
     /// Counts time spent on rounds, and takes a snapshot when one has been earned.
     pub(super) fn worked(&mut self, time: Duration, state: &mut State) {
         self.work += time;

@@ -20,6 +20,10 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub(crate) const NONE: Bounds = Bounds { round: u64::MAX, time: u64::MAX, cycles: u64::MAX };
+
+    pub(crate) fn up_to(round: Option<u64>, time: Option<u64>) -> Bounds {
+        Bounds { round: round.unwrap_or(u64::MAX), time: time.unwrap_or(u64::MAX), ..Bounds::NONE }
+    }
 }
 
 /// One thread's share of a round.

@@ -18,4 +18,6 @@ mod syntax;
 mod syntax_errors;
 mod teams;
 mod testing;
+#[cfg(all(unix, feature = "viewer"))]
+mod viewer;
 mod worlds;

@@ -157,8 +157,8 @@ impl Repl<'_> {
         ));
         while !self.is_leaving {
             editor.set_helper(Some(self.words()));
-            let text = match editor.readline(&format!("{} @{}> ", self.agent, self.session.round()))
-            {
+            let prompt = format!("{} @{}> ", self.agent, self.session.round());
+            let text = match self.wait_for(|| editor.readline(&prompt)) {
                 Ok(text) => text,
                 Err(ReadlineError::Interrupted) => continue,
                 Err(ReadlineError::Eof) => break,

@@ -58,6 +58,10 @@ pub(super) struct Arguments {
     metrics: Option<std::path::PathBuf>,
     #[command(flatten)]
     records: Records,
+    /// Serve a page that shows the run, and can play it while the prompt waits
+    #[cfg(feature = "viewer")]
+    #[arg(long)]
+    view: bool,
 }
 
 /// The result of a line. An error is reported, and the next line is read.
@@ -77,6 +81,8 @@ struct Repl<'a> {
     /// The round at which the world has given its closing report.
     reported_at: Option<u64>,
     is_leaving: bool,
+    #[cfg(feature = "viewer")]
+    player: Option<crate::viewer::Player>,
 }
 
 fn refuse<T>(message: impl Into<String>, help: &str) -> Result<T, Refusal> {
@@ -138,7 +144,14 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         held_at: None,
         reported_at: None,
         is_leaving: false,
+        #[cfg(feature = "viewer")]
+        player: None,
     };
+    #[cfg(feature = "viewer")]
+    if arguments.view {
+        repl.player =
+            Some(super::view::open(&arguments.input, repl.session.state(), repl.limits(), 1.0)?);
+    }
     let conversation = if io::stdin().is_terminal() { repl.converse() } else { repl.read_script() };
     let Repl { mut session, console, interrupt, .. } = repl;
     interrupt.store(false, Ordering::Relaxed);
@@ -156,9 +169,18 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
 }
 
 impl Repl<'_> {
+    /// Waits for input. Meanwhile the page, if there is one, has the session.
+    fn wait_for<T: Send>(&mut self, read: impl FnOnce() -> T + Send) -> T {
+        #[cfg(feature = "viewer")]
+        if let Some(player) = &mut self.player {
+            return super::view::serve_during(player, &mut self.session, &mut self.console, read);
+        }
+        read()
+    }
+
     fn read_script(&mut self) -> Result<(), Diagnostic> {
         let mut entries = entry::Splitter::default();
-        for line in io::stdin().lock().split(b'\n') {
+        while let Some(line) = self.wait_for(|| io::stdin().lock().split(b'\n').next()) {
             let line =
                 line.map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
             for entry in entries.take(&String::from_utf8_lossy(&line), false) {
@@ -204,11 +226,6 @@ impl Repl<'_> {
 
     /// The bounds that the command line sets on every run.
     fn limits(&self) -> Bounds {
-        let Arguments { max_cycles, until, .. } = *self.arguments;
-        Bounds {
-            round: max_cycles.unwrap_or(u64::MAX),
-            time: until.unwrap_or(u64::MAX),
-            ..Bounds::NONE
-        }
+        Bounds::up_to(self.arguments.max_cycles, self.arguments.until)
     }
 }

@@ -1,0 +1,96 @@
+// One decision: who bid what, the welfare that follows, and how near it was.
+
+/** @import { Auction, Choice, Decision } from "./types.js" */
+import { counted, empty, figure, h, holds } from "./dom.js";
+
+const MOST_ALLOCATIONS = 30;
+const MOST_VOTERS = 40;
+
+/** A welfare is text, since it can be beyond the range of a number. @param {string} welfare */
+function brief(welfare) {
+  const value = Number(welfare);
+  return Number.isFinite(value) && (value !== 0 || !/[1-9]/.test(welfare)) ? figure(value) : welfare;
+}
+
+/** Bars from zero, which may lie anywhere between the least and the greatest welfare.
+ * @param {Decision} decision @param {Auction} auction @param {number[]} rows */
+function chart({ allocations }, { welfare, winner }, rows) {
+  const values = rows.map((at) => (Number.isFinite(Number(welfare[at])) ? Number(welfare[at]) : 0));
+  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const share = (/** @type {number} */ value) => `${(100 * value) / (most - least || 1)}%`;
+  const bars = rows.flatMap((at, row) => {
+    const value = values[row];
+    const style = `margin-left: ${share(Math.min(0, value) - least)}; width: ${share(Math.abs(value))}`;
+    const bar = h(`div.${at === winner ? "best" : ""}`, {}, h("i", { style }));
+    return [h("code", {}, allocations[at]), bar, h(at === winner ? "b" : "span", {}, brief(welfare[at]))];
+  });
+  return h("div.bars", { role: "group", "aria-label": "Welfare by allocation" }, bars);
+}
+
+/** @param {Decision} decision @param {Auction} auction @param {number[]} rows */
+function table(decision, { utilities, welfare, winner }, rows) {
+  const voters = decision.voters.slice(0, MOST_VOTERS);
+  const bids = rows.map((at) => utilities[at].slice(0, MOST_VOTERS));
+  const most = Math.max(...bids.flat().map(Math.abs)) || 1;
+  const cell = (/** @type {number} */ bid, /** @type {number} */ by) => {
+    const style = `--heat: ${Math.round((32 * Math.abs(bid)) / most)}%`;
+    return h(`td.${bid < 0 ? "negative" : ""}`, { style }, voters[by].silent ? "no bid" : figure(bid));
+  };
+  const [column, row] = [{ scope: "col" }, { scope: "row" }];
+  const head = [
+    h("tr", {}, ["bids", ...voters.map(({ name }) => name), "welfare"].map((it) => h("th", column, it))),
+    h("tr", {}, h("th", row, "weight"), voters.map(({ weight }) => h("td", {}, `× ${figure(weight)}`)), h("td", {})),
+  ];
+  const body = rows.map((at, line) => {
+    const name = h("th", row, h("code", {}, decision.allocations[at]));
+    return h(`tr.${at === winner ? "best" : ""}`, {}, name, bids[line].map(cell), h("td", {}, brief(welfare[at])));
+  });
+  return h("div.scroll", { tabindex: 0 }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+}
+
+/** @param {Decision} decision @param {Auction} auction @param {string} filter */
+function auctionSection(decision, auction, filter) {
+  const { allocations, voters } = decision;
+  const fitting = [...allocations.keys()].filter((at) => holds(allocations[at], filter));
+  const rows = fitting.filter((at, row) => row < MOST_ALLOCATIONS || at === auction.winner);
+  const hidden = [
+    rows.length < allocations.length && counted(allocations.length - rows.length, "allocation"),
+    voters.length > MOST_VOTERS && counted(voters.length - MOST_VOTERS, "voter"),
+  ].filter(Boolean);
+  return [
+    h("h3", {}, `View: ${auction.name} `, h("small", {}, `weight ${figure(auction.weight)}`)),
+    chart(decision, auction, rows),
+    table(decision, auction, rows),
+    hidden.length > 0 && h("small", {}, `Not shown: ${hidden.join(" and ")}.`),
+  ];
+}
+
+/** @param {Decision | null} decision @param {string} filter */
+export function decisionPage(decision, filter) {
+  const back = h("button.link", { "data-list": "decisions" }, "← All decisions");
+  if (!decision) return h("article", {}, back, empty("The bids of this decision were not kept."));
+  const { allocations, views, voters, winner, runner_up, margin, ties } = decision;
+  const named = (/** @type {Choice} */ { allocation }) => h("code", {}, allocations[allocation]);
+  const view = views[winner.view];
+  const alternatives = decision.alternatives.map(([name, choice]) =>
+    h("li", {}, `${name}: `, choice.allocation === winner.allocation ? h("span.faint", {}, "the same") : named(choice)),
+  );
+  return h(
+    "article.decision",
+    {},
+    back,
+    h("h2", {}, `Decision ${decision.decision} of ${decision.auctioneer}`),
+    h("p.faint", {}, `${counted(allocations.length, "allocation")}, ${counted(voters.length, "voter")}, ${decision.function} welfare`),
+    h(
+      "div.outcome",
+      {},
+      h("p", {}, named(winner), ` wins in the view ${view.name}, with welfare ${brief(view.welfare[winner.allocation])}.`),
+      ties.length > 0
+        ? h("small", {}, `It ties with ${counted(ties.length, "other")}, and was listed first.`)
+        : runner_up && h("small", {}, `It is ${brief(margin ?? "0")} ahead of `, named(runner_up)),
+    ),
+    views.flatMap((auction) => auctionSection(decision, auction, filter)),
+    h("h3", {}, "Under other welfare functions"),
+    h("ul.facts", {}, alternatives),
+  );
+}

@@ -1,0 +1,238 @@
+//! Plays a session at a pace that a person can follow, and answers the page.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use super::chronicle::Chronicle;
+use super::http::{self, Call};
+use super::portrait::{Portrait, roster};
+use super::protocol::{Answer, Moment, Order, Question, SceneUpdate};
+use super::{scene_of, verdict};
+use crate::agent::notes::Focus;
+use crate::debugger::{Pause, Session};
+use crate::diagnostic::Diagnostic;
+use crate::environment::scene::Scene;
+use crate::runtime::{Bounds, Listener, State};
+
+/// How long the run works, or waits for a question, before it turns to the other.
+const TURN: Duration = Duration::from_millis(20);
+/// Pages that are further behind than this many scenes get a whole one.
+const SCENES_KEPT: usize = 4;
+/// With no scene to watch, this many first events are each given a beat of their own...
+const OPENING: u64 = 40;
+const BEAT: Duration = Duration::from_millis(250);
+/// ...and a silence is cut to this many microseconds.
+const LONGEST_SILENCE: u64 = 2_000_000;
+
+pub(crate) struct Player {
+    pub address: String,
+    pub playing: bool,
+    title: String,
+    calls: Receiver<Call>,
+    /// The run never passes these.
+    limits: Bounds,
+    speed: f64,
+    /// When the run was last played. It lies ahead during a beat.
+    paced: Instant,
+    /// How long the last answer took. The run gets as long, so no page can starve it.
+    answering: Duration,
+    first: Moment,
+    last_time: u64,
+    chronicle: Chronicle,
+    /// With their versions, the latest first.
+    scenes: VecDeque<(u64, Scene)>,
+    /// The round of the latest scene, and whether the run was over.
+    drawn_at: Option<(u64, bool)>,
+    has_scene: bool,
+}
+
+impl Player {
+    /// Starts the server. The run is paused.
+    pub(crate) fn open(
+        title: String,
+        state: &State,
+        limits: Bounds,
+        speed: f64,
+    ) -> Result<Player, Diagnostic> {
+        let (address, calls) = http::serve()
+            .map_err(|error| Diagnostic::error(format!("cannot serve the page: {error}")))?;
+        Ok(Player {
+            address,
+            playing: false,
+            title,
+            calls,
+            limits,
+            speed,
+            paced: Instant::now(),
+            answering: Duration::ZERO,
+            first: Moment::default(),
+            last_time: 0,
+            chronicle: Chronicle::default(),
+            scenes: VecDeque::new(),
+            drawn_at: None,
+            has_scene: scene_of(state) != Scene::default(),
+        })
+    }
+
+    fn is_at_limit(&self, state: &State) -> bool {
+        state.round >= self.limits.round || state.now > self.limits.time
+    }
+
+    /// Plays for a moment, and answers a question if one comes. Tells whether the run has come
+    /// to its end or to a limit, and then the session stands there.
+    pub(crate) fn turn(&mut self, session: &mut Session, listener: Listener) -> bool {
+        self.follow_edits(session);
+        let is_behind = match self.playing {
+            _ if self.chronicle.round < session.round() => self.catch_up(session),
+            true => match self.play(session, listener) {
+                Some(is_behind) => is_behind,
+                None => {
+                    self.playing = false;
+                    return true;
+                }
+            },
+            false => false,
+        };
+        let patience = if is_behind { Duration::ZERO } else { TURN };
+        self.answering = Duration::ZERO;
+        if let Ok((question, reply)) = self.calls.recv_timeout(patience) {
+            question.orders.iter().for_each(|order| self.obey(*order, session, listener));
+            let started = Instant::now();
+            // The page may be gone by now.
+            let _ = reply.try_send(self.answer(&question, session));
+            self.answering = started.elapsed();
+        }
+        false
+    }
+
+    fn follow_edits(&mut self, session: &mut Session) {
+        if let Some(round) = session.take_rewritten() {
+            self.chronicle.forget_after(round);
+            self.chronicle.round = self.chronicle.round.max(session.first_round());
+            self.first = Moment { round: session.first_round(), time: session.first_time() };
+            (self.last_time, self.drawn_at) = (0, None);
+        }
+        self.last_time = self.last_time.max(session.state().now);
+    }
+
+    /// Runs one round and writes it down, if it is new and would begin by `time`.
+    fn round(&mut self, session: &mut Session, time: u64, listener: Listener) -> Option<Pause> {
+        let chronicle = &mut self.chronicle;
+        let pause = session.observe(time, &Focus::default(), listener, |seen, _| {
+            if seen.round == chronicle.round + 1 {
+                chronicle.note(seen);
+            }
+            true
+        });
+        if session.round() == chronicle.round {
+            chronicle.measure(session.simulation());
+        }
+        pause
+    }
+
+    /// Writes down some of the rounds that were run at the prompt. Tells whether more are left.
+    fn catch_up(&mut self, session: &mut Session) -> bool {
+        let present = session.round();
+        session.visit(self.chronicle.round, |past| {
+            let deadline = Instant::now() + 10 * TURN;
+            while past.round() < present
+                && self.round(past, u64::MAX, &mut drop).is_none()
+                && Instant::now() < deadline
+            {}
+        });
+        self.chronicle.round < present
+    }
+
+    /// Tells whether the run lags behind its pace, or `None` if it can go no further.
+    fn play(&mut self, session: &mut Session, listener: Listener) -> Option<bool> {
+        let (started, state) = (Instant::now(), session.state());
+        let Some(elapsed) = started.checked_duration_since(self.paced) else {
+            return Some(false);
+        };
+        // Time that the run could not keep up with, or spent at the prompt, is not made up for.
+        let elapsed = elapsed.min(10 * TURN + self.answering).as_secs_f64();
+        let mut from = state.now;
+        if !self.has_scene && state.is_asleep() {
+            from = from.max(state.next_alarm().unwrap_or(0).saturating_sub(LONGEST_SILENCE));
+        }
+        let time = from.saturating_add((elapsed * self.speed * 1e6) as u64).min(self.limits.time);
+        self.paced = started;
+        while !self.is_at_limit(session.state()) {
+            let told = self.chronicle.told_by(session.round());
+            match self.round(session, time, listener) {
+                Some(Pause::Ended(_)) => return None,
+                Some(_) if !self.is_at_limit(session.state()) => return Some(false),
+                _ => {}
+            }
+            if !self.has_scene && told < OPENING && told < self.chronicle.told_by(session.round()) {
+                self.paced = Instant::now() + BEAT.div_f64(self.speed.max(0.1));
+                return Some(false);
+            }
+            if started.elapsed() > TURN.max(self.answering) {
+                return Some(true);
+            }
+        }
+        None
+    }
+
+    fn obey(&mut self, order: Order, session: &mut Session, listener: Listener) {
+        let (now, last) = (session.round(), session.last_round());
+        match order {
+            Order::Play(playing) => (self.playing, self.paced) = (playing, Instant::now()),
+            Order::Speed(speed) => self.speed = speed.clamp(1e-6, 1e9),
+            Order::Step(1..) => {
+                let is_stuck = self.is_at_limit(session.state())
+                    || self.round(session, self.limits.time, listener).is_some();
+                // Playing on from there is what tells the caller that the run has ended.
+                self.playing = is_stuck;
+                return;
+            }
+            Order::Step(_) => drop(session.go_to(now.saturating_sub(1), listener)),
+            Order::Round(round) => drop(session.go_to(round.min(last), listener)),
+            Order::Time(time) => {
+                session.go_to_time(time.min(self.last_time.saturating_sub(1)), listener);
+            }
+        }
+        if !matches!(order, Order::Play(_) | Order::Speed(_)) {
+            self.playing = false;
+        }
+    }
+
+    fn answer(&mut self, question: &Question, session: &Session) -> Answer {
+        let state = session.state();
+        let agent = question.agent.as_ref().and_then(|name| state.agent_named(name).ok());
+        let limit = || self.is_at_limit(state).then(|| "Stopped at the limit".to_owned());
+        let moment = |round, time: u64| Moment { round, time: time.min(self.limits.time) };
+        Answer {
+            title: self.title.clone(),
+            now: moment(state.round, state.now),
+            first: self.first,
+            last: moment(session.last_round(), self.last_time.max(state.now)),
+            playing: self.playing,
+            speed: self.speed,
+            verdict: verdict(state).or_else(limit),
+            news: self.chronicle.since(question.known),
+            metrics: session.simulation().metrics_until(Some(self.limits.time)),
+            population: state.agents().count(),
+            roster: question.roster.as_ref().map_or(Vec::new(), |part| roster(state, part)),
+            agent: agent.map(|agent| Portrait::of(agent, state, &question.filter)),
+            decision: question.decision.and_then(|id| self.chronicle.decision(id)),
+            scene: self.scene_since(question.scene, state),
+        }
+    }
+
+    fn scene_since(&mut self, known: u64, state: &State) -> SceneUpdate {
+        let here = Some((state.round, state.is_over()));
+        if std::mem::replace(&mut self.drawn_at, here) != here {
+            let (version, scene) = (self.scenes.front().map_or(1, |it| it.0 + 1), scene_of(state));
+            self.has_scene |= scene != Scene::default();
+            self.scenes.push_front((version, scene));
+            self.scenes.truncate(SCENES_KEPT);
+        }
+        let (version, scene) = &self.scenes[0];
+        let base = self.scenes.iter().find(|(version, _)| *version == known).map(|it| &it.1);
+        let changes = scene.changes_since(base.unwrap_or(&Scene::default()));
+        SceneUpdate { version: *version, fresh: base.is_none(), changes }
+    }
+}

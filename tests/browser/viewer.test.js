@@ -1,0 +1,135 @@
+// The page as a user meets it.
+
+/** @import { Browser, Page } from "playwright-core" */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { finish, folderWith, launch, picture, pictureChanges, serve, shows, visit } from "./support.js";
+
+/** @type {Browser} */
+const browser = await launch();
+after(() => browser.close());
+
+const MARKUP = "</script><script>window.harm = 1</script><img src=x onerror='window.harm = 1'><!--";
+const RUDE = `said("${MARKUP}"). !go. +!go : said(X) <- .print(X); .send(rude, tell, heard(X)).`;
+
+/** @param {Page} page */
+const round = async (page) => Number((await page.textContent("#round"))?.replace(/\D/g, ""));
+
+/** Opens the latest decision, an agent, and an earlier moment of the bar. @param {Page} page */
+async function exploreTheBar(page) {
+  await page.click("#lists [data-list=decisions]");
+  await page.locator("#panel [data-decision]").first().click();
+  await shows(page, ".decision table", "weight");
+  assert.ok((await page.locator(".decision .bars i").count()) >= 2);
+
+  await page.click("#lists [data-list=agents]");
+  await page.click("#panel [data-agent=waiter1]");
+  await shows(page, ".agent .frames", /waiter\.asl:\d+/);
+  await page.fill("#filter", "no belief says this");
+  await shows(page, ".agent h3", /Beliefs 0 of/);
+
+  const [late, before] = [await round(page), await picture(page)];
+  await page.locator("#timeline").fill("300");
+  await pictureChanges(page, before);
+  await page.locator("#round", { hasNotText: late.toLocaleString("en") }).waitFor();
+  assert.ok((await round(page)) < late);
+
+  await page.click("[data-view=solid]");
+  await page.locator("[data-view=solid][aria-pressed=true]").waitFor();
+  const unturned = await picture(page);
+  await page.locator("canvas").press("ArrowLeft");
+  await pictureChanges(page, unturned);
+  await page.keyboard.press("4");
+  await page.locator("#plots .curve").first().waitFor({ state: "attached" });
+}
+
+/** @param {Page} page */
+async function assertMarkupIsText(page) {
+  await shows(page, "#sequence", MARKUP);
+  await page.click("#lists [data-list=output]");
+  await shows(page, "#panel", MARKUP);
+  await page.click("#sequence [data-agent=rude]");
+  await shows(page, ".agent", MARKUP);
+  assert.equal(await page.evaluate("window.harm"), undefined);
+  assert.equal(await page.locator("img").count(), 0);
+}
+
+test("the bar moves, goes back, and opens its agents and decisions", async (t) => {
+  const { address } = await serve(t, "run", "--example", "bar", "--until", "5min");
+  const { page, errors } = await visit(t, browser, address);
+  await shows(page, "#legend", "waiter");
+  await pictureChanges(page, await picture(page));
+  await page.selectOption("#speed", "1000");
+  await shows(page, "#status", "Stopped at the limit");
+  await exploreTheBar(page);
+  const here = await round(page);
+  await page.click("#back");
+  await shows(page, "#round", `round ${(here - 1).toLocaleString("en")}`);
+  await page.click("#step");
+  await shows(page, "#round", `round ${here.toLocaleString("en")}`);
+  assert.deepEqual(errors, []);
+});
+
+test("a report of the bar does the same from one file", async (t) => {
+  const file = join(folderWith(t, {}), "bar.html");
+  assert.equal(await finish(t, "run", "--example", "bar", "--until", "5min", "--report", file), 0);
+  const { page, errors } = await visit(t, browser, pathToFileURL(file).href);
+  await shows(page, "#legend", "waiter");
+  await exploreTheBar(page);
+  assert.deepEqual(errors, []);
+});
+
+test("an agent that prints markup is harmless, live and in a report", async (t) => {
+  const folder = folderWith(t, { "rude.asl": RUDE });
+  const [program, file] = [join(folder, "rude.asl"), join(folder, "rude.html")];
+  const { address } = await serve(t, "run", program);
+  assert.equal(await finish(t, "run", program, "--report", file), 0);
+  for (const place of [address, pathToFileURL(file).href]) {
+    const { page, errors } = await visit(t, browser, place);
+    await assertMarkupIsText(page);
+    assert.deepEqual(errors, []);
+  }
+});
+
+test("a request without the token is refused", async (t) => {
+  const { address } = await serve(t, "run", "--example", "hello");
+  const { page } = await visit(t, browser, address);
+  assert.equal((await page.goto(new URL("/", address).href))?.status(), 403);
+});
+
+test("the page follows what is typed at the prompt, and a change to the past", async (t) => {
+  const { child, address } = await serve(t, "repl");
+  const { page, errors } = await visit(t, browser, address);
+  child.stdin.write('.print("one future")\n');
+  await shows(page, "#sequence", "one future");
+  child.stdin.write(':goto 0\n.print("another")\n');
+  await shows(page, "#sequence", "another");
+  assert.doesNotMatch(await page.innerText("#sequence"), /one future/);
+  assert.deepEqual(errors, []);
+});
+
+test("the page responds with 10,000 agents on a grid", async (t) => {
+  const folder = folderWith(t, {
+    "walker.asl": "!walk. +!walk <- .random([north, east, south, west], D); move(D); !!walk. -!walk <- !!walk.",
+    "tertulia.toml": `version = 1
+      [[agents]]
+      source = "walker.asl"
+      count = 10000
+      [world]
+      kind = "grid"
+      size = [250, 160]
+      view = 0`,
+  });
+  const { address } = await serve(t, "run", folder);
+  const { page, errors } = await visit(t, browser, address);
+  await shows(page, "#population", "10,000");
+  await pictureChanges(page, await picture(page));
+  await page.fill("#filter", "walker9999");
+  await page.click("[data-agent=walker9999]");
+  await shows(page, ".agent", "at(");
+  await page.click("#play");
+  await shows(page, "#status", "Paused");
+  assert.deepEqual(errors, []);
+});
