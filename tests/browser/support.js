@@ -13,7 +13,9 @@ import { chromium } from "playwright-core";
 const BINARY = process.env.TERTULIA ?? join(import.meta.dirname, "../../target/debug/tertulia");
 
 export function launch() {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
@@ -71,7 +73,8 @@ export async function visit(test, browser, address) {
 
 /** Waits until an element has a text. @param {Page} page @param {string} selector
  * @param {string | RegExp} hasText */
-export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+export const shows = (page, selector, hasText) =>
+  page.locator(selector, { hasText }).first().waitFor();
 
 /** @param {Page} page */
 export const picture = (page) =>

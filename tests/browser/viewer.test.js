@@ -5,7 +5,16 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { finish, folderWith, launch, picture, pictureChanges, serve, shows, visit } from "./support.js";
+import {
+  finish,
+  folderWith,
+  launch,
+  picture,
+  pictureChanges,
+  serve,
+  shows,
+  visit,
+} from "./support.js";
 
 /** @type {Browser} */
 const browser = await launch();
@@ -112,7 +121,8 @@ test("the page follows what is typed at the prompt, and a change to the past", a
 
 test("the page responds with 10,000 agents on a grid", async (t) => {
   const folder = folderWith(t, {
-    "walker.asl": "!walk. +!walk <- .random([north, east, south, west], D); move(D); !!walk. -!walk <- !!walk.",
+    "walker.asl":
+      "!walk. +!walk <- .random([north, east, south, west], D); move(D); !!walk. -!walk <- !!walk.",
     "tertulia.toml": `version = 1
       [[agents]]
       source = "walker.asl"

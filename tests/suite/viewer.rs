@@ -110,7 +110,8 @@ fn watching_and_going_back_do_not_change_the_result() {
         let again = served.ask(json!({ "orders": [{ "round": u64::MAX }] }));
         assert_eq!(again["scene"]["changes"], end["scene"]["changes"]);
         assert_eq!(served.interrupt(), (plain.stdout, Some(plain.status)));
-        let figures = |it: &TempDir| std::fs::read_to_string(it.path().join("figures.json")).unwrap();
+        let figures =
+            |it: &TempDir| std::fs::read_to_string(it.path().join("figures.json")).unwrap();
         assert_eq!(figures(&served.folder), figures(&folder));
     }
 }
@@ -146,7 +147,10 @@ fn what_cannot_work_is_refused_before_the_run() {
         (&["--report", "no/such/folder.html"], "cannot write"),
         (&["--view", "--clock", "real"], "--speed 1"),
     ] {
-        let run = run_with(&[("a.asl", "!go. +!go <- .print(ran).")], &[&["run", "a.asl"], options].concat());
+        let run = run_with(
+            &[("a.asl", "!go. +!go <- .print(ran).")],
+            &[&["run", "a.asl"], options].concat(),
+        );
         assert_eq!((run.status, run.stdout.as_str()), (2, ""));
         assert!(run.stderr.contains(cause), "{}", run.stderr);
     }

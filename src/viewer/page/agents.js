@@ -15,7 +15,12 @@ function list(rows, none) {
 /** @param {Summary[]} roster @param {(name: string) => string | undefined} activityOf */
 export function agentList(roster, activityOf) {
   const row = (/** @type {Summary} */ { name, status }) =>
-    h("button.row", { "data-agent": name }, h(`span.state.${status}`, {}, name), h("small", {}, activityOf(name) ?? status));
+    h(
+      "button.row",
+      { "data-agent": name },
+      h(`span.state.${status}`, {}, name),
+      h("small", {}, activityOf(name) ?? status),
+    );
   return list(roster.map(row), "No agents to show.");
 }
 
@@ -23,7 +28,9 @@ export function agentList(roster, activityOf) {
 export function eventList(events, none) {
   const row = (/** @type {Happening} */ { id, kind, from, time, text }) => {
     const parts = [h("span.faint", {}, from), h("small", {}, clock(time)), h("code", {}, text)];
-    return kind === "decision" ? h("button.row", { "data-decision": id }, parts) : h("div.row", {}, parts);
+    return kind === "decision"
+      ? h("button.row", { "data-decision": id }, parts)
+      : h("div.row", {}, parts);
   };
   return list(events.map(row), none);
 }
@@ -35,7 +42,11 @@ function frameItem({ goal, place, source_line, step, values }) {
     {},
     h("code.goal", {}, goal),
     h("code", { title: step ?? "" }, source_line ?? step),
-    h("small", {}, [place, ...values.map(([name, value]) => `${name} = ${value}`)].filter(Boolean).join(" · ")),
+    h(
+      "small",
+      {},
+      [place, ...values.map(([name, value]) => `${name} = ${value}`)].filter(Boolean).join(" · "),
+    ),
   );
 }
 
@@ -44,13 +55,19 @@ function intentionCard({ id, status, frames, hidden }) {
   const items = frames.map(frameItem);
   if (hidden) items.splice(items.length / 2, 0, h("li.faint", {}, counted(hidden, "more goal")));
   const sentence = status.split("`").map((text, at) => (at % 2 ? h("code", {}, text) : text));
-  return h("div.intention", {}, h("p", {}, h("b", {}, `${id} `), sentence), h("ol.frames", {}, items));
+  return h(
+    "div.intention",
+    {},
+    h("p", {}, h("b", {}, `${id} `), sentence),
+    h("ol.frames", {}, items),
+  );
 }
 
 /** A belief, with its annotations in the background. @param {string} text */
 function beliefItem(text) {
   const at = text.search(/(?<=[\w)])\[/);
-  const [fact, annotations] = at < 0 || !text.endsWith("]") ? [text] : [text.slice(0, at), text.slice(at)];
+  const [fact, annotations] =
+    at < 0 || !text.endsWith("]") ? [text] : [text.slice(0, at), text.slice(at)];
   return h("li", {}, h("code", {}, fact, annotations && h("span.faint", {}, annotations)));
 }
 
@@ -62,11 +79,15 @@ function section(title, count, body) {
 /** @param {string} name @param {Portrait | null} agent @param {Happening[]} messages @param {string} filter */
 export function agentPage(name, agent, messages, filter) {
   const head = [h("button.link", { "data-list": "agents" }, "← All agents"), h("h2", {}, name)];
-  if (!agent) return h("article.agent", {}, head, empty("Nothing is known of this agent at this moment."));
+  if (!agent)
+    return h("article.agent", {}, head, empty("Nothing is known of this agent at this moment."));
   const { summary, round } = agent;
   const beliefs = agent.beliefs.filter((text) => holds(text, filter));
   const intentions = agent.intentions.filter(({ status, frames }) =>
-    holds([status, ...frames.flatMap((it) => [it.goal, it.source_line, it.place])].join(" "), filter),
+    holds(
+      [status, ...frames.flatMap((it) => [it.goal, it.source_line, it.place])].join(" "),
+      filter,
+    ),
   );
   const of = (/** @type {number} */ shown, /** @type {number} */ all) =>
     shown < all ? `${figure(shown)} of ${figure(all)}` : figure(all);
@@ -78,9 +99,18 @@ export function agentPage(name, agent, messages, filter) {
     "article.agent",
     {},
     head,
-    h(`p.faint.state.${summary.status}`, {}, summary.status, round !== undefined && `, as sampled at round ${figure(round)}`),
-    section("Intentions", of(intentions.length, summary.intentions), [h("div", {}, intentions.map(intentionCard))]),
-    section("Beliefs", of(beliefs.length, summary.beliefs), [h("ul.facts", {}, beliefs.map(beliefItem))]),
+    h(
+      `p.faint.state.${summary.status}`,
+      {},
+      summary.status,
+      round !== undefined && `, as sampled at round ${figure(round)}`,
+    ),
+    section("Intentions", of(intentions.length, summary.intentions), [
+      h("div", {}, intentions.map(intentionCard)),
+    ]),
+    section("Beliefs", of(beliefs.length, summary.beliefs), [
+      h("ul.facts", {}, beliefs.map(beliefItem)),
+    ]),
     section("Messages", letters.length ? "the latest first" : "0", [h("ul.facts", {}, letters)]),
   );
 }

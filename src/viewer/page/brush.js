@@ -25,7 +25,12 @@ export function inkOn(colour) {
  * @returns {Point[]} Clockwise on the plan. */
 export function rectangle(x, y, width, depth) {
   const [left, right, top, bottom] = [x - width / 2, x + width / 2, y - depth / 2, y + depth / 2];
-  return [[left, top], [right, top], [right, bottom], [left, bottom]];
+  return [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ];
 }
 
 export class Brush {
@@ -53,7 +58,11 @@ export class Brush {
 
   /** @param {Point[]} outline @param {number} z @param {string} fill @param {string} [edge] */
   flat(outline, z, fill, edge) {
-    this.polygon(outline.map(([x, y]) => this.camera.project(x, y, z)), fill, edge);
+    this.polygon(
+      outline.map(([x, y]) => this.camera.project(x, y, z)),
+      fill,
+      edge,
+    );
   }
 
   /** @param {Point} centre @param {number} across @param {number} down
@@ -100,9 +109,15 @@ export class Brush {
     if (thing.shape === "sphere") {
       const [across, down] = at(0.5);
       this.oval([across, down], radius, radius, colour, edge);
-      this.oval([across - radius / 3, down - radius / 3], radius / 4, radius / 4, shade(colour, 0.55));
+      this.oval(
+        [across - radius / 3, down - radius / 3],
+        radius / 4,
+        radius / 4,
+        shade(colour, 0.55),
+      );
     } else if (thing.shape === "cylinder") {
-      if (!camera.isPlan) this.trunk(at(0), radius, at(1), radius, camera.flat, shade(colour, -0.2), edge);
+      if (!camera.isPlan)
+        this.trunk(at(0), radius, at(1), radius, camera.flat, shade(colour, -0.2), edge);
       this.oval(at(1), radius, radius * camera.flat, colour, edge);
     } else if (thing.shape === "person" && camera.isPlan) {
       this.oval(at(0), radius * 1.1, radius * 1.1, colour, edge);

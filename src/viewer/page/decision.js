@@ -9,7 +9,9 @@ const MOST_VOTERS = 40;
 /** A welfare is text, since it can be beyond the range of a number. @param {string} welfare */
 function brief(welfare) {
   const value = Number(welfare);
-  return Number.isFinite(value) && (value !== 0 || !/[1-9]/.test(welfare)) ? figure(value) : welfare;
+  return Number.isFinite(value) && (value !== 0 || !/[1-9]/.test(welfare))
+    ? figure(value)
+    : welfare;
 }
 
 /** Bars from zero, which may lie anywhere between the least and the greatest welfare.
@@ -22,7 +24,11 @@ function chart({ allocations }, { welfare, winner }, rows) {
     const value = values[row];
     const style = `margin-left: ${share(Math.min(0, value) - least)}; width: ${share(Math.abs(value))}`;
     const bar = h(`div.${at === winner ? "best" : ""}`, {}, h("i", { style }));
-    return [h("code", {}, allocations[at]), bar, h(at === winner ? "b" : "span", {}, brief(welfare[at]))];
+    return [
+      h("code", {}, allocations[at]),
+      bar,
+      h(at === winner ? "b" : "span", {}, brief(welfare[at])),
+    ];
   });
   return h("div.bars", { role: "group", "aria-label": "Welfare by allocation" }, bars);
 }
@@ -34,18 +40,42 @@ function table(decision, { utilities, welfare, winner }, rows) {
   const most = Math.max(...bids.flat().map(Math.abs)) || 1;
   const cell = (/** @type {number} */ bid, /** @type {number} */ by) => {
     const style = `--heat: ${Math.round((32 * Math.abs(bid)) / most)}%`;
-    return h(`td.${bid < 0 ? "negative" : ""}`, { style }, voters[by].silent ? "no bid" : figure(bid));
+    return h(
+      `td.${bid < 0 ? "negative" : ""}`,
+      { style },
+      voters[by].silent ? "no bid" : figure(bid),
+    );
   };
   const [column, row] = [{ scope: "col" }, { scope: "row" }];
   const head = [
-    h("tr", {}, ["bids", ...voters.map(({ name }) => name), "welfare"].map((it) => h("th", column, it))),
-    h("tr", {}, h("th", row, "weight"), voters.map(({ weight }) => h("td", {}, `× ${figure(weight)}`)), h("td", {})),
+    h(
+      "tr",
+      {},
+      ["bids", ...voters.map(({ name }) => name), "welfare"].map((it) => h("th", column, it)),
+    ),
+    h(
+      "tr",
+      {},
+      h("th", row, "weight"),
+      voters.map(({ weight }) => h("td", {}, `× ${figure(weight)}`)),
+      h("td", {}),
+    ),
   ];
   const body = rows.map((at, line) => {
     const name = h("th", row, h("code", {}, decision.allocations[at]));
-    return h(`tr.${at === winner ? "best" : ""}`, {}, name, bids[line].map(cell), h("td", {}, brief(welfare[at])));
+    return h(
+      `tr.${at === winner ? "best" : ""}`,
+      {},
+      name,
+      bids[line].map(cell),
+      h("td", {}, brief(welfare[at])),
+    );
   });
-  return h("div.scroll", { tabindex: 0 }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+  return h(
+    "div.scroll",
+    { tabindex: 0 },
+    h("table", {}, h("thead", {}, head), h("tbody", {}, body)),
+  );
 }
 
 /** @param {Decision} decision @param {Auction} auction @param {string} filter */
@@ -73,18 +103,32 @@ export function decisionPage(decision, filter) {
   const named = (/** @type {Choice} */ { allocation }) => h("code", {}, allocations[allocation]);
   const view = views[winner.view];
   const alternatives = decision.alternatives.map(([name, choice]) =>
-    h("li", {}, `${name}: `, choice.allocation === winner.allocation ? h("span.faint", {}, "the same") : named(choice)),
+    h(
+      "li",
+      {},
+      `${name}: `,
+      choice.allocation === winner.allocation ? h("span.faint", {}, "the same") : named(choice),
+    ),
   );
   return h(
     "article.decision",
     {},
     back,
     h("h2", {}, `Decision ${decision.decision} of ${decision.auctioneer}`),
-    h("p.faint", {}, `${counted(allocations.length, "allocation")}, ${counted(voters.length, "voter")}, ${decision.function} welfare`),
+    h(
+      "p.faint",
+      {},
+      `${counted(allocations.length, "allocation")}, ${counted(voters.length, "voter")}, ${decision.function} welfare`,
+    ),
     h(
       "div.outcome",
       {},
-      h("p", {}, named(winner), ` wins in the view ${view.name}, with welfare ${brief(view.welfare[winner.allocation])}.`),
+      h(
+        "p",
+        {},
+        named(winner),
+        ` wins in the view ${view.name}, with welfare ${brief(view.welfare[winner.allocation])}.`,
+      ),
       ties.length > 0
         ? h("small", {}, `It ties with ${counted(ties.length, "other")}, and was listed first.`)
         : runner_up && h("small", {}, `It is ${brief(margin ?? "0")} ahead of `, named(runner_up)),

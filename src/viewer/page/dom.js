@@ -37,7 +37,8 @@ export function show(parent, wanted) {
     if (!old) parent.append(node);
     else if (old.isEqualNode(node)) return;
     else if (old instanceof Element && node instanceof Element && old.tagName === node.tagName) {
-      for (const key of old.getAttributeNames()) if (!node.hasAttribute(key)) old.removeAttribute(key);
+      for (const key of old.getAttributeNames())
+        if (!node.hasAttribute(key)) old.removeAttribute(key);
       for (const { name, value } of node.attributes) assign(old, name, value);
       show(old, [...node.childNodes]);
     } else old.replaceWith(node);

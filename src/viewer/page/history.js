@@ -56,6 +56,9 @@ export class History {
       }
       return found;
     };
-    return kinds.flatMap(ofKind).sort((a, b) => b.id - a.id).slice(0, most);
+    return kinds
+      .flatMap(ofKind)
+      .sort((a, b) => b.id - a.id)
+      .slice(0, most);
   }
 }

@@ -93,7 +93,12 @@ function showView(answer) {
   else if (view === "messages") {
     const [box, filter] = [part("sequence"), field("message-filter").value];
     const follows = box.scrollTop + box.clientHeight >= box.scrollHeight - 30;
-    const events = history.latest(["message", "print", "decision"], answer.now.round, chosen.rows + 1, filter);
+    const events = history.latest(
+      ["message", "print", "decision"],
+      answer.now.round,
+      chosen.rows + 1,
+      filter,
+    );
     show(box, [sequence(events.slice(0, chosen.rows), events.length > chosen.rows)]);
     if (follows) box.scrollTop = box.scrollHeight;
   } else {
@@ -111,7 +116,8 @@ function panel({ now, roster, agent, decision }) {
     return [agentPage(chosen.agent, agent, messages, filter)];
   }
   if (chosen.decision !== null) return [decisionPage(decision, filter)];
-  if (chosen.list === "agents") return agentList(roster, (name) => scene.things.get(name)?.activity);
+  if (chosen.list === "agents")
+    return agentList(roster, (name) => scene.things.get(name)?.activity);
   const isOutput = chosen.list === "output";
   const events = history.latest([isOutput ? "print" : "decision"], now.round, MOST_LISTED, filter);
   return eventList(events, `No ${isOutput ? "printed lines" : "decisions"} up to here.`);
@@ -151,14 +157,26 @@ async function converse() {
   for (;;) {
     const [{ list, agent, decision }, filter] = [chosen, field("filter").value];
     const roster = list === "agents" && agent === null ? filter : null;
-    const question = { orders, scene: scene.version, known: history.known, roster, agent, filter, decision };
+    const question = {
+      orders,
+      scene: scene.version,
+      known: history.known,
+      roster,
+      agent,
+      filter,
+      decision,
+    };
     [orders, isWanted] = [[], false];
     const notice = setTimeout(() => write("status", "Waiting for the run"), 2000);
     const answer = await ask(question);
     clearTimeout(notice);
     if (answer) render(answer);
     else write("status", "Disconnected");
-    const pause = !answer ? PAUSES.lost : answer.playing && !document.hidden ? PAUSES.playing : PAUSES.paused;
+    const pause = !answer
+      ? PAUSES.lost
+      : answer.playing && !document.hidden
+        ? PAUSES.playing
+        : PAUSES.paused;
     await new Promise((resolve) => {
       wake = () => resolve(undefined);
       setTimeout(wake, isWanted ? 0 : pause);

@@ -52,7 +52,14 @@ export class Picture extends Brush {
     if (ringed) {
       const radius = Math.max(8, ringed.thing.size[0] * camera.scale * 0.85);
       context.beginPath();
-      context.ellipse(...camera.project(ringed.x, ringed.y, ringed.z), radius, radius * camera.flat, 0, 0, 7);
+      context.ellipse(
+        ...camera.project(ringed.x, ringed.y, ringed.z),
+        radius,
+        radius * camera.flat,
+        0,
+        0,
+        7,
+      );
       Object.assign(context, { strokeStyle: palette.ink, lineWidth: 2.5 }).stroke();
       this.tag(ringed.id, this.above(ringed), palette.ink);
     }
@@ -175,13 +182,23 @@ export class Picture extends Brush {
     const isFigure = thing.shape === "person";
     const size = Math.min(this.em, thing.size[1] * camera.scale * 0.7);
     context.font = `600 ${size}px system-ui, sans-serif`;
-    const fitting = size * Math.min(1, (thing.size[0] * camera.scale * 0.92) / context.measureText(label).width);
+    const fitting =
+      size * Math.min(1, (thing.size[0] * camera.scale * 0.92) / context.measureText(label).width);
     if (fitting < 8.5) return false;
     const colour = this.palette[thing.shape === "tile" ? "floor" : colourName(thing.colour)];
     const isCovered = !camera.isPlan && thing.shape === "box" && thing.size[2] > 0.3;
-    const [across, down] = camera.project(x, y, z + thing.size[2] * (isFigure ? 0.38 : isCovered ? 0.5 : 1));
-    const front = isCovered ? (Math.min(thing.size[0], thing.size[1]) / 2) * camera.flat * camera.scale : 0;
-    Object.assign(context, { font: `600 ${fitting}px system-ui, sans-serif`, fillStyle: inkOn(colour) });
+    const [across, down] = camera.project(
+      x,
+      y,
+      z + thing.size[2] * (isFigure ? 0.38 : isCovered ? 0.5 : 1),
+    );
+    const front = isCovered
+      ? (Math.min(thing.size[0], thing.size[1]) / 2) * camera.flat * camera.scale
+      : 0;
+    Object.assign(context, {
+      font: `600 ${fitting}px system-ui, sans-serif`,
+      fillStyle: inkOn(colour),
+    });
     context.fillText(label, across, down + front + 0.5);
     return true;
   }
@@ -189,7 +206,9 @@ export class Picture extends Brush {
   /** @param {Scene} scene @param {Placed[]} things @param {number} seconds */
   words(scene, things, seconds) {
     const { camera, context, palette } = this;
-    const unwritten = new Set(things.filter((it) => it.thing.label && !this.inscribe(it, it.thing.label)));
+    const unwritten = new Set(
+      things.filter((it) => it.thing.label && !this.inscribe(it, it.thing.label)),
+    );
     const isNear = camera.scale > 16;
     for (const it of things) {
       const [{ speech }, [x, y]] = [it.thing, this.above(it)];

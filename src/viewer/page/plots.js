@@ -14,10 +14,15 @@ function plot(name, samples, { first, last, now, metrics }) {
   const least = Math.min(0, ...values);
   const most = Math.max(...values) > least ? Math.max(...values) : least + 1;
   const x = (/** @type {number} */ time) =>
-    (LEFT + (RIGHT - LEFT) * Math.min(1, (time - first.time) / (last.time - first.time || 1))).toFixed(1);
+    (
+      LEFT +
+      (RIGHT - LEFT) * Math.min(1, (time - first.time) / (last.time - first.time || 1))
+    ).toFixed(1);
   const y = (/** @type {number} */ value) =>
     (BOTTOM - ((BOTTOM - TOP) * (value - least)) / (most - least)).toFixed(1);
-  const curve = known.map(({ time }, at) => `${at ? "H" : "M"}${x(time)}${at ? "V" : " "}${y(values[at])}`);
+  const curve = known.map(
+    ({ time }, at) => `${at ? "H" : "M"}${x(time)}${at ? "V" : " "}${y(values[at])}`,
+  );
   /** @param {string} text @param {number} x @param {number} y @param {string} anchor */
   const label = (text, x, y, anchor) => h("text", { x, y, "text-anchor": anchor }, text);
   const title = name.replaceAll("_", " ");
@@ -38,7 +43,9 @@ function plot(name, samples, { first, last, now, metrics }) {
 
 /** @param {Sample[]} past @param {Answer} answer */
 export function plots(past, answer) {
-  const samples = [...past, { ...answer.now, values: answer.metrics }].sort((a, b) => a.round - b.round);
+  const samples = [...past, { ...answer.now, values: answer.metrics }].sort(
+    (a, b) => a.round - b.round,
+  );
   const all = Object.keys(samples[samples.length - 1].values);
   const names = all.filter((name) => !AXES.includes(name)).slice(0, MOST_PLOTS);
   if (!names.length) return [empty("Neither the agents nor the world have recorded a metric.")];

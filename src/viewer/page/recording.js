@@ -77,7 +77,9 @@ export class Replay {
     // A scene's version is the number of samples in it.
     const version = countUpTo(scenes, roundOf, now.round);
     const fresh = version < question.scene;
-    const changes = scenes.slice(fresh ? 0 : question.scene, version).flatMap(({ it }) => it.changes);
+    const changes = scenes
+      .slice(fresh ? 0 : question.scene, version)
+      .flatMap(({ it }) => it.changes);
     const sampled = agents.slice(0, countUpTo(agents, roundOf, now.round));
     /** @type {Map<string, Portrait | null>} */
     const portraits = new Map(sampled.flatMap(({ it }) => it.changes));

@@ -32,7 +32,8 @@ function positionAt({ motion, position }, seconds) {
 }
 
 /** @param {Link} link */
-const linkKey = ({ from, to, kind, colour }) => JSON.stringify([from, to, kind, colourName(colour)]);
+const linkKey = ({ from, to, kind, colour }) =>
+  JSON.stringify([from, to, kind, colourName(colour)]);
 
 export class Scene {
   version = 0;

@@ -24,9 +24,17 @@ function mark({ id, kind, from, to, text }, lanes) {
   const goesLeft = start - 2 > last - start;
   const [side, place] = [goesLeft ? "left" : "", between(start, goesLeft ? 2 : last)];
   if (kind === "decision") {
-    return h(`button.note.${side}`, { ...place, "data-decision": id }, h("code", {}, `◆ decides ${text}`));
+    return h(
+      `button.note.${side}`,
+      { ...place, "data-decision": id },
+      h("code", {}, `◆ decides ${text}`),
+    );
   }
-  return h(`div.note.${side}`, place, h("code", {}, kind === "print" ? text : `to itself: ${text}`));
+  return h(
+    `div.note.${side}`,
+    place,
+    h("code", {}, kind === "print" ? text : `to itself: ${text}`),
+  );
 }
 
 /** @param {Happening[]} latest The latest first. @param {boolean} hasEarlier */
@@ -46,11 +54,22 @@ export function sequence(latest, hasEarlier) {
     h("button", { "data-agent": name, style: `grid-column: ${2 + 2 * at} / span 2` }, name),
   );
   const rows = events.map((event) => {
-    const time = h("small", { style: "grid-column: 1", title: `round ${event.round}` }, clock(event.time));
+    const time = h(
+      "small",
+      { style: "grid-column: 1", title: `round ${event.round}` },
+      clock(event.time),
+    );
     return h("div.beat", {}, time, mark(event, lanes));
   });
-  const earlier = events.length < latest.length
-    ? h("small.link", {}, "Earlier rows have too many agents: filter, or go back in time.")
-    : hasEarlier && h("button.link", { "data-earlier": "" }, "Show earlier rows");
-  return h("div.chart", { style: `--lanes: ${lanes.length}` }, h("div.heads", {}, heads), earlier, rows);
+  const earlier =
+    events.length < latest.length
+      ? h("small.link", {}, "Earlier rows have too many agents: filter, or go back in time.")
+      : hasEarlier && h("button.link", { "data-earlier": "" }, "Show earlier rows");
+  return h(
+    "div.chart",
+    { style: `--lanes: ${lanes.length}` },
+    h("div.heads", {}, heads),
+    earlier,
+    rows,
+  );
 }

@@ -42,7 +42,10 @@ export class Stage {
     });
     const zoom = (/** @type {WheelEvent} */ event) => {
       event.preventDefault();
-      const [x, y] = [event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2];
+      const [x, y] = [
+        event.offsetX - canvas.clientWidth / 2,
+        event.offsetY - canvas.clientHeight / 2,
+      ];
       this.camera.magnify(Math.exp(-event.deltaY / 500), [x, y]);
       this.isStale = true;
     };
@@ -66,7 +69,8 @@ export class Stage {
       const [across, down] = this.camera.project(x, y, z + thing.size[2] / 2);
       const reach = Math.max(thing.size[0], (thing.size[2] * this.camera.upright) / 2);
       const distance = Math.hypot(across - offsetX, down - offsetY);
-      if (distance < Math.min(least, Math.max(8, reach * this.camera.scale))) [found, least] = [id, distance];
+      if (distance < Math.min(least, Math.max(8, reach * this.camera.scale)))
+        [found, least] = [id, distance];
     }
     return found;
   }
@@ -101,7 +105,8 @@ export class Stage {
       if (shape === "person") count("person", `${kind} ${activity ?? ""}`, colourName(colour));
       else if (carried_by) count("thing", `${kind} carried`, colourName(colour));
     }
-    for (const { kind, colour } of this.scene.links.values()) count("line", kind, colourName(colour));
+    for (const { kind, colour } of this.scene.links.values())
+      count("line", kind, colourName(colour));
     const sorted = [...entries].sort(([a], [b]) => (a < b ? -1 : 1)).slice(0, MOST_LEGEND_ENTRIES);
     const items = sorted.map(([, { sign, text, colour, count }]) => {
       const swatch = h(`i.${sign}`, { style: `--colour: var(--${colour})` });

@@ -31,7 +31,8 @@ export class Transport {
     part("step").addEventListener("click", () => order({ step: 1 }));
     speed.addEventListener("change", () => order({ speed: Number(speed.value) }));
     timeline.addEventListener("pointerdown", () => (this.isHeld = true));
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (this.isHeld = false));
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, () => (this.isHeld = false));
     timeline.addEventListener("input", () => {
       if (!this.answer) return;
       const [{ first, last }, value] = [this.answer, timeline.valueAsNumber];
@@ -52,7 +53,9 @@ export class Transport {
     const { now, first, last, playing, speed } = answer;
     const passed = now.time - (this.answer?.now.time ?? now.time);
     const goesOn = playing && this.answer?.playing && passed >= 0;
-    this.rate = goesOn ? Math.min(speed * 1e3, passed / (performance.now() - this.answeredAt || 1)) : 0;
+    this.rate = goesOn
+      ? Math.min(speed * 1e3, passed / (performance.now() - this.answeredAt || 1))
+      : 0;
     if (!goesOn) this.shownTime = now.time;
     Object.assign(this, { answer, isTimed, answeredAt: performance.now() });
     part("play").setAttribute("aria-label", playing ? "Pause" : "Play");
@@ -61,8 +64,12 @@ export class Transport {
     write("length", clock(last.time));
     if (isOutdated) return;
     const speeds = [...new Set([...SPEEDS, speed])].sort((a, b) => a - b);
-    const name = (/** @type {number} */ it) => (it === SPEEDS.at(-1) ? "Fastest" : `${figure(it)} ×`);
-    show(part("speed"), speeds.map((value) => h("option", { value }, name(value))));
+    const name = (/** @type {number} */ it) =>
+      it === SPEEDS.at(-1) ? "Fastest" : `${figure(it)} ×`;
+    show(
+      part("speed"),
+      speeds.map((value) => h("option", { value }, name(value))),
+    );
     if (speed !== this.shownSpeed) field("speed").value = String((this.shownSpeed = speed));
     if (this.isHeld) return;
     const timeline = field("timeline");
