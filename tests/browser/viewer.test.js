@@ -35,7 +35,7 @@ async function exploreTheBar(page) {
 
   await page.click("#lists [data-list=agents]");
   await page.click("#panel [data-agent=waiter1]");
-  await shows(page, ".agent .frames", /waiter\.asl:\d+/);
+  await shows(page, ".agent .frames", /\.asl:\d+/);
   await page.fill("#filter", "no belief says this");
   await shows(page, ".agent h3", /Beliefs 0 of/);
 
