@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use crate::agent::Call;
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Fault, Limit};
-use crate::term::{Term, sym};
+use crate::term::{Contents, Form, Term, sym};
 
 pub(super) type Outcome = Result<Answer, Fault>;
 
@@ -61,6 +61,17 @@ impl<'a> Call<'a, '_> {
         let mut out = Bounded { text: String::new(), room: self.turn.society.limits[Limit::Size] };
         write!(out, "{}", self.agent.freeze(term.clone())).map_err(|_| self.too_large())?;
         Ok(out.text)
+    }
+
+    /// The term with each set, map and queue in it as the list of its items.
+    pub(super) fn with_lists(&self, term: Term) -> Term {
+        let mut term = self.agent.freeze(term);
+        while term.contents().has(Contents::COLLECTION) {
+            term = term.replace(|inner| {
+                (inner.form() == Some(Form::Collection)).then(|| inner.args()[0].clone())
+            });
+        }
+        term
     }
 
     /// Stops the run if a list, string or collection would grow to more than the limit.

@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::{self, path};
 use crate::logic::{Answer, Fault};
 use crate::program;
-use crate::term::{Contents, Form, Symbol, Term};
+use crate::term::{Symbol, Term};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -79,27 +79,15 @@ fn source_text(call: &Call, goals: &Term) -> Result<String, Fault> {
     for (prefix, clause) in clauses.chain(plans) {
         // This refuses a term that would print larger than memory.
         call.printed(&clause)?;
-        let clause = as_lists(call.agent.freeze(clause));
+        let clause = call.with_lists(clause);
         let _ = writeln!(text, "{prefix}{:#}{}", clause.unbraced(), clause.clause_end());
     }
     Ok(text)
 }
 
-fn as_lists(mut term: Term) -> Term {
-    while term.contents().has(Contents::COLLECTION) {
-        term = term.replace(|inner| {
-            (inner.form() == Some(Form::Collection)).then(|| inner.args()[0].clone())
-        });
-    }
-    term
-}
-
 fn save_agent(call: &mut Call) -> Outcome {
     if call.args[0].as_str().is_none() && call.args[0].as_atom().is_none() {
         return Err(call.wrong(0, "the name of a file"));
-    }
-    if call.turn.society.replaying {
-        return Ok(Answer::Yes);
     }
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
     let name = path::join(call.turn.society.files.base(), &call.text_at(0)?);

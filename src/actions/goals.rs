@@ -13,7 +13,7 @@ pub(super) const ACTIONS: &[Action] = &[
         &["(Goal)", "(Goal, Intention)"],
         1..=2,
         "Each goal that has a plan under way, at any level of any intention that is not suspended.",
-        |call| each_goal(call, |goal| goal.stage == Stage::Adopted && !goal.suspended),
+        intend,
     )
     .backtracking(),
     Action::new(
@@ -21,7 +21,7 @@ pub(super) const ACTIONS: &[Action] = &[
         &["(Goal)", "(Goal, Intention)"],
         1..=2,
         "Like `.intend`, and also the goals that await a plan or are suspended.",
-        |call| each_goal(call, |_| true),
+        desire,
     )
     .backtracking(),
     Action::new(
@@ -193,12 +193,26 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
     Ok(goals)
 }
 
-fn each_goal(call: &mut Call, wanted: fn(&Goal) -> bool) -> Outcome {
-    let row = |goal: Goal| match goal.holder {
-        Holder::Intention(name) => vec![goal.literal, Term::Number(name.id.into())],
-        Holder::Queue(_) => vec![goal.literal, 0.into()],
-    };
-    call.each_row(0, candidates(call)?.into_iter().filter(wanted).map(row))
+impl Goal {
+    /// The goal and the number of its intention, which is 0 if it has none yet.
+    fn into_row(self) -> Vec<Term> {
+        match self.holder {
+            Holder::Intention(name) => vec![self.literal, Term::Number(name.id.into())],
+            Holder::Queue(_) => vec![self.literal, 0.into()],
+        }
+    }
+}
+
+fn intend(call: &mut Call) -> Outcome {
+    let is_intended = |goal: &Goal| goal.stage == Stage::Adopted && !goal.suspended;
+    call.each_row(0, candidates(call)?.into_iter().filter(is_intended).map(Goal::into_row))
+}
+
+fn desire(call: &mut Call) -> Outcome {
+    let id = Term::Number(call.running.intention.id.into());
+    let choosing = call.running.choosing.filter(|event| event.kind == TriggerKind::Goal);
+    let own = choosing.map(|event| vec![call.bindings.view(&event.literal, 0).renumbered(), id]);
+    call.each_row(0, own.into_iter().chain(candidates(call)?.into_iter().map(Goal::into_row)))
 }
 
 fn is_match(call: &mut Call, stored: &Term) -> Result<bool, Fault> {

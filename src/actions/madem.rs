@@ -195,7 +195,7 @@ fn decide(call: &mut Call) -> Result<Answer, Fault> {
     let with_report = call.args.len() == 5;
     let pattern =
         if with_report { Term::list(call.args[3..].iter().cloned()) } else { call.args[3].clone() };
-    let ticket = call.wait(Wait::Decision(decision.call.id, pattern), None).ticket;
+    let ticket = call.wait(Wait::Decision(decision.call.id, pattern), None)?.ticket;
     call.agent.launch(decision, Audience::Intention { ticket, with_report }, call.turn);
     Ok(Answer::Yes)
 }

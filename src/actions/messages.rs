@@ -81,9 +81,8 @@ fn send(call: &mut Call) -> Result<Answer, Fault> {
             let timeout = (args.len() == 5).then(|| call.delay(4)).transpose()?;
             let (missing, replies) =
                 (args[0].items().count().max(1), args[0].is_list().then(Vec::new));
-            Role::Question(
-                call.wait(Wait::Reply { answer: answer.clone(), missing, replies }, timeout).ticket,
-            )
+            let wait = Wait::Reply { answer: answer.clone(), missing, replies };
+            Role::Question(call.wait(wait, timeout)?.ticket)
         }
         id => {
             id.and_then(Role::replying_to).unwrap_or_else(|| Role::Notice(call.agent.next_serial()))

@@ -32,7 +32,8 @@ impl<'a> Invocation<'a> {
         self.now
     }
 
-    /// The arguments, with their bound variables replaced.
+    /// The arguments, with their bound variables replaced. A set or queue comes as the list of its
+    /// items, and a map as a list of `[Key, Value]`.
     pub fn args(&self) -> &'a [Term] {
         self.args
     }
@@ -43,13 +44,17 @@ impl<'a> Invocation<'a> {
     }
 
     /// Adds an answer in which one argument unifies with `value`. Backtracking finds later ones.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such argument.
     pub fn give(&mut self, index: usize, value: impl Into<Term>) {
         let mut args = self.args.to_vec();
         args[index] = value.into();
         self.give_all(args);
     }
 
-    /// Adds an answer in which the arguments unify with `values`.
+    /// Adds an answer in which the arguments unify with `values`, which has one for each.
     pub fn give_all(&mut self, values: impl IntoIterator<Item = Term>) {
         self.answers.push(Term::compound(self.name, values));
     }

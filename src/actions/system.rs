@@ -70,7 +70,8 @@ pub(super) const ACTIONS: &[Action] = &[
         1..=1,
         "Makes a copy of this agent with its beliefs, plans, events and other intentions.",
         clone,
-    ),
+    )
+    .body_only(),
     Action::new(
         ".parameter",
         &["(Name, Value)"],
@@ -100,7 +101,7 @@ fn print(call: &mut Call) -> Result<Answer, Fault> {
 }
 
 fn fail(call: &mut Call) -> Result<Answer, Fault> {
-    if call.args.is_empty() || !call.running.in_body {
+    if call.args.is_empty() || !call.is_whole_step() {
         return Ok(Answer::No);
     }
     let message = call

@@ -56,7 +56,7 @@ fn wait(call: &mut Call) -> Result<Answer, Fault> {
     let args = call.args;
     if args[0].as_number().is_some() {
         let delay = call.delay(0)?;
-        call.wait(Wait::Time, Some(delay));
+        call.wait(Wait::Time, Some(delay))?;
         return Ok(Answer::Yes);
     }
     let timeout = (args.len() > 1).then(|| call.delay(1)).transpose()?;
@@ -68,7 +68,7 @@ fn wait(call: &mut Call) -> Result<Answer, Fault> {
         Some(form) if !form.is_code() && !form.is_calculation() => call.condition(&args[0]),
         _ => return Err(call.wrong(0, "a time, a trigger or a formula")),
     };
-    call.wait(wait, timeout).elapsed = args.get(2).cloned();
+    call.wait(wait, timeout)?.elapsed = args.get(2).cloned();
     Ok(Answer::Yes)
 }
 

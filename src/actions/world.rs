@@ -6,7 +6,7 @@ use crate::agent::{Action, Call, Registry};
 use crate::diagnostic::Diagnostic;
 use crate::environment::{Ontology, QueryError, Vocabulary};
 use crate::logic::{Answer, Fault};
-use crate::term::Term;
+use crate::term::{Contents, Form, Term, sym};
 
 pub(super) const ACTIONS: &[Action] = &[Action::new(
     ".ontology",
@@ -33,12 +33,17 @@ impl Call<'_, '_> {
 
     /// The whole call as a stored term that means the same outside this agent.
     pub(super) fn as_term(&self) -> Term {
-        self.agent.freeze(Term::compound(self.name, self.args.iter().cloned()).into_stored())
+        self.with_lists(Term::compound(self.name, self.args.iter().cloned()).into_stored())
     }
 
     /// Answers once for each stored term that the whole call unifies with.
     pub(super) fn each_answer(&mut self, answers: &[Term]) -> Answer {
-        let pattern = Term::compound(self.name, self.args.iter().cloned());
+        let mut pattern = Term::compound(self.name, self.args.iter().cloned());
+        // An answer has a list where the call has a collection.
+        if pattern.contents().has(Contents::HANDLE) {
+            let mut anything = || Term::Variable(self.bindings.allocate(1), sym::ANONYMOUS);
+            pattern = pattern.replace(|it| (it.form() == Some(Form::Handle)).then(&mut anything));
+        }
         let imported = answers.iter().map(|answer| self.bindings.import(&answer.renumbered()));
         Answer::OneOf { pattern, candidates: Term::list(imported) }
     }

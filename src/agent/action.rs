@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::{Agent, Frame, IntentionRef, Turn};
+use super::{Agent, Frame, IntentionRef, Posted, Turn};
 use crate::diagnostic::{Place, nearest};
 use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Host, Limits, Rule};
 use crate::term::{Symbol, Term};
@@ -99,8 +99,17 @@ pub(crate) struct Running<'a> {
     pub intention: IntentionRef,
     /// Outermost first. Their goals are resolved by the call's bindings.
     pub frames: &'a [Frame],
-    /// Whether the query is a step of a body, which may make the intention wait.
+    /// Whether the query is a step of a body.
     pub in_body: bool,
+    /// The event for which a plan is being chosen, if the query is that plan's context.
+    pub choosing: Option<&'a Posted>,
+}
+
+impl<'a> Running<'a> {
+    #[inline(always)]
+    pub(super) fn new(intention: IntentionRef, frames: &'a [Frame]) -> Running<'a> {
+        Running { intention, frames, in_body: false, choosing: None }
+    }
 }
 
 /// One call of an internal action.
@@ -126,6 +135,14 @@ impl Call<'_, '_> {
     /// The place of the step that is running.
     pub(crate) fn place(&self) -> Option<Place> {
         self.running.frames.last().and_then(Frame::place)
+    }
+
+    /// Whether the action is the step itself, and not part of a query such as that of `.findall`.
+    /// Only then do the variables in its arguments outlive the call.
+    #[inline]
+    pub(crate) fn is_whole_step(&self) -> bool {
+        let step = self.running.frames.last().and_then(Frame::current_step);
+        self.running.in_body && step.is_some_and(|step| step.operand.functor() == Some(self.name))
     }
 
     /// The fault for an argument that is not `wanted`, which reads like "a list".

@@ -132,6 +132,8 @@ impl Agent {
             }
         }
         self.extras_mut().auctions.inbox = letters;
+        // What a rule asked for must not be left in the outbox for the next agent.
+        self.apply_interventions(turn);
     }
 
     fn take_decision(&mut self, id: u32) -> Option<Pending> {

@@ -38,6 +38,10 @@ impl Agent {
                 Intervention::Succeed(_, frame) if frame < goals => {
                     self.succeed(name.slot, frame, turn)
                 }
+                // The intention that owns the goal handles its failure, and a sub-plan just ends.
+                Intervention::Fail(_, frame, _) if frame < target.inherited as usize => {
+                    self.drop_intention(name.slot, turn)
+                }
                 Intervention::Fail(_, frame, fault) if frame < goals => {
                     self.fail_goal(name.slot, frame, fault, turn)
                 }
@@ -166,7 +170,7 @@ impl Agent {
             };
             any_scope = true;
             let Intention { name, frames, machine, inherited, .. } = &mut *intention;
-            let running = Running { intention: *name, frames, in_body: false };
+            let running = Running::new(*name, frames);
             let achieved =
                 frames.iter().enumerate().skip(*inherited as usize).find(|(_, frame)| {
                     let Some(condition) = frame.plan.goal_condition() else { return false };

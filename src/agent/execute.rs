@@ -253,11 +253,7 @@ impl Agent {
         if let Err(fault) = turn.society.limits.check_memory() {
             return self.halt(intention, &fault, place, turn);
         }
-        let asker = Asker {
-            agent: self,
-            turn,
-            running: Running { intention: *name, frames, in_body: false },
-        };
+        let asker = Asker { agent: self, turn, running: Running::new(*name, frames) };
         match (Execution { asker, machine, loops, frame, step }).run() {
             Ok(Outcome::Go(next)) => {
                 if let Some(frame) = intention.frames.last_mut() {
@@ -484,8 +480,11 @@ impl Intention {
         if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
             frame.floor = bindings.len();
         }
-        (frame.goal, frame.base, frame.trail) =
-            (event.literal.clone(), bindings.len(), bindings.mark().trail);
+        // The old goal is intended until the new one has a plan, but it cannot outlive its cells.
+        if !frame.goal.is_ground() {
+            frame.goal = event.literal.clone();
+        }
+        (frame.base, frame.trail) = (bindings.len(), bindings.mark().trail);
         (event.floor, event.replaces) = (frame.floor, true);
         // The frame keeps no cells, and whoever shows it must not read any.
         frame.step = END;

@@ -80,18 +80,16 @@ impl Library {
         if !label.annotations().has_source() {
             label = label.annotated(Term::compound(sym::SOURCE, [origin.clone()]));
         }
-        let unlabelled =
-            |parts: PlanParts| Term::plan(PlanParts { label: None, ..parts }).renumbered();
         // Each agent numbers its unnamed plans from 1, so another's number may be taken here.
         while let Some(name) = label.functor().filter(|name| name.as_str().starts_with("p__"))
             && let Some(present) = self.labelled(&label)
-            && present.source.as_plan().map(unlabelled) != Some(unlabelled(parts.clone()))
+            && !present.source.is_same_plan(term)
         {
             let other = Term::atom(format!("{name}_").as_str());
             label = other.with_annotations(label.annotations().clone());
         }
         if let Some(present) = self.labelled(&label).cloned() {
-            if present.source.as_plan().map(unlabelled) != Some(unlabelled(parts)) {
+            if !present.source.is_same_plan(term) {
                 let message =
                     format!("another plan already has the label `{}`", label.without_annotations());
                 return Err(Fault::internal_action(message));

@@ -7,6 +7,9 @@ use crate::logic::{Compiler, End, Fault, Machine, Query};
 use crate::program::Program;
 use crate::term::{Term, TriggerKind, sym};
 
+/// A query from outside the plans runs on the thread's stack, and its rules can start another.
+const DEEPEST_QUERY: u32 = 32;
+
 fn at(place: Option<Place>) -> impl Fn(Fault) -> Diagnostic {
     move |fault| Diagnostic::error(fault.message()).at(place)
 }
@@ -114,25 +117,33 @@ impl Agent {
         most: usize,
         turn: &mut Turn,
     ) -> Result<Vec<Term>, Fault> {
+        if turn.outbox.open_queries == DEEPEST_QUERY {
+            let fault = Fault::fatal(format!(
+                "rules and the actions that ask them call each other more than {DEEPEST_QUERY} deep"
+            ));
+            return Err(fault.with_help("a rule that the planner reads must not call the planner"));
+        }
         let mut machine = Machine::default();
         machine.bindings.allocate(slots);
         let search = machine.begin();
-        let mut answers = Vec::new();
-        while answers.len() < most
-            && machine.answer(search, query, 0, !answers.is_empty(), &mut self.asker(turn))?
-        {
-            answers.push(machine.bindings.export(template, 0)?);
-        }
-        Ok(answers)
+        turn.outbox.open_queries += 1;
+        let mut collect = || {
+            let mut answers = Vec::new();
+            while answers.len() < most
+                && machine.answer(search, query, 0, !answers.is_empty(), &mut self.asker(turn))?
+            {
+                answers.push(machine.bindings.export(template, 0)?);
+            }
+            Ok(answers)
+        };
+        let answers = collect();
+        turn.outbox.open_queries -= 1;
+        answers
     }
 
     /// This agent as the host of a query that belongs to no intention.
     pub(super) fn asker<'a, 't>(&'a mut self, turn: &'a mut Turn<'t>) -> Asker<'a, 't> {
         let nobody = IntentionRef { slot: u32::MAX, id: 0 };
-        Asker {
-            agent: self,
-            turn,
-            running: Running { intention: nobody, frames: &[], in_body: false },
-        }
+        Asker { agent: self, turn, running: Running::new(nobody, &[]) }
     }
 }

@@ -192,7 +192,7 @@ impl Agent {
         if matches && is_observing() {
             self.note_context(plan, &machine.bindings, base);
         }
-        let running = Running { intention: *name, frames, in_body: false };
+        let running = Running { choosing: Some(event), ..Running::new(*name, frames) };
         Ok(matches
             && machine.first(&plan.context, base, &mut Asker { agent: self, turn, running })?
             && (!self.beliefs.may_select_options()
@@ -225,8 +225,7 @@ impl Agent {
         );
         let search = intention.machine.begin();
         let query = intention.machine.bindings.prepare(&question, &self.library.functions);
-        let running =
-            Running { intention: intention.name, frames: &intention.frames, in_body: false };
+        let running = Running::new(intention.name, &intention.frames);
         let accepted =
             intention.machine.first(&query, 0, &mut Asker { agent: self, turn, running });
         intention.machine.abandon(search);

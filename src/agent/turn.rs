@@ -66,6 +66,8 @@ pub(crate) struct Outbox {
     /// Set by an action that makes its intention wait.
     pub(super) waiting: Option<Box<Waiting>>,
     pub(super) interventions: Vec<Intervention>,
+    /// How many queries from outside the plans are under way, one inside another.
+    pub(super) open_queries: u32,
     /// Ended intentions, kept for their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     pub(super) spare: Vec<Box<Intention>>,

@@ -92,9 +92,19 @@ impl Waiting {
 
 impl Call<'_, '_> {
     /// Makes the running intention wait once this action has answered, for `timeout` at most.
-    pub(crate) fn wait(&mut self, wait: Wait, timeout: Option<u64>) -> &mut Waiting {
+    pub(crate) fn wait(&mut self, wait: Wait, timeout: Option<u64>) -> Result<&mut Waiting, Fault> {
+        if !self.is_whole_step() {
+            let message = format!("`{}` cannot wait inside a query", self.name);
+            return Err(Fault::internal_action(message).with_help("make it a step of its own"));
+        }
         let waiting = self.agent.begin_wait(self.running.intention, wait, timeout, self.turn);
-        self.turn.outbox.waiting.insert(waiting)
+        Ok(self.turn.outbox.waiting.insert(waiting))
+    }
+
+    /// Compiles a run-time formula for [`Wait::Condition`].
+    pub(crate) fn condition(&mut self, formula: &Term) -> Wait {
+        let rule = self.bindings.prepare_rule(formula.clone(), &self.agent.library.functions);
+        Wait::Condition(formula.clone(), Arc::new(rule))
     }
 }
 
@@ -128,7 +138,10 @@ impl Agent {
                     observe(self.name, || Note::Due(place));
                     self.post(kind, literal, place);
                 }
-                Some((_, Timer::Decision(id))) => self.close_decision(id, turn),
+                Some((_, Timer::Decision(id))) => {
+                    self.close_decision(id, turn);
+                    self.apply_interventions(turn);
+                }
                 Some((key, Timer::Deadline)) => self.miss_deadline(key, turn),
                 None => {}
             }
@@ -171,8 +184,7 @@ impl Agent {
         turn: &mut Turn,
     ) {
         if let Wait::Condition(_, rule) = &waiting.wait {
-            let running =
-                Running { intention: intention.name, frames: &intention.frames, in_body: false };
+            let running = Running::new(intention.name, &intention.frames);
             let outcome =
                 intention.machine.first(&rule.body, 0, &mut Asker { agent: self, turn, running });
             if !matches!(outcome, Ok(false)) {
@@ -324,7 +336,7 @@ impl Agent {
             if let State::Waiting(waiting) = state
                 && let Wait::Condition(_, rule) = &waiting.wait
             {
-                let running = Running { intention: *name, frames, in_body: false };
+                let running = Running::new(*name, frames);
                 outcome = Some((
                     waiting.ticket,
                     machine.first(&rule.body, 0, &mut Asker { agent: self, turn, running }),
@@ -340,15 +352,5 @@ impl Agent {
             self.test_goal_conditions(turn);
         }
         self.apply_interventions(turn);
-    }
-}
-
-impl Call<'_, '_> {
-    /// Compiles a run-time formula for [`Wait::Condition`].
-    pub(crate) fn condition(&mut self, formula: &Term) -> Wait {
-        Wait::Condition(
-            formula.clone(),
-            Arc::new(self.bindings.prepare_rule(formula.clone(), &self.agent.library.functions)),
-        )
     }
 }

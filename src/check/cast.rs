@@ -51,7 +51,7 @@ pub(super) fn load_later_sources(setup: &Setup, programs: &mut Programs) -> Vec<
                 continue;
             };
             // A file that is not there yet may be written by the run.
-            let near = call.place().filter(|_| is_include(call)).map(|place| place.span().file);
+            let near = call.place().map(|place| place.span().file);
             let Ok(file) = setup.files.find(name, near.as_deref()) else {
                 continue;
             };

@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::agent::Registry;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::environment::Vocabulary;
+use crate::files::STDLIB;
 use crate::project::{Project, Setup};
 use crate::runtime::{Programs, build_world, load_programs};
 use crate::term::{Term, sym};
@@ -175,8 +176,7 @@ impl Findings {
         });
         let mut warnings: Vec<_> = warnings.into_iter().map(|(_, warning)| warning).collect();
         // The user cannot mend the built-in libraries.
-        warnings
-            .retain(|it| it.place().is_none_or(|place| !place.span().file.starts_with("<stdlib>")));
+        warnings.retain(|it| it.place().is_none_or(|place| !place.span().file.starts_with(STDLIB)));
         warnings.sort_by_cached_key(|it| (it.place().map(Place::span), it.message().to_owned()));
         without_repeats(warnings).into_iter().take(MOST_WARNINGS)
     }

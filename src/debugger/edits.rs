@@ -207,8 +207,8 @@ impl Session {
 
     pub(crate) fn kill(&mut self, victim: Symbol, listener: Listener) -> Result<(), Errors> {
         let id = self.state().id_of(victim)?;
-        let kill = |simulation: &mut Simulation, listener: Listener| {
-            simulation.kill(id, listener);
+        let kill = |simulation: &mut Simulation, _: Listener| {
+            simulation.kill(id);
             Ok(())
         };
         self.typed(victim, ":kill", listener, kill).map(drop)

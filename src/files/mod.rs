@@ -45,6 +45,8 @@ struct Memory {
     found: BTreeMap<(String, Option<String>), Arc<str>>,
     nesting_limit: Option<usize>,
     size_limit: Option<usize>,
+    #[serde(skip)]
+    revision: usize,
 }
 
 impl Clone for Files {
@@ -161,7 +163,8 @@ impl Files {
 
     /// Has the file read afresh next time. Takes its name, or what it was asked for as.
     pub(crate) fn forget(&self, name: &str) {
-        let Memory { texts, found, .. } = &mut *self.memory();
+        let Memory { texts, found, revision, .. } = &mut *self.memory();
+        let known = texts.len();
         texts.remove(name);
         for ((asked, _), file) in found.iter() {
             if asked == name {
@@ -169,6 +172,12 @@ impl Files {
             }
         }
         found.retain(|_, file| texts.contains_key(file));
+        *revision += known - texts.len();
+    }
+
+    /// A number that changes whenever a text that was given out is forgotten.
+    pub(crate) fn revision(&self) -> usize {
+        self.memory().revision
     }
 
     /// How deep the brackets of these sources may nest, if the user has said.

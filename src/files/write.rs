@@ -35,6 +35,10 @@ pub(crate) fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
 pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Diagnostic> {
     let write = || {
         let (mut draft, target) = draft_for(path)?;
+        if let Ok(old) = fs::metadata(&target) {
+            // Some file systems have no permissions, which is no reason not to write.
+            let _ = draft.as_file().set_permissions(old.permissions());
+        }
         parts.iter().try_for_each(|part| draft.as_file_mut().write_all(part))?;
         draft.as_file().sync_all()?;
         draft.persist(target).map(drop).map_err(|failure| failure.error)

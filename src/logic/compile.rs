@@ -252,8 +252,9 @@ impl<'a> Compiler<'a> {
     ) {
         let result = self.hoist(result, out);
         let (exhausted, done) = (self.label(), self.label());
-        let is_lookup =
-            query.form() == Some(Form::Literal) && ![Term::TRUE, Term::FALSE].contains(query);
+        let is_lookup = query.form() == Some(Form::Literal)
+            && ![Term::TRUE, Term::FALSE].contains(query)
+            && !self.functions.are_used_in(query);
         if let Some(predicate) =
             query.predicate().filter(|_| is_lookup && summary == Summary::Count)
         {

@@ -6,7 +6,7 @@ use crate::term::{Symbol, Term};
 
 /// The reason that a step failed. It becomes the annotations of the `-!goal` event.
 #[derive(Clone, Debug)]
-pub struct Fault(Box<Reason>);
+pub(crate) struct Fault(Box<Reason>);
 
 #[derive(Clone, Debug)]
 struct Reason {
@@ -20,7 +20,7 @@ struct Reason {
 impl Fault {
     /// A failure annotated with `error(Error)` and `error_msg(Message)`.
     #[cold]
-    pub fn new(error: &str, message: impl Into<String>) -> Fault {
+    pub(crate) fn new(error: &str, message: impl Into<String>) -> Fault {
         let (error, message) = (Symbol::new(error), message.into());
         Fault(Box::new(Reason {
             error,
@@ -32,7 +32,7 @@ impl Fault {
     }
 
     /// An argument of the wrong type, or the wrong number of them.
-    pub fn wrong_arguments(message: impl Into<String>) -> Fault {
+    pub(crate) fn wrong_arguments(message: impl Into<String>) -> Fault {
         Fault::new("wrong_arguments", message)
     }
 

@@ -28,7 +28,7 @@ pub(crate) use beliefs::{BeliefBase, End};
 pub(crate) use bindings::{Bindings, Mark};
 pub(crate) use clauses::Clauses;
 pub(crate) use compile::{Compiler, Query};
-pub use fault::Fault;
+pub(crate) use fault::Fault;
 pub(crate) use glance::Glance;
 pub(crate) use hoist::Functions;
 pub(crate) use limits::{Limit, Limits};

@@ -6,7 +6,7 @@ use super::{Loaded, Program, RuleFunction, patterns};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::files::{Files, SourceFile, path};
 use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
-use crate::term::{PlanParts, Predicate, Symbol, Term, hash_text, sym};
+use crate::term::{Predicate, Symbol, Term, hash_text, sym};
 
 /// For includes, and for the blocks of one file.
 const DEEPEST: usize = 64;
@@ -226,8 +226,6 @@ impl<'a> Loader<'a> {
     /// A labelled plan that is given twice is kept once; two plans with one label are an error.
     fn merge_labelled_plans(&mut self) {
         let mut labelled: FxHashMap<Predicate, Term> = FxHashMap::default();
-        let unlabelled =
-            |plan: &Term| plan.as_plan().map(|p| Term::plan(PlanParts { label: None, ..p }));
         let mut plans = std::mem::take(&mut self.program.plans);
         plans.retain(|plan| {
             let label = plan.as_plan().and_then(|parts| parts.label?.predicate());
@@ -240,7 +238,7 @@ impl<'a> Loader<'a> {
                 return true;
             };
             if let (Some(first), Some(second)) = (earlier.place(), plan.place())
-                && unlabelled(earlier) != unlabelled(plan)
+                && !earlier.is_same_plan(plan)
             {
                 let error =
                     Diagnostic::error(format!("two plans have the label `{}`", label.functor))

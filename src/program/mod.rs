@@ -30,7 +30,7 @@ pub(crate) struct Origin {
 }
 
 /// A function whose value is the last argument of `rule`, which has `arity` arguments before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RuleFunction {
     pub name: Symbol,
     pub arity: u32,

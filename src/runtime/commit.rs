@@ -68,7 +68,7 @@ impl Simulation {
                 state.blind_clone(author, &mut agent);
                 state.admit(name, *agent, None);
             }
-            Effect::Kill { victim, delay: 0 } => self.kill(victim, listener),
+            Effect::Kill { victim, delay: 0 } => self.kill(victim),
             Effect::Kill { victim, delay } => {
                 state.give_notice(victim..victim + 1, delay, Alarm::Kill(victim))
             }
@@ -79,7 +79,7 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn kill(&mut self, victim: AgentId, _listener: Listener) {
+    pub(crate) fn kill(&mut self, victim: AgentId) {
         let state = &mut self.state;
         if let Some(agent) = state.members[victim as usize].agent.take() {
             debug!(agent = %agent.name, "killed");

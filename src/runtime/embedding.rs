@@ -49,6 +49,7 @@ impl Simulation {
         let files = self.state.society.files.clone();
         let program = program::load_text(&files, &file_name(agent, source), source, None);
         let program = program.map_err(super::start::first_error)?;
+        program.warnings.iter().cloned().map(Output::Warning).for_each(&mut listener);
         let loaded = self.with_agent(id, &mut listener, |agent, turn| agent.load(&program, turn));
         loaded.unwrap_or(Ok(())).map_err(|error| files.quote(error))
     }

@@ -179,7 +179,7 @@ impl Simulation {
                     self.state.wake(id);
                 }
                 Some((_, Alarm::World)) => self.update_world(listener),
-                Some((_, Alarm::Kill(id))) => self.kill(id, listener),
+                Some((_, Alarm::Kill(id))) => self.kill(id),
                 Some((_, Alarm::Stop(status))) => self.state.end(Ending::Stopped(status)),
                 None => {}
             }

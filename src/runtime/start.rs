@@ -50,9 +50,13 @@ struct Template {
     program: Program,
 }
 
-/// By source. Only a cache: a run goes the same way without it.
+/// Only a cache: a run goes the same way without it.
 #[derive(Default)]
-pub(super) struct Templates(FxHashMap<Option<String>, Template>);
+pub(super) struct Templates {
+    by_source: FxHashMap<Option<String>, Template>,
+    /// That of the files from which they were made.
+    revision: usize,
+}
 
 impl Template {
     fn new(mut program: Program, turn: &mut Turn) -> Result<Template, Diagnostic> {
@@ -200,19 +204,23 @@ impl Simulation {
             me: 0,
             now: self.state.now,
         };
-        self.templates.0.insert(source, Template::new(program, turn)?);
+        self.templates.by_source.insert(source, Template::new(program, turn)?);
         Ok(())
     }
 
     /// Adds the agents of a group, and gives the last of them.
     pub(crate) fn populate(&mut self, group: &AgentGroup) -> Result<Option<AgentId>, Diagnostic> {
-        if !self.templates.0.contains_key(&group.source) {
+        let revision = self.state.society.files.revision();
+        if revision != self.templates.revision {
+            self.templates = Templates { revision, ..Templates::default() };
+        }
+        if !self.templates.by_source.contains_key(&group.source) {
             let load = |source: &String| program::load(&self.state.society.files, source, None);
             let loaded = group.source.as_ref().map(load).transpose();
             let program = loaded.map_err(first_error)?;
             self.compile(group.source.clone(), program.unwrap_or_default())?;
         }
-        let (template, state) = (&self.templates.0[&group.source], &mut self.state);
+        let (template, state) = (&self.templates.by_source[&group.source], &mut self.state);
         let outbox = &mut Outbox::default();
         let mut model = template.agent.clone();
         let equal = template.gives_equal_agents(group);

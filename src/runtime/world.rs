@@ -196,7 +196,7 @@ impl Simulation {
             }
             Change::Remove(name) => {
                 if let Some(id) = state.society.directory.find(name) {
-                    self.kill(id, listener);
+                    self.kill(id);
                 }
             }
             Change::Print(name, text) => listener(Output::Line(name, text)),

@@ -133,6 +133,11 @@ impl Term {
         }
     }
 
+    /// The first annotation with this name and number of arguments, such as `source(ana)`.
+    pub fn annotation(&self, functor: impl Into<Symbol>, arity: usize) -> Option<Term> {
+        self.annotations().find(functor.into(), arity)
+    }
+
     /// The same literal with one more annotation. Other terms are unchanged.
     #[must_use]
     pub fn annotated(&self, annotation: Term) -> Term {

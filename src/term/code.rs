@@ -90,6 +90,12 @@ impl Term {
         node(sym::PLAN, [label, trigger, context, body, goal_condition, sub_plans], place)
     }
 
+    /// Whether two plans differ at most in their labels.
+    pub(crate) fn is_same_plan(&self, other: &Term) -> bool {
+        let unlabelled = |parts| Term::plan(PlanParts { label: None, ..parts }).renumbered();
+        self.as_plan().map(unlabelled) == other.as_plan().map(unlabelled)
+    }
+
     pub(crate) fn as_plan(&self) -> Option<PlanParts> {
         let (Form::Plan, [label, trigger, context, body, goal_condition, sub_plans]) =
             (self.form()?, self.args())

@@ -89,7 +89,8 @@ impl Term {
         }
     }
 
-    pub(crate) fn is_negated(&self) -> bool {
+    /// Whether this is a literal with `~`.
+    pub fn is_negated(&self) -> bool {
         matches!(self, Term::Compound(compound) if compound.is_negated())
     }
 

@@ -19,8 +19,7 @@ pub(crate) use annotations::Annotations;
 pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub(crate) use literal::Predicate;
-pub(crate) use node::{Args, Contents, Head};
-pub use node::{Compound, Cons};
+pub(crate) use node::{Args, Compound, Cons, Contents, Head};
 
 pub use symbol::Symbol;
 pub(crate) use symbol::{hash_text, sym};
@@ -28,7 +27,20 @@ pub(crate) use walk::{Rewriter, Visit};
 
 /// An AgentSpeak value: a number, string, list, literal, formula or piece of code.
 ///
-/// Terms compare in the language's own order: numbers, strings, lists, literals, variables.
+/// Make one with the constructors, `From` or `parse`, and read it with the methods. Numbers,
+/// atoms and `[]` can also be matched; how other terms are held is private.
+///
+/// Terms compare in the language's own order: numbers, strings, lists, literals, variables. With
+/// `{:#}`, strings print escaped, so that the text parses back.
+///
+/// ```
+/// use tertulia::Term;
+///
+/// let order = Term::compound("order", [Term::atom("tea"), 2.into()]);
+/// assert_eq!(order, "order(tea, 2)".parse()?);
+/// assert!(matches!(order.args(), [Term::Atom(drink), Term::Number(2.0)] if drink.as_str() == "tea"));
+/// # Ok::<(), tertulia::Diagnostic>(())
+/// ```
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub enum Term {
@@ -39,13 +51,21 @@ pub enum Term {
     Number(f64),
     /// A positive name in the default namespace, with no arguments or annotations.
     Atom(Symbol),
+    // A variant that is `non_exhaustive` cannot be built, or matched by position, outside the crate.
     /// A variable: its number within its clause or intention, and its name in the source.
+    #[doc(hidden)]
+    #[non_exhaustive]
     Variable(u32, Symbol),
-    /// A string.
+    #[doc(hidden)]
+    #[non_exhaustive]
     String(Text),
     /// A list with at least one item.
+    #[doc(hidden)]
+    #[non_exhaustive]
     Cons(Cons),
     /// Any other literal, and every formula, calculation and piece of code.
+    #[doc(hidden)]
+    #[non_exhaustive]
     Compound(Compound),
 }
 
@@ -144,7 +164,8 @@ impl Term {
         self.cells().last().map_or(self, Cons::tail)
     }
 
-    pub(crate) fn is_variable(&self) -> bool {
+    /// Whether this is a variable with no value.
+    pub fn is_variable(&self) -> bool {
         matches!(self, Term::Variable(..))
     }
 

@@ -191,6 +191,25 @@ fn a_saved_agent_runs_again() {
 }
 
 #[test]
+fn an_agent_is_created_from_what_was_saved_last() {
+    let steps = r#"for (.range(I, 1, 2)) {
+        -+v(I); .save_agent("kid.asl", [show]); .create_agent(_, "kid.asl"); .wait(1) }"#;
+    assert_eq!(said(steps, "+!show : v(I) <- .print(I)."), ["1", "2"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_saved_over_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = folder_with(&[("a.asl", r#"!g. +!g <- .save_agent("b.asl")."#), ("b.asl", "")]);
+    let saved = folder.path().join("b.asl");
+    fs::set_permissions(&saved, fs::Permissions::from_mode(0o600)).unwrap();
+    tertulia(folder.path(), &["run", "a.asl"]);
+    let after = fs::metadata(saved).unwrap();
+    assert_eq!((after.len() > 0, after.permissions().mode() & 0o777), (true, 0o600));
+}
+
+#[test]
 fn a_killed_agent_leaves_the_directory() {
     let main = r#"!go. +!go <- .create_agent(b, "b.asl"); .df_subscribe(tea); .wait(provider(b, _));
         .kill_agent(b); .df_search(tea, L); .print(L)."#;

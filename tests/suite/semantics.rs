@@ -111,3 +111,57 @@ fn a_plan_that_ends_with_an_unanswered_change_takes_a_step_to_end() {
     );
     assert_eq!(run.said().join(" "), "1 2 a 3 4 5 6 b 7");
 }
+
+#[test]
+fn counting_works_out_the_functions_in_its_query() {
+    let clauses = r#"{ register_function("twice", 1, "double") } double(X, 2 * X). p(2). q(a). q(b).
+        +!count <- .count(p(twice(1)), N); .count(p(.count(q(_))), M); .print(N, M)."#;
+    assert_eq!(outcome("!count", clauses), "11");
+}
+
+#[test]
+fn a_query_inside_a_step_cannot_wait_or_raise_annotations() {
+    for rule in ["r :- .send(self, askOne, p(X), A).", "r :- .wait(p(X)).", "r :- .wait(5)."] {
+        assert_eq!(outcome(".count(r, _)", rule), "internal_action", "{rule}");
+    }
+    assert_eq!(outcome(".count(r, N); .print(N)", "r :- .fail(e(X, Y, Z))."), "0");
+    assert_eq!(outcome("Step = { .wait(5) }; Step; .print(waited)", ""), "waited");
+}
+
+#[test]
+fn a_rule_that_the_planner_reads_cannot_clone_or_plan_for_ever() {
+    let cloning = r#"operator(go, [], [there], []) :- .my_name(a) & .clone("c")."#;
+    assert_eq!(outcome("planner.solve([there], _)", cloning), "internal_action");
+    let run = run_agent(
+        "operator(go, [here], [there], []). here :- planner.solve([there], _).
+         !g. +!g <- planner.solve([there], _).",
+    );
+    assert_eq!(run.status, 1);
+    assert!(run.stderr.contains("more than 32 deep"), "{}", run.stderr);
+}
+
+#[test]
+fn in_a_context_the_goal_is_desired_and_not_yet_intended() {
+    let plans = "+!k(X) : X < 3 & .findall(D, .desire(k(D)), Ds) & .findall(I, .intend(k(I)), Is)
+        <- .print(Ds, Is); !k(X + 1). +!k(_).";
+    assert_eq!(outcome("!k(1)", plans), "[1][] / [2,1][1]");
+}
+
+#[test]
+fn a_sub_plan_can_fail_its_own_goal() {
+    let run = run_agent(
+        "!g. !h. +!h <- .wait(10); ++e. -!g <- .print(handled).
+         +!g <- .wait(100). { +e <- .fail_goal(g); .print(after). }",
+    );
+    assert_eq!((run.said(), &*run.stderr), (vec!["handled"], ""));
+}
+
+#[test]
+fn what_a_utility_rule_drops_is_its_own_agents() {
+    let run = run_agent(
+        "utility(v, _, _, 1) :- .drop_intention(nap). !nap. !g.
+         +!nap <- .wait(50); .print(woke).
+         +!g <- .wait(1); .clone(\"b\"); .madem_decide([x], [a], [v], _).",
+    );
+    assert_eq!(run.stdout, "[b] woke\n", "{}", run.stderr);
+}

@@ -23,7 +23,7 @@ fn value(term: &Term, depth: usize) -> Value {
         _ if term.is_list() && term.is_ground() && depth < DEEPEST_LIST => {
             term.items().map(|item| value(item, depth + 1)).collect()
         }
-        _ if matches!(term, Term::Variable(..)) => Value::Null,
+        _ if term.is_variable() => Value::Null,
         _ => json!(term.text()),
     }
 }

@@ -160,3 +160,21 @@ fn a_panic_ends_the_run_and_names_the_agent_and_the_step() {
     let utility = breakdown(theatre("!go. +!go <- .madem_decide([x], all, [mood], _)."));
     assert!(utility.contains("the view mood panicked: no opinion"), "{utility}");
 }
+
+#[test]
+fn an_action_gets_a_collection_as_a_list_and_can_read_annotations() {
+    let mut project = Project::new();
+    project
+        .add_agent("a", "!go. +!go <- .set.add_all(S, [~b[w(2)], c[w(3)]]); .total(S, N); +n(N).");
+    project.add_action(".total", 2, |call| {
+        let weight = |item: &Term| {
+            let size = item.annotation("w", 1)?.args()[0].as_number()?;
+            Some(if item.is_negated() { -size } else { size })
+        };
+        call.give(1, call.args()[0].items().filter_map(weight).sum::<f64>());
+        Ok(true)
+    });
+    let mut run = Simulation::new(&project, 0).unwrap();
+    run.run(drop);
+    assert_eq!(format!("{:?}", run.query("a", "n(_)").unwrap()), "[n(1)]");
+}
