@@ -68,7 +68,8 @@ impl Agent {
                     }
                 }
                 Some(Event::External { kind, literal, place }) => {
-                    if !self.answer_external(kind, literal, place, turn) {
+                    let is_answered = self.answer_external(kind, literal, place, turn);
+                    if !is_answered {
                         continue;
                     }
                 }

@@ -49,7 +49,7 @@ impl Agent {
 
     /// The slots of the other intentions that are in a branch of the same fork.
     fn siblings(&self, branch: Branch) -> Vec<u32> {
-        let is_sibling = |intention: &&Box<Intention>| {
+        let is_sibling = |intention: &Intention| {
             intention
                 .rare
                 .iter()
@@ -59,7 +59,7 @@ impl Agent {
         self.intentions
             .iter()
             .flatten()
-            .filter(is_sibling)
+            .filter(|intention| is_sibling(intention))
             .map(|intention| intention.name.slot)
             .collect()
     }

@@ -168,8 +168,15 @@ fn allocations_are_every_combination_with_the_last_slot_fastest() {
 }
 
 #[test]
-fn a_bad_argument_fails_the_action_with_a_message_that_names_it() {
+fn an_option_set_too_large_to_count_hits_the_limit() {
     let huge = format!(".madem_allocations(t, [{}], _)", ["slot(s, [1, 2, 3, 4])"; 40].join(", "));
+    let run = crate::support::run_agent(&format!("!g. +!g <- {huge}."));
+    assert_eq!(run.status, 1);
+    assert!(run.stderr.contains("`allocations` was hit: more than 1000000"), "{}", run.stderr);
+}
+
+#[test]
+fn a_bad_argument_fails_the_action_with_a_message_that_names_it() {
     let cases = [
         (".madem_decide([], all, [v], _)", "Allocations"),
         (".madem_decide(a, all, [v], _)", "Allocations"),
@@ -199,7 +206,6 @@ fn a_bad_argument_fails_the_action_with_a_message_that_names_it() {
         (".madem_allocations(_, [], _)", "Task"),
         (".madem_allocations(t, [slot(x, 3)], _)", "slot(x,3)"),
         (".madem_allocations(t, [slot(x, class(table))], _)", "ontology"),
-        (&huge, "1000000"),
     ];
     let plans: String = (cases.iter().enumerate())
         .map(|(number, (steps, _))| format!("+!case({number}) <- {steps}; .print(accepted).\n"))
