@@ -136,6 +136,14 @@ impl Agent {
         self.apply_interventions(turn);
     }
 
+    /// Where the step is that launched an open decision.
+    pub(crate) fn place_of_decision(&self, id: u32) -> Option<Place> {
+        match self.extras()?.auctions.open.get(&id)?.audience {
+            Audience::Intention { ticket, .. } => self.place_of(ticket),
+            Audience::Event(place) => place,
+        }
+    }
+
     fn take_decision(&mut self, id: u32) -> Option<Pending> {
         let pending = self.extras_mut().auctions.open.remove(&id)?;
         self.cancel_timer(pending.timer);
@@ -182,7 +190,7 @@ impl Agent {
                 self.post(TriggerKind::Added, event.or_source(sym::SELF), place)
             }
             (Audience::Event(place), Err(fault)) if fault.is_fatal() => {
-                self.halt_in_auction(&fault, place, turn)
+                turn.emit(Effect::Halt(self.error_in_auction(&fault).at(place)))
             }
             (Audience::Event(place), Err(fault)) => {
                 let message = format!("{}: a launched decision failed: {fault}", self.name);
@@ -210,8 +218,8 @@ impl Agent {
         Err(Fault::internal_action(format!("the welfare rule `{}` {problem}", question.brief())))
     }
 
-    pub(super) fn halt_in_auction(&self, fault: &Fault, place: Option<Place>, turn: &mut Turn) {
-        let error = Diagnostic::error(format!("{}, in an auction: {fault}", self.name)).at(place);
-        turn.emit(Effect::Halt(super::failure::with_help(error, fault)));
+    pub(super) fn error_in_auction(&self, fault: &Fault) -> Diagnostic {
+        let error = Diagnostic::error(format!("{}, in an auction: {fault}", self.name));
+        super::failure::with_help(error, fault)
     }
 }

@@ -19,6 +19,7 @@ struct Valuer<'a, 't> {
     agent: &'a mut Agent,
     turn: &'a mut Turn<'t>,
     auctioneer: Symbol,
+    decision: u32,
     machine: &'a mut Machine,
     singles: Option<&'a Clauses>,
     pairs: Option<&'a Clauses>,
@@ -34,6 +35,7 @@ impl Agent {
             agent: self,
             turn,
             auctioneer: call.auctioneer,
+            decision: call.id,
             machine: &mut borrowed.machine,
             singles: singles.as_ref(),
             pairs: pairs.as_ref(),
@@ -146,7 +148,11 @@ impl Valuer<'_, '_> {
         let problem = match answer {
             Err(fault) if fault.is_fatal() => {
                 (self.singles, self.pairs) = (None, None);
-                return self.agent.halt_in_auction(&fault, culprit.place(), self.turn);
+                let error = self.agent.error_in_auction(&fault);
+                return self.turn.emit(match culprit.place() {
+                    Some(place) => Effect::Halt(error.at(place)),
+                    None => Effect::HaltInBid(error, self.auctioneer, self.decision),
+                });
             }
             Err(fault) => format!("went wrong: {fault}"),
             Ok(value) if value.is_variable() => format!("gives no value, {RULE}"),

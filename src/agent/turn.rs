@@ -28,6 +28,8 @@ pub(crate) enum Effect {
     List(Listing, String),
     /// A limit was hit: the run ends.
     Halt(Diagnostic),
+    /// The same in a bid with no source of its own, for this auctioneer's decision of this number.
+    HaltInBid(Diagnostic, Symbol, u32),
     /// An action for the environment, which answers by the ticket.
     Act(Ticket, Term),
     /// The intention that waited for this action is gone.

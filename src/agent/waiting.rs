@@ -237,6 +237,11 @@ impl Agent {
         }
     }
 
+    /// Where the step is that waits under a ticket.
+    pub(crate) fn place_of(&self, ticket: Ticket) -> Option<Place> {
+        self.intentions.get(ticket.slot as usize)?.as_ref()?.frames.last()?.place()
+    }
+
     /// Ends a wait. A stored result is unified with what the intention awaited; a fault fails its step.
     pub(crate) fn complete(
         &mut self,

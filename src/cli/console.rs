@@ -99,9 +99,9 @@ impl Console {
         }
     }
 
-    /// Whether nothing more can be written.
+    /// Whether nothing more can be written, or the scene has been lost.
     pub(super) fn is_closed(&self) -> bool {
-        self.error.is_some()
+        self.error.is_some() || self.scene.as_ref().is_some_and(|file| file.error().is_some())
     }
 
     /// Flushes, and gives the exit status. A closed pipe is no error, but a full disk is.

@@ -2,8 +2,9 @@
 
 mod check;
 mod console;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod input;
-mod metrics;
 mod new;
 mod profile;
 mod records;
@@ -81,6 +82,9 @@ pub fn main() -> ExitCode {
     let Arguments { command, verbose } = Arguments::parse();
     console::start_logging(verbose);
     crate::logic::memory::watch();
+    // With any handler, a write past `ulimit -f` is an error like a full disk, and not our end.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let outcome = match command {
         Command::Run(arguments) => run::main(&arguments),
         Command::Repl(arguments) => repl::main(&arguments),

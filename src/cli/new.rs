@@ -1,5 +1,6 @@
 //! `tertulia new`.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -37,10 +38,13 @@ pub(super) fn main(Arguments { dir, from }: &Arguments) -> Outcome {
             .help("nothing was written; choose another folder")
             .into());
     }
+    let folders = targets.iter().flat_map(|target| target.ancestors().skip(1));
+    let new_folders: BTreeSet<&Path> = folders.filter(|folder| !folder.exists()).collect();
     for (done, (target, (_, bytes))) in targets.iter().zip(&contents).enumerate() {
         if let Err(error) = create(target, bytes) {
             // Half a project would block the next attempt.
             targets[..done].iter().for_each(|written| drop(fs::remove_file(written)));
+            new_folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
             return Err(files::cannot_write(target, error).into());
         }
     }

@@ -1,21 +1,26 @@
-//! `--save`, `--resume` and `--trace`, which `run` and `repl` share.
+//! `--save`, `--resume`, `--trace` and `--metrics`, which `run` and `repl` share.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::BufWriter;
-use std::path::PathBuf;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use serde_json::Value;
 
 use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
-use crate::files::cannot_write;
+use crate::files::{cannot_write, check_replaceable, destination, replace};
 use crate::runtime::{Simulation, State};
 
 pub(super) type TraceFile = BufWriter<File>;
 
 #[derive(Args)]
 pub(super) struct Records {
+    /// Write the run's figures as one JSON object when it stops
+    #[arg(long, value_name = "FILE")]
+    metrics: Option<PathBuf>,
     /// Write one JSON line for each event, plan choice, step, message, action and decision
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
@@ -43,24 +48,69 @@ impl Records {
         Ok(simulation)
     }
 
-    /// Refuses, before the run, a file that could not be written after it. Opens the trace.
-    pub(super) fn prepare(&self, state: &State) -> Result<Option<TraceFile>, Diagnostic> {
+    /// Refuses, before the run and before any file is emptied, one that could not be written or
+    /// whose writing would destroy another. `others` are the command's own. Opens the trace.
+    pub(super) fn prepare(
+        &self,
+        state: &State,
+        others: &[&Option<PathBuf>],
+    ) -> Result<Option<TraceFile>, Diagnostic> {
         self.save.iter().try_for_each(|path| state.check_savable(path))?;
-        let Some(path) = &self.trace else { return Ok(None) };
-        state.check_not_a_source(path)?;
-        if [&self.save, &self.resume].contains(&&self.trace) {
-            return Err(cannot_write(path, "the trace and the checkpoint need a file each"));
+        let checkpoints = self.save.iter().chain(&self.resume);
+        let mut taken: BTreeSet<PathBuf> = checkpoints.map(|path| destination(path)).collect();
+        for path in [&self.trace, &self.metrics].iter().chain(others).copied().flatten() {
+            // Opening a pipe to try it would tell its reader that all is over.
+            if is_stream(path) {
+                continue;
+            }
+            state.check_not_a_source(path)?;
+            if !taken.insert(destination(path)) {
+                return Err(cannot_write(path, "two options name it, and they need a file each"));
+            }
+            check_replaceable(path)?;
         }
+        let Some(path) = &self.trace else { return Ok(None) };
         let file = File::create(path).map_err(|error| cannot_write(path, error))?;
         Ok(Some(BufWriter::with_capacity(1 << 16, file)))
     }
 
-    /// Saves the checkpoint, and reports on it and on how the trace went. False if one failed.
-    pub(super) fn conclude(&self, state: &State, traced: std::io::Result<()>) -> bool {
-        let trace =
-            self.trace.as_ref().zip(traced.err()).map(|(path, error)| cannot_write(path, error));
-        let save = self.save.as_ref().and_then(|path| state.save(path).err());
-        trace.iter().chain(&save).for_each(console::report);
-        trace.is_none() && save.is_none()
+    /// Writes the checkpoint and the figures, and reports on them and on how the trace went. False
+    /// if one failed.
+    pub(super) fn conclude(
+        &self,
+        simulation: &Simulation,
+        until: Option<u64>,
+        traced: std::io::Result<()>,
+    ) -> bool {
+        let errors = [
+            self.trace.as_ref().zip(traced.err()).map(|(path, error)| cannot_write(path, error)),
+            self.save.as_ref().and_then(|path| simulation.state.save(path).err()),
+            self.metrics
+                .as_ref()
+                .and_then(|path| write_metrics(path, simulation.metrics_until(until)).err()),
+        ];
+        errors.iter().flatten().inspect(|error| console::report(error)).count() == 0
     }
+}
+
+/// A pipe, a device, or a name such as `/dev/stdout`: what can be written to but not replaced.
+fn is_stream(path: &Path) -> bool {
+    let is_special = path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+    is_special || path.starts_with("/dev") && path.is_symlink()
+}
+
+fn write_metrics(path: &Path, metrics: BTreeMap<String, f64>) -> Result<(), Diagnostic> {
+    // A count reads as a whole number in any language.
+    let number = |value: f64| match value as i64 {
+        whole if whole as f64 == value && value.abs() < 9e15 => Value::from(whole),
+        _ => Value::from(value),
+    };
+    let object: Value = metrics.into_iter().map(|(name, value)| (name, number(value))).collect();
+    let text = format!("{object:#}\n");
+    if !is_stream(path) {
+        return replace(path, &[text.as_bytes()]);
+    }
+    let stream = File::options().append(true).open(path);
+    let written = stream.and_then(|mut stream| stream.write_all(text.as_bytes()));
+    written.map_err(|error| cannot_write(path, error))
 }

@@ -12,7 +12,7 @@ use tracing::info;
 use super::console::{self, Console};
 use super::input::{Input, duration};
 use super::records::{Records, TraceFile};
-use super::{FAILED, FINISHED, Outcome, metrics};
+use super::{FAILED, FINISHED, Outcome};
 use crate::debugger::Tracer;
 use crate::runtime::{Bounds, Ending, Simulation, State};
 
@@ -56,9 +56,6 @@ pub(super) struct Arguments {
     /// Show where the program spends its steps, by plan, rule and agent
     #[arg(long)]
     profile: bool,
-    /// Write the run's figures as one JSON object
-    #[arg(long, value_name = "FILE")]
-    metrics: Option<std::path::PathBuf>,
     /// Write what an engine needs to draw the world, as JSON lines
     #[arg(long, value_name = "FILE")]
     scene: Option<std::path::PathBuf>,
@@ -118,11 +115,12 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
     #[cfg(feature = "viewer")]
     let report = arguments.watching.prepare(arguments, &simulation.state)?;
-    let trace = arguments.records.prepare(&simulation.state)?;
-    if let Some(path) = &arguments.metrics {
-        simulation.state.check_not_a_source(path)?;
-        metrics::check_writable(path)?;
-    }
+    let outputs = [
+        &arguments.scene,
+        #[cfg(feature = "viewer")]
+        &arguments.watching.report,
+    ];
+    let trace = arguments.records.prepare(&simulation.state, &outputs)?;
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
     #[cfg(feature = "viewer")]
@@ -165,7 +163,7 @@ pub(super) fn wind_up(
     mut status: u8,
     console: &mut Console,
 ) -> u8 {
-    if !arguments.records.conclude(&simulation.state, traced) {
+    if !arguments.records.conclude(simulation, arguments.until, traced) {
         status = FAILED;
     }
     // The world has its last word in the run that goes on from the checkpoint.
@@ -179,12 +177,6 @@ pub(super) fn wind_up(
         }
     }
     if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
-        status = FAILED;
-    }
-    if let Some(path) = &arguments.metrics
-        && let Err(error) = metrics::write(path, simulation.metrics_until(arguments.until))
-    {
-        console::report(&error);
         status = FAILED;
     }
     console.flush();

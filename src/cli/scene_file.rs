@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
+use crate::files::cannot_write;
 
 /// Remembers its first error. A reader that closes its pipe does not disturb the run.
 pub(super) struct SceneFile {
@@ -12,13 +13,9 @@ pub(super) struct SceneFile {
     out: io::Result<BufWriter<File>>,
 }
 
-fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write the scene to `{}`: {cause}", path.display()))
-}
-
 impl SceneFile {
     pub(super) fn create(path: &Path) -> Result<SceneFile, Diagnostic> {
-        let file = File::create(path).map_err(|cause| unwritable(path, &cause))?;
+        let file = File::create(path).map_err(|cause| cannot_write(path, cause))?;
         Ok(SceneFile { path: path.to_owned(), out: Ok(BufWriter::new(file)) })
     }
 
@@ -39,6 +36,6 @@ impl SceneFile {
     pub(super) fn error(&self) -> Option<Diagnostic> {
         let cause =
             self.out.as_ref().err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe)?;
-        Some(unwritable(&self.path, cause))
+        Some(cannot_write(&self.path, cause))
     }
 }

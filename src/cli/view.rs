@@ -22,7 +22,7 @@ pub(super) struct Watching {
     pub view: bool,
     /// Write the finished run as one web page that needs nothing else
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
 }
 
 impl Watching {

@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, nearest};
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
-pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, is_folder, list, read};
-pub(crate) use write::{cannot_write, check_replaceable, replace};
+pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, confined, is_folder, list, read};
+pub(crate) use write::{cannot_write, check_replaceable, destination, replace};
 
 /// A decoded text with LF line ends, and the name that messages call it by.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -29,7 +29,13 @@ pub(super) fn is_bundled(path: &str) -> bool {
 }
 
 fn on_disk(path: &str) -> &Path {
-    Path::new(if path.is_empty() { "." } else { path })
+    confined(Path::new(if path.is_empty() { "." } else { path }))
+}
+
+/// The same path, except that while fuzzing nothing exists outside the working directory.
+pub(crate) fn confined(path: &Path) -> &Path {
+    let leaves = || path.has_root() || path.iter().any(|part| part == "..");
+    if cfg!(fuzzing) && leaves() { Path::new("nowhere/nothing") } else { path }
 }
 
 pub(crate) fn is_folder(path: &str) -> bool {
@@ -65,7 +71,7 @@ pub(super) fn read_at_most(path: &str, most: u64) -> io::Result<Option<Vec<u8>>>
     if let Some((bundle, rest)) = bundled(path) {
         return Ok(bundle.get_file(rest).map(|file| file.contents().to_vec()));
     }
-    let file = match File::open(path) {
+    let file = match File::open(on_disk(path)) {
         _ if is_folder(path) => return Ok(None),
         Ok(file) => file,
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),

@@ -56,18 +56,39 @@ impl State {
     pub(crate) fn save(&self, path: &Path) -> Result<(), Diagnostic> {
         self.check_savable(path)?;
         gather_sources(&self.society.files);
-        let body = sharing::scope(|| postcard::to_stdvec(self));
-        let body = body.map_err(|error| cannot_write(path, error))?;
+        let body = self.encode().map_err(|error| cannot_write(path, error))?;
         let length = (body.len() as u64).to_le_bytes();
         let checksum = crc32fast::hash(&body).to_le_bytes();
         files::replace(path, &[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum, &body])
+    }
+
+    pub(crate) fn encode(&self) -> postcard::Result<Vec<u8>> {
+        sharing::scope(|| postcard::to_stdvec(self))
+    }
+
+    /// The state, or the end of a sentence that says what is wrong with the file.
+    pub(crate) fn decode(body: &[u8]) -> Result<State, String> {
+        let decoded = catch_panic(|| sharing::scope(|| postcard::take_from_bytes::<State>(body)));
+        let Ok(Ok((mut state, []))) = decoded else {
+            return Err("holds a state that this build of Tertulia cannot read; resume it with \
+                        the build that saved it"
+                .to_owned());
+        };
+        let society = &mut state.society;
+        society.actions = actions::registry();
+        if let Some(world) = &mut society.world {
+            let revived = world.revive(&crate::worlds::built_in());
+            revived.map_err(|error| format!("cannot be resumed: {}", error.message()))?;
+            society.actions = actions::with_queries(&society.actions, world.vocabulary());
+        }
+        Ok(state)
     }
 }
 
 /// The body of a checkpoint, or the end of a sentence that says what is wrong with the file.
 fn read_body(path: &Path) -> Result<Vec<u8>, String> {
     let unreadable = |error: io::Error| format!("cannot be read: {error}");
-    let mut file = File::open(path).map_err(unreadable)?;
+    let mut file = File::open(files::confined(path)).map_err(unreadable)?;
     let mut take = |most: u64| {
         let mut bytes = Vec::new();
         Read::by_ref(&mut file)
@@ -103,20 +124,8 @@ fn read_body(path: &Path) -> Result<Vec<u8>, String> {
 impl Simulation {
     /// Opens a checkpoint, ready for its next round.
     pub(crate) fn resume(path: &Path) -> Result<Simulation, Diagnostic> {
-        let refusal = |problem: &str| Diagnostic::error(format!("`{}` {problem}", path.display()));
-        let body = read_body(path).map_err(|problem| refusal(&problem))?;
-        let decoded = catch_panic(|| sharing::scope(|| postcard::take_from_bytes::<State>(&body)));
-        let Ok(Ok((mut state, []))) = decoded else {
-            return Err(refusal("holds a state that this build of Tertulia cannot read")
-                .help("resume it with the build that saved it"));
-        };
-        let society = &mut state.society;
-        society.actions = actions::registry();
-        if let Some(world) = &mut society.world {
-            let revived = world.revive(&crate::worlds::built_in());
-            revived.map_err(|error| refusal(&format!("cannot be resumed: {}", error.message())))?;
-            society.actions = actions::with_queries(&society.actions, world.vocabulary());
-        }
-        Ok(Simulation::from_state(state))
+        let state = read_body(path).and_then(|body| State::decode(&body));
+        let refusal = |problem| Diagnostic::error(format!("`{}` {problem}", path.display()));
+        state.map(Simulation::from_state).map_err(refusal)
     }
 }

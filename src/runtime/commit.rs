@@ -59,6 +59,11 @@ impl Simulation {
             }
             Effect::List(listing, service) => state.list_service(author, listing, &service),
             Effect::Halt(error) => state.halt(error),
+            Effect::HaltInBid(error, auctioneer, decision) => {
+                let agent = state.society.directory.find(auctioneer).and_then(|id| state.agent(id));
+                let place = agent.and_then(|agent| agent.place_of_decision(decision));
+                state.halt(error.at(place).note(format!("{auctioneer} had asked for the bid")))
+            }
             Effect::Act(ticket, action) => self.act(author, ticket, action, listener),
             Effect::Cancel(ticket) => state.cancel_action(author, ticket),
             Effect::Create { name, source, place } => {

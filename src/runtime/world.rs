@@ -149,9 +149,15 @@ impl Simulation {
 
     /// Tells whether the world made an agent.
     fn update_world_once(&mut self, listener: Listener) -> bool {
-        let State { society, now, ending: None, .. } = &mut self.state else { return false };
+        let State { society, members, now, ending: None, .. } = &mut self.state else {
+            return false;
+        };
         let Some(host) = &mut society.world else { return false };
-        let changes = host.update(*now).unwrap_or_else(|error| {
+        let place_of = |name, ticket| {
+            let member = &members[society.directory.find(name)? as usize];
+            member.agent.as_ref()?.place_of(unpacked(ticket))
+        };
+        let changes = host.update(*now, place_of).unwrap_or_else(|error| {
             self.state.world_broke(error);
             Vec::new()
         });

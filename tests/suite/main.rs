@@ -5,6 +5,8 @@ mod check;
 mod conformance;
 mod debugger;
 mod experiments;
+#[cfg(target_os = "linux")]
+mod faults;
 mod layers;
 mod library;
 mod limits;

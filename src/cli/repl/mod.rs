@@ -21,7 +21,7 @@ use signal_hook::consts::SIGINT;
 use super::console::{self, Console};
 use super::input::{Input, duration};
 use super::records::Records;
-use super::{FAILED, FINISHED, Outcome, Refusal, metrics};
+use super::{FAILED, FINISHED, Outcome, Refusal};
 use crate::debugger::{Breakpoints, Session};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -53,9 +53,6 @@ pub(super) struct Arguments {
     /// Exit with status 1 if a goal has failed with no handler
     #[arg(long)]
     strict: bool,
-    /// Write the run's figures as one JSON object on leaving
-    #[arg(long, value_name = "FILE")]
-    metrics: Option<std::path::PathBuf>,
     #[command(flatten)]
     records: Records,
     /// Serve a page that shows the run, and can play it while the prompt waits
@@ -81,6 +78,8 @@ struct Repl<'a> {
     /// The round at which the world has given its closing report.
     reported_at: Option<u64>,
     is_leaving: bool,
+    /// Whether the latest `:save` failed.
+    is_unsaved: bool,
     #[cfg(feature = "viewer")]
     player: Option<crate::viewer::Player>,
 }
@@ -127,39 +126,26 @@ impl Arguments {
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let simulation = arguments.simulation()?;
-    let trace = arguments.records.prepare(&simulation.state)?;
-    arguments.metrics.as_deref().map(metrics::check_writable).transpose()?;
+    let trace = arguments.records.prepare(&simulation.state, &[])?;
     let interrupt = Arc::new(AtomicBool::new(false));
     // Without the handler Ctrl-C just ends the process, which is no reason to refuse to start.
     let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
-    let (session, agent) = arguments.session(simulation, &interrupt);
-    let mut repl = Repl {
-        arguments,
-        session,
-        breakpoints: Breakpoints::default(),
-        console: Console::new(),
-        interrupt,
-        agent,
-        intention: None,
-        held_at: None,
-        reported_at: None,
-        is_leaving: false,
-        #[cfg(feature = "viewer")]
-        player: None,
-    };
+    let mut repl = Repl::new(arguments, simulation, interrupt);
     #[cfg(feature = "viewer")]
     if arguments.view {
         repl.player =
             Some(super::view::open(&arguments.input, repl.session.state(), repl.limits(), 1.0)?);
     }
-    let conversation = if io::stdin().is_terminal() { repl.converse() } else { repl.read_script() };
-    let Repl { mut session, console, interrupt, .. } = repl;
+    let conversation = if io::stdin().is_terminal() {
+        repl.converse()
+    } else {
+        repl.read_script(io::BufReader::new(io::stdin()))
+    };
+    let Repl { mut session, console, interrupt, is_unsaved, .. } = repl;
     interrupt.store(false, Ordering::Relaxed);
     let traced = trace.map_or(Ok(()), |file| session.write_trace(file));
-    let kept = arguments.records.conclude(session.state(), traced);
-    let figures = |path| metrics::write(path, session.simulation().metrics_until(arguments.until));
-    let outcome = conversation.and(arguments.metrics.as_deref().map_or(Ok(()), figures));
-    let is_sound = outcome.inspect_err(console::report).is_ok() && kept;
+    let kept = arguments.records.conclude(session.simulation(), arguments.until, traced);
+    let is_sound = conversation.inspect_err(console::report).is_ok() && kept && !is_unsaved;
     let is_strictly_failed = arguments.strict && session.state().failures > 0;
     // Freeing every snapshot would only delay the exit, but a child process must not outlive it.
     if session.state().society.world.as_ref().is_none_or(|world| world.check_storable().is_ok()) {
@@ -168,7 +154,38 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     Ok(console.finish(if is_sound && !is_strictly_failed { FINISHED } else { FAILED }))
 }
 
-impl Repl<'_> {
+/// Obeys a script that never runs past this round.
+#[cfg(fuzzing)]
+pub(super) fn try_script(input: Input, rounds: u64, script: &[u8]) {
+    use clap::FromArgMatches;
+    let words = ["repl", "--threads=1", &format!("--max-cycles={rounds}")];
+    let matches = Arguments::augment_args(clap::Command::new("repl")).get_matches_from(words);
+    let arguments = Arguments { input, ..Arguments::from_arg_matches(&matches).unwrap() };
+    let simulation = arguments.simulation().ok().expect("the program loads");
+    let mut repl = Repl::new(&arguments, simulation, Arc::default());
+    drop((repl.read_script(script), repl.session.write_trace(io::sink())));
+}
+
+impl<'a> Repl<'a> {
+    fn new(arguments: &'a Arguments, simulation: Simulation, interrupt: Arc<AtomicBool>) -> Self {
+        let (session, agent) = arguments.session(simulation, &interrupt);
+        Repl {
+            arguments,
+            session,
+            breakpoints: Breakpoints::default(),
+            console: Console::new(),
+            interrupt,
+            agent,
+            intention: None,
+            held_at: None,
+            reported_at: None,
+            is_leaving: false,
+            is_unsaved: false,
+            #[cfg(feature = "viewer")]
+            player: None,
+        }
+    }
+
     /// Waits for input. Meanwhile the page, if there is one, has the session.
     fn wait_for<T: Send>(&mut self, read: impl FnOnce() -> T + Send) -> T {
         #[cfg(feature = "viewer")]
@@ -178,9 +195,9 @@ impl Repl<'_> {
         read()
     }
 
-    fn read_script(&mut self) -> Result<(), Diagnostic> {
-        let mut entries = entry::Splitter::default();
-        while let Some(line) = self.wait_for(|| io::stdin().lock().split(b'\n').next()) {
+    fn read_script(&mut self, script: impl BufRead + Send) -> Result<(), Diagnostic> {
+        let (mut lines, mut entries) = (script.split(b'\n'), entry::Splitter::default());
+        while let Some(line) = self.wait_for(|| lines.next()) {
             let line =
                 line.map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
             for entry in entries.take(&String::from_utf8_lossy(&line), false) {

@@ -295,7 +295,9 @@ impl Repl<'_> {
     }
 
     pub(super) fn save(&mut self, file: &str) -> Done {
-        self.session.state().save(Path::new(file))?;
+        let saved = self.session.state().save(Path::new(file));
+        self.is_unsaved = saved.is_err();
+        saved?;
         self.remark(format!("saved {file} at {}", self.position()));
         Ok(())
     }

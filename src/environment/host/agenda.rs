@@ -40,6 +40,10 @@ impl Agenda {
         action
     }
 
+    pub(super) fn ticket(&self, id: ActionId) -> Option<u64> {
+        self.open.get(&id).map(|(_, ticket)| *ticket)
+    }
+
     pub(super) fn close(&mut self, id: ActionId) -> Option<(Action, u64)> {
         let (action, ticket) = self.open.remove(&id)?;
         self.by_ticket.remove(&(action.agent, ticket));

@@ -13,8 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Effect;
 use super::scene::{Scene, Speech};
-use super::{Audience, NewAgent, Ontology, QueryError, Round, Setup, Vocabulary, WorldKind};
-use crate::diagnostic::{Diagnostic, catch_panic};
+use super::{
+    Action, Audience, NewAgent, Ontology, QueryError, Round, Setup, Vocabulary, WorldKind,
+};
+use crate::diagnostic::{Diagnostic, Place, catch_panic};
 use crate::term::{Symbol, Term};
 use agenda::{Agenda, Alarm};
 use held::Held;
@@ -168,8 +170,13 @@ impl Host {
         Some(u64::try_from(micros).unwrap_or(u64::MAX))
     }
 
-    /// Tells the world what has happened, if anything has.
-    pub(crate) fn update(&mut self, now: u64) -> Result<Vec<Change>, Diagnostic> {
+    /// Tells the world what has happened, if anything has. `place_of` finds the step that an agent
+    /// waits at under a ticket, for the report of a panic.
+    pub(crate) fn update(
+        &mut self,
+        now: u64,
+        place_of: impl Fn(Symbol, u64) -> Option<Place>,
+    ) -> Result<Vec<Change>, Diagnostic> {
         if self.next_update().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
@@ -184,7 +191,10 @@ impl Host {
             catch_panic(|| world.update(&round, self.updates == 1)).map_err(|cause| {
                 let acts = round.actions.iter().chain(&round.deferred).take(ACTIONS_SHOWN);
                 acts.fold(panicked(self.name, &cause), |error, action| {
-                    error.note(format!("in this update, {} does {}", action.agent, action.term))
+                    let Action { id, agent, term } = action;
+                    let place = self.agenda.ticket(*id).and_then(|ticket| place_of(*agent, ticket));
+                    let at = place.map_or(String::new(), |place| format!(" at {place}"));
+                    error.note(format!("in this update, {agent} does {term}{at}"))
                 })
             })??;
         self.apply(effects, &round)

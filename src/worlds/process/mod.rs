@@ -1,5 +1,6 @@
 //! The `process` world: another program, spoken to in JSON lines.
 
+#[cfg_attr(fuzzing, path = "scripted.rs")]
 mod child;
 mod protocol;
 

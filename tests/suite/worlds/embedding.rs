@@ -155,10 +155,11 @@ fn a_panic_ends_the_run_and_names_the_agent_and_the_step() {
 
     let world = breakdown(theatre("!go. +!go <- pull(3)."));
     assert!(world.contains("`puppet` panicked: no such string"), "{world}");
-    assert!(world.contains("a does pull(3)"), "{world}");
+    assert!(world.contains("a does pull(3) at a.asl:1:14"), "{world}");
 
     let utility = breakdown(theatre("!go. +!go <- .madem_decide([x], all, [mood], _)."));
     assert!(utility.contains("the view mood panicked: no opinion"), "{utility}");
+    assert!(utility.contains("a, in an auction") && utility.contains("a.asl:1:14"), "{utility}");
 }
 
 #[test]

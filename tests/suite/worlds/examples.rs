@@ -83,7 +83,7 @@ fn the_scene_stream_keeps_its_format_and_changes_nothing() {
     assert_eq!(objects.as_object().unwrap().len(), 3, "the gold is in the depot");
 
     let nowhere = tertulia(folder.path(), &["run", ".", "--scene", "missing/scene.jsonl"]);
-    super::assert_ends(&nowhere, 2, "cannot write the scene");
+    super::assert_ends(&nowhere, 2, "cannot write `");
 }
 
 #[test]
