@@ -14,7 +14,7 @@ use crate::agent::notes::{Focus, Note};
 use crate::agent::{Agent, Plan};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::runtime::State;
-use crate::term::{Symbol, Term};
+use crate::term::{Symbol, Term, abridged};
 
 /// A watch compares no more answers than this.
 const MOST_ANSWERS: usize = 1000;
@@ -172,7 +172,8 @@ impl Breakpoint {
         let describe = |answer: &Term| match values_of(&variables, answer) {
             values if values.is_empty() => "true".to_owned(),
             values => {
-                let pairs = values.iter().map(|(name, value)| format!("{name} = {value}"));
+                let pairs =
+                    values.iter().map(|(name, value)| abridged(format_args!("{name} = {value}")));
                 pairs.collect::<Vec<_>>().join(", ")
             }
         };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::madem::{Record, Winner};
-use crate::term::Symbol;
+use crate::term::{Symbol, abridged};
 
 /// A table wider or longer than this is cut. The winner and the runner-up always show.
 const MOST_VOTERS: usize = 12;
@@ -90,7 +90,7 @@ impl DecisionView {
                 crate::madem::WelfareChoice::BuiltIn(welfare) => welfare.to_string(),
                 crate::madem::WelfareChoice::Rule(name) => name.to_string(),
             },
-            allocations: record.allocations.iter().map(ToString::to_string).collect(),
+            allocations: record.allocations.iter().map(abridged).collect(),
             voters: record.voters.iter().zip(decision.voter_weights()).map(voter).collect(),
             views: decision.auctions().map(view).collect(),
             winner: decision.winner().into(),

@@ -12,7 +12,7 @@ use crate::agent::Message;
 use crate::agent::notes::{Focus, Note, observed};
 use crate::diagnostic::Place;
 use crate::runtime::{Bounds, Ending, Listener, Simulation, State};
-use crate::term::Symbol;
+use crate::term::{Symbol, abridged};
 
 const HEADER: &str = r#"{"format":"tertulia-trace","version":1}"#;
 
@@ -84,11 +84,11 @@ impl Note {
     fn as_data(&self) -> Option<What> {
         Some(match self {
             Note::Raised { kind, literal, .. } => {
-                What::Event { event: format!("{}{literal}", kind.prefix()) }
+                What::Event { event: abridged(format_args!("{}{literal}", kind.prefix())) }
             }
             Note::Selected { intention, kind, literal, plan, .. } => What::Plan {
                 intention: *intention,
-                event: format!("{}{literal}", kind.prefix()),
+                event: abridged(format_args!("{}{literal}", kind.prefix())),
                 plan: plan.as_ref().map(|plan| super::inspect::heading(plan)),
             },
             Note::Step { intention, plan, index, operand, .. } => What::Step {
@@ -101,14 +101,14 @@ impl Note {
                 message: fault.message().to_owned(),
             },
             Note::Sent(to, Message { performative, content, .. }) => {
-                What::Message { to: *to, performative: *performative, content: content.to_string() }
+                What::Message { to: *to, performative: *performative, content: abridged(content) }
             }
             Note::Read(Message { sender, performative, content, .. }) => What::Read {
                 from: *sender,
                 performative: *performative,
-                content: content.to_string(),
+                content: abridged(content),
             },
-            Note::Acted(action) => What::Action { action: action.to_string() },
+            Note::Acted(action) => What::Action { action: abridged(action) },
             Note::Printed(text) => What::Print { text: text.clone() },
             Note::Decided(record) => What::Decision(Box::new(DecisionView::of(record))),
             Note::Due(_) => What::Timer,

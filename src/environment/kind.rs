@@ -105,7 +105,7 @@ impl WorldKind {
             name,
             vocabulary: W::vocabulary,
             build: |setup| Ok(Box::new(Plain(W::new(setup)?))),
-            restore: Some(|bytes| Ok(Box::new(Plain(postcard::from_bytes::<W>(bytes)?)))),
+            restore: Some(|bytes| Ok(Box::new(Plain(crate::sharing::from_bytes::<W>(bytes)?)))),
         }
     }
 

@@ -68,8 +68,8 @@ impl State {
 
     /// The state, or the end of a sentence that says what is wrong with the file.
     pub(crate) fn decode(body: &[u8]) -> Result<State, String> {
-        let decoded = catch_panic(|| sharing::scope(|| postcard::take_from_bytes::<State>(body)));
-        let Ok(Ok((mut state, []))) = decoded else {
+        let decoded = catch_panic(|| sharing::scope(|| sharing::from_bytes::<State>(body)));
+        let Ok(Ok(mut state)) = decoded else {
             return Err("holds a state that this build of Tertulia cannot read; resume it with \
                         the build that saved it"
                 .to_owned());

@@ -20,6 +20,7 @@ pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub(crate) use literal::Predicate;
 pub(crate) use node::{Args, Compound, Cons, Contents, Head};
+pub(crate) use print::abridged;
 
 pub use symbol::Symbol;
 pub(crate) use symbol::{hash_text, sym};

@@ -233,20 +233,35 @@ impl fmt::Display for Unbraced<'_> {
 }
 
 /// Takes a bounded amount of text and then refuses more, which stops the printer.
-struct Excerpt(String);
+struct Excerpt {
+    text: String,
+    longest: usize,
+}
 
 impl Write for Excerpt {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        const LONGEST: usize = 200;
         for character in text.chars() {
-            if self.0.len() >= LONGEST {
-                self.0.push_str("...");
+            if self.text.len() >= self.longest {
+                self.text.push_str("...");
                 return Err(fmt::Error);
             }
-            self.0.push(character);
+            self.text.push(character);
         }
         Ok(())
     }
+}
+
+fn excerpt(text: impl fmt::Display, longest: usize) -> String {
+    let mut excerpt = Excerpt { text: String::new(), longest };
+    // An error only says that the excerpt is full.
+    let _ = write!(excerpt, "{text}");
+    excerpt.text
+}
+
+/// Text for someone who watches a run: whole, unless it is vast. A term of forty shared nodes can
+/// print larger than memory.
+pub(crate) fn abridged(text: impl fmt::Display) -> String {
+    excerpt(text, 100_000)
 }
 
 impl Term {
@@ -263,9 +278,6 @@ impl Term {
 
     /// The term for a message to the user: without braces, and cut short if it is long.
     pub(crate) fn brief(&self) -> String {
-        let mut excerpt = Excerpt(String::new());
-        // An error only says that the excerpt is full.
-        let _ = write!(excerpt, "{:#}", self.unbraced());
-        excerpt.0
+        excerpt(format_args!("{:#}", self.unbraced()), 200)
     }
 }

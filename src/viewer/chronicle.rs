@@ -10,7 +10,7 @@ use crate::agent::notes::Note;
 use crate::debugger::{DecisionView, Observed};
 use crate::madem::Record;
 use crate::runtime::Simulation;
-use crate::term::Symbol;
+use crate::term::{Symbol, abridged};
 
 /// For each kind of event, so that a flood of messages leaves the decisions.
 const MOST_EVENTS: usize = 10_000;
@@ -95,7 +95,7 @@ impl Chronicle {
                 }
                 Note::Printed(text) => (Kind::Print, None, text.clone(), None),
                 Note::Decided(it) => {
-                    (Kind::Decision, None, it.winner().to_string(), Some(it.clone()))
+                    (Kind::Decision, None, abridged(it.winner()), Some(it.clone()))
                 }
                 _ => continue,
             };

@@ -6,6 +6,7 @@ use super::clipped;
 use crate::agent::Agent;
 use crate::debugger::inspect::{AgentView, IntentionView};
 use crate::runtime::State;
+use crate::term::abridged;
 
 /// No list of agents, beliefs or intentions is longer.
 pub(super) const MOST_LISTED: usize = 200;
@@ -21,7 +22,7 @@ impl Portrait {
     /// With the beliefs whose text holds `filter`, in either case.
     pub(super) fn of(agent: &Agent, state: &State, filter: &str) -> Portrait {
         let filter = filter.to_lowercase();
-        let beliefs = agent.beliefs_like(None).into_iter().map(|it| clipped(it.to_string()));
+        let beliefs = agent.beliefs_like(None).into_iter().map(|it| clipped(abridged(it)));
         let beliefs = beliefs.filter(|text| text.to_lowercase().contains(&filter));
         let mut intentions = agent.intention_views(&state.society.files);
         intentions.truncate(MOST_LISTED);

@@ -7,6 +7,7 @@ mod debugger;
 mod experiments;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fuzzed;
 mod layers;
 mod library;
 mod limits;

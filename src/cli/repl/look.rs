@@ -12,7 +12,7 @@ use crate::debugger::inspect::{fits, line_of};
 use crate::debugger::{Subject, Whose, columns};
 use crate::environment::Audience;
 use crate::syntax::parse_term;
-use crate::term::{PlanParts, Term};
+use crate::term::{PlanParts, Term, abridged};
 
 /// A crowd is listed in part, unless a name narrows it down.
 const MOST_AGENTS: usize = 200;
@@ -74,7 +74,10 @@ impl Repl<'_> {
         let pattern = (!pattern.is_empty()).then(|| parse_term(pattern)).transpose()?;
         let beliefs = agent.beliefs_like(pattern.as_ref());
         self.list(
-            beliefs.iter().map(|belief| format!("{:#}", belief.unbraced())).collect(),
+            beliefs
+                .iter()
+                .map(|belief| abridged(format_args!("{:#}", belief.unbraced())))
+                .collect(),
             "no beliefs",
         )
     }
@@ -97,7 +100,8 @@ impl Repl<'_> {
                 .map(|it| PlanParts { label: it.label.clone().filter(is_given), ..it });
             let plan = parts.map_or(source.clone(), Term::plan);
             let place = source.place().map(|place| format!("  // {}", line_of(place)));
-            format!("{:#}{}{}", plan.unbraced(), plan.clause_end(), place.unwrap_or_default())
+            let text = abridged(format_args!("{:#}", plan.unbraced()));
+            format!("{text}{}{}", plan.clause_end(), place.unwrap_or_default())
         };
         self.list(plans.map(|plan| line(&plan.source)).collect(), "no plans")
     }
@@ -154,7 +158,7 @@ impl Repl<'_> {
             lines.extend((!rows.is_empty()).then(|| format!("{title}:")));
             lines.extend(columns(&rows).iter().map(|row| format!("  {row}")));
         };
-        let percepts = |audience| world.percepts(audience).map(|it| vec![it.to_string()]).collect();
+        let percepts = |audience| world.percepts(audience).map(|it| vec![abridged(it)]).collect();
         section("everybody perceives", percepts(Audience::All));
         section(&format!("{} perceives", self.agent), percepts(Audience::Agent(self.agent)));
         let scene = world.scene()?;

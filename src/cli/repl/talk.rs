@@ -6,7 +6,7 @@ use crate::agent::notes::Note;
 use crate::debugger::ask::{Witness, error_of, named_variables, values_of};
 use crate::debugger::{Hit, Notes, Observed, Pause, Stop};
 use crate::syntax::{parse_body, parse_term};
-use crate::term::{Form, StepKind, Term, sym};
+use crate::term::{Form, StepKind, Term, abridged, sym};
 
 /// A query may have no end of answers.
 const MOST_ANSWERS: usize = 1000;
@@ -15,8 +15,9 @@ const SHOWN: &str = "_ shown";
 
 /// `X = 1, Y = a`, or `true` if there is nothing to show.
 fn answer_text(variables: &[Term], values: &Term) -> String {
-    let pairs =
-        values_of(variables, values).into_iter().map(|(name, value)| format!("{name} = {value}"));
+    let pairs = values_of(variables, values)
+        .into_iter()
+        .map(|(name, value)| abridged(format_args!("{name} = {value}")));
     Some(pairs.collect::<Vec<_>>().join(", "))
         .filter(|text| !text.is_empty())
         .unwrap_or("true".to_owned())

@@ -4,6 +4,8 @@
 //! Values of each type are numbered in the order in which they are completed, by the writer and
 //! the reader alike. Outside a scope every value is new.
 
+mod wary;
+
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -11,6 +13,8 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub(crate) use wary::from_bytes;
 
 /// Tells a value from the others of its type while it lives, such as an address and a length.
 type Identity = (usize, usize);
