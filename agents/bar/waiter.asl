@@ -69,7 +69,8 @@ coordination::if_passed(_, meanwhile(Next)) :- next_task(Next).
       if (not .my_name(Winner)) { ask_favour(Winner, Task); }
       if (View == social) { !plan_meeting(Choice); }.
 
-+!choose_views([View]) : kind(reciprocal)
+// A waiter that weighs parallelism leaves the view to its Sociability. The others draw it by weight.
++!choose_views([View]) : kind(Kind) & weights(Kind, Weights) & .member(parallelism(_), Weights)
    <- !regulate;
       !reciprocity::choose_view(parallelism, social, View).
 +!choose_views([performance, social, tiredness]).

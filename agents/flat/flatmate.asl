@@ -59,8 +59,11 @@ shareable(Room) :- door(Room, _).
 +dialogue(_, calling) <- say("A word, please!").
 +dialogue(_, talking) <- say("Here is what I am after.").
 
-+declined(Other, Relation) <-
-    .print("declines to team up with ", Other, ": their goals are ", Relation);
+in_words(not_related, "have nothing in common").
+in_words(partially_related, "only overlap").
+
++declined(Other, Relation) : in_words(Relation, Words) <-
+    .print("declines to team up with ", Other, ": their goals ", Words);
     say("We want different things.").
 +mate(Other) <-
     .print("joins ", Other, " in a team");

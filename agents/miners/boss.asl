@@ -7,6 +7,9 @@
       .set_weights(utility, [speed(1 - F), fairness(F)]).
 
 +!allocate(X, Y) : allocated(X, Y).
+
+// Atomic, or two miners who report one find together would both have it allocated.
+@[atomic]
 +!allocate(X, Y)[source(Finder)]
    <- +allocated(X, Y);
       // The ontology gives both the candidates and, by the slot's type, the voters.
@@ -15,4 +18,4 @@
       .print(Finder, " found gold at (", X, ", ", Y, "): ", Miner, " fetches it, for ", View);
       .send(Miner, tell, job(X, Y)).
 
-+remaining(gold, 0) : .my_name(west_boss) <- .print("All the gold is in the depot.").
++remaining(gold, 0) : .my_name(west_boss) <- .wait(500); .print("All the gold is in the depot.").

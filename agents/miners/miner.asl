@@ -27,8 +27,7 @@ boss_of(X, Boss) :- .ontology(property(Boss, columns, [First, Last])) & X >= Fir
       drop(gold);
       .abolish(job(X, Y));
       +fetched(X, Y);
-      ?stored(depot, gold, Total);
-      .print("brings in the gold from (", X, ", ", Y, "), which makes ", Total).
+      .print("brings in the gold from (", X, ", ", Y, ")").
 
 +!go(X, Y) : at(X, Y).
 +!go(X, Y) <- move_towards(X, Y); !go(X, Y).

@@ -37,12 +37,16 @@ fn the_bullies_push_together_and_the_story_ends_on_every_seed() {
 #[test]
 fn the_miners_bring_in_all_the_gold_and_repeat_from_a_seed() {
     let mut stories = BTreeSet::new();
-    for (seed, setting) in [("1", "miners=4"), ("2", "lock_step=true"), ("3", "miners=1")] {
+    // On seed 91 two miners report one find in the same round.
+    for (seed, setting) in
+        [("91", "miners=4"), ("1", "miners=4"), ("2", "lock_step=true"), ("3", "miners=1")]
+    {
         let args = ["run", "--example", "miners", "--seed", seed, "--set", setting];
         let run = run_with(&[], &args);
         assert_eq!((run.status, &*run.stderr), (0, ""));
         assert_eq!(run.stdout.matches("brings in the gold").count(), 10, "{}", run.stdout);
-        assert!(run.said().contains(&"All the gold is in the depot."));
+        assert_eq!(run.stdout.matches("found gold").count(), 10, "{}", run.stdout);
+        assert_eq!(run.said().last(), Some(&"All the gold is in the depot."));
         assert_eq!(run, run_with(&[], &args));
         assert!(stories.insert(run.stdout));
     }
