@@ -21,6 +21,9 @@ jobs_given(0).
       .my_name(Me);
       .difference(Everybody, [Me], Others);
       !offers(Task, Others, Ms, Offers).
++!offers(_, Agents, _, _) : not .list(Agents)
+   <- .concat("the agents to ask must be a list or `all`, not ", Agents, Why);
+      .fail(error(wrong_arguments), error_msg(Why)).
 +!offers(Task, Agents, Ms, Offers)
    <- .my_name(Me);
       !ask(Agents, ::price(Task, Me, _), Ms, Replies);

@@ -5,14 +5,17 @@
 
 { begin namespace(voting) }
 
-+!hold(Topic, Method, Candidates, all, Ms, Result)
-   <- .all_names(Everybody);
-      !hold(Topic, Method, Candidates, Everybody, Ms, Result).
 +!hold(Topic, Method, Candidates, Voters, Ms, result(Winner, Scores, Absent))
    <- !collect(Topic, Candidates, Voters, Ms, Ballots, Absent);
       !count(Method, Candidates, Ballots, Winner, Scores).
 
 // Absent lists the voters that have left, were late, or gave no list.
++!collect(Topic, Candidates, all, Ms, Ballots, Absent)
+   <- .all_names(Everybody);
+      !collect(Topic, Candidates, Everybody, Ms, Ballots, Absent).
++!collect(_, _, Voters, _, _, _) : not .list(Voters)
+   <- .concat("the voters must be a list or `all`, not ", Voters, Why);
+      .fail(error(wrong_arguments), error_msg(Why)).
 +!collect(Topic, Candidates, Voters, Ms, Ballots, Absent)
    <- .all_names(Everybody);
       .intersection(Voters, Everybody, Present);

@@ -139,3 +139,21 @@ fn the_manual_shows_what_its_programs_print() {
         );
     }
 }
+
+#[test]
+fn those_who_are_asked_are_a_list_or_all() {
+    let source = chair(
+        r#"{ include("contract_net.asl") }
+        +!main <- !voting::collect(t, [a], all, 100, _, Absent); .print(Absent); !vote; !hire.
+        +!vote <- !voting::hold(t, borda, [a], bob, 100, _).
+        +!hire <- !contract_net::delegate(job, bob, 100, 100, _).
+        -!vote[error(wrong_arguments), error_msg(Why)] <- .print(Why).
+        -!hire[error(wrong_arguments), error_msg(Why)] <- .print(Why)."#,
+    );
+    let expected = [
+        "[chair]",
+        "the voters must be a list or `all`, not bob",
+        "the agents to ask must be a list or `all`, not bob",
+    ];
+    assert_eq!(printed(&[("chair", &source)]), expected);
+}
