@@ -220,7 +220,7 @@ fn show(results: &Results, sweep: &Sweep, arguments: &Arguments, console: &mut C
 
 fn conclude(results: &Results, sweep: &Sweep, folder: &Path, input: &Input) -> u8 {
     let total = results.runs().count();
-    info!("{total} runs are in {}", folder.display());
+    info!("{total} {} in {}", if total == 1 { "run is" } else { "runs are" }, folder.display());
     let mut status = FINISHED;
     let failed: Vec<&Run> = results.runs().filter(|run| run.status == Status::Failed).collect();
     let again = |run: &Run| format!("see it with: {}", command_for(run, sweep, input));
@@ -258,5 +258,6 @@ fn command_for(run: &Run, sweep: &Sweep, input: &Input) -> String {
     let stopping = sweep.design.stopping;
     stopping.until.iter().for_each(|time| option("until", format!("{}s", *time as f64 / 1e6)));
     stopping.max_cycles.iter().for_each(|rounds| option("max-cycles", rounds.to_string()));
+    words.extend(stopping.strict.then(|| "--strict".to_owned()));
     format!("tertulia run {}", words.join(" "))
 }

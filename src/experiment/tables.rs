@@ -106,11 +106,17 @@ pub(super) fn write_summary(results: &Results, path: &Path) -> Result<(), Diagno
 }
 
 /// The mean and its margin, to two digits of the margin or else four of the mean.
+/// Extremes get an exponent.
 fn interval(estimate: Estimate) -> String {
     let decimals = |value: f64, digits: f64| {
         (digits - 1.0 - libm::log10(value.abs()).floor()).clamp(0.0, 12.0) as usize
     };
     let mean = estimate.mean;
+    let size = mean.abs().max(estimate.margin.unwrap_or(0.0));
+    if size != 0.0 && !(1e-8..1e15).contains(&size) {
+        let margin = estimate.margin.filter(|margin| *margin > 0.0);
+        return margin.map_or(format!("{mean:.3e}"), |margin| format!("{mean:.3e} ± {margin:.1e}"));
+    }
     match estimate.margin.filter(|margin| *margin > 1e-12) {
         Some(margin) => format!("{mean:.0$} ± {margin:.0$}", decimals(margin, 2.0)),
         None => number(format!("{mean:.0$}", decimals(mean, 4.0)).parse().ok()),

@@ -187,3 +187,10 @@ fn bad_options_are_refused_before_any_run() {
         assert_refused(&sweep(folder.path(), options), &[message]);
     }
 }
+
+#[test]
+fn extreme_means_are_shown_with_an_exponent() {
+    let source = "!go. +!go <- .metric_set(huge, 2e200); .metric_set(tiny, 3e-20).";
+    let run = tertulia(folder_with(&[("a.asl", source)]).path(), &["sweep", "a.asl"]);
+    assert!(run.stdout.contains("2.000e200") && run.stdout.contains("3.000e-20"), "{run:#?}");
+}
