@@ -63,6 +63,9 @@ pub(super) enum Effect {
 }
 
 /// Collects a world's answers. They take effect together, when the update returns.
+///
+/// A percept that is not a ground literal, or a time beyond the clock's 584,000 years, ends the run
+/// with an error.
 #[derive(Debug)]
 pub struct Context {
     now: Duration,
@@ -89,7 +92,8 @@ impl Context {
         self.effects.push(Effect::RemovePercept(from.into(), percept));
     }
 
-    /// Replaces the audience's percepts called `name`. Agents notice only the differences.
+    /// Replaces the audience's percepts called `name` with others of that name.
+    /// Agents notice only the differences.
     pub fn set_percepts(
         &mut self,
         to: impl Into<Audience>,

@@ -1,5 +1,6 @@
 //! What a world is built from.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
@@ -11,23 +12,50 @@ use crate::random::Random;
 use crate::term::Symbol;
 
 /// A project's settings, seed, agents and files.
+///
+/// An error from building a world is shown at the first setting that it names in backquotes.
 pub struct Setup<'a> {
     /// The `[world]` table without its `kind`.
     pub(crate) settings: &'a toml::Table,
     /// Where that table is.
     pub(crate) place: Option<Place>,
+    /// Where each of its keys is.
+    pub(crate) places: &'a BTreeMap<String, Place>,
     pub(crate) seed: u64,
     pub(crate) agents: &'a [Symbol],
     pub(crate) files: &'a Files,
 }
 
+/// What serde says, and what the author of a project file would.
+const PLAIN_WORDS: [(&str, &str); 11] = [
+    ("unknown field", "unknown setting"),
+    ("missing field", "missing setting"),
+    ("there are no fields", "there are no settings"),
+    ("expected u16", "expected a whole number from 0 to 65535"),
+    ("expected u32", "expected a whole number from 0 to 4294967295"),
+    ("expected u64", "expected a whole number from 0 up"),
+    ("expected usize", "expected a whole number from 0 up"),
+    ("expected f64", "expected a number"),
+    ("expected a sequence", "expected a list"),
+    ("expected a map", "expected a table"),
+    ("\n", " "),
+];
+
 impl Setup<'_> {
+    /// Gives an error that has no place that of the first setting that it names, or else the table's.
+    pub(super) fn locate(&self, error: Diagnostic) -> Diagnostic {
+        let mut quoted = error.message().split('`').skip(1).step_by(2);
+        let named = quoted.find_map(|path| self.places.get(path.split('.').next()?).copied());
+        let place = error.place().or(named).or(self.place);
+        self.files.quote(error.at(place))
+    }
+
     /// The project's `[world]` table, without its `kind`.
     pub fn settings<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         self.settings.clone().try_into().map_err(|cause: toml::de::Error| {
-            let cause = cause.to_string();
-            let cause = cause.trim().replace('\n', " ").replace("field", "setting");
-            Diagnostic::error(format!("in `[world]`: {cause}")).at(self.place)
+            let cause = cause.to_string().trim().to_owned();
+            let cause = PLAIN_WORDS.iter().fold(cause, |text, (from, to)| text.replace(from, to));
+            Diagnostic::error(format!("in `[world]`: {cause}"))
         })
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::Diagnostic;
 use crate::term::{Symbol, Term};
 
 /// A world's percepts, actions and queries, each written as `name/arity`, or `name` for any arity.
@@ -56,6 +57,23 @@ impl Vocabulary {
     #[must_use]
     pub fn queries(self, queries: impl IntoIterator<Item: AsRef<str>>) -> Vocabulary {
         Vocabulary { queries: signatures(queries), ..self }
+    }
+
+    /// Refuses the names that no program could use.
+    pub(super) fn checked(self) -> Result<Vocabulary, Diagnostic> {
+        let listed = self.percepts.iter().chain(&self.actions).flatten().chain(&self.queries);
+        if let Some(name) = listed.map(|it| it.name).find(|name| name.as_str().contains(['/', '(']))
+        {
+            return Err(Diagnostic::error(format!("`{name}` is not a name with an arity"))
+                .help("write it like `go/1`, or `go` for any arity"));
+        }
+        match self.queries.iter().find(|query| !query.name.as_str().contains('.')) {
+            Some(query) => {
+                Err(Diagnostic::error(format!("the internal action `{query}` has no dot"))
+                    .help(format!("call it `my.{query}`, or list it among the actions")))
+            }
+            None => Ok(self),
+        }
     }
 
     /// Why the world cannot do `action`, if its actions are listed and this is not one.

@@ -61,7 +61,8 @@ impl Project {
         let settings = settings.parse().map_err(|cause| {
             Diagnostic::error(format!("the settings of the world `{kind}` are not TOML: {cause}"))
         })?;
-        self.world = Some(WorldSpec { kind: kind.to_owned(), settings, place: None });
+        self.world =
+            Some(WorldSpec { kind: kind.to_owned(), settings, place: None, places: [].into() });
         Ok(())
     }
 

@@ -116,13 +116,14 @@ fn count(item: Item) -> Result<Count, Diagnostic> {
 }
 
 fn world(item: Item, project: &Project) -> Result<WorldSpec, Diagnostic> {
-    let mut settings = toml::Table::new();
+    let (mut settings, mut places) = (toml::Table::new(), std::collections::BTreeMap::new());
     for setting in item.entries()?.into_iter().filter(|setting| setting.key != "kind") {
         // Filled here only to report an unknown parameter at its place.
         template::fill_value(&mut setting.value()?, &project.parameters)
             .map_err(|error| error.at(setting.place()))?;
         settings.insert(setting.key.to_owned(), setting.value()?);
+        places.insert(setting.key.to_owned(), setting.key_place());
     }
     let kind = item.require("kind")?;
-    Ok(WorldSpec { kind: kind.text()?, settings, place: Some(kind.place()) })
+    Ok(WorldSpec { kind: kind.text()?, settings, place: Some(kind.place()), places })
 }

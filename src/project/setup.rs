@@ -59,6 +59,9 @@ pub(crate) struct WorldSpec {
     #[serde(with = "as_text")]
     pub settings: toml::Table,
     pub place: Option<Place>,
+    /// Where each setting is. A saved run's settings have been accepted, and need no places.
+    #[serde(skip)]
+    pub places: BTreeMap<String, Place>,
 }
 
 /// Agents as a project file declares them.
@@ -156,7 +159,7 @@ impl Project {
         for (_, setting) in &mut settings {
             template::fill_value(setting, &self.parameters).map_err(placed)?;
         }
-        Ok(WorldSpec { kind, settings, place: world.place })
+        Ok(WorldSpec { kind, settings, place: world.place, places: world.places.clone() })
     }
 
     fn groups(&self, declaration: &Declaration) -> Result<Vec<AgentGroup>, Diagnostic> {

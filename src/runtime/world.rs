@@ -29,9 +29,9 @@ pub(crate) fn build_world(setup: &Setup, seed: u64) -> Result<Option<Host>, Diag
     // Too many agents is reported when they are made, and must not fill the memory before.
     let most = super::start::limits(setup)?[crate::logic::Limit::Agents];
     let agents: Vec<Symbol> = setup.agents.iter().flat_map(AgentGroup::names).take(most).collect();
-    let (settings, place, files) = (&spec.settings, spec.place, &*setup.files);
-    Host::new(*kind, &environment::Setup { settings, place, seed, agents: &agents, files })
-        .map(Some)
+    let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
+    let (agents, files) = (&agents[..], &*setup.files);
+    Host::new(*kind, &environment::Setup { settings, place, places, seed, agents, files }).map(Some)
 }
 
 impl State {

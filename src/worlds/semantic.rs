@@ -44,12 +44,6 @@ pub(super) fn change(ontology: &mut Ontology, change: &Term) -> Result<(), Diagn
     Ok(())
 }
 
-/// Keeps the ontology's agents the same as the run's.
-pub(super) fn follow_agents(ontology: &mut Ontology, round: &Round) -> Result<(), Diagnostic> {
-    round.left.iter().for_each(|agent| ontology.remove_instance(*agent));
-    round.joined.iter().try_for_each(|agent| ontology.add_agent(*agent))
-}
-
 impl Environment for Semantic {
     fn new(setup: &Setup) -> Result<Semantic, Diagnostic> {
         Ok(Semantic(setup.ontology(&setup.settings::<Settings>()?.ontology)?))
@@ -60,7 +54,7 @@ impl Environment for Semantic {
     }
 
     fn update(&mut self, round: &Round, context: &mut Context) -> Result<(), Diagnostic> {
-        follow_agents(&mut self.0, round)?;
+        self.0.follow_agents(round)?;
         for action in &round.actions {
             match change(&mut self.0, &action.term) {
                 Ok(()) => context.succeed(action),

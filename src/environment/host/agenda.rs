@@ -44,6 +44,11 @@ impl Agenda {
         self.open.get(&id).map(|(_, ticket)| *ticket)
     }
 
+    /// False for an id that no action can have had yet.
+    pub(super) fn has_reached(&self, id: ActionId) -> bool {
+        (1..=self.serial).contains(&id.0)
+    }
+
     pub(super) fn close(&mut self, id: ActionId) -> Option<(Action, u64)> {
         let (action, ticket) = self.open.remove(&id)?;
         self.by_ticket.remove(&(action.agent, ticket));

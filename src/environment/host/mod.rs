@@ -60,13 +60,11 @@ pub(crate) struct Host {
 impl Host {
     /// Builds the world. The runtime then reports each agent with [`Host::join`], and updates.
     pub(crate) fn new(kind: WorldKind, setup: &Setup) -> Result<Host, Diagnostic> {
-        let built = catch_panic(|| Ok(((kind.vocabulary)(setup)?, (kind.build)(setup)?)));
+        let built =
+            catch_panic(|| Ok(((kind.vocabulary)(setup)?.checked()?, (kind.build)(setup)?)));
         let name = Symbol::new(kind.name);
         let built = built.unwrap_or_else(|cause| Err(panicked(name, &cause)));
-        let (vocabulary, world) = built.map_err(|error| {
-            let place = error.place().or(setup.place);
-            setup.files.quote(error.at(place))
-        })?;
+        let (vocabulary, world) = built.map_err(|error| setup.locate(error))?;
         Ok(Host {
             name,
             world: Held::Live(world),
@@ -214,12 +212,27 @@ impl Host {
                 }
                 Effect::SetPercepts(to, name, percepts) => {
                     percepts.iter().try_for_each(|percept| self.check_perceivable(percept))?;
+                    if let Some(stray) = percepts.iter().find(|it| it.functor() != Some(name)) {
+                        return Err(
+                            self.blame(format!("gave `{stray}` as a percept called `{name}`"))
+                        );
+                    }
                     self.percepts.set(to, name, percepts, &mut touched);
                 }
                 Effect::Signal(to, event) => {
                     self.check_perceivable(&event)?;
                     let agents = self.percepts.members(to).into_iter();
                     rest.extend(agents.map(|agent| Change::Signal(agent, event.clone())));
+                }
+                Effect::Answer(id, _) | Effect::Defer(id, _) if !self.agenda.has_reached(id) => {
+                    return Err(
+                        self.blame(format!("answered action {}, which it was never given", id.0))
+                    );
+                }
+                Effect::Defer(_, time) | Effect::SetTimer(time, _) if time >= END_OF_TIME => {
+                    return Err(self
+                        .blame("asked for a time beyond the end of the run's clock")
+                        .help("the clock runs for about 584,000 years"));
                 }
                 Effect::Answer(id, result) => {
                     if let Some((action, ticket)) = self.agenda.close(id) {
@@ -248,9 +261,13 @@ impl Host {
         if percept.is_literal() && percept.is_ground() {
             return Ok(());
         }
-        let name = self.name;
-        Err(Diagnostic::error(format!("the world `{name}` gave the percept `{percept}`"))
+        Err(self
+            .blame(format!("gave the percept `{percept}`"))
             .help("a percept is a literal with no variables, such as `at(3, 4)`"))
+    }
+
+    fn blame(&self, deed: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("the world `{}` {deed}", self.name))
     }
 
     /// Asks the world something that changes nothing. A panic is an error.
@@ -302,6 +319,9 @@ impl Host {
         self.read(|world| world.report(Duration::from_micros(now)))
     }
 }
+
+/// The clock stops here, so a later alarm would never ring.
+const END_OF_TIME: Duration = Duration::from_micros(u64::MAX);
 
 /// How many of an update's actions the report of a panic lists.
 const ACTIONS_SHOWN: usize = 5;

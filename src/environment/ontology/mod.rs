@@ -10,6 +10,7 @@ use im::{OrdMap, OrdSet};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::Round;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::term::{Symbol, Term};
 
@@ -17,13 +18,20 @@ use crate::term::{Symbol, Term};
 const AGENT: &str = "agent";
 
 /// The part that does not change during a run.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Schema {
     /// Each class with its lineage: itself, then its ancestors, nearest first.
     classes: IndexMap<Symbol, Vec<Symbol>>,
     relations: IndexMap<Symbol, Relation>,
     /// Each task's slots with their classes.
     tasks: IndexMap<Symbol, Vec<(Symbol, Symbol)>>,
+}
+
+impl Default for Schema {
+    fn default() -> Schema {
+        let classes = IndexMap::from([(AGENT.into(), vec![AGENT.into()])]);
+        Schema { classes, relations: IndexMap::new(), tasks: IndexMap::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -37,6 +45,8 @@ struct Relation {
 type Links = OrdMap<(Symbol, Symbol), OrdSet<Symbol>>;
 
 /// What a world knows about its things and agents. Clones share their memory.
+///
+/// [`Setup::ontology`](super::Setup::ontology) reads one. The default has only the class `agent`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ontology {
     schema: Arc<Schema>,
@@ -112,13 +122,17 @@ impl Ontology {
     }
 
     /// The instances that `from` has this relation to, in the order of their names.
-    pub fn related(&self, relation: Symbol, from: Symbol) -> impl Iterator<Item = Symbol> {
-        ends(&self.forward, from, relation)
+    pub fn related(
+        &self,
+        relation: impl Into<Symbol>,
+        from: Symbol,
+    ) -> impl Iterator<Item = Symbol> {
+        ends(&self.forward, from, relation.into())
     }
 
     /// Whether `from` has this relation to `to`.
-    pub fn are_related(&self, relation: Symbol, from: Symbol, to: Symbol) -> bool {
-        self.forward.get(&(from, relation)).is_some_and(|ends| ends.contains(&to))
+    pub fn are_related(&self, relation: impl Into<Symbol>, from: Symbol, to: Symbol) -> bool {
+        self.forward.get(&(from, relation.into())).is_some_and(|ends| ends.contains(&to))
     }
 
     /// Adds an instance. An unknown class or a name in use is an error.
@@ -145,9 +159,15 @@ impl Ontology {
         Ok(())
     }
 
+    /// Adds the agents that joined in a round, and removes those that left.
+    pub fn follow_agents(&mut self, round: &Round) -> Result<(), Diagnostic> {
+        round.left.iter().for_each(|agent| self.remove_instance(*agent));
+        round.joined.iter().try_for_each(|agent| self.add_agent(*agent))
+    }
+
     /// Makes an agent an instance, unless it is one: `waiter3` of the class `waiter` if that is a
     /// class of agents, and otherwise of `agent`.
-    pub fn add_agent(&mut self, name: Symbol) -> Result<(), Diagnostic> {
+    fn add_agent(&mut self, name: Symbol) -> Result<(), Diagnostic> {
         if self.instances.contains_key(&name) {
             return Ok(());
         }
@@ -198,7 +218,13 @@ impl Ontology {
     }
 
     /// Relates two instances, which must be of the classes that the relation was declared with.
-    pub fn relate(&mut self, relation: Symbol, from: Symbol, to: Symbol) -> Result<(), Diagnostic> {
+    pub fn relate(
+        &mut self,
+        relation: impl Into<Symbol>,
+        from: Symbol,
+        to: Symbol,
+    ) -> Result<(), Diagnostic> {
+        let relation = relation.into();
         let declared = self.relation(relation)?;
         for (instance, class) in [(from, declared.from), (to, declared.to)] {
             let actual = self.class_of(instance);
@@ -218,7 +244,8 @@ impl Ontology {
     }
 
     /// Ends a relation between two instances, if they have it.
-    pub fn unrelate(&mut self, relation: Symbol, from: Symbol, to: Symbol) {
+    pub fn unrelate(&mut self, relation: impl Into<Symbol>, from: Symbol, to: Symbol) {
+        let relation = relation.into();
         for (from, to) in self.directions(relation, from, to) {
             for (links, near, far) in
                 [(&mut self.forward, from, to), (&mut self.backward, to, from)]

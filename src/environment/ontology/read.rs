@@ -70,12 +70,16 @@ fn taxonomy(facts: &[Term]) -> Result<Parents, Diagnostic> {
     Ok(parents.keys().map(|class| (*class, lineage(&parents, *class))).collect())
 }
 
+fn is_plain(fact: &Term) -> bool {
+    !(fact.args().is_empty() || fact.is_negated() || fact.is_in_namespace())
+}
+
 fn facts_in(file: &SourceFile) -> Result<Vec<Term>, Diagnostic> {
     let mut reader = Reader::new(&file.name, &file.text, DEFAULT_NESTING_LIMIT);
     let mut items = Vec::new();
     while let (place, Some(item)) = (reader.next_place(), reader.next(&Scope::default())) {
         items.push(match item {
-            Item::Belief(fact) if !fact.args().is_empty() => Ok(fact.at(Some(place))),
+            Item::Belief(fact) if is_plain(&fact) => Ok(fact.at(Some(place))),
             Item::Belief(fact) => Err(not_a_fact(&fact).at(place)),
             _ => Err(Diagnostic::error("an ontology holds only facts").at(place)),
         });
@@ -93,10 +97,12 @@ impl Ontology {
         agents: &[Symbol],
     ) -> Result<Ontology, Diagnostic> {
         let facts = &facts_in(file)?;
-        let mut ontology = Ontology::default();
+        let (mut ontology, agents) = (Ontology::default(), IndexSet::from_iter(agents.to_vec()));
         Arc::make_mut(&mut ontology.schema).classes = taxonomy(facts)?;
         each(facts, &mut |functor, args, fact| match (functor, args) {
-            ("instance", [instance, class]) => ontology.add_instance(name(instance)?, name(class)?),
+            ("instance", [instance, class]) => {
+                ontology.declare_instance(name(instance)?, name(class)?, &agents)
+            }
             ("relation", [relation, from, to]) => {
                 ontology.declare_relation(name(relation)?, from, to, fact)
             }
@@ -106,7 +112,7 @@ impl Ontology {
         agents.iter().try_for_each(|agent| ontology.add_agent(*agent))?;
         each(facts, &mut |functor, args, _| match (functor, args) {
             ("property", [subject, property, value]) => {
-                ontology.set_property(name(subject)?, name(property)?, value.clone())
+                ontology.declare_property(name(subject)?, name(property)?, value)
             }
             ("related", [relation, from, to]) => {
                 ontology.relate(name(relation)?, name(from)?, name(to)?)
@@ -119,6 +125,35 @@ impl Ontology {
     fn class_named(&self, term: &Term) -> Result<Symbol, Diagnostic> {
         let class = name(term)?;
         self.lineage(class).map(|_| class)
+    }
+
+    fn declare_instance(
+        &mut self,
+        name: Symbol,
+        class: Symbol,
+        agents: &IndexSet<Symbol>,
+    ) -> Result<(), Diagnostic> {
+        self.add_instance(name, class)?;
+        if agents.contains(&name) && !self.is_a(name, AGENT) {
+            let message = format!("`{name}` is an agent, and `{class}` is not a class of agents");
+            return Err(Diagnostic::error(message).help(format!("add `class({class}, agent).`")));
+        }
+        Ok(())
+    }
+
+    fn declare_property(
+        &mut self,
+        subject: Symbol,
+        name: Symbol,
+        value: &Term,
+    ) -> Result<(), Diagnostic> {
+        if self.properties.get(&subject).is_some_and(|own| own.contains_key(&name)) {
+            let message = format!("the `{name}` of `{subject}` is declared twice");
+            return Err(
+                Diagnostic::error(message).help("a property has one value, which may be a list")
+            );
+        }
+        self.set_property(subject, name, value.clone())
     }
 
     fn declare_relation(

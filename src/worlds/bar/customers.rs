@@ -128,7 +128,7 @@ impl Bar {
             return Ok(());
         };
         customer.seat = Some((place, self.second));
-        self.ontology.relate("sits_at".into(), me, place)?;
+        self.ontology.relate("sits_at", me, place)?;
         context.set_percept(me, fact("seated", [place]));
         let friend = self.friends_at(me, place).next();
         self.totals.count_seat(self.plan.distance(self.plan.counter, place), friend.is_some());
@@ -156,7 +156,7 @@ impl Bar {
     pub(super) fn send_home(&mut self, me: Symbol) {
         let Some(customer) = self.customers.get(&me) else { return };
         if let Some((place, _)) = customer.seat {
-            self.ontology.unrelate("sits_at".into(), me, place);
+            self.ontology.unrelate("sits_at", me, place);
             self.fixtures.request(me, place, Ask::Vacate(me));
         }
         if matches!(customer.stage, Stage::Arrived | Stage::Served) {

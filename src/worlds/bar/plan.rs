@@ -146,7 +146,7 @@ impl Plan {
         };
         let mut machines = BTreeMap::new();
         for dispenser in places("dispenser")? {
-            let supplies = ontology.related("supplies".into(), dispenser).collect();
+            let supplies = ontology.related("supplies", dispenser).collect();
             let product = only(supplies, &format!("product that `{dispenser}` supplies"))?;
             let use_time = seconds(ontology, dispenser, "use_time")?;
             let capacity = number(ontology, dispenser, "capacity", 1.0)? as usize;

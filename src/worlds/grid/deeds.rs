@@ -9,7 +9,7 @@ use crate::{Symbol, Term};
 
 /// Takes one item that fits the action's argument, if it has one.
 fn take(pile: &mut Pile, wanted: &[Term]) -> Option<Symbol> {
-    let fits = |kind: &Symbol| wanted.iter().all(|w| !w.is_ground() || *w == Term::from(*kind));
+    let fits = |kind: &Symbol| wanted.iter().all(|w| w.is_variable() || *w == Term::from(*kind));
     let (&kind, count) = pile.iter_mut().find(|(kind, _)| fits(kind))?;
     *count -= 1;
     if *count == 0 {
@@ -19,7 +19,7 @@ fn take(pile: &mut Pile, wanted: &[Term]) -> Option<Symbol> {
 }
 
 fn described(wanted: &[Term]) -> String {
-    let kind = wanted.first().filter(|kind| kind.is_ground());
+    let kind = wanted.first().filter(|kind| !kind.is_variable());
     kind.map_or("nothing".to_owned(), |kind| format!("no {kind}"))
 }
 

@@ -13,7 +13,6 @@ use std::time::Duration;
 use im::{OrdMap, OrdSet};
 use serde::{Deserialize, Serialize};
 
-use super::semantic::follow_agents;
 use crate::environment::scene::Scene;
 use crate::environment::{
     Audience, Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary,
@@ -90,7 +89,7 @@ impl Grid {
             if free.len() < count as usize {
                 let free = free.len();
                 return Err(Diagnostic::error(format!(
-                    "cannot scatter {count} of `{kind}` over {free} free cells"
+                    "cannot `scatter` {count} of `{kind}` over {free} free cells"
                 )));
             }
             for _ in 0..count {
@@ -187,7 +186,7 @@ impl Environment for Grid {
 
     fn update(&mut self, round: &Round, context: &mut Context) -> Result<(), Diagnostic> {
         if let Some(ontology) = &mut self.ontology {
-            follow_agents(ontology, round)?;
+            ontology.follow_agents(round)?;
         }
         let mut changed = Changed::new();
         round.left.iter().for_each(|agent| self.dismiss(*agent, &mut changed));

@@ -94,7 +94,7 @@ impl Settings {
             let length = row.chars().count();
             if length != width {
                 return Err(Diagnostic::error(format!(
-                    "the map's first row has {width} cells, and the row `{row}` has {length}"
+                    "the first row of the `map` has {width} cells, and the row `{row}` has {length}"
                 )));
             }
             for (x, mark) in (0..).zip(row.chars()) {
@@ -116,7 +116,7 @@ impl Settings {
             ('.', ..) => {}
             _ => {
                 return Err(Diagnostic::error(format!(
-                    "the map has the unknown mark `{mark}` at {cell}"
+                    "the `map` has the unknown mark `{mark}` at {cell}"
                 ))
                 .help("use `#`, `.` or `@`, or name the mark in `items` or `places`"));
             }

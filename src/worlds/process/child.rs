@@ -38,6 +38,9 @@ fn converse(
             break;
         }
     }
+    // A child that is still writing would complain of a broken pipe, above the real cause.
+    drop(input);
+    let _ = io::copy(&mut output, &mut io::sink());
 }
 
 /// Ends the child's process group when our end of a pipe closes, which it does however we die.

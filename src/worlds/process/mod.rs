@@ -115,10 +115,6 @@ impl Environment for Process {
             return Err(Diagnostic::error("a `process` world needs a `command`")
                 .help(r#"list the program and its arguments: command = ["python3", "world.py"]"#));
         }
-        if let Some(name) = settings.internal_actions.iter().find(|name| !name.contains('.')) {
-            return Err(Diagnostic::error(format!("the internal action `{name}` has no dot"))
-                .help(format!("call it `my.{name}`, or list it in `actions`")));
-        }
         let greeting = json!({
             "type": "start",
             "protocol": VERSION,
@@ -164,7 +160,7 @@ impl Environment for Process {
 
     fn update(&mut self, round: &Round, context: &mut Context) -> Result<(), Diagnostic> {
         if let Some(ontology) = &mut self.ontology {
-            semantic::follow_agents(ontology, round)?;
+            ontology.follow_agents(round)?;
         }
         let reply = self.ask(&protocol::update(round))?;
         self.follow(reply, context)

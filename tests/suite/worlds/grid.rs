@@ -79,21 +79,30 @@ fn a_body_does_one_thing_at_a_time() {
 
 #[test]
 fn mistakes_in_the_settings_are_refused() {
-    for (settings, cause) in [
-        ("", "needs one of `map`"),
-        ("map = '''\n...\n..'''", "the row `..` has 2"),
-        ("map = '.x'", "unknown mark `x` at (1, 0)"),
-        ("size = [0, 4]", "this one is 0 by 4"),
-        ("size = [60000, 60000]", "this one is 60000 by 60000"),
-        ("size = [2, 2]\nveiw = 1", "unknown setting `veiw`"),
-        ("size = [2, 2]\nview = -1", "`view`"),
-        ("size = [2, 2]\nscatter = { gold = 5 }", "over 4 free cells"),
-        ("map_file = 'none.txt'", "cannot find `none.txt`"),
+    for (settings, cause, line) in [
+        ("", "needs one of `map`", 4),
+        ("map = '''\n...\n..'''", "the row `..` has 2", 5),
+        ("map = '.x'", "unknown mark `x` at (1, 0)", 5),
+        ("size = [0, 4]", "this one is 0 by 4", 4),
+        ("size = [60000, 60000]", "this one is 60000 by 60000", 4),
+        ("size = [2, 2]\nfield_of_view = 1", "unknown setting `field_of_view`", 6),
+        ("size = [2, 2]\nview = -1", "expected a whole number", 6),
+        ("size = [2, 2]\nscatter.gold = 'x'", "expected a whole number", 6),
+        ("size = [2, 2]\nscatter = { gold = 5 }", "over 4 free cells", 6),
+        ("map_file = 'none.txt'", "cannot find `none.txt`", 4),
     ] {
         let run = on_grid(settings, &[("a.asl", "")]);
         assert_ends(&run, 2, cause);
-        assert_ends(&run, 2, "tertulia.toml:4");
+        assert_ends(&run, 2, &format!("tertulia.toml:{line}:"));
     }
     assert_ends(&run_in("kind = 'gird'", &[]), 2, "did you mean `grid`?");
     assert_ends(&on_grid("map = '#'", &[("a.asl", "")]), 1, "no free cell for `a`");
+}
+
+#[test]
+fn a_pick_that_fails_leaves_the_item() {
+    let source =
+        format!("!go. +!go <- move(east); !try(pick(gold(_))); pick(Kind); .print(Kind). {TRY}");
+    let run = on_grid("map = '@g'\nitems = { g = 'gold' }", &[("a.asl", &source)]);
+    assert!(matches!(run.said()[..], [_, "gold"]), "{run:#?}");
 }

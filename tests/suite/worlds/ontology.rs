@@ -74,10 +74,13 @@ fn a_mistake_in_the_file_has_its_place() {
         ("related(on, a, a).", "no relation `on`"),
         ("property(pan, size, 1).", "no instance or class `pan`"),
         ("clas(x).", "is not something that an ontology states"),
+        ("~class(x).", "is not something that an ontology states"),
+        ("instance(a, cup).", "`a` is an agent, and `cup` is not a class of agents"),
+        ("property(cup, size, 2).", "the `size` of `cup` is declared twice"),
         ("class(3).", "expected a name"),
         ("+!g <- true.", "holds only facts"),
     ] {
-        let text = format!("class(cup). class(mug, cup).\n{second_line}");
+        let text = format!("class(cup). class(mug, cup). property(cup, size, 1).\n{second_line}");
         let run = run_in(WORLD, &[("a.asl", ""), ("terms.asl", &text)]);
         assert_ends(&run, 2, cause);
         assert_ends(&run, 2, "terms.asl:2:1");

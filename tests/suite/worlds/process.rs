@@ -47,6 +47,15 @@ fn a_crash_or_nonsense_stops_the_run_with_its_cause() {
         (r#"echo '{"effects": [{"do": "signal", "event": "a("}]}'"#, "`a(` is not a term"),
         (r#"echo '{"effects": [{"do": "add_percept", "percept": "p(X)"}]}'"#, "percept `p(X)`"),
         (r#"echo '{"effects": [{"do": "defer", "id": 1, "delay": -1}]}'"#, "number of seconds"),
+        (r#"echo '{"effects": [{"do": "succeed", "id": 99}]}'"#, "action 99, which it was never"),
+        (
+            r#"echo '{"effects": [{"do": "set_timer", "tag": "t", "delay": 1e19}]}'"#,
+            "end of the run's clock",
+        ),
+        (
+            r#"echo '{"effects": [{"do": "set_percepts", "name": "p", "percepts": ["q"]}]}'"#,
+            "`q` as a percept called `p`",
+        ),
     ] {
         assert_ends(&with_script("", &format!("{GREET}; {script}")), 1, cause);
     }
@@ -55,6 +64,15 @@ fn a_crash_or_nonsense_stops_the_run_with_its_cause() {
     let shell = run_in("kind = 'process'\ncommand = ['echo a; echo b']", &[]);
     assert_ends(&shell, 1, "could not be started");
     assert_ends(&run_in("kind = 'process'", &[]), 2, "needs a `command`");
+    assert_ends(&with_script("internal_actions = ['twice/2']", ""), 2, "`twice/2` has no dot");
+    assert_ends(&with_script("actions = ['go(X)']", ""), 2, "`go(X)` is not a name with an arity");
+}
+
+#[test]
+fn a_stray_line_does_not_break_the_pipe_under_the_child() {
+    let run = with_script("", "read -r line; echo hello; read -r line; echo bye && echo whole >&2");
+    assert_ends(&run, 1, "sent `hello`");
+    assert!(run.stderr.starts_with("whole"), "{run:#?}");
 }
 
 #[test]
