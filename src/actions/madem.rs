@@ -185,7 +185,7 @@ fn prepare(call: &mut Call) -> Result<OpenDecision, Fault> {
     let views = call.agent.madem_settings().select(views, &mut random);
     let views = views.map_err(|problem| bad(call, VIEWS, problem))?;
     call.agent.random = random;
-    let (me, id) = (call.agent.name, call.agent.next_serial());
+    let (me, id) = (call.agent.name, call.agent.next_decision());
     OpenDecision::new(me, id, allocations, voters, views, call.agent.madem_settings())
         .map_err(|error| bad(call, ALLOCATIONS, format!("is too long: {error}")))
 }

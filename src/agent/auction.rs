@@ -49,6 +49,8 @@ struct Pending {
 pub(crate) struct Auctions {
     inbox: Vec<Letter>,
     open: BTreeMap<u32, Pending>,
+    /// The number of the latest decision that the agent has launched.
+    latest: u32,
     /// An agent that only bids has none.
     settings: Option<Box<Settings>>,
 }
@@ -64,6 +66,13 @@ impl Letter {
 impl Agent {
     pub(crate) fn madem_settings(&mut self) -> &mut Settings {
         self.extras_mut().auctions.settings.get_or_insert_default()
+    }
+
+    /// An agent numbers its decisions from 1.
+    pub(crate) fn next_decision(&mut self) -> u32 {
+        let latest = &mut self.extras_mut().auctions.latest;
+        *latest = latest.wrapping_add(1);
+        *latest
     }
 
     pub(crate) fn receive_letter(&mut self, letter: Letter) {

@@ -8,6 +8,7 @@ use crate::term::{Symbol, abridged};
 /// A table wider or longer than this is cut. The winner and the runner-up always show.
 const MOST_VOTERS: usize = 12;
 const MOST_ALLOCATIONS: usize = 20;
+const MOST_NAMED: usize = 5;
 
 #[derive(Serialize)]
 pub(crate) struct DecisionView {
@@ -43,6 +44,9 @@ pub(crate) struct View {
     /// By allocation. As text, since a Nash product can be beyond the range of a number.
     pub welfare: Vec<String>,
     pub winner: usize,
+    /// The winner's welfare times the view's weight.
+    #[serde(skip)]
+    weighted: String,
 }
 
 /// An allocation and a view, by their positions.
@@ -68,7 +72,7 @@ impl DecisionView {
             weight: *weight,
             silent: silent.contains(name),
         };
-        let view = |Winner { view, allocation: winner, .. }| {
+        let view = |won @ Winner { view, allocation: winner, .. }| {
             let bids =
                 |at| (0..record.voters.len()).map(|by| decision.utility(by, view, at)).collect();
             View {
@@ -80,6 +84,7 @@ impl DecisionView {
                     .map(|at| decision.welfare(view, at).to_string())
                     .collect(),
                 winner,
+                weighted: decision.weighted(won).to_string(),
             }
         };
         let runner_up = decision.runner_up();
@@ -111,6 +116,17 @@ impl DecisionView {
             lines.push(format!("view {}, weight {}:", view.name, short(view.weight)));
             lines.extend(super::columns(&self.rows(view)).iter().map(|row| format!("  {row}")));
         }
+        if self.views.len() > 1 {
+            lines.push(
+                "the best of each view, with its welfare times the view's weight:".to_owned(),
+            );
+            let best = |view: &View| {
+                let (welfare, weight) = (&view.welfare[view.winner], short(view.weight));
+                let product = format!("{welfare} x {weight} = {}", view.weighted);
+                vec![format!("  {}", view.name), self.allocations[view.winner].clone(), product]
+            };
+            lines.extend(super::columns(&self.views.iter().map(best).collect::<Vec<_>>()));
+        }
         let named = |choice: Choice| {
             format!(
                 "{} (view {})",
@@ -129,12 +145,12 @@ impl DecisionView {
         let tied: Vec<&str> = self.ties.iter().map(|at| self.allocations[*at].as_str()).collect();
         lines.push(match tied.is_empty() {
             true => "ties: none".to_owned(),
-            false => format!("ties: {}; the first listed wins", tied.join(", ")),
+            false => format!("ties: {}; the first listed wins", listed(&tied)),
         });
         let silent: Vec<_> =
             self.voters.iter().filter(|it| it.silent).map(|it| it.name.as_str()).collect();
         if !silent.is_empty() {
-            lines.push(format!("no bid came from: {}", silent.join(", ")));
+            lines.push(format!("no bid came from: {}", listed(&silent)));
         }
         lines.push("under the other welfare functions:".to_owned());
         let others = self.alternatives.iter().map(|(function, won)| {
@@ -172,6 +188,13 @@ impl DecisionView {
             hidden => rows.push(vec![format!("{hidden} more")]),
         }
         rows
+    }
+}
+
+fn listed(names: &[&str]) -> String {
+    match names.len().saturating_sub(MOST_NAMED) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..MOST_NAMED].join(", ")),
     }
 }
 

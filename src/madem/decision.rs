@@ -120,6 +120,11 @@ impl Decision {
         Some((self.winner_in(second), ranking.lead(self.winner, second)))
     }
 
+    /// The welfare of an auction's winner times the weight of its view, by which views compete.
+    pub(crate) fn weighted(&self, winner: Winner) -> Score {
+        winner.welfare.times(Score::new(self.view_weights()[winner.view]))
+    }
+
     /// What would have won with the same bids and weights under another welfare function.
     pub fn winner_under(&self, welfare: Welfare) -> Winner {
         Decision::new(self.table.clone(), self.table.scores(welfare), Some(welfare)).winner()
