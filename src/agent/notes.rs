@@ -12,7 +12,7 @@ use super::{Agent, Effect, Event, Intention, Message, Plan, Turn};
 use crate::diagnostic::Place;
 use crate::logic::{Bindings, Fault};
 use crate::madem::Record;
-use crate::term::{Symbol, Term, TriggerKind};
+use crate::term::{Symbol, Term, TriggerKind, sym};
 
 /// Something that an agent did. Intentions go by their ids, and `depth` counts their frames.
 #[derive(Clone)]
@@ -124,7 +124,10 @@ pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> Note) {
 #[inline(never)]
 fn write(agent: Symbol, note: impl FnOnce() -> Note) {
     let note = note();
-    NOTES.with_borrow_mut(|notes| notes.push((agent, note)));
+    // The model that new agents are copied from is called `self`, and is no part of the run.
+    if agent != sym::SELF || matches!(note, Note::Committing) {
+        NOTES.with_borrow_mut(|notes| notes.push((agent, note)));
+    }
 }
 
 /// Does some work, and gives the notes that it made, each with its agent.

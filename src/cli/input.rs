@@ -8,6 +8,7 @@ use super::{Refusal, console};
 use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Project, Setup};
+use crate::runtime::checkpoint::is_checkpoint;
 pub(super) use crate::runtime::parse_duration as duration;
 use crate::runtime::{Programs, Simulation};
 
@@ -47,6 +48,10 @@ impl Input {
 
     /// The project with the settings applied.
     pub(super) fn project(&self) -> Result<Project, Diagnostic> {
+        if let Some(path) = self.paths.iter().find(|path| is_checkpoint(path)) {
+            let error = format!("`{}` is a checkpoint, not a program", path.display());
+            return Err(Diagnostic::error(error).help("go on from it with `--resume`"));
+        }
         let mut project = match &self.example {
             Some(name) => Project::example(name)?,
             None if self.paths.is_empty() => {

@@ -16,6 +16,7 @@ mod test;
 #[cfg(feature = "viewer")]
 mod view;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -113,6 +114,11 @@ fn completions(shell: clap_complete::Shell) -> u8 {
     let mut console = console::Console::new();
     console.line(format_args!("{}", String::from_utf8_lossy(&script).trim_end()));
     console.finish(FINISHED)
+}
+
+/// As many as were asked for, or else one for each core.
+fn threads(asked: Option<NonZeroUsize>) -> usize {
+    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
 }
 
 /// The text as one word of a command that the user may paste into a shell.

@@ -121,8 +121,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         &arguments.watching.report,
     ];
     let trace = arguments.records.prepare(&simulation.state, &outputs)?;
-    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
-    simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
+    simulation.set_threads(super::threads(arguments.threads));
     #[cfg(feature = "viewer")]
     if arguments.watching.view {
         return super::view::watch(simulation, arguments, trace, report);

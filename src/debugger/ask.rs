@@ -4,7 +4,7 @@ use crate::agent::{Agent, Effect, Outbox, Turn};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Fault;
 use crate::runtime::State;
-use crate::term::{Symbol, Term};
+use crate::term::{Symbol, Term, abridged};
 
 /// Variables by name, with their values.
 pub(crate) type Values = Vec<(Symbol, Term)>;
@@ -69,6 +69,14 @@ pub(crate) fn values_of(variables: &[Term], list: &Term) -> Values {
 pub(crate) fn values_text(values: &[(Symbol, Term)]) -> String {
     let pairs = values.iter().map(|(name, value)| format!("{name} = {}", value.brief()));
     pairs.collect::<Vec<_>>().join(", ")
+}
+
+/// The answer to a query: `X = 1, Y = a`, or `true` if there is nothing to show.
+pub(crate) fn answer_text(variables: &[Term], list: &Term) -> String {
+    let values = values_of(variables, list);
+    let pairs: Vec<_> =
+        values.iter().map(|(name, value)| abridged(format_args!("{name} = {value}"))).collect();
+    if pairs.is_empty() { "true".to_owned() } else { pairs.join(", ") }
 }
 
 /// The formula with the values put in for the variables of the same names.

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Observed;
-use super::ask::{Values, Witness, named_variables, values_of, values_text, with_values};
+use super::ask::{Values, Witness, answer_text, named_variables, values_text, with_values};
+use super::causes::queued_events;
 use super::inspect::formula_text;
 use super::subject::Subject;
 use crate::agent::notes::{Focus, Note};
 use crate::agent::{Agent, Plan};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::runtime::State;
-use crate::term::{Symbol, Term, abridged};
+use crate::term::{Symbol, Term};
 
 /// A watch compares no more answers than this.
 const MOST_ANSWERS: usize = 1000;
@@ -59,6 +60,8 @@ pub(crate) struct Breakpoints {
 pub(super) struct Lookout<'a> {
     breakpoints: &'a Breakpoints,
     answers: BTreeMap<usize, Vec<String>>,
+    /// The hits of the initial events, which no round raises. They hold up the first.
+    initial: Vec<Hit>,
 }
 
 impl Hit {
@@ -91,7 +94,11 @@ impl Trap {
             .or_else(|| files.iter().find(|file| file.name.ends_with(&ending)));
         let file = match file {
             Some(file) => file.clone(),
-            None => state.society.files.find(name, None)?,
+            None => state.society.files.find(name, None).map_err(|_| {
+                let names: Vec<&str> = files.iter().map(|file| &*file.name).collect();
+                Diagnostic::error(format!("the program has no file `{name}`"))
+                    .help(format!("its files are: {}", names.join(", ")))
+            })?,
         };
         let mut seen = FxHashSet::default();
         let libraries = state.agents().map(|(_, agent)| &agent.library);
@@ -119,7 +126,7 @@ impl fmt::Display for Breakpoint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.trap {
             Trap::Line(file, line) => write!(f, "{file}:{line}")?,
-            Trap::On(subject) => write!(f, "{subject}")?,
+            Trap::On(subject) => write!(f, "any {}", subject.noun())?,
             Trap::Watch(query) => write!(f, "watch {}", formula_text(query))?,
         }
         self.agent.iter().try_for_each(|agent| write!(f, " in {agent}"))?;
@@ -144,7 +151,12 @@ impl Breakpoints {
 
     pub(super) fn lookout(&self, state: &State) -> Lookout<'_> {
         let answers = self.by_number.iter().map(|(number, it)| (*number, it.answers(state)));
-        Lookout { breakpoints: self, answers: answers.collect() }
+        let initial =
+            self.by_number.iter().filter(|_| state.round == 0).filter_map(|(number, it)| {
+                let hit = state.agents().find_map(|(_, agent)| it.find_at_birth(agent, state))?;
+                Some(Hit { breakpoint: Some(*number), is_ahead: true, ..hit })
+            });
+        Lookout { breakpoints: self, answers: answers.collect(), initial: initial.collect() }
     }
 }
 
@@ -169,14 +181,7 @@ impl Breakpoint {
         };
         let variables = named_variables(query);
         let template = Term::list(variables.iter().cloned());
-        let describe = |answer: &Term| match values_of(&variables, answer) {
-            values if values.is_empty() => "true".to_owned(),
-            values => {
-                let pairs =
-                    values.iter().map(|(name, value)| abridged(format_args!("{name} = {value}")));
-                pairs.collect::<Vec<_>>().join(", ")
-            }
-        };
+        let describe = |answer: &Term| answer_text(&variables, answer);
         match (Witness { agent, state }).ask(query, &template, MOST_ANSWERS) {
             Ok((answers, _)) => answers.iter().map(describe).collect(),
             Err(fault) => vec![format!("an error: {fault}")],
@@ -202,10 +207,23 @@ impl Breakpoint {
         }
     }
 
+    fn is_for(&self, agent: Symbol) -> bool {
+        self.agent.is_none_or(|wanted| wanted == agent)
+    }
+
+    /// Looks among the initial beliefs and goals of a new agent.
+    fn find_at_birth(&self, agent: &Agent, state: &State) -> Option<Hit> {
+        let Trap::On(subject) = &self.trap else { return None };
+        queued_events(agent).filter(|_| self.is_for(agent.name)).find_map(|note| {
+            let values = subject.matches(&note)?;
+            self.confirm(Hit::of(agent.name, &note), Some(agent), &values, state)
+        })
+    }
+
     fn find_in(&self, seen: &Observed, state: &State) -> Option<Hit> {
-        let is_wanted = |agent: &Symbol| self.agent.is_none_or(|wanted| wanted == *agent);
-        let mut notes = seen.notes.iter().enumerate().filter(|(_, (agent, _))| is_wanted(agent));
+        let mut notes = seen.notes.iter().enumerate().filter(|(_, (agent, _))| self.is_for(*agent));
         notes.find_map(|(index, (agent, note))| match (&self.trap, note) {
+            (_, Note::Created(created)) => self.find_at_birth(created, state),
             (Trap::On(subject), _) => {
                 let values = subject.matches(note)?;
                 let mut hit = Hit::of(*agent, note);
@@ -244,7 +262,7 @@ fn summary(answers: &[String]) -> String {
 impl Lookout<'_> {
     /// The breakpoints that a round hits. `state` is the state after it.
     pub(super) fn hits(&mut self, seen: &Observed, state: &State) -> Vec<Hit> {
-        let mut hits = Vec::new();
+        let mut hits = std::mem::take(&mut self.initial);
         for (number, breakpoint) in &self.breakpoints.by_number {
             let hit = match (&breakpoint.trap, breakpoint.agent) {
                 (Trap::Watch(query), Some(agent))

@@ -72,7 +72,7 @@ impl Link {
         }
     }
 
-    fn left_out(&self) -> u64 {
+    pub(super) fn left_out(&self) -> u64 {
         if let Cause::After(_, left_out) = self.cause { left_out } else { 0 }
     }
 
@@ -170,8 +170,6 @@ impl Causes {
         for (agent, note) in &seen.notes {
             match note {
                 Note::Committing => self.activity = None,
-                // The model that new agents are copied from is called `self`.
-                _ if *agent == sym::SELF => {}
                 Note::CloseUp(_) => {}
                 Note::Ended(intention) => drop(self.pending(*agent).threads.remove(intention)),
                 Note::Launched(id) => {
@@ -199,8 +197,7 @@ impl Causes {
     }
 
     fn enter(&mut self, agent: &Agent, cause: &Cause, reader: Reader) {
-        for (kind, literal, _) in agent.external_events() {
-            let note = Note::Raised { kind, literal: literal.clone(), route: Route::Queue };
+        for note in queued_events(agent) {
             let link = self.link(agent.name, note, cause.clone());
             reader(&link);
             self.pending(agent.name).events.push_back(link);
@@ -313,6 +310,12 @@ impl Causes {
             _ => {}
         }
     }
+}
+
+/// The events that an agent starts with, as if they had been seen to be raised.
+pub(super) fn queued_events(agent: &Agent) -> impl Iterator<Item = Note> {
+    let raised = |kind, literal| Note::Raised { kind, literal, route: Route::Queue };
+    agent.external_events().map(move |(kind, literal, _)| raised(kind, literal.clone()))
 }
 
 fn is_typed(link: &Rc<Link>) -> bool {

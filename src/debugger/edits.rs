@@ -9,7 +9,7 @@ use super::{Notes, Session};
 use crate::agent::notes::{Note, observe};
 use crate::agent::{Agent, AgentId, IntentionRef, Library, Turn};
 use crate::diagnostic::Diagnostic;
-use crate::files::Files;
+use crate::files::{Files, SourceFile};
 use crate::program::{self, Origin, Program};
 use crate::project::AgentGroup;
 use crate::runtime::{Ending, Listener, Simulation, State};
@@ -180,9 +180,19 @@ impl Session {
                     })?;
                 }
             }
-            Ok((count, warnings))
+            // With nothing new, an empty refusal takes the edit back and keeps the future.
+            let is_edited = |file: &SourceFile| {
+                files.open(&file.name).is_ok_and(|fresh| fresh.text != file.text)
+            };
+            match count > 0 || old_files.given_out().iter().any(is_edited) {
+                true => Ok((count, warnings)),
+                false => Err(Vec::new()),
+            }
         });
-        reloaded.map(|(result, _)| result)
+        match reloaded {
+            Err(errors) if errors.is_empty() => Ok((0, Vec::new())),
+            reloaded => reloaded.map(|(result, _)| result),
+        }
     }
 
     /// Makes an agent, empty or from a file, and gives the name that it got.

@@ -149,6 +149,12 @@ impl Agent {
         }
     }
 
+    /// Whether a plan for this kind of event has the literal's name.
+    pub(crate) fn has_plan_named(&self, kind: TriggerKind, literal: &Term) -> bool {
+        let mut plans = self.library.plans().iter().filter(|plan| plan.kind == kind);
+        plans.any(|plan| plan.predicate.is_some_and(|key| Some(key.functor) == literal.functor()))
+    }
+
     /// The facts and rules, all or those that fit a pattern, with collections by value.
     pub(crate) fn beliefs_like(&self, pattern: Option<&Term>) -> Vec<Term> {
         let predicates = self.beliefs.predicates();

@@ -7,10 +7,14 @@ use std::time::Instant;
 use super::Notes;
 use super::timeline::Timeline;
 use crate::agent::notes::{Focus, observed};
+use crate::logic::{Limit, memory};
 use crate::runtime::{Bounds, Ending, Listener, Output, Simulation, State};
 
 /// Cycles between chances of a snapshot, and looks at the interrupt.
 const SLICE: u64 = 2048;
+
+/// The time, and where the sleep began that it is part of.
+type Clock = (u64, Option<(u64, u64)>);
 
 /// Why a session has come to rest.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,9 +71,14 @@ impl Session {
         }
     }
 
-    /// Sets roughly how many bytes the snapshots may take.
-    pub(crate) fn set_budget(&mut self, bytes: usize) {
-        self.timeline.budget = bytes;
+    /// Sets roughly how much memory the snapshots may take. They count towards the limit on
+    /// memory, so most of that is left to the run.
+    pub(crate) fn set_budget(&mut self, megabytes: usize) {
+        let limit = match self.state().society.limits[Limit::Memory] {
+            usize::MAX => memory::megabytes_available(),
+            limit => limit,
+        };
+        self.timeline.budget = megabytes.min(limit / 4).saturating_mul(1 << 20);
     }
 
     pub(crate) fn simulation(&self) -> &Simulation {
@@ -148,8 +157,8 @@ impl Session {
     /// Goes to any round, back or forwards.
     pub(crate) fn go_to(&mut self, round: u64, listener: Listener) -> Pause {
         let round = round.max(self.first_round());
-        if round < self.round() && !self.visiting {
-            self.timeline.take(&mut self.simulation.state);
+        if round < self.round() {
+            self.record(Timeline::take);
         }
         self.approach(round.min(self.frontier), true);
         self.run(Bounds { round, ..Bounds::NONE }, listener)
@@ -172,14 +181,13 @@ impl Session {
         look: impl FnOnce(&mut Session) -> T,
     ) -> Option<T> {
         let present = self.round();
-        if !self.visiting {
-            self.timeline.take(&mut self.simulation.state);
-        }
-        let (was_visiting, now) = (std::mem::replace(&mut self.visiting, true), self.state().now);
+        self.record(Timeline::take);
+        let (was_visiting, clock) = (std::mem::replace(&mut self.visiting, true), self.clock());
         let arrived = self.go_to(from, &mut drop) != Pause::Interrupted;
         let result = arrived.then(|| look(self));
         self.rewind(present);
-        (self.visiting, self.simulation.state.now) = (was_visiting, now);
+        self.visiting = was_visiting;
+        self.set_clock(clock);
         result
     }
 
@@ -209,7 +217,7 @@ impl Session {
         listener: Listener,
         change: impl FnOnce(&mut Simulation, Listener) -> Result<T, E>,
     ) -> Result<(T, Notes), E> {
-        let (before, now, mut outputs) = (self.round(), self.state().now, Vec::new());
+        let (before, clock, mut outputs) = (self.round(), self.clock(), Vec::new());
         self.simulation.state.ending = None;
         self.simulation.state.society.replaying = false;
         let (result, notes) = observed(&Focus::default(), || {
@@ -217,7 +225,7 @@ impl Session {
         });
         let value = result.inspect_err(|_| {
             self.rewind(before);
-            self.simulation.state.now = now;
+            self.set_clock(clock);
         })?;
         let state = &mut self.simulation.state;
         state.round += 1;
@@ -228,7 +236,31 @@ impl Session {
         Ok((value, notes))
     }
 
+    fn clock(&self) -> Clock {
+        (self.state().now, self.simulation.slept_from)
+    }
+
+    fn set_clock(&mut self, clock: Clock) {
+        (self.simulation.state.now, self.simulation.slept_from) = clock;
+    }
+
+    fn undo_sleep(&mut self) {
+        self.set_clock((self.simulation.time_after_round(), None));
+    }
+
+    /// Shows the timeline the state as its round left it. Snapshots are taken at moments that
+    /// depend on the wall clock, so one must hold just what a replay would reach.
+    fn record(&mut self, record: impl FnOnce(&mut Timeline, &mut State)) {
+        if !self.visiting {
+            let clock = self.clock();
+            self.undo_sleep();
+            record(&mut self.timeline, &mut self.simulation.state);
+            self.set_clock(clock);
+        }
+    }
+
     fn approach(&mut self, round: u64, may_stay: bool) {
+        self.undo_sleep();
         let files = self.state().society.files.clone();
         self.timeline.approach(round, &mut self.simulation.state, may_stay);
         if !Arc::ptr_eq(&files, &self.state().society.files) {
@@ -285,12 +317,10 @@ impl Session {
             return Some(Pause::Interrupted);
         }
         outputs.into_iter().for_each(listener);
-        let state = &mut self.simulation.state;
+        self.record(|timeline, state| timeline.worked(started.elapsed(), state));
+        let state = &self.simulation.state;
         if !is_old {
             (self.frontier, self.frontier_is_end) = (state.round, ending.is_some());
-        }
-        if !self.visiting {
-            self.timeline.worked(started.elapsed(), state);
         }
         let arrived = state.round >= bounds.round || state.now > bounds.time || bounds.cycles == 0;
         match ending.filter(|_| self.timeline.next_edit(state.round).is_none()) {

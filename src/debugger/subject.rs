@@ -1,7 +1,5 @@
 //! What a user points at in a run, to stop there or to ask why.
 
-use std::fmt;
-
 use super::ask::{Values, named_variables, values_of};
 use super::inspect::{formula_text, matched};
 use crate::agent::notes::Note;
@@ -56,6 +54,23 @@ impl Subject {
         }
     }
 
+    /// Its name without an article, such as `event +open` or `decision`.
+    pub(crate) fn noun(&self) -> String {
+        let kind_of = |name: &str, pattern: &Term| match pattern {
+            Term::Variable(..) => name.to_owned(),
+            _ => format!("{name} {}", pattern.brief()),
+        };
+        match self {
+            Subject::Action(pattern) => kind_of("action", pattern),
+            Subject::Message(pattern) => kind_of("message", pattern),
+            Subject::Failure(pattern) => kind_of("failure", pattern),
+            Subject::Decision(pattern) => kind_of("decision", pattern),
+            Subject::Event(kind, pattern) => format!("event {}{}", kind.prefix(), pattern.brief()),
+            Subject::Formula(formula) => formula_text(formula),
+            Subject::Step => "step".to_owned(),
+        }
+    }
+
     /// The values of the pattern's variables, if the note is about this subject.
     pub(super) fn matches(&self, note: &Note) -> Option<Values> {
         match (self, note) {
@@ -100,22 +115,4 @@ fn values_for(pattern: &Term, term: &Term) -> Option<Values> {
     let any_list = Term::Variable(u32::MAX, sym::ANONYMOUS);
     let pattern = with_list(pattern, Term::list(variables.iter().cloned()));
     Some(values_of(&variables, &matched(&pattern, &with_list(term, any_list))?.args()[1]))
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut kind_of = |name: &str, pattern: &Term| match pattern {
-            Term::Variable(..) => write!(f, "any {name}"),
-            _ => write!(f, "the {name} {}", pattern.brief()),
-        };
-        match self {
-            Subject::Action(pattern) => kind_of("action", pattern),
-            Subject::Message(pattern) => kind_of("message", pattern),
-            Subject::Failure(pattern) => kind_of("failure", pattern),
-            Subject::Decision(pattern) => kind_of("decision", pattern),
-            Subject::Event(kind, pattern) => write!(f, "{}{}", kind.prefix(), pattern.brief()),
-            Subject::Formula(formula) => f.write_str(&formula_text(formula)),
-            Subject::Step => f.write_str("any step"),
-        }
-    }
 }

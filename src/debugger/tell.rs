@@ -1,6 +1,11 @@
 //! Notes and chains of causes in words.
 
-use super::causes::{Cause, Link, Origin};
+use std::hash::Hash;
+use std::mem::discriminant;
+
+use rustc_hash::FxHashMap;
+
+use super::causes::{Happening, Link, Origin};
 use super::inspect::{event_text, heading, line_of};
 use crate::agent::notes::Note;
 use crate::term::{Symbol, TriggerKind};
@@ -58,6 +63,29 @@ impl Note {
     }
 }
 
+/// A stretch of a chain that says nothing new.
+#[derive(Default)]
+struct Fold {
+    rows: Vec<Vec<String>>,
+    repeated: u64,
+    /// The links that a long chain has lost.
+    forgotten: u64,
+}
+
+impl Fold {
+    const MOST_ROWS_SHOWN: usize = 3;
+
+    fn into_rows(self) -> Vec<Vec<String>> {
+        let remark = match self.forgotten {
+            0 if self.rows.len() <= Fold::MOST_ROWS_SHOWN => return self.rows,
+            0 => ", which repeat those shown",
+            _ => "",
+        };
+        let count = self.repeated + self.forgotten;
+        vec![vec!["  ...".to_owned(), String::new(), format!("{count} more links{remark}")]]
+    }
+}
+
 impl Link {
     /// Whether the next link in the chain says the same.
     fn is_implied(&self) -> bool {
@@ -71,22 +99,44 @@ impl Link {
         }
     }
 
-    /// This happening and what led to it, latest first.
-    pub(super) fn story(&self) -> Vec<String> {
-        let mut rows = Vec::new();
+    /// What stays the same from one turn of a loop to the next.
+    fn role(&self) -> impl Eq + Hash {
+        let Happening { agent, note, .. } = &*self.happening;
+        let name = match note {
+            Note::Raised { literal, .. } | Note::Selected { literal, .. } => literal.functor(),
+            Note::Sent(_, message) | Note::Read(message) => message.content.functor(),
+            _ => None,
+        };
+        let place = note.place().map(|it| it.span()).map(|it| (it.file, it.line, it.column));
+        (*agent, discriminant(note), name, place)
+    }
+
+    /// A row for each link of the chain, but only the first and the last turn of a loop.
+    fn rows(&self) -> Vec<Vec<String>> {
+        let mut extents = FxHashMap::default();
+        for (index, link) in self.chain().enumerate() {
+            extents.entry(link.role()).or_insert([index; 2])[1] = index;
+        }
+        let (mut rows, mut fold) = (Vec::new(), Fold::default());
         for (index, link) in self.chain().enumerate() {
             let it = &link.happening;
-            if index == 0 || !link.is_implied() {
-                rows.extend(it.note.row(it.round, it.agent));
+            let row = it.note.row(it.round, it.agent).filter(|_| index == 0 || !link.is_implied());
+            if row.is_some() && extents[&link.role()].contains(&index) {
+                rows.extend(std::mem::take(&mut fold).into_rows());
+                rows.extend(row);
+            } else {
+                fold.repeated += 1;
+                fold.rows.extend(row);
             }
-            if let Cause::After(_, left_out @ 1..) = link.cause {
-                rows.push(vec![
-                    "  ...".to_owned(),
-                    String::new(),
-                    format!("{left_out} more links"),
-                ]);
-            }
+            fold.forgotten += link.left_out();
         }
+        rows.extend(fold.into_rows());
+        rows
+    }
+
+    /// This happening and what led to it, latest first.
+    pub(super) fn story(&self) -> Vec<String> {
+        let mut rows = self.rows();
         let earliest = self.chain().last().map(|link| &link.happening.note);
         let origin = match (self.origin(), earliest) {
             (Origin::Program, Some(Note::Raised { kind: TriggerKind::Goal, .. })) => {

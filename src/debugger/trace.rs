@@ -10,6 +10,7 @@ use super::decision::DecisionView;
 use super::{Observed, Session};
 use crate::agent::Message;
 use crate::agent::notes::{Focus, Note, observed};
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Place;
 use crate::runtime::{Bounds, Ending, Listener, Simulation, State};
 use crate::term::{Symbol, abridged};
@@ -145,28 +146,31 @@ impl Link {
 
 impl Session {
     /// Gives `reader` what happened after round `from` and up to round `to`, and stays where it
-    /// is. From round 0 that includes the initial events. False if it was interrupted.
+    /// is. From round 0 that includes the initial events.
     pub(crate) fn happenings(
         &mut self,
         from: u64,
         to: u64,
         mut reader: impl FnMut(&Rc<Link>),
-    ) -> bool {
+    ) -> Result<(), Diagnostic> {
         let follow = |past: &mut Session| {
             let mut causes = Causes::new(past.state(), &mut reader);
             past.replay(to, &Focus::default(), |seen, state| {
                 causes.follow(seen, state, &mut reader)
             })
         };
-        self.visit(from, follow) == Some(true)
+        self.visit(from, follow)
+            .filter(|whole| *whole)
+            .map(drop)
+            .ok_or_else(super::why::interrupted)
     }
 
     /// Writes the trace of the run up to the present.
     pub(crate) fn write_trace(&mut self, out: impl Write) -> io::Result<()> {
         let mut lines = Lines::new(out);
         match self.happenings(self.first_round(), self.round(), |link| lines.write(link)) {
-            true => lines.finish(),
-            false => Err(io::Error::other("interrupted")),
+            Ok(()) => lines.finish(),
+            Err(_) => Err(io::Error::other("interrupted")),
         }
     }
 }

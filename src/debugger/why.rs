@@ -13,12 +13,14 @@ use super::{DecisionView, Session};
 use crate::agent::Plan;
 use crate::agent::notes::{CloseUp, Focus, Note};
 use crate::diagnostic::Diagnostic;
+use crate::runtime::State;
 use crate::term::{Form, Symbol, Term, TriggerKind};
 
 const FIRST_WINDOW: u64 = 256;
 const WINDOW_GROWTH: u64 = 8;
 /// Once a replay has seen this many happenings, a longer one is not worth the start of a chain.
 const ENOUGH: u64 = 500_000;
+const ENOUGH_FOR_A_LOOP: u64 = 100_000;
 const MOST_PLANS_SHOWN: usize = 30;
 
 /// Whose past to look in: this agent's, or if `only` is false and it has nothing, anybody's.
@@ -28,7 +30,7 @@ pub(crate) struct Whose {
     pub only: bool,
 }
 
-fn interrupted() -> Diagnostic {
+pub(super) fn interrupted() -> Diagnostic {
     Diagnostic::error("the search was interrupted")
 }
 
@@ -56,7 +58,11 @@ impl Session {
                 whole.then(|| causes.count())
             });
             let count = count.flatten().ok_or_else(interrupted)?;
-            let is_settled = |link: &Rc<Link>| link.origin() != Origin::Earlier || count > ENOUGH;
+            let is_settled = |link: &Rc<Link>| {
+                let is_loop = link.chain().any(|link| link.left_out() > 0);
+                let enough = if is_loop { ENOUGH_FOR_A_LOOP } else { ENOUGH };
+                link.origin() != Origin::Earlier || count > enough
+            };
             if from == first || own.as_ref().is_some_and(is_settled) {
                 return Ok(own.or(other));
             }
@@ -82,7 +88,12 @@ impl Session {
         };
         match self.search(whose, |it| subject.matches(&it.note).is_some() || is_choice(it))? {
             Some(link) => self.explain(&link),
-            None => Ok(vec![format!("{subject} has not happened {}", self.span_searched(whose))]),
+            None => {
+                if whose.only {
+                    self.state().agent_named(whose.agent.as_str())?;
+                }
+                Ok(vec![format!("there was no {} {}", subject.noun(), self.span_searched(whose))])
+            }
         }
     }
 
@@ -188,6 +199,7 @@ impl Session {
             return Ok(lines);
         }
         reasons.refute_literal(formula, 1, 0);
+        let is_goal = witness.agent.has_plan_named(TriggerKind::Goal, formula);
         let subjects = [
             Subject::Event(TriggerKind::Removed, formula.clone()),
             Subject::Event(TriggerKind::Added, formula.clone()),
@@ -197,6 +209,7 @@ impl Session {
             self.search(whose, |it| subjects.iter().any(|one| one.matches(&it.note).is_some()))?;
         let Some(link) = found else {
             lines.push(format!("it has neither come nor gone {}", self.span_searched(whose)));
+            lines.extend(is_goal.then(|| format!("for the goal, ask `:why !{text}`")));
             return Ok(lines);
         };
         let Happening { round, agent, note, .. } = &*link.happening;
@@ -239,7 +252,7 @@ fn list_plans(
     plans: &[&Arc<Plan>],
     tested: &[&CloseUp],
     chosen: Option<&Arc<Plan>>,
-    state: &crate::runtime::State,
+    state: &State,
     lines: &mut Vec<String>,
 ) {
     // An agent that is made again in a replay has plans of its own, from the same source.

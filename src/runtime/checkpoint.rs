@@ -34,14 +34,18 @@ fn gather_sources(files: &Files) {
 }
 
 impl State {
-    /// An error if writing to `path` would destroy part of the program.
+    /// An error if writing to `path` would destroy part of this program or of another.
     pub(crate) fn check_not_a_source(&self, path: &Path) -> Result<(), Diagnostic> {
         let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
         let sources = self.society.files.given_out();
-        match sources.iter().any(|file| fs::canonicalize(&*file.name).is_ok_and(|it| it == target))
-        {
-            true => Err(cannot_write(path, "it is one of the program's own files")),
-            false => Ok(()),
+        if sources.iter().any(|file| fs::canonicalize(&*file.name).is_ok_and(|it| it == target)) {
+            return Err(cannot_write(path, "it is one of the program's own files"));
+        }
+        match target.extension().and_then(|it| it.to_str()) {
+            Some("asl" | "mas2j" | "jcm" | "toml") => {
+                Err(cannot_write(path, "that would replace a source file"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -83,6 +87,13 @@ impl State {
         }
         Ok(state)
     }
+}
+
+pub(crate) fn is_checkpoint(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *MAGIC
 }
 
 /// The body of a checkpoint, or the end of a sentence that says what is wrong with the file.

@@ -3,7 +3,7 @@
 //! In a round every awake agent reasons once against a frozen world. Their effects are then
 //! committed in the order of the agents, so that no result depends on threads.
 
-mod checkpoint;
+pub(crate) mod checkpoint;
 mod commit;
 mod duration;
 mod embedding;
@@ -37,6 +37,8 @@ pub struct Simulation {
     scene_stream: Option<crate::environment::scene::SceneStream>,
     /// When there is a list here, failures go to it with their authors, and not to the listener.
     pub(crate) withheld_failures: Option<Vec<(AgentId, IntentionRef, Diagnostic)>>,
+    /// The round and the time at which a sleep began that a bound in time has cut short.
+    pub(crate) slept_from: Option<(u64, u64)>,
 }
 
 /// Everything that decides how a run goes on.

@@ -155,6 +155,9 @@ impl Simulation {
                 self.state.note_idleness();
                 let Some(next) = self.state.next_alarm() else { return Some(Ending::Idle) };
                 if self.state.round < bounds.round && bounds.cycles > 0 {
+                    if next > bounds.time {
+                        self.slept_from = Some((self.state.round, self.time_after_round()));
+                    }
                     self.state.now = self.state.now.max(next.min(bounds.time.saturating_add(1)));
                 }
             }
@@ -169,6 +172,12 @@ impl Simulation {
                 bounds.cycles = bounds.cycles.saturating_sub(self.round(bounds, listener));
             }
         }
+    }
+
+    /// The clock as the latest round left it. A bound in time may have moved it on since.
+    pub(crate) fn time_after_round(&self) -> u64 {
+        let slept = self.slept_from.filter(|(round, _)| *round == self.state.round);
+        slept.map_or(self.state.now, |(_, time)| time)
     }
 
     fn ring_alarms(&mut self, listener: Listener) {

@@ -189,6 +189,7 @@ impl Simulation {
             templates: Templates::default(),
             scene_stream: None,
             withheld_failures: None,
+            slept_from: None,
         }
     }
 

@@ -1,6 +1,9 @@
 //! The table of commands, which also feeds `:help` and completion.
 
+use super::words::first_word;
 use super::{Done, Repl, refuse};
+use crate::agent::Action;
+use crate::cli::Refusal;
 use crate::debugger::columns;
 use crate::diagnostic::nearest;
 use crate::term::Symbol;
@@ -45,7 +48,7 @@ commands! {
         [":intentions", ":intentions bob"], |repl, words| repl.intentions(words);
     "events" "[AGENT]", "list the events that await a plan", [":events"], |repl, words| repl.events(words);
     "mailbox" "[AGENT]", "list the unread messages", [":mailbox bob"], |repl, words| repl.mailbox(words);
-    "world" "", "show the clock, percepts, objects and figures", [":world"], |repl, words| repl.world(words);
+    "world" "", "show the clock, percepts, objects and figures", [":world"], |repl, _| repl.world();
     "log" "[N] [in AGENT]", "tell what happened in the last N rounds", [":log", ":log 50 in bob"], |repl, words| repl.log(words);
 
     "run" | "continue" | "c" | "r" | "until" "[ROUND | TIME]", "run to a breakpoint, the end, or that moment",
@@ -65,7 +68,7 @@ commands! {
         [":back", ":back 100", ":back 2s"], |repl, words| repl.back(words);
     "goto" "ROUND | TIME", "go to any moment; 0 is the start",
         [":goto 0", ":goto 1500", ":goto 30s", ":goto end"], |repl, words| repl.go_to(words);
-    "rewind" | "reverse" "", "run backwards to a breakpoint, or to the start", [":rewind"], |repl, words| repl.rewind(words);
+    "rewind" | "reverse" "", "run backwards to a breakpoint, or to the start", [":rewind"], |repl, _| repl.rewind();
     "why" "[WHAT] [in AGENT]", "explain a goal, belief, action, message, failure or decision",
         [":why !serve(tea)", ":why stock(N)", ":why -open", ":why .send(bob, _, _)", ":why action move(X)",
          ":why message order(_)", ":why failure", ":why decision"],
@@ -93,7 +96,7 @@ pub(super) fn find(name: &str) -> Option<&'static Command> {
     COMMANDS.iter().find(|command| command.name == name || command.aliases.contains(&name))
 }
 
-fn known(name: &str) -> Result<&'static Command, crate::cli::Refusal> {
+fn known(name: &str) -> Result<&'static Command, Refusal> {
     find(name).map(Ok).unwrap_or_else(|| {
         let near = nearest(name, COMMANDS.iter().map(|command| command.name));
         let help = near.map_or("`:help` lists the commands".to_owned(), |near| {
@@ -106,8 +109,8 @@ fn known(name: &str) -> Result<&'static Command, crate::cli::Refusal> {
 impl Repl<'_> {
     /// Carries out a line that began with a colon.
     pub(super) fn command(&mut self, line: &str) -> Done {
-        let (name, words) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (command, words) = (known(name)?, words.trim());
+        let (name, words) = first_word(line);
+        let command = known(name)?;
         let Command { name, usage, examples, .. } = command;
         if usage.is_empty() && !words.is_empty() {
             return refuse(
@@ -123,8 +126,16 @@ impl Repl<'_> {
         (command.run)(self, words)
     }
 
+    pub(super) fn internal_action(&self, name: &str) -> Result<&Action, Refusal> {
+        let actions = &self.session.state().society.actions;
+        Symbol::existing(name).and_then(|name| actions.get(name)).map(Ok).unwrap_or_else(|| {
+            let near = actions.nearest(name).map(|near| format!("did you mean `{near}`?"));
+            let help = near.as_deref().unwrap_or("type a dot and press Tab to list them");
+            refuse(format!("there is no internal action `{name}`"), help)
+        })
+    }
+
     fn help(&mut self, topic: &str) -> Done {
-        let actions = self.session.state().society.actions.clone();
         if topic.is_empty() {
             let speech = SPEECH.iter().map(|row| row.map(str::to_owned).to_vec());
             let commands = COMMANDS
@@ -135,12 +146,9 @@ impl Repl<'_> {
                 "",
                 "`:help COMMAND` gives examples. Ctrl-C pauses a run and breaks off a query.",
             ]);
-        } else if let Some(action) = Symbol::existing(topic).and_then(|name| actions.get(name)) {
-            self.answer([action.usage().as_str(), action.help]);
         } else if topic.contains('.') {
-            let near = actions.nearest(topic).map(|near| format!("did you mean `{near}`?"));
-            let help = near.as_deref().unwrap_or("type a dot and press Tab to list them");
-            return refuse(format!("there is no internal action `{topic}`"), help);
+            let action = self.internal_action(topic)?;
+            self.answer([action.usage(), action.help.to_owned()]);
         } else {
             let command = known(topic.trim_start_matches(':'))?;
             self.answer([

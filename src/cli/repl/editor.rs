@@ -29,6 +29,8 @@ struct Words {
     agents: Directory,
     /// The current agent's predicates and goals, and the actions.
     names: BTreeSet<&'static str>,
+    /// The names of the program's files, without their folders.
+    files: Vec<String>,
     has_colour: bool,
 }
 
@@ -58,7 +60,10 @@ impl Completer for Words {
             Some(("help", _)) if !begun.starts_with('.') => commands.collect(),
             Some((_, "AGENT" | "[AGENT]")) => agents.collect(),
             _ if before.ends_with(" in ") => agents.collect(),
-            Some(("why" | "break", _)) => names.chain(agents).chain(KEYWORDS).collect(),
+            Some(("why", _)) => names.chain(agents).chain(KEYWORDS).collect(),
+            Some(("break", _)) => {
+                names.chain(KEYWORDS).chain(self.files.iter().map(String::as_str)).collect()
+            }
             _ => names.chain(agents).collect(),
         };
         let pair = |word: &str| Pair { display: word.to_owned(), replacement: word.to_owned() };
@@ -134,8 +139,11 @@ impl Repl<'_> {
             .iter()
             .flat_map(|world| world.vocabulary().actions.iter().flatten());
         names.extend(deeds.map(|deed| deed.name.as_str()));
+        let files = state.society.files.given_out();
+        let files = files.iter().filter_map(|file| file.name.rsplit('/').next());
         Words {
             agents: state.society.directory.clone(),
+            files: files.filter(|name| name.ends_with(".asl")).map(str::to_owned).collect(),
             names,
             has_colour: wants_colour(&io::stdout()),
         }

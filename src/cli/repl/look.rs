@@ -1,11 +1,10 @@
 //! The commands that only look.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{
-    Done, Repl,
-    steer::{clock, count, qualified},
-};
+use super::words::{clock, count, qualified};
+use super::{Done, Repl};
 use crate::agent::Agent;
 use crate::cli::Refusal;
 use crate::debugger::inspect::{fits, line_of};
@@ -16,6 +15,7 @@ use crate::term::{PlanParts, Term, abridged};
 
 /// A crowd is listed in part, unless a name narrows it down.
 const MOST_AGENTS: usize = 200;
+const MOST_LOGGED: usize = 10_000;
 
 impl Repl<'_> {
     /// The agent that the words name, or the current one if there are none.
@@ -146,7 +146,7 @@ impl Repl<'_> {
         self.list(messages.chain(letters).collect(), "no messages")
     }
 
-    pub(super) fn world(&mut self, _: &str) -> Done {
+    pub(super) fn world(&mut self) -> Done {
         let state = self.session.state();
         let mut lines = vec![format!("round {}, {} on the clock", state.round, clock(state.now))];
         let Some(world) = &state.society.world else {
@@ -186,14 +186,22 @@ impl Repl<'_> {
 
     pub(super) fn log(&mut self, words: &str) -> Done {
         let (rounds, agent) = qualified(words, "in");
-        let (last, mut rows) = (self.session.round(), Vec::new());
+        let (last, mut rows, mut dropped) = (self.session.round(), VecDeque::new(), 0_u64);
         let from = last.saturating_sub(count(rounds, 10)?);
         self.session.happenings(from, last, |link| {
             let it = &link.happening;
             if agent.is_none_or(|agent| agent == it.agent.as_str()) {
                 rows.extend(it.note.row(it.round, it.agent));
             }
-        });
-        self.list(columns(&rows), "nothing has happened")
+            if rows.len() > MOST_LOGGED {
+                rows.pop_front();
+                dropped += 1;
+            }
+        })?;
+        if rows.is_empty() {
+            self.subject_agent(agent.unwrap_or_default())?;
+        }
+        self.answer((dropped > 0).then(|| format!("  ... {dropped} earlier lines")));
+        self.list(columns(rows.make_contiguous()), "nothing has happened")
     }
 }

@@ -8,7 +8,9 @@ mod editor;
 mod entry;
 mod look;
 mod steer;
+mod stops;
 mod talk;
+mod words;
 
 use std::io::{self, BufRead, IsTerminal};
 use std::num::NonZeroUsize;
@@ -49,7 +51,7 @@ pub(super) struct Arguments {
     threads: Option<NonZeroUsize>,
     /// Roughly how much memory the snapshots for going back may take
     #[arg(long, value_name = "MEGABYTES", default_value_t = crate::debugger::DEFAULT_BUDGET >> 20)]
-    history: usize,
+    snapshot_memory: usize,
     /// Exit with status 1 if a goal has failed with no handler
     #[arg(long)]
     strict: bool,
@@ -102,12 +104,11 @@ impl Arguments {
         mut simulation: Simulation,
         interrupt: &Arc<AtomicBool>,
     ) -> (Session, Symbol) {
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        simulation.set_threads(threads.map_or(1, NonZeroUsize::get));
+        simulation.set_threads(super::threads(self.threads));
         simulation.state.society.abort = interrupt.clone();
         let first = simulation.state.agents().next().map(|(_, agent)| agent.name);
         let mut session = Session::new(simulation);
-        session.set_budget(self.history.saturating_mul(1 << 20));
+        session.set_budget(self.snapshot_memory);
         (session, first.unwrap_or(LONE_AGENT.into()))
     }
 

@@ -1,69 +1,18 @@
-//! The commands that move through time, and those that set where to stop.
+//! The commands that move through time.
 
 use std::path::Path;
 
+use super::words::{Moment, clock, count, file_name, moment};
 use super::{Done, Repl, refuse, shown};
 use crate::agent::notes::Note;
-use crate::cli::input::duration;
-use crate::cli::{Refusal, console};
+use crate::cli::console;
 use crate::debugger::inspect::{line_of, source_line};
-use crate::debugger::{Aim, Breakpoint, Observed, Pause, Stop, Subject, Trap, columns, stride};
+use crate::debugger::{Aim, Observed, Pause, Stop, columns, stride};
 use crate::runtime::{Bounds, Ending, Simulation};
-use crate::syntax::parse_term;
-use crate::syntax::scan::{Kind, tokens};
 
 /// `:step` tells what happened in its last round, up to this many lines.
 const MOST_TOLD: usize = 20;
 const CYCLES_PER_FLUSH: u64 = 1 << 15;
-
-/// The words before and after a keyword such as `if`, which must stand outside all brackets.
-pub(super) fn qualified<'a>(words: &'a str, keyword: &str) -> (&'a str, Option<&'a str>) {
-    let mut depth = 0;
-    let found = tokens(words, 0).find(|token| {
-        depth += i64::from(token.kind == Kind::Open) - i64::from(token.kind == Kind::Close);
-        let (before, after) = (&words[..token.start], &words[token.start + token.text.len()..]);
-        let stands_alone = (before.is_empty() || before.ends_with(' ')) && after.starts_with(' ');
-        depth == 0 && token.text == keyword && stands_alone
-    });
-    match found {
-        Some(token) => {
-            (words[..token.start].trim(), Some(words[token.start + keyword.len()..].trim()))
-        }
-        None => (words, None),
-    }
-}
-
-pub(super) fn count(text: &str, default: u64) -> Result<u64, Refusal> {
-    match text.replace('_', "").parse() {
-        _ if text.is_empty() => Ok(default),
-        Ok(count) => Ok(count),
-        Err(_) => {
-            refuse(format!("`{text}` is not a number of rounds"), "give a whole number from 0 up")
-        }
-    }
-}
-
-/// A time as `:run` and `:goto` take it, to the millisecond once it is past a second.
-pub(super) fn clock(microseconds: u64) -> String {
-    match microseconds {
-        ..1_000_000 => format!("{}ms", microseconds as f64 / 1e3),
-        _ => format!("{}s", (microseconds / 1000) as f64 / 1e3),
-    }
-}
-
-enum Moment {
-    Round(u64),
-    Time(u64),
-}
-
-fn moment(text: &str) -> Result<Moment, Refusal> {
-    if !text.contains(char::is_alphabetic) {
-        return count(text, u64::MAX).map(Moment::Round);
-    }
-    duration(text)
-        .map(Moment::Time)
-        .or_else(|help| refuse(format!("`{text}` is neither a round nor a time"), &help))
-}
 
 impl Repl<'_> {
     pub(super) fn run_to_stop(&mut self, bounds: Bounds, aim: Option<Aim>, leaving: bool) -> Stop {
@@ -154,12 +103,22 @@ impl Repl<'_> {
         let words =
             ["until ", "to "].iter().find_map(|word| words.strip_prefix(word)).unwrap_or(words);
         let bounds = match words {
-            "back" | "backward" | "backwards" => return self.rewind(""),
+            "back" | "backward" | "backwards" => return self.rewind(),
             _ => match moment(words.trim())? {
                 Moment::Round(round) => Bounds { round, ..Bounds::NONE },
                 Moment::Time(time) => Bounds { time, ..Bounds::NONE },
             },
         };
+        if bounds.round < self.session.round()
+            || bounds.time.saturating_add(self.session.state().round_length.max(1))
+                < self.session.state().now
+        {
+            let error = format!("the run is past that, at {}", self.position());
+            return refuse(
+                error,
+                &format!("`:goto {words}` goes back, and `:step N` runs N rounds"),
+            );
+        }
         let stop = self.run_to_stop(bounds, None, false);
         self.report(stop)
     }
@@ -204,7 +163,8 @@ impl Repl<'_> {
         let state = self.session.state();
         self.go(match if words.is_empty() { Moment::Round(1) } else { moment(words)? } {
             Moment::Round(count) => Moment::Round(state.round.saturating_sub(count)),
-            Moment::Time(span) => Moment::Time(state.now.saturating_sub(span)),
+            Moment::Time(span) if span >= state.now => Moment::Round(0),
+            Moment::Time(span) => Moment::Time(state.now - span),
         })
     }
 
@@ -218,6 +178,10 @@ impl Repl<'_> {
 
     fn go(&mut self, moment: Moment) -> Done {
         let (limits, last) = (self.limits(), self.session.last_round());
+        let first = self.session.first_round();
+        if matches!(moment, Moment::Round(round) if round < first) {
+            self.remark(format!("the past begins with the checkpoint, at round {first}"));
+        }
         let pause = {
             let listener = &mut shown(&mut self.console);
             match moment {
@@ -233,69 +197,13 @@ impl Repl<'_> {
         self.report(Stop::Paused(pause))
     }
 
-    pub(super) fn rewind(&mut self, _: &str) -> Done {
+    pub(super) fn rewind(&mut self) -> Done {
         let stop = self.session.run_backwards(&self.breakpoints);
         self.report(stop)
     }
 
-    pub(super) fn set_breakpoint(&mut self, words: &str, is_watch: bool) -> Done {
-        if words.is_empty() {
-            let all =
-                self.breakpoints.by_number.iter().map(|(number, it)| format!("{number}: {it}"));
-            let lines: Vec<_> = all.collect();
-            self.answer(if lines.is_empty() { vec!["no breakpoints".to_owned()] } else { lines });
-            return Ok(());
-        }
-        let (words, condition) = qualified(words, "if");
-        let (words, agent) = qualified(words, "in");
-        let (condition, mut agent) =
-            (condition.map(parse_term).transpose()?, agent.map(Into::into));
-        let state = self.session.state();
-        let line = words.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
-        let trap = match line {
-            _ if is_watch => {
-                agent = agent.or(Some(self.agent));
-                Trap::Watch(parse_term(words.trim_start_matches('?'))?)
-            }
-            Some((file, line)) => Trap::line(state, file, line)?,
-            None => match Subject::parse(words)? {
-                Subject::Formula(action)
-                    if action.is_literal() && state.society.world.is_some() =>
-                {
-                    Trap::On(Subject::Action(action))
-                }
-                Subject::Formula(_) => {
-                    let help = "give FILE:LINE, an event such as `+n(17)` or `+!goal`, an action, `message`, \
-                                `failure` or `decision`; `:watch` takes a query";
-                    return refuse(format!("`{words}` is no place to stop at"), help);
-                }
-                subject => Trap::On(subject),
-            },
-        };
-        if let Some(Err(unknown)) =
-            agent.map(|name: crate::term::Symbol| state.agent_named(name.as_str()))
-        {
-            console::report(&unknown.into_warning());
-        }
-        let breakpoint = Breakpoint { trap, agent, condition };
-        let text = breakpoint.to_string();
-        let number = self.breakpoints.add(breakpoint);
-        self.remark(format!("breakpoint {number} is set: {text}"));
-        Ok(())
-    }
-
-    pub(super) fn delete(&mut self, words: &str) -> Done {
-        let all = &mut self.breakpoints.by_number;
-        if words.is_empty() {
-            all.clear();
-        } else if words.parse().ok().and_then(|number| all.remove(&number)).is_none() {
-            return refuse(format!("there is no breakpoint `{words}`"), "`:break` lists them");
-        }
-        Ok(())
-    }
-
     pub(super) fn save(&mut self, file: &str) -> Done {
-        let saved = self.session.state().save(Path::new(file));
+        let saved = self.session.state().save(Path::new(&file_name(file)));
         self.is_unsaved = saved.is_err();
         saved?;
         self.remark(format!("saved {file} at {}", self.position()));
@@ -303,7 +211,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn open(&mut self, file: &str) -> Done {
-        let simulation = Simulation::resume(Path::new(file))?;
+        let simulation = Simulation::resume(Path::new(&file_name(file)))?;
         let (session, first) = self.arguments.session(simulation, &self.interrupt);
         if session.state().agent_named(self.agent.as_str()).is_err() {
             self.agent = first;

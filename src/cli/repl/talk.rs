@@ -1,27 +1,20 @@
 //! Speaking AgentSpeak to an agent: queries, steps, plans, and whole files.
 
-use super::super::console;
+use super::words::{file_name, first_word};
 use super::{Done, Repl, entry, refuse, shown};
 use crate::agent::notes::Note;
-use crate::debugger::ask::{Witness, error_of, named_variables, values_of};
-use crate::debugger::{Hit, Notes, Observed, Pause, Stop};
+use crate::cli::{Refusal, console};
+use crate::debugger::ask::{Witness, answer_text, error_of, named_variables};
+use crate::debugger::{Hit, Notes, Observed, Pause, Session, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::runtime::{Ending, Listener, State};
 use crate::syntax::{parse_body, parse_term};
-use crate::term::{Form, StepKind, Term, abridged, sym};
+use crate::term::{Form, StepKind, Symbol, Term, TriggerKind, sym};
 
 /// A query may have no end of answers.
 const MOST_ANSWERS: usize = 1000;
 /// A variable that no user can write.
 const SHOWN: &str = "_ shown";
-
-/// `X = 1, Y = a`, or `true` if there is nothing to show.
-fn answer_text(variables: &[Term], values: &Term) -> String {
-    let pairs = values_of(variables, values)
-        .into_iter()
-        .map(|(name, value)| abridged(format_args!("{name} = {value}")));
-    Some(pairs.collect::<Vec<_>>().join(", "))
-        .filter(|text| !text.is_empty())
-        .unwrap_or("true".to_owned())
-}
 
 /// The body as it will run. A last step is added, whose note shows the values of the variables.
 fn prepared(body: &Term, variables: &[Term]) -> Term {
@@ -49,8 +42,18 @@ fn only_changes_beliefs(body: &Term) -> bool {
     matches!(body.steps().collect::<Vec<_>>()[..], [(StepKind::Replace | StepKind::AddLast, ..)])
 }
 
+/// Whether typed steps have left a message, or an event that a plan may answer.
+fn leaves_work(notes: &Notes, state: &State) -> bool {
+    notes.iter().any(|(by, note)| match note {
+        Note::Raised { kind, literal, .. } => {
+            state.agent_named(by.as_str()).is_ok_and(|it| it.has_plan_named(*kind, literal))
+        }
+        note => matches!(note, Note::Sent(..)),
+    })
+}
+
 /// The values that the last step of a prepared body shows, if these notes have that step.
-fn shown_values(notes: &Notes, agent: crate::term::Symbol, id: u32) -> Option<Term> {
+fn shown_values(notes: &Notes, agent: Symbol, id: u32) -> Option<Term> {
     notes.iter().find_map(|(by, note)| match note {
         Note::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
             match operand.args() {
@@ -103,12 +106,19 @@ impl Repl<'_> {
         let outcome = witness.ask(formula, &Term::list(variables.iter().cloned()), most);
         let (answers, printed) = outcome.map_err(|fault| error_of(&fault))?;
         let speaker = self.agent;
+        let has_plan = witness.agent.has_plan_named(TriggerKind::Test, formula);
         self.answer(printed.iter().map(|line| format!("[{speaker}] {line}")));
         self.answer(
             answers.iter().take(MOST_ANSWERS).map(|answer| answer_text(&variables, answer)),
         );
         match answers.len() {
-            0 => self.answer(["false"]),
+            0 => {
+                self.answer(["false"]);
+                if has_plan {
+                    let text = formula.brief();
+                    self.remark(format!("a query runs no `+?` plan; the steps `?{text}; true` do"));
+                }
+            }
             1..=MOST_ANSWERS => {}
             _ => self.remark(format!("there are more than these {MOST_ANSWERS} answers")),
         }
@@ -119,8 +129,7 @@ impl Repl<'_> {
         let (body, agent) = (parse_body(text)?, self.agent);
         let (variables, was_quiet) = (named_variables(&body), self.session.state().is_quiet());
         let body = prepared(&body, &variables);
-        let (name, notes) =
-            self.session.perform(agent, &body, text, &mut shown(&mut self.console))?;
+        let (name, notes) = self.change(|session, out| session.perform(agent, &body, text, out))?;
         let mut values = shown_values(&notes, agent, name.id);
         let own = self.session.state().agent_named(agent.as_str()).ok();
         let mut stop = Stop::Paused(Pause::Arrived);
@@ -150,11 +159,16 @@ impl Repl<'_> {
         let values = values.map(|values| {
             state.agent_named(agent.as_str()).map_or(values.clone(), |own| own.freeze(values))
         });
+        let is_held_up = !was_quiet && state.ending.is_none() && leaves_work(&notes, state);
         self.answer(
             values.filter(|_| !variables.is_empty()).map(|values| answer_text(&variables, &values)),
         );
         match stop {
             Stop::Hit(_) if !was_quiet => self.report(Stop::Paused(Pause::Arrived)),
+            _ if is_held_up => {
+                self.remark("the run is paused: `:step` or `:run` lets the agents react");
+                Ok(())
+            }
             _ => self.settle(was_quiet),
         }
     }
@@ -168,23 +182,36 @@ impl Repl<'_> {
             return Ok(());
         }
         match self.run_to_stop(self.limits(), None, false) {
-            Stop::Paused(Pause::Ended(crate::runtime::Ending::Idle)) => Ok(()),
+            Stop::Paused(Pause::Ended(Ending::Idle)) => Ok(()),
             stop => self.report(stop),
         }
     }
 
+    /// Makes a change to the run, and says so if that costs the future.
+    fn change<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Session, Listener) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Refusal> {
+        let (round, last) = (self.session.round(), self.session.last_round());
+        let result = edit(&mut self.session, &mut shown(&mut self.console))?;
+        if round < last && self.session.round() > round {
+            self.remark(format!("a new future begins; the old one, to round {last}, is forgotten"));
+        }
+        Ok(result)
+    }
+
     fn add_source(&mut self, text: &str) -> Done {
-        let was_quiet = self.session.state().is_quiet();
-        let warnings = self.session.add_source(self.agent, text, &mut shown(&mut self.console))?;
+        let (agent, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let warnings = self.change(|session, out| session.add_source(agent, text, out))?;
         warnings.iter().for_each(console::report);
         self.settle(was_quiet)
     }
 
     pub(super) fn load(&mut self, file: &str) -> Done {
-        let was_quiet = self.session.state().is_quiet();
-        let warnings = self.session.load(self.agent, file, &mut shown(&mut self.console))?;
+        let (agent, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let warnings = self.change(|session, out| session.load(agent, &file_name(file), out))?;
         warnings.iter().for_each(console::report);
-        self.remark(format!("{} has loaded {file}", self.agent));
+        self.remark(format!("{agent} has loaded {file}"));
         self.settle(was_quiet)
     }
 
@@ -192,10 +219,11 @@ impl Repl<'_> {
         if !file.is_empty() {
             return self.load(file);
         }
-        let (count, warnings) = self.session.reload(self.agent, &mut shown(&mut self.console))?;
+        let agent = self.agent;
+        let (count, warnings) = self.change(|session, out| session.reload(agent, out))?;
         warnings.iter().for_each(console::report);
         self.remark(match count {
-            0 => "no source has changed".to_owned(),
+            0 => "no agent's source has changed".to_owned(),
             1 => "1 agent has new plans and rules".to_owned(),
             _ => format!("{count} agents have new plans and rules"),
         });
@@ -203,22 +231,25 @@ impl Repl<'_> {
     }
 
     pub(super) fn create(&mut self, words: &str) -> Done {
-        let (name, source) =
-            words.split_once(' ').map_or((words, None), |(name, file)| (name, Some(file.trim())));
+        let (name, file) = first_word(words);
+        let source = (!file.is_empty()).then(|| file_name(file));
         if parse_term(name).ok().and_then(|name| name.as_atom()).is_none() {
             return refuse(
                 format!("`{name}` cannot be an agent's name"),
                 "start it with a small letter",
             );
         }
-        let was_quiet = self.session.state().is_quiet();
-        let name = self.session.create(self.agent, name, source, &mut shown(&mut self.console))?;
+        let (by, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let name = self.change(|session, out| session.create(by, name, source.as_deref(), out))?;
+        if self.session.state().agent_named(by.as_str()).is_err() {
+            self.agent = name;
+        }
         self.remark(format!("created {name}"));
         self.settle(was_quiet)
     }
 
     pub(super) fn kill(&mut self, name: &str) -> Done {
-        self.session.kill(name.into(), &mut shown(&mut self.console))?;
+        self.change(|session, out| session.kill(name.into(), out))?;
         self.remark(format!("killed {name}"));
         let state = self.session.state();
         if let (true, Some((_, heir))) = (self.agent.as_str() == name, state.agents().next()) {
@@ -228,19 +259,18 @@ impl Repl<'_> {
     }
 
     pub(super) fn send(&mut self, words: &str) -> Done {
-        let parts =
-            words.split_once(' ').and_then(|(to, rest)| Some((to, rest.trim().split_once(' ')?)));
-        match parts {
-            Some((to, (ask @ ("askOne" | "askAll"), content))) => {
-                self.perform(&format!(".send({to}, {ask}, {content}, Answer)"))
-            }
-            Some((to, (performative, content))) => {
-                self.perform(&format!(".send({to}, {performative}, {content})"))
-            }
-            None => refuse(
+        let (to, rest) = first_word(words);
+        match first_word(rest) {
+            (_, "") => refuse(
                 "a message needs a receiver, a performative and a content",
                 "write `:send bob tell open(door)`",
             ),
+            (ask @ ("askOne" | "askAll"), content) => {
+                self.perform(&format!(".send({to}, {ask}, {content}, Answer)"))
+            }
+            (performative, content) => {
+                self.perform(&format!(".send({to}, {performative}, {content})"))
+            }
         }
     }
 }

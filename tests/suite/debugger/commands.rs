@@ -108,21 +108,21 @@ fn time_is_a_place_to_run_to_and_go_back_to() {
 fn a_long_run_goes_back_and_explains_itself_with_no_memory_for_snapshots() {
     let folder = folder_with(&[("a.asl", "n(0). !g. +!g : n(N) <- -+n(N + 1); !g.")]);
     let script = ":run 2000\n?n(X)\n:run 30000\n:goto 2000\n?n(X)\n:why n(X)";
-    let run = repl_in(folder.path(), &["a.asl", "--history", "0"], script);
+    let run = repl_in(folder.path(), &["a.asl", "--snapshot-memory", "0"], script);
     let lines: Vec<&str> = run.stdout.lines().collect();
     assert_eq!(lines[0], lines[1]);
     assert_in_order(&run.stdout, &["more links", "as an initial goal"]);
-    assert!(lines.len() < 200);
+    assert!(lines.len() < 20, "{}", run.stdout);
 }
 
 #[test]
 fn a_replay_writes_no_file_and_sees_the_folder_as_it_was() {
-    let source = "!g. +!g <- .list_files(\"out\", L); +saw(L); .save_agent(\"out/x.asl\").";
+    let source = "!g. +!g <- .list_files(\"out\", L); +saw(L); .save_agent(\"out/x\").";
     let folder = folder_with(&[("a.asl", source), ("out/old", "")]);
-    let script = ":run\n:save out/x.asl\n:goto 0\n:step 9\n?saw(L)";
+    let script = ":run\n:save out/x\n:goto 0\n:step 9\n?saw(L)";
     let run = repl_in(folder.path(), &["a.asl"], script);
     assert_eq!(run.stdout, "L = [\"out/old\"]\n");
-    assert!(fs::read(folder.path().join("out/x.asl")).unwrap().starts_with(b"tertulia checkpoint"));
+    assert!(fs::read(folder.path().join("out/x")).unwrap().starts_with(b"tertulia checkpoint"));
 }
 
 #[test]
@@ -132,4 +132,73 @@ fn loading_adds_a_file_and_a_broken_one_changes_nothing() {
     let run = repl_in(folder.path(), &[], ":load b.asl\n:load c.asl\n:load b.asl\n?k(X)");
     assert_eq!(run.stdout, "[repl] hi\nX = 1\n");
     assert!(run.stderr.contains("c.asl:1:"));
+}
+
+#[test]
+fn a_round_has_one_time_however_it_is_reached() {
+    let sleeper = ("a.asl", "!g. +!g <- .wait(10000); .wait(10000).");
+    for way in ["", ":run 5s", ":run 5s\n:back", ":run 5s\n:why !g\n:run 7s", ":run\n:goto 5s"] {
+        let stdout = debug(&[sleeper], &format!("{way}\n:goto 1\n:world")).stdout;
+        assert!(stdout.contains("round 1, 0.01ms on the clock"), "after `{way}`: {stdout}");
+    }
+    let stdout = debug(&[sleeper], ":run 5s\n:why !g\n:world\n:back 1h\n:world").stdout;
+    assert_in_order(&stdout, &["round 1, 5s on", "round 0, 0ms on"]);
+}
+
+#[test]
+fn a_breakpoint_sees_the_initial_goals_of_old_and_new_agents() {
+    let folder = folder_with(&[
+        ("a.asl", "!g(1). +!g(_) <- .print(go); .create_agent(b, \"b.asl\")."),
+        ("b.asl", "!g(2). +!g(_) <- .print(go)."),
+    ]);
+    let run = repl_in(folder.path(), &["a.asl"], ":break !g(X)\n:run\n?true\n:run\n?true\n:rewind");
+    assert_eq!(run.stdout, "true\n[a] go\ntrue\n");
+    let stops = ["a posts +!g(1)", "round 0", "b posts +!g(2)", "a posts +!g(1)", "round 0"];
+    assert_in_order(&run.stderr, &stops);
+}
+
+#[test]
+fn a_slip_in_a_name_or_a_moment_is_pointed_out() {
+    let script =
+        ":break .prnt\n:break !cuont\n:break b.asl:1\n:run 9\n:run 5\n:why !count in z\n:log in z";
+    let expected = [
+        "did you mean `.print`?",
+        "no agent has a plan for `+!cuont`",
+        "its files are: a.asl",
+        "`:goto 5` goes back",
+        "no agent called `z`",
+        "no agent called `z`",
+    ];
+    assert_in_order(&debug(&[COUNTER], script).stderr, &expected);
+    let run = repl_in(folder_with(&[]).path(), &["--example", "miners"], ":break stored(_, _, _)");
+    assert!(run.stderr.contains("is no place to stop at"), "{}", run.stderr);
+}
+
+#[test]
+fn only_a_real_change_costs_the_future_and_that_is_said() {
+    let run = debug(&[COUNTER], ":run 9\n:goto 2\n:reload\n:goto 2\n+x\n:goto 2");
+    let expected = ["has changed", "round 2 of 9", "to round 9, is forgotten", "round 2 of 3"];
+    assert_in_order(&run.stderr, &expected);
+}
+
+#[test]
+fn what_was_typed_and_has_not_run_is_explained() {
+    let run = debug(
+        &[("a.asl", "!g. +!g. +b <- .print(b). +?price(3).")],
+        "+b\n?price(X)\n?price(X); true",
+    );
+    assert_in_order(&run.stderr, &["lets the agents react", "`?price(X); true`"]);
+    assert_in_order(&run.stdout, &["false", "X = 3"]);
+}
+
+#[test]
+fn file_names_may_be_quoted_and_no_source_is_saved_over() {
+    let folder = folder_with(&[("my b.asl", "k(1)."), ("c.asl", "k(2).")]);
+    let script = ":load \"my b.asl\"\n:save c.asl\n:save my\\ run\n-k(1)\n:open 'my run'\n?k(X)";
+    let run = repl_in(folder.path(), &[], script);
+    assert_eq!(run.stdout, "X = 1\n");
+    assert!(run.stderr.contains("would replace a source file"), "{}", run.stderr);
+    assert_eq!(repl_in(folder.path(), &["c.asl", "--metrics", "c.asl"], "").status, 2);
+    assert_eq!(fs::read_to_string(folder.path().join("c.asl")).unwrap(), "k(2).");
+    assert!(repl_in(folder.path(), &["my run"], "").stderr.contains("`--resume`"));
 }

@@ -70,12 +70,14 @@ fn a_decision_shows_bids_welfare_margin_and_the_other_functions() {
         ":break decision\n:run\n:why decision",
     );
     let expected = [
+        "decision 1 of ana",
         "view taste, weight 1",
         "ana",
         "dara",
         "welfare",
         "pizzeria",
         "2.8",
+        "canteen   2.95 x 0.5 = 1.475",
         "winner: pizzeria",
         "margin:",
         "ties: none",
@@ -97,4 +99,23 @@ fn a_percept_is_traced_to_the_world() {
         &run.stdout,
         &["asks the world for", "as a percept from the world", "objects:"],
     );
+}
+
+#[test]
+fn a_loop_shows_its_first_and_last_turn_even_between_agents() {
+    let files = [
+        ("a.asl", "!p(0).\n+!p(9) <- .print(end).\n+!p(N) <- .send(b, achieve, q(N + 1))."),
+        ("b.asl", "+!q(N) <- .send(a, achieve, p(N))."),
+    ];
+    let stdout = debug(&files, ":run\n:why .print").stdout;
+    assert_in_order(&stdout, &["q(9)", "which repeat those shown", "q(1)", "as an initial goal"]);
+    assert!(stdout.lines().count() < 20, "{stdout}");
+}
+
+#[test]
+fn what_never_happened_is_said_plainly() {
+    let stdout =
+        debug(&[("a.asl", "!g(1). +!g(_).")], ":run\n:why decision\n:why !h\n:why g(1)").stdout;
+    let expected = ["there was no decision between", "no event +!h between", "`:why !g(1)`"];
+    assert_in_order(&stdout, &expected);
 }
