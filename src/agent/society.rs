@@ -113,7 +113,7 @@ pub(crate) struct Society {
     /// Whether the debugger runs these rounds a second time, so that no file may be written.
     #[serde(skip)]
     pub replaying: bool,
-    /// Under the debugger, what agents have read from outside the run, for a replay to read again.
+    /// If the run may be replayed, what agents have read from outside it, to be read again.
     #[serde(skip)]
     pub readings: Option<Arc<Mutex<BTreeMap<Reading, Term>>>>,
 }

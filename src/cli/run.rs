@@ -114,7 +114,7 @@ pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
     #[cfg(feature = "viewer")]
-    let report = arguments.watching.prepare(arguments, &simulation.state)?;
+    let report = arguments.watching.prepare(arguments, &mut simulation.state)?;
     let outputs = [
         &arguments.scene,
         #[cfg(feature = "viewer")]

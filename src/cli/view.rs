@@ -30,7 +30,7 @@ impl Watching {
     pub(super) fn prepare(
         &self,
         arguments: &run::Arguments,
-        start: &State,
+        start: &mut State,
     ) -> Result<Option<Report>, Diagnostic> {
         if arguments.clock == run::Clock::Real && (self.view || self.report.is_some()) {
             return Err(Diagnostic::error(

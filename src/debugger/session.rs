@@ -59,7 +59,7 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn new(mut simulation: Simulation) -> Session {
-        simulation.state.society.readings = Some(Arc::default());
+        simulation.state.society.readings.get_or_insert_default();
         Session {
             timeline: Timeline::new(&mut simulation.state),
             frontier: simulation.state.round,

@@ -166,6 +166,9 @@ pub(crate) struct Link {
     pub kind: String,
     #[serde(default)]
     pub colour: Colour,
+    /// Whether it points at `to`.
+    #[serde(default)]
+    pub arrow: bool,
 }
 
 /// A floor plan, objects and the links between them. Clones share their memory.
@@ -209,7 +212,12 @@ impl Scene {
 
     /// Joins two objects with a line of a kind such as `"chat"` or `"team"`.
     pub fn link(&mut self, from: Symbol, to: Symbol, kind: impl Into<String>, colour: Colour) {
-        self.links.insert(Link { from, to, kind: kind.into(), colour });
+        self.links.insert(Link { from, to, kind: kind.into(), colour, arrow: false });
+    }
+
+    /// Like [`Scene::link`], with a line that points at `to`.
+    pub fn arrow(&mut self, from: Symbol, to: Symbol, kind: impl Into<String>, colour: Colour) {
+        self.links.insert(Link { from, to, kind: kind.into(), colour, arrow: true });
     }
 
     /// Makes a change that was read from a scene stream.

@@ -42,9 +42,11 @@ pub(super) fn bundle(recording: &str) -> String {
         Some((name, data_address(&text(name)?.replace("from \"./", "from \""))))
     };
     let imports: BTreeMap<_, _> = PAGE.files().filter_map(module).collect();
+    let imported = |line: &'static str| text(line.strip_prefix("@import \"")?.strip_suffix("\";")?);
+    let style = text("style.css").unwrap_or_default().lines();
     let head = format!(
         "<meta http-equiv=\"Content-Security-Policy\" content=\"{REPORT_POLICY}\">\n<style>{}</style>",
-        text("style.css").unwrap_or_default()
+        style.map(|line| imported(line).unwrap_or(line)).collect::<Vec<_>>().join("\n")
     );
     // With no `<` in it, no text of an agent's can end the element that holds the recording.
     let scripts = format!(

@@ -67,9 +67,15 @@ fn portraits(state: &State, shown: &mut BTreeMap<Symbol, Value>) -> Value {
 
 impl Report {
     /// Refuses, before the run, a file that could not be written after it.
-    pub(crate) fn begin(path: PathBuf, title: String, start: &State) -> Result<Report, Diagnostic> {
+    pub(crate) fn begin(
+        path: PathBuf,
+        title: String,
+        start: &mut State,
+    ) -> Result<Report, Diagnostic> {
         start.check_not_a_source(&path)?;
         files::check_replaceable(&path)?;
+        // The replay must read from files and the wall clock what the run did.
+        start.society.readings.get_or_insert_default();
         Ok(Report { path, title, start: start.clone() })
     }
 

@@ -1,6 +1,6 @@
 //! `--view` and `--report` without a browser. tests/browser drives the page itself.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Write, read_to_string};
 use std::net::TcpStream;
 use std::process::{Child, ChildStderr, Stdio};
 
@@ -11,53 +11,65 @@ use tempfile::TempDir;
 
 use crate::support::{command, folder_with, run_with, tertulia};
 
-/// A watched run that has come to its end.
+/// A watched run.
 struct Served {
     child: Child,
     folder: TempDir,
-    _log: BufReader<ChildStderr>,
+    log: BufReader<ChildStderr>,
     host: String,
     token: String,
 }
 
 impl Served {
-    fn start(files: &[(&str, &str)], args: &[&str]) -> Served {
+    fn start(files: &[(&str, &str)], args: &[&str], speed: &str) -> Served {
         let folder = folder_with(files);
         let mut run = command(folder.path());
-        run.args(args).args(["--view", "--speed", "1e6"]);
+        run.args(args).args(["--view", "--speed", speed]);
         let mut child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap());
         let mut lines = log.by_ref().lines().map(Result::unwrap);
         let address = lines.find_map(|line| Some(line.split_once("http://")?.1.to_owned()));
-        assert!(lines.any(|line| line.contains("stays up")));
         let (host, token) = address.as_ref().unwrap().trim_matches('/').split_once('/').unwrap();
-        Served { child, folder, _log: log, host: host.to_owned(), token: token.to_owned() }
+        Served { child, folder, log, host: host.to_owned(), token: token.to_owned() }
+    }
+
+    fn await_end(&mut self) {
+        assert!(self.log.by_ref().lines().any(|line| line.unwrap().contains("stays up")));
+    }
+
+    fn finished(files: &[(&str, &str)], args: &[&str]) -> Served {
+        let mut served = Served::start(files, args, "1e6");
+        served.await_end();
+        served
     }
 
     fn hello() -> Served {
-        Served::start(&[], &["run", "--example", "hello"])
+        Served::finished(&[], &["run", "--example", "hello"])
     }
 
-    /// The response to a request in which `HOST` and `TOKEN` stand for the right ones.
-    fn send(&self, head: &str, body: &str) -> String {
+    /// Sends a request in which `HOST` and `TOKEN` stand for the right ones.
+    fn request(&self, head: &str, body: &str) -> TcpStream {
         let head = head.replace("HOST", &self.host).replace("TOKEN", &self.token);
-        let (mut stream, mut response) = (TcpStream::connect(&self.host).unwrap(), String::new());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-        stream.read_to_string(&mut response).unwrap();
-        response
+        stream
+    }
+
+    fn pose(&self, question: Value) -> TcpStream {
+        let body = question.to_string();
+        let head = "POST /TOKEN/ask HTTP/1.1\r\nHost: HOST\r\nContent-Length: ";
+        self.request(&format!("{head}{}", body.len()), &body)
     }
 
     fn ask(&self, question: Value) -> Value {
-        let body = question.to_string();
-        let head = "POST /TOKEN/ask HTTP/1.1\r\nHost: HOST\r\nContent-Length: ";
-        let response = self.send(&format!("{head}{}", body.len()), &body);
+        let response = read_to_string(self.pose(question)).unwrap();
         serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
     }
 
     /// Presses Ctrl-C, and gives standard output and the exit status.
     fn interrupt(&mut self) -> (String, Option<i32>) {
         kill(Pid::from_raw(self.child.id() as i32), Signal::SIGINT).unwrap();
-        let output = std::io::read_to_string(self.child.stdout.take().unwrap()).unwrap();
+        let output = read_to_string(self.child.stdout.take().unwrap()).unwrap();
         (output, self.child.wait().unwrap().code())
     }
 }
@@ -93,7 +105,7 @@ fn only_the_right_token_host_and_origin_come_in() {
         (400, "nonsense"),
         (413, "POST /TOKEN/ask HTTP/1.1\r\nHost: HOST\r\nContent-Length: 99999999999"),
     ] {
-        let response = served.send(head, "");
+        let response = read_to_string(served.request(head, "")).unwrap();
         assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head}\n{response}");
         assert!(response.contains("Content-Security-Policy: default-src 'none'"));
     }
@@ -103,7 +115,7 @@ fn only_the_right_token_host_and_origin_come_in() {
 fn watching_and_going_back_do_not_change_the_result() {
     for example in ["lunch", "miners", "bar"] {
         let args = ["run", "--example", example, "--until", "40s", "--metrics", "figures.json"];
-        let (mut served, folder) = (Served::start(&[], &args), folder_with(&[]));
+        let (mut served, folder) = (Served::finished(&[], &args), folder_with(&[]));
         let plain = tertulia(folder.path(), &args);
         let end = served.ask(json!({}));
         assert_eq!(served.ask(json!({ "orders": [{ "round": 3 }] }))["now"]["round"], 3);
@@ -117,10 +129,58 @@ fn watching_and_going_back_do_not_change_the_result() {
 }
 
 #[test]
+fn going_back_in_the_middle_of_a_run_prints_nothing_twice() {
+    let args = ["run", "--example", "bar", "--set", "story=full", "--until", "40s"];
+    let mut served = Served::start(&[], &args, "0.001");
+    let steps = vec![json!({ "step": 1 }); 300];
+    let ahead = served.ask(json!({ "orders": steps, "agent": "waiter1", "roster": "" }));
+    assert!(ahead["now"]["round"].as_u64() >= Some(300));
+    assert_eq!(served.ask(json!({ "orders": [{ "round": 20 }] }))["now"]["round"], 20);
+    served.ask(json!({ "orders": [{ "speed": 1e6 }, { "play": true }] }));
+    served.await_end();
+    let plain = run_with(&[], &args);
+    assert_eq!(served.interrupt(), (plain.stdout, Some(plain.status)));
+}
+
+#[test]
+fn pages_that_read_nothing_or_go_away_do_not_hold_up_the_run() {
+    // The messages make an answer larger than a socket's buffers. After them the agent ticks.
+    let text = "x".repeat(490);
+    let chatty = format!(
+        "!go. +!go <- for (.range(I, 1, 10000)) {{ .send(b, signal, {text}) }}; !tick.
+        +!tick <- .wait(1000); !!tick."
+    );
+    let files = [("a.asl", chatty.as_str()), ("b.asl", "")];
+    let served = Served::start(&files, &["run", "a.asl", "b.asl"], "1000");
+    let known = served.ask(json!({}))["news"]["known"].take();
+    let known = json!({ "edition": known["edition"], "events": u64::MAX, "samples": 0 });
+    let time = || served.ask(json!({ "known": known }))["now"]["time"].as_u64().unwrap();
+    while time() < 2_000_000 {}
+    let _unread: Vec<TcpStream> = (0..2).map(|_| served.pose(json!({}))).collect();
+    let _unfinished = served.request("POST /TOKEN/ask HTTP/1.1\r\nContent-Length: 9", "{");
+    drop(served.pose(json!({})));
+    let before = time();
+    while time() < before + 10_000_000 {}
+    let events = served.ask(json!({}))["news"]["events"].take();
+    assert_eq!(events.as_array().unwrap().len(), 10_000);
+}
+
+#[test]
+fn a_report_shows_what_the_run_read_and_not_what_is_there_afterwards() {
+    let program = r#"!go. +!go <- .list_files(".", ".*asl", Files); .length(Files, N);
+        .print(found(N)); .save_agent("b.asl")."#;
+    let folder = folder_with(&[("a.asl", program)]);
+    let run = tertulia(folder.path(), &["run", "a.asl", "--report", "a.html"]);
+    assert_eq!(run.said(), ["found(1)"]);
+    let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
+    assert!(page.contains(r#""text":"found(1)""#));
+}
+
+#[test]
 fn a_flood_of_messages_is_remembered_only_in_part() {
     let flood = "!go. +!go <- for (.range(I, 1, 10500)) { .send(nobody_minds, tell, n) }.";
     let files = [("a.asl", flood), ("nobody_minds.asl", "")];
-    let served = Served::start(&files, &["run", "a.asl", "nobody_minds.asl"]);
+    let served = Served::finished(&files, &["run", "a.asl", "nobody_minds.asl"]);
     let news = &served.ask(json!({}))["news"];
     assert_eq!(news["events"].as_array().unwrap().len(), 10_000);
     assert_eq!(served.ask(json!({ "known": news["known"] }))["news"]["events"], json!([]));

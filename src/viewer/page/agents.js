@@ -1,7 +1,7 @@
 // The side panel's lists, and one agent in full.
 
 /** @import { Frame, Happening, Intention, Portrait, Summary } from "./types.js" */
-import { clock, counted, empty, figure, h, holds } from "./dom.js";
+import { clock, code, counted, empty, figure, h, holds } from "./dom.js";
 
 /** The server lists no more. */
 export const MOST_LISTED = 200;
@@ -27,7 +27,7 @@ export function agentList(roster, activityOf) {
 /** @param {Happening[]} events @param {string} none */
 export function eventList(events, none) {
   const row = (/** @type {Happening} */ { id, kind, from, time, text }) => {
-    const parts = [h("span.faint", {}, from), h("small", {}, clock(time)), h("code", {}, text)];
+    const parts = [h("span.faint", {}, from), h("small", {}, clock(time)), code(text)];
     return kind === "decision"
       ? h("button.row", { "data-decision": id }, parts)
       : h("div.row", {}, parts);
@@ -40,12 +40,14 @@ function frameItem({ goal, place, source_line, step, values }) {
   return h(
     "li",
     {},
-    h("code.goal", {}, goal),
+    code(goal, "code.goal"),
     h("code", { title: step ?? "" }, source_line ?? step),
     h(
       "small",
       {},
-      [place, ...values.map(([name, value]) => `${name} = ${value}`)].filter(Boolean).join(" · "),
+      [place, ...values.map(([name, value]) => `${name} = ${value}`)].map(
+        (it) => it && h("span", {}, it),
+      ),
     ),
   );
 }
@@ -54,7 +56,7 @@ function frameItem({ goal, place, source_line, step, values }) {
 function intentionCard({ id, status, frames, hidden }) {
   const items = frames.map(frameItem);
   if (hidden) items.splice(items.length / 2, 0, h("li.faint", {}, counted(hidden, "more goal")));
-  const sentence = status.split("`").map((text, at) => (at % 2 ? h("code", {}, text) : text));
+  const sentence = status.split("`").map((text, at) => (at % 2 ? code(text) : text));
   return h(
     "div.intention",
     {},
@@ -68,12 +70,12 @@ function beliefItem(text) {
   const at = text.search(/(?<=[\w)])\[/);
   const [fact, annotations] =
     at < 0 || !text.endsWith("]") ? [text] : [text.slice(0, at), text.slice(at)];
-  return h("li", {}, h("code", {}, fact, annotations && h("span.faint", {}, annotations)));
+  return h("li", {}, code(fact), annotations && code(annotations, "code.faint"));
 }
 
 /** @param {string} title @param {string} count @param {Node[]} body */
 function section(title, count, body) {
-  return [h("h3", {}, `${title} `, h("small", {}, count)), ...body];
+  return [h("h3", { id: title }, `${title} `, h("small", {}, count)), ...body];
 }
 
 /** @param {string} name @param {Portrait | null} agent @param {Happening[]} messages @param {string} filter */
@@ -93,7 +95,7 @@ export function agentPage(name, agent, messages, filter) {
     shown < all ? `${figure(shown)} of ${figure(all)}` : figure(all);
   const letters = messages.map(({ from, to, time, text }) => {
     const way = from === name ? `to ${to ?? "all"}` : `from ${from}`;
-    return h("li", {}, h("small", {}, `${clock(time)} · ${way}`), h("code", {}, text));
+    return h("li", {}, h("small", {}, `${clock(time)} · ${way}`), code(text));
   });
   return h(
     "article.agent",
@@ -104,6 +106,13 @@ export function agentPage(name, agent, messages, filter) {
       {},
       summary.status,
       round !== undefined && `, as sampled at round ${figure(round)}`,
+    ),
+    h(
+      "nav.jumps",
+      {},
+      ["Intentions", "Beliefs", "Messages"].map((it) =>
+        h("button.link", { "data-section": it }, it),
+      ),
     ),
     section("Intentions", of(intentions.length, summary.intentions), [
       h("div", {}, intentions.map(intentionCard)),

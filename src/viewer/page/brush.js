@@ -1,8 +1,9 @@
 // The solids of a scene, on a canvas.
 
-/** @import { Point } from "./types.js" */
+/** @import { Colour, Point } from "./types.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { Placed } from "./scene.js" */
+import { colourName } from "./scene.js";
 
 const TURN = 2 * Math.PI;
 
@@ -34,10 +35,23 @@ export function rectangle(x, y, width, depth) {
 }
 
 export class Brush {
-  /** @param {CanvasRenderingContext2D} context @param {Camera} camera */
-  constructor(context, camera) {
+  /** @param {CanvasRenderingContext2D} context @param {Camera} camera
+   * @param {Record<string, string>} palette @param {number} em The size of text in pixels. */
+  constructor(context, camera, palette, em) {
     this.context = context;
     this.camera = camera;
+    this.palette = palette;
+    this.em = em;
+  }
+
+  /** @param {{colour: Colour}} coloured */
+  colourOf({ colour }) {
+    return this.palette[colourName(colour)];
+  }
+
+  /** @param {number} size */
+  setFont(size, weight = 600) {
+    this.context.font = `${weight} ${size}px system-ui, sans-serif`;
   }
 
   /** Fills the path. An edge in the same colour closes the seams between neighbours.
@@ -74,14 +88,14 @@ export class Brush {
   }
 
   /** @param {Point[]} outline @param {number} z @param {number} height @param {string} colour
-   * @param {boolean} isEdged */
-  prism(outline, z, height, colour, isEdged) {
+   * @param {boolean} isEdged @param {(number | false)[]} hidden Sides that are left out. */
+  prism(outline, z, height, colour, isEdged, hidden = []) {
     const { camera } = this;
     const edge = isEdged ? shade(colour, -0.35) : undefined;
     for (const [at, from] of camera.isPlan ? [] : outline.entries()) {
       const to = outline[(at + 1) % outline.length];
       const [a, b] = [camera.project(...from, z), camera.project(...to, z)];
-      if (b[0] >= a[0]) continue;
+      if (b[0] >= a[0] || hidden.includes(at)) continue;
       const side = [a, b, camera.project(...to, z + height), camera.project(...from, z + height)];
       const slant = Math.atan2((a[1] - b[1]) / camera.flat, a[0] - b[0]);
       this.polygon(side, shade(colour, -0.22 + 0.12 * Math.sin(slant)), edge);
@@ -98,6 +112,32 @@ export class Brush {
     this.context.ellipse(...top, above, above * cap, 0, Math.PI, TURN);
     this.context.closePath();
     this.finish(fill, edge);
+  }
+
+  /** Where to write on a thing: its top, or the side that shows most.
+   * @param {Placed} placed
+   * @returns {{centre: Point, width: number, height: number, slope: number}} */
+  faceOf({ thing, x, y, z }) {
+    const { camera } = this;
+    const { cos, sin, flat, upright, scale } = camera;
+    const [width, depth, height] = thing.size;
+    if (thing.shape !== "box" || camera.isPlan || height * upright < depth * flat * 0.5) {
+      const part = { person: 0.3, sphere: 0.5 }[thing.shape] ?? 1;
+      const centre = camera.project(x, y, z + height * part);
+      const room = thing.shape === "box" ? flat : 0.8;
+      return { centre, width: width * scale * 0.9, height: depth * scale * room, slope: 0 };
+    }
+    // Near the top, since people and other things stand in front.
+    const level = z + Math.max(height / 2, height - 0.45);
+    const isFront = Math.abs(width * cos) > Math.abs(depth * sin);
+    return {
+      centre: isFront
+        ? camera.project(x, y + (Math.sign(cos) * depth) / 2, level)
+        : camera.project(x + (Math.sign(sin) * width) / 2, y, level),
+      width: Math.abs(isFront ? width * cos : depth * sin) * scale,
+      height: height * upright * scale,
+      slope: (isFront ? sin / cos : -cos / sin) * flat,
+    };
   }
 
   /** @param {Placed} placed @param {string} colour */
@@ -120,9 +160,10 @@ export class Brush {
         this.trunk(at(0), radius, at(1), radius, camera.flat, shade(colour, -0.2), edge);
       this.oval(at(1), radius, radius * camera.flat, colour, edge);
     } else if (thing.shape === "person" && camera.isPlan) {
-      this.oval(at(0), radius * 1.1, radius * 1.1, colour, edge);
+      this.oval(at(0), radius + 2, radius + 2, this.palette.card, "#0003");
+      this.oval(at(0), radius, radius, colour, edge);
     } else if (thing.shape === "person") {
-      const [[across, crown], head] = [at(1), radius * 0.68];
+      const [[across, crown], head] = [at(1), radius * 0.62];
       const shoulders = Math.min(crown + head * 1.6 + radius * 0.7, at(0)[1]);
       this.oval(at(0), radius * 1.15, radius * 1.15 * camera.flat, "#0002", "#0000");
       this.trunk(at(0), radius * 0.7, [across, shoulders], radius, 0.8, colour, edge);

@@ -3,9 +3,7 @@
 /** @import { Point, Span } from "./types.js" */
 import { clamp } from "./dom.js";
 
-const MARGIN = 26;
-/** Metres above the floor that must be in view. */
-const HEADROOM = 2;
+const MARGIN = 18;
 const MOST_PIXELS_PER_METRE = 110;
 
 export class Camera {
@@ -30,7 +28,7 @@ export class Camera {
   }
 
   reset() {
-    [this.yaw, this.pitch] = this.isPlan ? [0, Math.PI / 2] : [0.42, 0.68];
+    [this.yaw, this.pitch] = this.isPlan ? [0, Math.PI / 2] : [0.2, 0.78];
     [this.zoom, this.pan] = [1, [0, 0]];
   }
 
@@ -47,16 +45,17 @@ export class Camera {
     this.zoom = zoom;
   }
 
-  /** @param {Span} floor @param {number} width @param {number} height */
-  frame({ from, to }, width, height) {
+  /** @param {Span} floor @param {number} headroom Metres above it that must be in view.
+   * @param {number} width @param {number} height */
+  frame({ from, to }, headroom, width, height) {
     [this.cos, this.sin] = [Math.cos(this.yaw), Math.sin(this.yaw)];
     [this.flat, this.upright] = [Math.sin(this.pitch), this.isPlan ? 0 : Math.cos(this.pitch)];
     const [cos, sin, x, y] = [this.cos, this.sin, to[0] - from[0], to[1] - from[1]].map(Math.abs);
     const across = x * cos + y * sin;
-    const down = (x * sin + y * cos) * this.flat + HEADROOM * this.upright;
+    const down = (x * sin + y * cos) * this.flat + headroom * this.upright;
     const fit = Math.min((width - 2 * MARGIN) / across, (height - 2 * MARGIN) / down);
     [this.scale, this.origin] = [clamp(fit || 1, 1e-6, MOST_PIXELS_PER_METRE) * this.zoom, [0, 0]];
-    const middle = this.project(from[0] + x / 2, from[1] + y / 2, HEADROOM / 2);
+    const middle = this.project(from[0] + x / 2, from[1] + y / 2, headroom / 2);
     this.origin = [width / 2 + this.pan[0] - middle[0], height / 2 + this.pan[1] - middle[1]];
   }
 

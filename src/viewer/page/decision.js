@@ -1,10 +1,29 @@
 // One decision: who bid what, the welfare that follows, and how near it was.
 
 /** @import { Auction, Choice, Decision } from "./types.js" */
-import { counted, empty, figure, h, holds } from "./dom.js";
+import { code, counted, empty, figure, h, holds } from "./dom.js";
 
 const MOST_ALLOCATIONS = 30;
 const MOST_VOTERS = 40;
+/** With more voters, their names stand upright. */
+const MOST_LEVEL_NAMES = 6;
+const LONGEST_NAME = 24;
+
+/** Short names for long allocations: the words in which each differs from most, or from some.
+ * @param {string[]} allocations */
+function shortNames(allocations) {
+  if (allocations.every((text) => text.length <= LONGEST_NAME)) return allocations;
+  const words = allocations.map((text) => new Set(text.match(/"[^"]*"|[^\s,()[\]]+/g)));
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const own of words) own.forEach((word) => counts.set(word, (counts.get(word) ?? 0) + 1));
+  for (const most of [allocations.length / 2, allocations.length - 1]) {
+    const isRare = (/** @type {string} */ word) => (counts.get(word) ?? 0) <= most;
+    const names = words.map((own) => [...own].filter(isRare).join(" "));
+    if (new Set(names).size === names.length && !names.includes("")) return names;
+  }
+  return allocations;
+}
 
 /** A welfare is text, since it can be beyond the range of a number. @param {string} welfare */
 function brief(welfare) {
@@ -24,11 +43,7 @@ function chart({ allocations }, { welfare, winner }, rows) {
     const value = values[row];
     const style = `margin-left: ${share(Math.min(0, value) - least)}; width: ${share(Math.abs(value))}`;
     const bar = h(`div.${at === winner ? "best" : ""}`, {}, h("i", { style }));
-    return [
-      h("code", {}, allocations[at]),
-      bar,
-      h(at === winner ? "b" : "span", {}, brief(welfare[at])),
-    ];
+    return [code(allocations[at]), bar, h(at === winner ? "b" : "span", {}, brief(welfare[at]))];
   });
   return h("div.bars", { role: "group", "aria-label": "Welfare by allocation" }, bars);
 }
@@ -57,7 +72,7 @@ function table(decision, { utilities, welfare, winner }, rows) {
       "tr",
       {},
       h("th", row, "weight"),
-      voters.map(({ weight }) => h("td", {}, `× ${figure(weight)}`)),
+      voters.map(({ weight }) => h("td", {}, `×${figure(weight)}`)),
       h("td", {}),
     ),
   ];
@@ -74,14 +89,18 @@ function table(decision, { utilities, welfare, winner }, rows) {
   return h(
     "div.scroll",
     { tabindex: 0 },
-    h("table", {}, h("thead", {}, head), h("tbody", {}, body)),
+    h(
+      `table.${voters.length > MOST_LEVEL_NAMES ? "narrow" : ""}`,
+      {},
+      h("thead", {}, head),
+      h("tbody", {}, body),
+    ),
   );
 }
 
-/** @param {Decision} decision @param {Auction} auction @param {string} filter */
-function auctionSection(decision, auction, filter) {
+/** @param {Decision} decision @param {Auction} auction @param {number[]} fitting */
+function auctionSection(decision, auction, fitting) {
   const { allocations, voters } = decision;
-  const fitting = [...allocations.keys()].filter((at) => holds(allocations[at], filter));
   const rows = fitting.filter((at, row) => row < MOST_ALLOCATIONS || at === auction.winner);
   const hidden = [
     rows.length < allocations.length && counted(allocations.length - rows.length, "allocation"),
@@ -100,8 +119,12 @@ export function decisionPage(decision, filter) {
   const back = h("button.link", { "data-list": "decisions" }, "← All decisions");
   if (!decision) return h("article", {}, back, empty("The bids of this decision were not kept."));
   const { allocations, views, voters, winner, runner_up, margin, ties } = decision;
-  const named = (/** @type {Choice} */ { allocation }) => h("code", {}, allocations[allocation]);
+  const named = (/** @type {Choice} */ { allocation }) => code(allocations[allocation]);
   const view = views[winner.view];
+  const names = shortNames(allocations);
+  const fitting = [...allocations.keys()].filter((at) => holds(allocations[at], filter));
+  const inFull = (/** @type {number} */ at) =>
+    h("li", {}, h("small", {}, names[at]), code(allocations[at]));
   const alternatives = decision.alternatives.map(([name, choice]) =>
     h(
       "li",
@@ -133,8 +156,14 @@ export function decisionPage(decision, filter) {
         ? h("small", {}, `It ties with ${counted(ties.length, "other")}, and was listed first.`)
         : runner_up && h("small", {}, `It is ${brief(margin ?? "0")} ahead of `, named(runner_up)),
     ),
-    views.flatMap((auction) => auctionSection(decision, auction, filter)),
+    views.flatMap((auction) =>
+      auctionSection({ ...decision, allocations: names }, auction, fitting),
+    ),
     h("h3", {}, "Under other welfare functions"),
     h("ul.facts", {}, alternatives),
+    names !== allocations && [
+      h("h3", {}, "The allocations in full"),
+      h("ul.facts", {}, fitting.slice(0, MOST_ALLOCATIONS).map(inFull)),
+    ],
   );
 }

@@ -57,6 +57,14 @@ export const write = (id, text) => show(part(id), [document.createTextNode(text)
 /** @param {string} text */
 export const empty = (text) => h("p.empty", {}, text);
 
+/** A term, which may break after its commas. @param {string} text */
+export const code = (text, name = "code") =>
+  h(
+    name,
+    {},
+    text.split(/(?<=,)/).flatMap((piece, at) => [at > 0 && h("wbr", {}), piece]),
+  );
+
 /** @param {string} text @param {string} filter */
 export const holds = (text, filter) => text.toLowerCase().includes(filter.toLowerCase());
 
@@ -74,7 +82,8 @@ export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ?
 
 /** @param {number} microseconds */
 export function clock(microseconds) {
-  if (microseconds > 0 && microseconds < 1e5) return `${figure(microseconds / 1e3)} ms`;
+  if (microseconds === 0) return "0 s";
+  if (microseconds < 1e5) return `${figure(microseconds / 1e3)} ms`;
   const seconds = Math.floor(microseconds / 1e6);
   if (seconds < 60) return `${(microseconds / 1e6).toFixed(1)} s`;
   const two = (/** @type {number} */ value) => String(value % 60).padStart(2, "0");

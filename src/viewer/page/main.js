@@ -5,6 +5,7 @@ import { MOST_LISTED, agentList, agentPage, eventList } from "./agents.js";
 import { decisionPage } from "./decision.js";
 import { field, figure, part, show, write } from "./dom.js";
 import { History } from "./history.js";
+import { Legend } from "./legend.js";
 import { plots } from "./plots.js";
 import { Replay } from "./recording.js";
 import { Scene } from "./scene.js";
@@ -19,7 +20,7 @@ const VIEWS = ["plan", "solid", "messages", "plots"];
 
 const recording = document.getElementById("recording")?.textContent;
 const replay = recording ? new Replay(JSON.parse(recording)) : null;
-const [scene, history] = [new Scene(), new History()];
+const [scene, history, legend] = [new Scene(), new History(), new Legend()];
 const stage = new Stage(scene, (agent) => open("agents", agent));
 const transport = new Transport(order);
 
@@ -52,6 +53,7 @@ function order(...given) {
 /** @param {string} list @param {string | null} agent @param {number | null} decision */
 function open(list, agent = null, decision = null) {
   Object.assign(chosen, { list, agent, decision });
+  part("side").hidden = false;
   field("filter").value = "";
   part("panel").scrollTop = 0;
   // The button that was pressed is about to go.
@@ -71,6 +73,7 @@ function setTheme(isDark) {
   stage.isStale = true;
 }
 
+const switchPanel = () => (part("side").hidden = !part("side").hidden);
 const switchTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
 
 /** @param {string} group @param {string} key @param {string} value */
@@ -99,12 +102,14 @@ function showView(answer) {
       chosen.rows + 1,
       filter,
     );
-    show(box, [sequence(events.slice(0, chosen.rows), events.length > chosen.rows)]);
+    show(box, [
+      sequence(events.slice(0, chosen.rows), events.length > chosen.rows, chosen.rows / CHART_ROWS),
+    ]);
     if (follows) box.scrollTop = box.scrollHeight;
   } else {
     stage.camera = view === "plan" ? stage.plan : stage.solid;
     stage.isStale = true;
-    stage.showLegend();
+    show(part("legend"), legend.items(scene));
   }
 }
 
@@ -200,9 +205,17 @@ const KEYS = {
   " ": () => transport.toggle(),
   ",": () => order({ step: -1 }),
   ".": () => order({ step: 1 }),
-  "/": () => part("filter").focus(),
+  "/": () => {
+    part("side").hidden = false;
+    part("filter").focus();
+  },
+  "?": () => part("keys").togglePopover(),
+  p: switchPanel,
   t: switchTheme,
-  Escape: () => open(chosen.list),
+  Escape: () => {
+    if (part("keys").matches(":popover-open")) part("keys").hidePopover();
+    else open(chosen.list);
+  },
   ...Object.fromEntries(VIEWS.map((view, at) => [at + 1, () => look(view)])),
 };
 
@@ -210,12 +223,19 @@ addEventListener("keydown", (event) => {
   const { key, target, ctrlKey, metaKey, altKey } = event;
   const owners = key === " " ? "button, select, [type=search]" : "select, [type=search]";
   if (ctrlKey || metaKey || altKey || !(key in KEYS)) return;
-  if (target instanceof Element && target.matches(owners)) return;
+  if (target instanceof HTMLElement && target.matches(owners)) {
+    if (key === "Escape") target.blur();
+    return;
+  }
   event.preventDefault();
   KEYS[key]();
 });
-addEventListener("click", ({ target }) => {
-  const wish = (target instanceof Element && target.closest("button")?.dataset) || {};
+addEventListener("click", ({ target, detail }) => {
+  const button = target instanceof Element ? target.closest("button") : null;
+  const wish = button?.dataset ?? {};
+  // After a click with the pointer, the space bar should pause, and not click again.
+  if (detail > 0) button?.blur();
+  if (wish.section) part(wish.section).scrollIntoView();
   if (wish.view) look(wish.view);
   if (wish.list) open(wish.list);
   if (wish.agent) open("agents", wish.agent);
@@ -227,6 +247,7 @@ addEventListener("click", ({ target }) => {
 });
 for (const id of ["filter", "message-filter"]) part(id).addEventListener("input", refresh);
 part("theme").addEventListener("click", switchTheme);
+part("fold").addEventListener("click", switchPanel);
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 darkness.addEventListener("change", () => setTheme(darkness.matches));
 setTheme(darkness.matches);

@@ -26,7 +26,9 @@ export class Replay {
     this.stops = [first, ...scenes, ...agents, ...news.events, last]
       .map(({ round, time }) => ({ round, time: Math.min(time, last.time) }))
       .sort((a, b) => a.round - b.round || a.time - b.time);
-    this.now = last;
+    // A scene is for watching, and a chart for reading.
+    this.playing = scenes.length > 0 && !matchMedia("(prefers-reduced-motion)").matches;
+    this.now = scenes.length ? first : last;
   }
 
   /** @param {Order} order */

@@ -2,7 +2,8 @@
 
 /** @import { Colour, Link, Point, SceneUpdate, Space, Thing } from "./types.js" */
 
-/** @typedef {{id: string, thing: Thing, x: number, y: number, z: number}} Placed */
+/** @typedef {{id: string, thing: Thing, x: number, y: number, z: number, ahead: Point[],
+ *   carries: Placed[]}} Placed The centre of its base, and the points that it has yet to pass. */
 
 const ROLES = ["neutral", "solid", "accent", "good", "bad"];
 const GROUPS = 6;
@@ -14,26 +15,27 @@ export function colourName(colour) {
   return ROLES.includes(colour) ? colour : "neutral";
 }
 
-/** @param {Thing} thing @param {number} seconds @returns {Point} */
-function positionAt({ motion, position }, seconds) {
-  if (!motion?.path.length) return position;
+/** Where it is, and then where it has yet to go.
+ * @param {Thing} thing @param {number} seconds @returns {Point[]} */
+function wayAt({ motion, position }, seconds) {
+  if (!motion?.path.length) return [position];
   const { path, start, end } = motion;
-  if (seconds >= end) return path[path.length - 1];
+  if (seconds >= end) return path.slice(-1);
   const legs = path.slice(1).map(([x, y], at) => Math.hypot(x - path[at][0], y - path[at][1]));
   let left = (legs.reduce((a, b) => a + b, 0) * Math.max(0, seconds - start)) / (end - start || 1);
   for (const [at, leg] of legs.entries()) {
     if (left < leg) {
       const [[x, y], [toX, toY]] = [path[at], path[at + 1]];
-      return [x + ((toX - x) * left) / leg, y + ((toY - y) * left) / leg];
+      return [[x + ((toX - x) * left) / leg, y + ((toY - y) * left) / leg], ...path.slice(at + 1)];
     }
     left -= leg;
   }
-  return path[path.length - 1];
+  return path.slice(-1);
 }
 
 /** @param {Link} link */
-const linkKey = ({ from, to, kind, colour }) =>
-  JSON.stringify([from, to, kind, colourName(colour)]);
+const linkKey = ({ from, to, kind, colour, arrow }) =>
+  JSON.stringify([from, to, kind, colourName(colour), arrow]);
 
 export class Scene {
   version = 0;
@@ -61,8 +63,9 @@ export class Scene {
     }
   }
 
-  /** Every thing with the centre of its base. @param {number} seconds */
-  place(seconds) {
+  /** On the plan a tower is laid flat, so that all of it shows.
+   * @param {number} seconds @param {boolean} isPlan */
+  place(seconds, isPlan) {
     /** @type {Map<string, Placed>} */
     const placed = new Map();
     /** @type {Map<string, Placed[]>} What is carried by, or rests on, each thing. */
@@ -70,23 +73,27 @@ export class Scene {
     /** @type {Placed[]} */
     const settled = [];
     for (const [id, thing] of this.things) {
-      const [x, y] = positionAt(thing, seconds);
-      const it = { id, thing, x, y, z: thing.elevation };
+      const ahead = wayAt(thing, seconds);
+      const [x, y] = ahead.shift() ?? thing.position;
+      const it = { id, thing, x, y, z: thing.elevation, ahead, carries: [] };
       const base = thing.carried_by ?? thing.on_top_of;
       placed.set(id, it);
       if (!base || !this.things.has(base)) settled.push(it);
       else if (!loads.get(base)?.push(it)) loads.set(base, [it]);
     }
     // The list grows as it is walked, so towers of any height settle, and rings never do.
-    for (const { id, thing, x, y, z } of settled) {
-      let held = 0;
+    for (const { id, thing, x, y, z, carries } of settled) {
       for (const load of loads.get(id) ?? []) {
-        const [width, , height] = thing.size;
+        const [[width, depth, height], [across, deep]] = [thing.size, load.thing.size];
         if (load.thing.carried_by) {
-          const [angle, reach] = [0.6 - 1.1 * held++, width / 2 + load.thing.size[0] * 0.35];
+          const [angle, reach] = [0.4 + 2.3 * carries.length, width / 2 + across * 0.35];
           [load.x, load.y] = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
-          load.z = z + height * 0.5;
-        } else [load.x, load.y, load.z] = [x, y, z + height];
+          load.z = z + height * 0.4;
+          carries.push(load);
+        } else {
+          const shift = isPlan && thing.on_top_of ? (depth + deep) / 2 : 0;
+          [load.x, load.y, load.z] = [x, y - shift, z + height];
+        }
         settled.push(load);
       }
     }

@@ -3,48 +3,52 @@
 /** @import { Happening } from "./types.js" */
 import { clock, empty, h } from "./dom.js";
 
-const MOST_LANES = 40;
+/** Each press of "Show earlier rows" allows this many more lanes. */
+const LANES_PER_PAGE = 16;
+/** With more lanes, their names take two rows. */
+const MOST_WIDE_LANES = 7;
 
 /** @param {Happening} event @param {string[]} lanes */
-function mark({ id, kind, from, to, text }, lanes) {
+function marks({ id, kind, from, to, text }, lanes) {
   // Each lane is two columns of the grid, with its line between them.
   const line = (/** @type {string} */ name) => 3 + 2 * lanes.indexOf(name);
   const [start, last] = [line(from), 2 + 2 * lanes.length];
-  const between = (/** @type {number} */ a, /** @type {number} */ b) => ({
-    style: `grid-column: ${Math.min(a, b)} / ${Math.max(a, b)}`,
-    title: text,
-  });
-  if (kind === "message" && to !== from) {
-    const [performative, ...content] = text.split(" ");
-    const verb = h("b", {}, to ? performative : `${from} to all: ${performative}`);
-    const words = h("code", {}, verb, ` ${content.join(" ")}`);
-    if (!to) return h("div.arrow.all", between(2, last), words);
-    return h(`div.arrow.${line(to) < start ? "left" : ""}`, between(start, line(to)), words);
-  }
-  const goesLeft = start - 2 > last - start;
-  const [side, place] = [goesLeft ? "left" : "", between(start, goesLeft ? 2 : last)];
+  /** @param {number} a @param {number} b */
+  const between = (a, b) => ({ style: `grid-column: ${Math.min(a, b)} / ${Math.max(a, b)}` });
+  /** Words run from one end of their event towards the side that has more room.
+   * @param {string} name @param {number} end @param {(Node | string)[]} content */
+  const words = (name, end, content, attributes = {}) => {
+    const [left, right] = [Math.min(start, end), Math.max(start, end)];
+    const goesLeft = right - 2 > last - left + 1;
+    const place = goesLeft ? between(2, right) : between(left, last);
+    const all = { ...place, ...attributes, title: text };
+    return h(`${name}.${goesLeft ? "left" : ""}`, all, h("code", {}, content));
+  };
   if (kind === "decision") {
-    return h(
-      `button.note.${side}`,
-      { ...place, "data-decision": id },
-      h("code", {}, `◆ decides ${text}`),
-    );
+    return [words("button.note", start, [`◆ decides ${text}`], { "data-decision": id })];
   }
-  return h(
-    `div.note.${side}`,
-    place,
-    h("code", {}, kind === "print" ? text : `to itself: ${text}`),
-  );
+  if (kind === "print") return [words("div.note", start, [text])];
+  const [performative, ...content] = text.split(" ");
+  const whom = to === from ? " itself" : to ? "" : " all";
+  const said = [h("b", {}, performative + whom), ` ${content.join(" ")}`];
+  const ends = to ? [line(to)] : [3, last - 1];
+  const arrows = ends
+    .filter((end) => end !== start)
+    .map((end) =>
+      h(`div.arrow.${end < start ? "left" : ""}.${to ? "" : "all"}`, between(start, end)),
+    );
+  const loop = to === from && h("div.loop", between(start, start + 1));
+  return [...arrows, loop, words("div.said", to ? line(to) : start, said)];
 }
 
-/** @param {Happening[]} latest The latest first. @param {boolean} hasEarlier */
-export function sequence(latest, hasEarlier) {
+/** @param {Happening[]} latest The latest first. @param {boolean} hasEarlier @param {number} pages */
+export function sequence(latest, hasEarlier, pages) {
   /** @type {Set<string>} */
   const names = new Set();
   const events = [];
   for (const event of latest) {
     const parties = [event.from, event.to ?? event.from];
-    if (names.size >= MOST_LANES && !parties.every((name) => names.has(name))) break;
+    if (names.size >= pages * LANES_PER_PAGE && !parties.every((name) => names.has(name))) break;
     parties.forEach((name) => names.add(name));
     events.unshift(event);
   }
@@ -59,17 +63,14 @@ export function sequence(latest, hasEarlier) {
       { style: "grid-column: 1", title: `round ${event.round}` },
       clock(event.time),
     );
-    return h("div.beat", {}, time, mark(event, lanes));
+    return h("div.beat", {}, time, marks(event, lanes));
   });
-  const earlier =
-    events.length < latest.length
-      ? h("small.link", {}, "Earlier rows have too many agents: filter, or go back in time.")
-      : hasEarlier && h("button.link", { "data-earlier": "" }, "Show earlier rows");
+  const isCut = hasEarlier || events.length < latest.length;
   return h(
-    "div.chart",
+    `div.chart.${lanes.length > MOST_WIDE_LANES ? "narrow" : ""}`,
     { style: `--lanes: ${lanes.length}` },
     h("div.heads", {}, heads),
-    earlier,
+    isCut && h("button.link", { "data-earlier": "" }, "Show earlier rows"),
     rows,
   );
 }

@@ -1,13 +1,12 @@
-// The canvas: its cameras, the pointer and keys that move them, and the legend.
+// The canvas: its cameras, and the pointer and keys that move them.
 
 /** @import { Placed, Scene } from "./scene.js" */
 import { Camera } from "./camera.js";
-import { figure, h, part, show } from "./dom.js";
+import { part } from "./dom.js";
 import { Picture } from "./picture.js";
-import { COLOURS, colourName } from "./scene.js";
+import { COLOURS } from "./scene.js";
 
 const PAINTS = [...COLOURS, "floor", "floor-other", "line", "ink", "soft", "card"];
-const MOST_LEGEND_ENTRIES = 16;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [30, 0], ArrowRight: [-30, 0], ArrowUp: [0, 30], ArrowDown: [0, -30] };
 
@@ -19,6 +18,10 @@ export class Stage {
   isStale = true;
   /** @type {Placed[]} */
   seen = [];
+  /** @type {Map<string, number>} */
+  slots = new Map();
+  /** How far things have reached upwards, and up the plan. The view never narrows again. */
+  reach = { height: 2, top: Infinity };
 
   /** @param {Scene} scene @param {(agent: string) => void} choose */
   constructor(scene, choose) {
@@ -50,11 +53,13 @@ export class Stage {
       this.isStale = true;
     };
     canvas.addEventListener("wheel", zoom, { passive: false });
-    canvas.addEventListener("keydown", (event) => this.press(event));
+    addEventListener("keydown", (event) => this.press(event));
   }
 
   /** @param {KeyboardEvent} event */
-  press({ key, shiftKey }) {
+  press({ key, shiftKey, ctrlKey, metaKey, altKey, target }) {
+    const isOwned = target instanceof Element && target.matches("input, select, aside *");
+    if (isOwned || ctrlKey || metaKey || altKey || part("stage").hidden) return;
     if (key in ARROWS) this.camera.drag(...ARROWS[key], shiftKey);
     if (["+", "=", "-"].includes(key)) this.camera.magnify(key === "-" ? 0.8 : 1.25, [0, 0]);
     if (key === "0") this.camera.reset();
@@ -77,41 +82,24 @@ export class Stage {
 
   /** @param {number} seconds @param {string | null} chosen */
   draw(seconds, chosen) {
-    const { canvas, camera, scene } = this;
+    const { canvas, camera, scene, reach } = this;
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const { clientWidth, clientHeight } = canvas;
     [canvas.width, canvas.height] = [clientWidth, clientHeight].map((it) => it * devicePixelRatio);
     context.scale(devicePixelRatio, devicePixelRatio);
-    camera.frame(scene.extent(), clientWidth, clientHeight);
-    const [picture, style] = [new Picture(context, camera), getComputedStyle(canvas)];
-    for (const name of PAINTS) picture.palette[name] = style.getPropertyValue(`--${name}`).trim();
-    picture.em = parseFloat(style.fontSize);
-    this.seen = picture.draw(scene, seconds, chosen);
-    this.isStale = false;
-  }
-
-  /** Counts the figures by what they do, what they carry, and the links. */
-  showLegend() {
-    /** @type {Map<string, {sign: string, text: string, colour: string, count: number}>} */
-    const entries = new Map();
-    /** @param {string} sign @param {string} text @param {string} colour */
-    const count = (sign, text, colour) => {
-      const key = `${["person", "thing", "line"].indexOf(sign)} ${text} ${colour}`;
-      const entry = entries.get(key) ?? { sign, text, colour, count: 0 };
-      entries.set(key, entry);
-      entry.count++;
-    };
-    for (const { shape, kind, activity, colour, carried_by } of this.scene.things.values()) {
-      if (shape === "person") count("person", `${kind} ${activity ?? ""}`, colourName(colour));
-      else if (carried_by) count("thing", `${kind} carried`, colourName(colour));
+    const [placed, { from, to }] = [scene.place(seconds, camera.isPlan), scene.extent()];
+    for (const { thing, y, z } of placed.values()) {
+      if (!thing.on_top_of) continue;
+      reach.height = Math.max(reach.height, z + thing.size[2]);
+      reach.top = Math.min(reach.top, y - thing.size[1]);
     }
-    for (const { kind, colour } of this.scene.links.values())
-      count("line", kind, colourName(colour));
-    const sorted = [...entries].sort(([a], [b]) => (a < b ? -1 : 1)).slice(0, MOST_LEGEND_ENTRIES);
-    const items = sorted.map(([, { sign, text, colour, count }]) => {
-      const swatch = h(`i.${sign}`, { style: `--colour: var(--${colour})` });
-      return h("li", {}, swatch, text.replaceAll("_", " "), h("small", {}, figure(count)));
-    });
-    show(part("legend"), items);
+    const top = camera.isPlan ? Math.min(from[1], reach.top) : from[1];
+    camera.frame({ from: [from[0], top], to }, reach.height, clientWidth, clientHeight);
+    const style = getComputedStyle(canvas);
+    const paints = PAINTS.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]);
+    const em = parseFloat(style.fontSize);
+    const picture = new Picture(context, camera, Object.fromEntries(paints), em);
+    this.seen = picture.draw(scene, placed, seconds, chosen, this.slots);
+    this.isStale = false;
   }
 }

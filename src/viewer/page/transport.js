@@ -38,6 +38,7 @@ export class Transport {
       const [{ first, last }, value] = [this.answer, timeline.valueAsNumber];
       if (!this.isTimed) order({ round: first.round + value });
       else if (value === 0) order({ round: first.round });
+      else if (value === NOTCHES) order({ round: last.round });
       else order({ time: Math.round(first.time + ((last.time - first.time) * value) / NOTCHES) });
     });
   }

@@ -5,7 +5,7 @@
  * @typedef {string | {group: number}} Colour
  * @typedef {{from: Point, to: Point}} Span
  * @typedef {{rooms: (Span & {name: string})[], walls: Span[]}} Space
- * @typedef {{from: string, to: string, kind: string, colour: Colour}} Link
+ * @typedef {{from: string, to: string, kind: string, colour: Colour, arrow: boolean}} Link
  * @typedef {object} Thing
  * @property {string} kind
  * @property {string} shape

@@ -38,7 +38,6 @@ impl Bar {
     ) -> Result<(), Refusal> {
         let (me, helper) = self.pair(action, helper)?;
         self.waiter_mut(me).asked = Some((helper, self.second));
-        context.say(me, format!("{helper}, {}?", task.functor().map_or("help", Symbol::as_str)));
         self.tell(context, "favour", || format!("{me} passes {task} to {helper}."));
         context.succeed(action);
         Ok(())

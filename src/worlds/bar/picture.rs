@@ -1,4 +1,5 @@
-//! The bar as a scene. To the physics a place is a point; here people stand around it.
+//! The bar as a scene. To the physics a place is a point; here people stand around it, and the
+//! floor is stretched to make room for them.
 
 use std::time::Duration;
 
@@ -9,18 +10,33 @@ use crate::Symbol;
 use crate::environment::scene::{Colour, Object, Scene, Shape};
 use crate::environment::space::{Motion, Point, Space};
 
-const WAITER: Colour = Colour::Group(0);
-const CUSTOMER: Colour = Colour::Group(1);
+const AT_WORK: Colour = Colour::Group(0);
+const ALONE: Colour = Colour::Group(1);
+const IDLE: Colour = Colour::Group(2);
+const FAVOUR: Colour = Colour::Group(3);
+const PRODUCT: Colour = Colour::Group(5);
 
-/// Metres between people who stand side by side.
-const ELBOW: f64 = 0.6;
+/// How much longer a metre of the kitchen is drawn, along `x` and `y`.
+const STRETCH: Point = Point { x: 2.2, y: 1.3 };
+/// How much shorter a metre between the rows of tables is drawn.
+const SQUEEZE: f64 = 0.7;
+/// Metres between waiters, and between customers, who stand side by side.
+const STRIDE: f64 = 1.05;
+const ELBOW: f64 = 0.65;
 /// Customers who wait stand in rows beside the tables. Those who find no spot are outside.
-const LOBBY: (usize, usize) = (6, 20);
+const LOBBY: (usize, usize) = (9, 12);
+const COUNTER_DEPTH: f64 = 0.8;
+/// The width of a dispenser, of the cash desk and of the serving point.
+const STATION: f64 = 3.0;
 /// The seconds for which a passed task is shown.
-const GESTURE: u64 = 2;
+const GESTURE: u64 = 3;
 
 fn beside(point: Point, right: f64, down: f64) -> Point {
     Point::new(point.x + right, point.y + down)
+}
+
+fn stretched(point: Point) -> Point {
+    Point::new(point.x * STRETCH.x, point.y * STRETCH.y)
 }
 
 fn walk(from: Point, to: Point, start: u64, seconds: u64) -> Motion {
@@ -31,33 +47,67 @@ fn words(name: Symbol) -> String {
     name.as_str().replace('_', " ")
 }
 
-/// The corners of the floor, with room for those who stand around the outermost places.
+/// The corners of the least rectangle around the points.
+fn corners(points: impl Iterator<Item = Point>) -> (Point, Point) {
+    let widen = |(from, to): (Point, Point), (it, _): (Point, Point)| {
+        (Point::new(from.x.min(it.x), from.y.min(it.y)), Point::new(to.x.max(it.x), to.y.max(it.y)))
+    };
+    points.map(|point| (point, point)).reduce(widen).unwrap_or_default()
+}
+
+/// The kitchen lies above a long counter, and the lobby and the tables below it.
 #[derive(Clone, Copy)]
 struct Floor {
     from: Point,
     to: Point,
-    /// The `y` of the long counter between the kitchen and the customers.
+    /// The `y` of the counter.
     divide: f64,
+    /// The `x` at which the lobby ends and the tables begin.
+    aisle: f64,
+    /// The top left corner of the tables in the ontology, and how much their `x` is stretched.
+    tables: (Point, f64),
 }
 
 impl Floor {
+    fn new(kitchen: (Point, Point), tables: (Point, Point)) -> Floor {
+        let (from, divide) = (beside(kitchen.0, -2.2, -3.2), kitchen.1.y + 1.2);
+        let aisle = from.x + ELBOW * (LOBBY.0 + 1) as f64;
+        let (width, depth) = (tables.1.x - tables.0.x, tables.1.y - tables.0.y);
+        let right = (kitchen.1.x + 2.2).max(aisle + width + 5.0);
+        let bottom = divide + (depth * SQUEEZE + 3.9).max(ELBOW * (LOBBY.1 + 3) as f64);
+        let tables = (tables.0, (right - aisle - 5.0) / width.max(1.0));
+        Floor { from, to: Point::new(right, bottom), divide, aisle, tables }
+    }
+
+    fn table(self, place: Point) -> Point {
+        let (corner, stretch) = self.tables;
+        let first = Point::new(self.aisle + 2.5, self.divide + 2.6);
+        beside(first, (place.x - corner.x) * stretch, (place.y - corner.y) * SQUEEZE)
+    }
+
+    /// A place along the customers' side of the counter.
+    fn at_counter(self, x: f64) -> Point {
+        Point::new(x, self.divide + COUNTER_DEPTH / 2.0 + 0.45)
+    }
+
     fn lobby_spot(self, customer: usize) -> Point {
         let (column, row) = (customer % LOBBY.0, customer / LOBBY.0 % LOBBY.1);
-        let corner = Point::new(self.from.x - 0.5, self.divide + 0.8);
-        beside(corner, -ELBOW * column as f64, ELBOW * row as f64)
+        beside(self.at_counter(self.aisle - ELBOW), -ELBOW * column as f64, ELBOW * row as f64)
     }
 }
 
 impl Bar {
     pub(super) fn draw(&self) -> Scene {
-        let floor = self.floor();
-        let Floor { from, to, divide } = floor;
+        let stations = self.plan.machines.keys().chain([&self.plan.desk, &self.plan.counter]);
+        let floor = Floor::new(
+            corners(stations.map(|place| self.station(*place))),
+            corners(self.table_names().map(|table| self.plan.positions[&table])),
+        );
+        let Floor { from, to, divide, aisle, .. } = floor;
         let mut space = Space::default();
         space.add_room("kitchen", from, Point::new(to.x, divide));
-        space.add_room("tables", Point::new(from.x, divide), to);
-        let lobby_end = beside(floor.lobby_spot(LOBBY.0 * LOBBY.1 - 1), -0.5, 0.5);
-        let lobby_end = Point::new(lobby_end.x, lobby_end.y.max(to.y));
-        space.add_room("waiting", Point::new(from.x, divide), lobby_end);
+        space.add_room("tables", Point::new(aisle, divide), to);
+        space.add_room("lobby", Point::new(from.x, divide), Point::new(aisle, to.y));
         let mut scene = Scene::new(&space);
         self.draw_furniture(&mut scene, floor);
         for (name, waiter) in &self.waiters {
@@ -76,48 +126,55 @@ impl Bar {
         scene
     }
 
-    fn floor(&self) -> Floor {
-        let counter = self.plan.positions[&self.plan.counter];
-        let corner = |pick: fn(f64, f64) -> f64| {
-            let places = self.plan.positions.values();
-            places.fold(counter, |a, b| Point::new(pick(a.x, b.x), pick(a.y, b.y)))
-        };
-        let (from, to) = (beside(corner(f64::min), -1.2, -2.8), beside(corner(f64::max), 1.5, 1.5));
-        Floor { from, to, divide: counter.y + 0.7 }
+    /// Where a place in the kitchen is drawn.
+    fn station(&self, place: Symbol) -> Point {
+        stretched(self.plan.positions[&place])
+    }
+
+    fn table_names(&self) -> impl Iterator<Item = Symbol> {
+        let places = self.plan.seating.iter().map(|(place, _)| *place);
+        places.filter(|place| self.ontology.is_a(*place, "table"))
     }
 
     fn draw_furniture(&self, scene: &mut Scene, floor: Floor) {
-        let at = |place: &Symbol| self.plan.positions[place];
-        for (name, machine) in &self.plan.machines {
-            let running = !self.fixture(*name).slots.is_empty();
+        for (&name, machine) in &self.plan.machines {
+            let running = !self.fixture(name).slots.is_empty();
             let colour = if running { Colour::Accent } else { Colour::Neutral };
-            let object = Object::new("dispenser", Shape::Box).size(1.7, 0.9, 1.0).colour(colour);
-            scene.put(*name, object.at(beside(at(name), 0.0, -2.1)).label(words(machine.product)));
+            let body = Object::new("dispenser", Shape::Box).size(STATION, 0.8, 2.2).colour(colour);
+            let at = |down| beside(self.station(name), 0.0, down);
+            scene.put(name, body.at(at(-2.6)).label(words(machine.product)));
+            let tray = Object::new("tray", Shape::Box).size(STATION, 0.6, 0.8);
+            scene.put(format!("tray of {name}").as_str(), tray.at(at(-1.9)));
         }
-        let (middle, width) = (floor.from.x.midpoint(floor.to.x), floor.to.x - floor.from.x);
-        let top = Object::new("counter", Shape::Box).size(width, 0.5, 1.0).colour(Colour::Solid);
-        scene.put("counter top", top.at(Point::new(middle, floor.divide)));
-        for place in [self.plan.desk, self.plan.counter] {
-            let object = Object::new("counter", Shape::Box).size(1.7, 0.5, 0.1).elevation(1.0);
-            scene.put(place, object.at(beside(at(&place), 0.0, 0.7)).label(words(place)));
+        let length = |from: f64, to: f64| {
+            let piece = Object::new("counter", Shape::Box).size(to - from, COUNTER_DEPTH, 0.9);
+            piece.at(Point::new(from.midpoint(to), floor.divide))
+        };
+        let mut places = [self.plan.desk, self.plan.counter].map(|it| (self.station(it).x, it));
+        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut left = floor.from.x;
+        for (x, place) in places {
+            let start = left.max(x - STATION / 2.0);
+            let plain = length(left, start).colour(Colour::Solid);
+            scene.put(format!("counter before {place}").as_str(), plain);
+            left = start + STATION;
+            scene.put(place, length(start, left).label(words(place)));
         }
-        for (place, _) in &self.plan.seating {
-            if self.ontology.is_a(*place, "table") {
-                let table = Object::new("table", Shape::Cylinder).size(1.0, 1.0, 0.75);
-                scene.put(*place, table.at(at(place)));
-            }
+        scene.put("counter's end", length(left, floor.to.x.max(left)).colour(Colour::Solid));
+        for place in self.table_names() {
+            let table = Object::new("table", Shape::Cylinder).size(1.1, 1.1, 0.6);
+            scene.put(place, table.at(floor.table(self.plan.positions[&place])));
         }
     }
 
     /// Where a waiter stands at a place when it is in no line there. Each has its own spot.
     fn spot(&self, waiter: &Waiter, place: Symbol) -> Point {
-        let (column, row) = (waiter.index % 3, waiter.index / 3 % 4);
-        let right = (column as f64 - 1.0) * ELBOW;
+        let (column, row) = ((waiter.index % 4) as f64, (waiter.index / 4 % 3) as f64);
         let down = match self.plan.machines.contains_key(&place) {
-            true => 0.6 - 0.2 * row as f64,
-            false => 0.1 - 0.4 * row as f64,
+            true => 1.3 - 0.3 * row,
+            false => 0.25 - 0.6 * row,
         };
-        beside(self.plan.positions[&place], right, down)
+        beside(self.station(place), (column - 1.7 + 0.4 * (row % 2.0)) * STRIDE, down)
     }
 
     /// The operator stands at the machine, and the line in rows of three behind.
@@ -125,12 +182,12 @@ impl Bar {
         let place = waiter.place;
         let (right, down) = match self.fixture(place).line.index_of(&name) {
             None => return self.spot(waiter, place),
-            Some(0) => (0.0, -1.3),
+            Some(0) => (0.0, -1.05),
             Some(rank) => {
-                ([0.0, -ELBOW, ELBOW][(rank - 1) % 3], ((rank - 1) / 3) as f64 * 0.5 - 0.6)
+                ([0.0, -STRIDE, STRIDE][(rank - 1) % 3], ((rank - 1) / 3) as f64 * 0.9 + 0.1)
             }
         };
-        beside(self.plan.positions[&place], right, down)
+        beside(self.station(place), right, down)
     }
 
     fn draw_waiter(&self, scene: &mut Scene, name: Symbol, waiter: &Waiter) {
@@ -138,14 +195,14 @@ impl Bar {
             _ if waiter.chat.is_some() => ("chatting", Colour::Good),
             _ if waiter.operating => ("using", Colour::Accent),
             Some(Step::WaitTurn) => ("queuing", Colour::Bad),
-            Some(Step::Walk(_) | Step::Approach(..)) => ("walking", WAITER),
-            Some(Step::TakeOrder(_)) => ("taking an order", WAITER),
-            Some(Step::PickUp(_)) => ("picking up", WAITER),
-            Some(Step::HandOver(_)) => ("serving", WAITER),
-            Some(Step::Request) | None => ("idle", WAITER),
+            Some(Step::Walk(_) | Step::Approach(..)) => ("walking", AT_WORK),
+            Some(Step::TakeOrder(_)) => ("taking an order", AT_WORK),
+            Some(Step::PickUp(_)) => ("picking up", AT_WORK),
+            Some(Step::HandOver(_)) => ("serving", AT_WORK),
+            Some(Step::Request) | None => ("idle", IDLE),
         };
-        let body = Object::new("waiter", Shape::Person).colour(colour).activity(activity);
-        let body = body.label((waiter.index + 1).to_string());
+        let body = Object::new("waiter", Shape::Person).size(0.8, 0.8, 1.9).colour(colour);
+        let body = body.activity(activity).label((waiter.index + 1).to_string());
         let stance = self.stance(name, waiter);
         let body = match waiter.walk() {
             Some(leg) => {
@@ -158,13 +215,14 @@ impl Bar {
             scene.link(name, chat.partner, "chat", Colour::Good);
         }
         if let Some((helper, _)) = waiter.asked.filter(|(_, when)| self.second < when + GESTURE) {
-            scene.link(name, helper, "passes a task", Colour::Accent);
+            scene.arrow(name, helper, "passes a task", FAVOUR);
         }
     }
 
     fn draw_customer(&self, scene: &mut Scene, name: Symbol, customer: &Customer, floor: Floor) {
-        let body = Object::new("customer", Shape::Person).colour(CUSTOMER);
+        let body = Object::new("customer", Shape::Person);
         let Some((place, since)) = customer.seat else {
+            let body = body.size(0.5, 0.5, 1.4).activity("waiting");
             return scene.put(name, body.at(floor.lobby_spot(customer.index)));
         };
         let mut slots = self.fixture(place).slots.iter();
@@ -173,38 +231,36 @@ impl Bar {
         let part = (slot as f64 + 0.5) / seats as f64;
         let seat = if self.ontology.is_a(place, "table") {
             let (down, right) = libm::sincos(part * std::f64::consts::TAU);
-            beside(self.plan.positions[&place], 0.85 * right, 0.85 * down)
+            beside(floor.table(self.plan.positions[&place]), 1.1 * right, 0.85 * down)
         } else {
-            Point::new(floor.from.x + part * (floor.to.x - floor.from.x), floor.divide + ELBOW)
+            floor.at_counter(floor.aisle + part * (floor.to.x - floor.aisle))
         };
         let friends: Vec<Symbol> = self.friends_at(name, place).collect();
         for friend in friends.iter().filter(|friend| name < **friend) {
             scene.link(name, *friend, "friends", Colour::Good);
         }
-        let body = if friends.is_empty() { body } else { body.colour(Colour::Good) };
-        let counter = beside(self.plan.positions[&self.plan.counter], 0.0, 0.7 + ELBOW);
-        let seconds = counter.distance(seat).ceil() as u64;
-        scene.put(name, body.moving(walk(counter, seat, since, seconds)));
+        let body = match friends.is_empty() {
+            true => body.colour(ALONE).activity("seated"),
+            false => body.colour(Colour::Good).activity("with friends"),
+        };
+        let counter = floor.at_counter(self.station(self.plan.counter).x);
+        let seconds = (counter.distance(seat) / STRETCH.x).ceil() as u64;
+        scene.put(name, body.size(0.55, 0.55, 1.15).moving(walk(counter, seat, since, seconds)));
     }
 
     fn draw_product(&self, scene: &mut Scene, name: Symbol, customer: &Customer) {
         let product = self.plan.machines[&customer.dispenser].product;
-        let cup = Object::new(product.as_str(), Shape::Cylinder).size(0.22, 0.22, 0.22);
-        let on_machine = |down: f64| {
-            let right = (customer.index % 7) as f64 * 0.24 - 0.72;
-            beside(self.plan.positions[&customer.dispenser], right, down)
-        };
+        let cup = Object::new("order", Shape::Cylinder).size(0.38, 0.38, 0.4);
+        let right = (customer.index % 7) as f64 * 0.41 - 1.23;
+        let cup = cup.at(beside(self.station(customer.dispenser), right, -1.9)).elevation(0.8);
         let cup = match customer.stage {
-            Stage::Loaded { .. } => cup.at(on_machine(-2.4)).elevation(1.0).colour(Colour::Solid),
-            Stage::Ready => cup.at(on_machine(-1.8)).elevation(1.0).colour(Colour::Good),
-            Stage::Carried => {
-                let carrier = self.waiters.iter().find(|(_, waiter)| waiter.hands.contains(&name));
-                match carrier {
-                    Some((carrier, _)) => cup.carried_by(*carrier).colour(Colour::Good),
-                    None => cup.at(on_machine(-1.8)).elevation(1.0).colour(Colour::Good),
-                }
-            }
+            Stage::Loaded { .. } => cup.colour(Colour::Accent).activity("being made"),
+            Stage::Ready | Stage::Carried => cup.colour(PRODUCT).activity("ready"),
             _ => return,
+        };
+        let cup = match self.waiters.iter().find(|(_, waiter)| waiter.hands.contains(&name)) {
+            Some((carrier, _)) => cup.carried_by(*carrier).label(words(product)),
+            None => cup,
         };
         scene.put(format!("{product} for {name}").as_str(), cup);
     }

@@ -10,13 +10,13 @@ use crate::environment::scene::{Colour, Object, Scene, Shape};
 fn look(thing: Symbol) -> Object {
     let name = thing.as_str();
     let object = if name.starts_with("book") {
-        Object::new("book", Shape::Box).size(0.6, 0.45, 0.15).colour(Colour::Accent)
+        Object::new("book", Shape::Box).size(0.75, 0.45, 0.3).colour(Colour::Accent)
     } else if name.starts_with("plant") {
-        Object::new("plant", Shape::Cylinder).size(0.4, 0.4, 0.6).colour(Colour::Good)
+        Object::new("plant", Shape::Cylinder).size(0.45, 0.45, 0.6).colour(Colour::Good)
     } else if name.starts_with("box") {
-        Object::new("box", Shape::Box).size(0.55, 0.55, 0.4).colour(Colour::Group(5))
+        Object::new("box", Shape::Box).size(0.65, 0.5, 0.4).colour(Colour::Group(5))
     } else {
-        let hue = name.bytes().fold(0_u8, u8::wrapping_add) % 8;
+        let hue = name.bytes().fold(0_u8, u8::wrapping_add);
         Object::new("block", Shape::Box).size(0.5, 0.5, 0.5).colour(Colour::Group(hue))
     };
     object.label(name)
@@ -39,8 +39,7 @@ pub(super) fn draw(
     }
     for (&agent, body) in bodies {
         let figure = Object::new("agent", Shape::Person).label(agent.as_str());
-        let figure =
-            figure.colour(Colour::Group((body.number % 8) as u8)).moving(body.motion.clone());
+        let figure = figure.colour(Colour::Group(body.number as u8)).moving(body.motion.clone());
         scene.put(
             agent,
             body.job

@@ -1,0 +1,53 @@
+// What the scene's colours mean, with counts.
+
+/** @import { Scene } from "./scene.js" */
+import { figure, h } from "./dom.js";
+import { colourName } from "./scene.js";
+
+const MOST_ENTRIES = 24;
+const SIGNS = ["person", "thing", "line"];
+
+/** @typedef {{sign: string, kind: string, state: string, colour: string, count: number,
+ *   name?: string}} Entry */
+
+export class Legend {
+  /** @type {Map<string, Entry>} An entry stays when its count is 0, so that the rest keep still. */
+  entries = new Map();
+
+  /** @param {Omit<Entry, "count">} like */
+  count(like) {
+    const key = `${SIGNS.indexOf(like.sign)} ${like.kind} ${like.colour} ${like.state}`;
+    const entry = this.entries.get(key);
+    if (entry) {
+      entry.count++;
+      if (entry.name !== like.name) entry.name = undefined;
+    } else if (this.entries.size < MOST_ENTRIES) this.entries.set(key, { ...like, count: 1 });
+  }
+
+  /** @param {Scene} scene */
+  items(scene) {
+    this.entries.forEach((entry) => (entry.count = 0));
+    for (const [id, { shape, kind, activity, label, ...thing }] of scene.things) {
+      const [colour, isNamed] = [colourName(thing.colour), label === id];
+      // A figure that is labelled with its name has a tag that says what it does.
+      const state = (!isNamed && activity) || "";
+      if (shape === "person") {
+        this.count({ sign: "person", kind, state, colour, name: isNamed ? id : undefined });
+      } else if ((state || !label) && !["neutral", "solid"].includes(colour)) {
+        this.count({ sign: "thing", kind, state, colour });
+      }
+    }
+    for (const { kind, colour } of scene.links.values()) {
+      this.count({ sign: "line", kind, state: "", colour: colourName(colour) });
+    }
+    let heading = "";
+    const sorted = [...this.entries].sort(([a], [b]) => (a < b ? -1 : 1));
+    return sorted.map(([, { sign, kind, state, colour, count, name }]) => {
+      const words = (/** @type {string} */ text) => text.replaceAll("_", " ");
+      const title = state && kind !== heading && h("b", {}, words((heading = kind)));
+      const swatch = h(`i.${sign}`, { style: `--colour: var(--${colour})` });
+      const text = name ?? [words(state || kind), h("small", {}, figure(count))];
+      return h("li", {}, title, h(`span.${count ? "" : "absent"}`, {}, swatch, text));
+    });
+  }
+}
