@@ -121,11 +121,13 @@ export class Brush {
     const { camera } = this;
     const { cos, sin, flat, upright, scale } = camera;
     const [width, depth, height] = thing.size;
-    if (thing.shape !== "box" || camera.isPlan || height * upright < depth * flat * 0.5) {
+    const isTopHidden = thing.on_top_of || thing.carried_by || height > 1.5 * depth;
+    if (thing.shape !== "box" || camera.isPlan || !isTopHidden) {
       const part = { person: 0.3, sphere: 0.5 }[thing.shape] ?? 1;
       const centre = camera.project(x, y, z + height * part);
-      const room = thing.shape === "box" ? flat : 0.8;
-      return { centre, width: width * scale * 0.9, height: depth * scale * room, slope: 0 };
+      const isBox = thing.shape === "box";
+      const slope = isBox && Math.abs(sin) < 0.5 ? (sin / cos) * flat : 0;
+      return { centre, width: width * scale * 0.9, height: depth * scale * (isBox ? flat : 0.8), slope };
     }
     // Near the top, since people and other things stand in front.
     const level = z + Math.max(height / 2, height - 0.45);

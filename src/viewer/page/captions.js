@@ -83,9 +83,9 @@ export class Captions {
     if (text === label) this.inscribed.add(placed);
   }
 
-  /** @param {Link} link @param {Point} middle */
+  /** The first arrow of each kind gets a tag. @param {Link} link @param {Point} middle */
   nameLink(link, middle) {
-    this.links.push([link, middle]);
+    if (!this.links.some(([{ kind }]) => kind === link.kind)) this.links.push([link, middle]);
   }
 
   /** A free box beside another. @param {string} key @param {Box} anchor
@@ -171,15 +171,6 @@ export class Captions {
       });
     }
     if (brush.camera.scale < LEAST_SCALE) return;
-    for (const [link, [x, y]] of this.links) {
-      const fill = brush.colourOf(link);
-      this.tag(
-        `${link.from} ${link.to}`,
-        [link.kind],
-        { x, y, width: 2, height: 2 },
-        { fill, edge: fill },
-      );
-    }
     /** @type {[Placed, string][]} */
     const told = [];
     for (const it of things) {
@@ -191,6 +182,15 @@ export class Captions {
       if (!text || told.some(([other, said]) => said === text && isNear(other))) continue;
       told.push([it, text]);
       this.tag(it.id, lines, this.boxOf(it), { fill: card, edge: brush.colourOf(it.thing) });
+    }
+    for (const [link, [x, y]] of this.links) {
+      const fill = brush.colourOf(link);
+      this.tag(
+        `${link.from} ${link.to}`,
+        [link.kind],
+        { x, y, width: 2, height: 2 },
+        { fill, edge: fill },
+      );
     }
   }
 }

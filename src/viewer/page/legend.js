@@ -40,14 +40,17 @@ export class Legend {
     for (const { kind, colour } of scene.links.values()) {
       this.count({ sign: "line", kind, state: "", colour: colourName(colour) });
     }
-    let heading = "";
-    const sorted = [...this.entries].sort(([a], [b]) => (a < b ? -1 : 1));
-    return sorted.map(([, { sign, kind, state, colour, count, name }]) => {
-      const words = (/** @type {string} */ text) => text.replaceAll("_", " ");
-      const title = state && kind !== heading && h("b", {}, words((heading = kind)));
+    /** @type {Map<string, Node[]>} The states of one kind stay together. */
+    const groups = new Map();
+    const words = (/** @type {string} */ text) => text.replaceAll("_", " ");
+    for (const [key, entry] of [...this.entries].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      const { sign, kind, state, colour, count, name } = entry;
+      const group = groups.get(state ? kind : key) ?? (state ? [h("b", {}, words(kind))] : []);
       const swatch = h(`i.${sign}`, { style: `--colour: var(--${colour})` });
       const text = name ?? [words(state || kind), h("small", {}, figure(count))];
-      return h("li", {}, title, h(`span.${count ? "" : "absent"}`, {}, swatch, text));
-    });
+      group.push(h(`span.${count ? "" : "absent"}`, {}, swatch, text));
+      groups.set(state ? kind : key, group);
+    }
+    return [...groups.values()].map((group) => h("li", {}, group));
   }
 }

@@ -29,8 +29,7 @@ function marks({ id, kind, from, to, text }, lanes) {
   }
   if (kind === "print") return [words("div.note", start, [text])];
   const [performative, ...content] = text.split(" ");
-  const whom = to === from ? " itself" : to ? "" : " all";
-  const said = [h("b", {}, performative + whom), ` ${content.join(" ")}`];
+  const said = [h("b", {}, to ? performative : `${performative} to all`), ` ${content.join(" ")}`];
   const ends = to ? [line(to)] : [3, last - 1];
   const arrows = ends
     .filter((end) => end !== start)
