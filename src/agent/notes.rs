@@ -61,6 +61,8 @@ pub(crate) enum Note {
     /// An action for the environment.
     Acted(Term),
     Printed(String),
+    /// The world prints a line, under a name that need not be an agent's.
+    Narrated(String),
     /// The agent asks for a new one with this name.
     Creating(Symbol),
     /// The call for bids on the decision with this id has gone out.

@@ -41,7 +41,7 @@ impl Note {
                 message.sender
             ),
             Note::Acted(action) => format!("asks the world for {}", action.brief()),
-            Note::Printed(text) => format!("prints {text:?}"),
+            Note::Printed(text) | Note::Narrated(text) => format!("prints {text:?}"),
             Note::Decided(record) => format!("decides on {}", record.winner().brief()),
             Note::Due(_) => "reaches the time set by .at".to_owned(),
             Note::Creating(name) => format!("creates {name}"),

@@ -119,6 +119,7 @@ impl Note {
             Note::Typed(text) => What::Typed { text: text.clone() },
             Note::Forked { .. }
             | Note::Launched(_)
+            | Note::Narrated(_)
             | Note::Ended(_)
             | Note::CloseUp(_)
             | Note::Committing => return None,

@@ -2,6 +2,7 @@
 
 use super::{Alarm, Ending, Listener, Output, Simulation, State};
 use crate::actions;
+use crate::agent::notes::{Note, observe};
 use crate::agent::{AgentId, Ticket};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::SceneStream;
@@ -205,7 +206,10 @@ impl Simulation {
                     self.kill(id);
                 }
             }
-            Change::Print(name, text) => listener(Output::Line(name, text)),
+            Change::Print(name, text) => {
+                observe(name, || Note::Narrated(text.clone()));
+                listener(Output::Line(name, text));
+            }
             Change::Stop => state.end(Ending::Stopped(0)),
         }
     }

@@ -93,7 +93,9 @@ impl Chronicle {
                 Note::Sent(to, it) => {
                     (Kind::Message, *to, format!("{} {}", it.performative, it.content), None)
                 }
-                Note::Printed(text) => (Kind::Print, None, text.clone(), None),
+                Note::Printed(text) | Note::Narrated(text) => {
+                    (Kind::Print, None, text.clone(), None)
+                }
                 Note::Decided(it) => {
                     (Kind::Decision, None, abridged(it.winner()), Some(it.clone()))
                 }

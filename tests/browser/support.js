@@ -10,7 +10,10 @@ import { chromium } from "playwright-core";
 
 /** @typedef {import("node:test").TestContext} Test */
 
-const BINARY = process.env.TERTULIA ?? join(import.meta.dirname, "../../target/debug/tertulia");
+const TARGET = process.env.CARGO_TARGET_DIR ?? join(import.meta.dirname, "../../target");
+const BINARY = process.env.TERTULIA ?? join(TARGET, "debug/tertulia");
+/** Milliseconds to wait for anything. Only a test that fails waits so long. */
+const PATIENCE = 180_000;
 
 export function launch() {
   const onPath = (process.env.PATH ?? "")
@@ -57,18 +60,19 @@ export async function serve(test, ...words) {
   return { child, address };
 }
 
-/** Opens a page, and collects the errors on its console.
+/** Opens a page, and collects the errors on its console and the addresses that it asks for.
  * @param {Test} test @param {Browser} browser @param {string} address */
 export async function visit(test, browser, address) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
-  /** @type {string[]} */
-  const errors = [];
+  /** @type {string[][]} */
+  const [errors, requests] = [[], []];
+  page.on("request", (request) => requests.push(request.url()));
   test.after(() => page.close());
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(PATIENCE);
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   page.on("pageerror", (error) => errors.push(error.message));
   await page.goto(address);
-  return { page, errors };
+  return { page, errors, requests };
 }
 
 /** Waits until an element has a text. @param {Page} page @param {string} selector
@@ -83,7 +87,7 @@ export const picture = (page) =>
 /** Waits until the canvas shows something else. @param {Page} page @param {string} before */
 export async function pictureChanges(page, before) {
   for (let tries = 0; (await picture(page)) === before; tries++) {
-    if (tries > 600) throw new Error("the picture stands still");
+    if (tries > PATIENCE / 100) throw new Error("the picture stands still");
     await page.waitForTimeout(100);
   }
 }

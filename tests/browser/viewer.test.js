@@ -69,6 +69,8 @@ test("the bar moves, goes back, and opens its agents and decisions", async (t) =
   const { address } = await serve(t, "run", "--example", "bar", "--until", "5min");
   const { page, errors } = await visit(t, browser, address);
   await shows(page, "#legend", "waiter");
+  // The first change may be from a blank canvas.
+  await pictureChanges(page, await picture(page));
   await pictureChanges(page, await picture(page));
   await page.selectOption("#speed", "1000");
   await shows(page, "#status", "Stopped at the limit");
@@ -84,9 +86,15 @@ test("the bar moves, goes back, and opens its agents and decisions", async (t) =
 test("a report of the bar does the same from one file", async (t) => {
   const file = join(folderWith(t, {}), "bar.html");
   assert.equal(await finish(t, "run", "--example", "bar", "--until", "5min", "--report", file), 0);
-  const { page, errors } = await visit(t, browser, pathToFileURL(file).href);
+  const { page, errors, requests } = await visit(t, browser, pathToFileURL(file).href);
   await shows(page, "#legend", "waiter");
+  await page.locator("#timeline").press("End");
+  await shows(page, "#status", "Stopped");
   await exploreTheBar(page);
+  assert.deepEqual(
+    requests.filter((it) => !it.startsWith("data:")),
+    [pathToFileURL(file).href],
+  );
   assert.deepEqual(errors, []);
 });
 
@@ -99,6 +107,73 @@ test("an agent that prints markup is harmless, live and in a report", async (t) 
     const { page, errors } = await visit(t, browser, place);
     await assertMarkupIsText(page);
     assert.deepEqual(errors, []);
+  }
+});
+
+test("the keyboard alone plays, steps, scrubs and opens", async (t) => {
+  const { address } = await serve(t, "run", "--example", "lunch", "--speed", "1e6");
+  const { page, errors } = await visit(t, browser, address);
+  await shows(page, "#status", "Nothing left to do");
+  await page.locator("#timeline").press("Home");
+  await shows(page, "#round", /^round 0$/);
+  await page.keyboard.press(".");
+  await shows(page, "#round", /^round 1$/);
+  await page.keyboard.press(",");
+  await shows(page, "#round", /^round 0$/);
+  await page.keyboard.press(" ");
+  await shows(page, "#status", "Nothing left to do");
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("chen");
+  await page.locator("#panel [data-agent=ana]").waitFor({ state: "detached" });
+  for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  await shows(page, ".agent h2", "chen");
+  await page.keyboard.press("Escape");
+  await page.locator("#panel [data-agent=ana]").waitFor();
+
+  await page.locator("#sequence [data-decision]").first().press("Enter");
+  await shows(page, ".outcome", "pizzeria wins in the view taste");
+  await shows(page, ".decision tr.best", /pizzeria\s*0.8\s*0.9\s*0.9\s*0.2\s*2.8/);
+  await page.keyboard.press("t");
+  await page.locator("html[data-theme=dark]").waitFor();
+  assert.deepEqual(errors, []);
+});
+
+test("a click on a figure opens its agent, in both views", async (t) => {
+  const folder = folderWith(t, {
+    "lone.asl": "likes(tea).",
+    "tertulia.toml":
+      'version = 1\n[[agents]]\nsource = "lone.asl"\n[world]\nkind = "grid"\nsize = [1, 1]',
+  });
+  const { address } = await serve(t, "run", folder);
+  const { page, errors } = await visit(t, browser, address);
+  await shows(page, "#legend", "lone");
+  for (const view of ["plan", "solid"]) {
+    await page.click(`[data-view=${view}]`);
+    await page.locator(`[data-view=${view}][aria-pressed=true]`).waitFor();
+    await page.click("canvas");
+    await shows(page, ".agent", "likes(tea)");
+    await page.keyboard.press("Escape");
+    await page.locator(".agent").waitFor({ state: "detached" });
+  }
+  assert.deepEqual(errors, []);
+});
+
+test("every example with a world is drawn without an error", async (t) => {
+  for (const example of ["miners", "playground", "blocks", "flat"]) {
+    const { address } = await serve(t, "run", "--example", example, "--speed", "1e6");
+    const { page, errors } = await visit(t, browser, address);
+    await shows(page, "#status", /Finished|Nothing left to do/);
+    for (const act of [
+      () => page.fill("#timeline", "300"),
+      () => page.click("[data-view=solid]"),
+    ]) {
+      const before = await picture(page);
+      await act();
+      await pictureChanges(page, before);
+    }
+    assert.deepEqual(errors, []);
+    await page.close();
   }
 });
 

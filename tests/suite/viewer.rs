@@ -177,6 +177,16 @@ fn a_report_shows_what_the_run_read_and_not_what_is_there_afterwards() {
 }
 
 #[test]
+fn the_page_is_told_every_line_that_agents_or_the_world_print() {
+    let mut served = Served::finished(&[], &["run", "--example", "playground"]);
+    let events = served.ask(json!({}))["news"]["events"].take();
+    let text = |event: &Value, key: &str| event[key].as_str().unwrap().to_owned();
+    let lines = events.as_array().unwrap().iter().filter(|event| event["kind"] == "print");
+    let lines = lines.map(|event| format!("[{}] {}\n", text(event, "from"), text(event, "text")));
+    assert_eq!(lines.collect::<String>(), served.interrupt().0);
+}
+
+#[test]
 fn a_flood_of_messages_is_remembered_only_in_part() {
     let flood = "!go. +!go <- for (.range(I, 1, 10500)) { .send(nobody_minds, tell, n) }.";
     let files = [("a.asl", flood), ("nobody_minds.asl", "")];

@@ -130,7 +130,9 @@ impl Repl<'_> {
             for (by, note) in &seen.notes {
                 match note {
                     Note::Step { intention: own, .. } if *by == agent => intention = Some(*own),
-                    Note::Printed(_) | Note::Sent(..) | Note::Acted(_) => continue,
+                    Note::Printed(_) | Note::Narrated(_) | Note::Sent(..) | Note::Acted(_) => {
+                        continue;
+                    }
                     _ => {}
                 }
                 if seen.round == round {

@@ -127,7 +127,12 @@ export class Brush {
       const centre = camera.project(x, y, z + height * part);
       const isBox = thing.shape === "box";
       const slope = isBox && Math.abs(sin) < 0.5 ? (sin / cos) * flat : 0;
-      return { centre, width: width * scale * 0.9, height: depth * scale * (isBox ? flat : 0.8), slope };
+      return {
+        centre,
+        width: width * scale * 0.9,
+        height: depth * scale * (isBox ? flat : 0.8),
+        slope,
+      };
     }
     // Near the top, since people and other things stand in front.
     const level = z + Math.max(height / 2, height - 0.45);

@@ -3,7 +3,7 @@
 /** @import { Answer, Order, Question } from "./types.js" */
 import { MOST_LISTED, agentList, agentPage, eventList } from "./agents.js";
 import { decisionPage } from "./decision.js";
-import { field, figure, part, show, write } from "./dom.js";
+import { field, figure, h, part, show, write } from "./dom.js";
 import { History } from "./history.js";
 import { Legend } from "./legend.js";
 import { plots } from "./plots.js";
@@ -109,6 +109,9 @@ function showView(answer) {
   } else {
     stage.camera = view === "plan" ? stage.plan : stage.solid;
     stage.isStale = true;
+    const [line] = history.latest(["print"], answer.now.round, 1, "");
+    part("subtitle").hidden = !history.logs.print.length;
+    show(part("subtitle"), line ? [h("b", {}, line.from), h("span", {}, ` ${line.text}`)] : []);
     show(part("legend"), legend.items(scene));
   }
 }

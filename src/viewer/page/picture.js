@@ -13,6 +13,7 @@ const WALL = { thickness: 0.14, height: 0.6 };
 const LEAST_PIXELS = { few: 4, crowd: 20 };
 const CROWD = 2500;
 const MOST_CAPTIONED = 600;
+const MOST_TILES = 1000;
 /** A box that is more metres long is drawn in pieces. */
 const LONGEST_BOX = 3.2;
 /** In the order of drawing, what lies on the floor; and on the plan, links and then figures. */
@@ -77,13 +78,18 @@ export class Picture extends Brush {
   /** A line for each metre, if they are far enough apart. @param {Span} span */
   tiles({ from, to }) {
     const { camera, context } = this;
-    if (camera.scale < 12 || to[0] - from[0] + to[1] - from[1] > 2000) return;
+    if (camera.scale < 12) return;
+    const metres = (/** @type {number} */ axis) => {
+      const first = Math.floor(from[axis]) + 1;
+      const length = Math.min(MOST_TILES, Math.ceil(to[axis]) - first);
+      return Array.from({ length }, (_, at) => first + at);
+    };
     context.beginPath();
-    for (let x = Math.floor(from[0]) + 1; x < to[0]; x++) {
+    for (const x of metres(0)) {
       context.moveTo(...camera.project(x, from[1], 0));
       context.lineTo(...camera.project(x, to[1], 0));
     }
-    for (let y = Math.floor(from[1]) + 1; y < to[1]; y++) {
+    for (const y of metres(1)) {
       context.moveTo(...camera.project(from[0], y, 0));
       context.lineTo(...camera.project(to[0], y, 0));
     }

@@ -18,6 +18,8 @@ export class Stage {
   isStale = true;
   /** @type {Placed[]} */
   seen = [];
+  /** @type {[number, string | null]} The time and the chosen agent of the last frame. */
+  drawn = [0, null];
   /** @type {Map<string, number>} */
   slots = new Map();
   /** How far things have reached upwards, and up the plan. The view never narrows again. */
@@ -40,6 +42,7 @@ export class Stage {
       this.isStale = true;
     });
     canvas.addEventListener("click", (event) => {
+      if (this.isStale) this.draw(...this.drawn);
       const id = dragged < 5 && this.figureAt(event);
       if (id) choose(id);
     });
@@ -100,6 +103,6 @@ export class Stage {
     const em = parseFloat(style.fontSize);
     const picture = new Picture(context, camera, Object.fromEntries(paints), em);
     this.seen = picture.draw(scene, placed, seconds, chosen, this.slots);
-    this.isStale = false;
+    [this.isStale, this.drawn] = [false, [seconds, chosen]];
   }
 }
