@@ -1,8 +1,8 @@
 //! A finished run as one page. The run is replayed, so that samples can be spread over its length.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::chronicle::{Chronicle, Known};
@@ -54,12 +54,12 @@ impl Track {
 }
 
 /// The portraits that differ from those `shown`, with `null` for an agent that is gone.
-fn portraits(state: &State, shown: &mut BTreeMap<Symbol, Value>) -> Value {
+fn portraits(state: &State, shown: &mut IndexMap<Symbol, Value>) -> Value {
     let portrait = |agent| json!(Portrait::of(agent, state, ""));
-    let now: BTreeMap<_, _> =
+    let now: IndexMap<_, _> =
         state.agents().take(MOST_LISTED).map(|(_, agent)| (agent.name, portrait(agent))).collect();
-    let gone = shown.keys().filter(|name| !now.contains_key(name)).map(|name| json!([name, null]));
-    let changed = now.iter().filter(|(name, portrait)| shown.get(name) != Some(portrait));
+    let gone = shown.keys().filter(|name| !now.contains_key(*name)).map(|name| json!([name, null]));
+    let changed = now.iter().filter(|(name, portrait)| shown.get(*name) != Some(portrait));
     let changes: Vec<Value> = gone.chain(changed.map(|change| json!(change))).collect();
     *shown = now;
     json!({ "population": state.agents().count(), "changes": changes })
@@ -87,7 +87,7 @@ impl Report {
         let mut replay = Simulation::from_state(self.start);
         replay.state.society.replaying = true;
         let (mut scenes, mut agents) = (Track::new(20_000.0, 8.0), Track::new(200.0, 4.0));
-        let (mut stream, mut shown) = (SceneStream::default(), BTreeMap::new());
+        let (mut stream, mut shown) = (SceneStream::default(), IndexMap::new());
         let mut sample = |progress: f64, state: &State| {
             scenes.offer(progress, state, || stream.line(scene_of(state), state.now));
             agents.offer(progress, state, || Some(portraits(state, &mut shown)));

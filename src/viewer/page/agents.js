@@ -84,7 +84,10 @@ export function agentPage(name, agent, messages, filter) {
   if (!agent)
     return h("article.agent", {}, head, empty("Nothing is known of this agent at this moment."));
   const { summary, round } = agent;
-  const beliefs = agent.beliefs.filter((text) => holds(text, filter));
+  const isRule = (/** @type {string} */ text) => Number(text.startsWith("{"));
+  const beliefs = agent.beliefs
+    .filter((it) => holds(it, filter))
+    .sort((a, b) => isRule(a) - isRule(b));
   const intentions = agent.intentions.filter(({ status, frames }) =>
     holds(
       [status, ...frames.flatMap((it) => [it.goal, it.source_line, it.place])].join(" "),

@@ -24,6 +24,8 @@ const SIDES = [
   [1, -1],
   [-1, -1],
 ];
+/** How many distances are tried on each side. */
+const RINGS = 3;
 
 /** @param {Box} a @param {Box} b */
 const overlap = (a, b) =>
@@ -93,9 +95,10 @@ export class Captions {
   room(key, anchor, width, height, prefersUp) {
     const { clientWidth, clientHeight } = this.brush.context.canvas;
     const last = this.slots.get(key) ?? 0;
-    for (const slot of [0, last, ...Array(2 * SIDES.length).keys()]) {
+    for (const slot of [0, last, ...Array(RINGS * SIDES.length).keys()]) {
       const [right, down] = SIDES[slot % SIDES.length];
-      const gap = (slot < SIDES.length ? 3 : this.brush.em * 1.6) + (key[0] === "“" ? 6 : 0);
+      const gap =
+        3 + Math.floor(slot / SIDES.length) * this.brush.em * 1.5 + (key[0] === "“" ? 6 : 0);
       const x = anchor.x + right * ((anchor.width + width) / 2 + gap) * (down ? 0.8 : 1);
       const y = anchor.y + down * (prefersUp ? -1 : 1) * ((anchor.height + height) / 2 + gap);
       const box = { x, y, width, height };
@@ -159,7 +162,10 @@ export class Captions {
     const { ink, card } = brush.palette;
     if (chosen) {
       const lines = new Set([chosen.id, ...this.linesOf(chosen)]);
+      // Its tag may cover anything.
+      const taken = this.taken.splice(0);
       this.tag(chosen.id, [...lines], this.boxOf(chosen), { fill: ink, edge: ink });
+      this.taken.push(...taken);
     }
     for (const it of things) {
       const { speech } = it.thing;

@@ -16,6 +16,7 @@ import { Transport } from "./transport.js";
 /** Milliseconds between questions. */
 const PAUSES = { playing: 70, paused: 400, lost: 3000 };
 const CHART_ROWS = 120;
+const SUBTITLE_MICROSECONDS = 10e6;
 const VIEWS = ["plan", "solid", "messages", "plots"];
 
 const recording = document.getElementById("recording")?.textContent;
@@ -111,7 +112,8 @@ function showView(answer) {
     stage.isStale = true;
     const [line] = history.latest(["print"], answer.now.round, 1, "");
     part("subtitle").hidden = !history.logs.print.length;
-    show(part("subtitle"), line ? [h("b", {}, line.from), h("span", {}, ` ${line.text}`)] : []);
+    const isRecent = line && answer.now.time - line.time < SUBTITLE_MICROSECONDS;
+    show(part("subtitle"), isRecent ? [h("b", {}, line.from), h("span", {}, ` ${line.text}`)] : []);
     show(part("legend"), legend.items(scene));
   }
 }

@@ -103,7 +103,7 @@ export class Picture extends Brush {
     const [text, inset] = [name.replaceAll("_", " ").toUpperCase(), em / camera.scale];
     const [x, y] = isWalled
       ? camera.project((from[0] + to[0]) / 2, (from[1] + to[1]) / 2, 0)
-      : camera.project(from[0] + inset * 0.7, to[1] - inset * 0.9, 0);
+      : camera.project(from[0] + inset * 0.4, to[1] - inset * 0.6 - 0.45, 0);
     const { cos, sin, flat } = camera;
     context.save();
     context.transform(cos, sin * flat, -sin, cos * flat, x, y);
