@@ -98,7 +98,7 @@ export class Brush {
       if (b[0] >= a[0] || hidden.includes(at)) continue;
       const side = [a, b, camera.project(...to, z + height), camera.project(...from, z + height)];
       const slant = Math.atan2((a[1] - b[1]) / camera.flat, a[0] - b[0]);
-      this.polygon(side, shade(colour, -0.22 + 0.12 * Math.sin(slant)), edge);
+      this.polygon(side, shade(colour, -0.16 - 0.12 * Math.abs(Math.sin(slant))), edge);
     }
     this.flat(outline, z + height, colour, edge);
   }
