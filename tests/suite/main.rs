@@ -12,6 +12,7 @@ mod layers;
 mod library;
 mod limits;
 mod madem;
+mod manual;
 mod projects;
 mod queries;
 mod running;

@@ -1,7 +1,6 @@
 //! The contract net and voting libraries.
 
 use super::printed;
-use crate::support::run_with;
 
 const PAINTER: &str = r#"
     { include("contract_net.asl") }
@@ -116,28 +115,6 @@ fn an_election_needs_a_method_and_a_candidate() {
     );
     let expected = ["there is no voting method called lottery", "an election needs a candidate"];
     assert_eq!(printed(&[("chair", &source)]), expected);
-}
-
-/// Runs the blocks that start with `// NAME.asl`, and compares with the page's `text` block.
-#[test]
-fn the_manual_shows_what_its_programs_print() {
-    for page in [
-        include_str!("../../../docs/madem.md"),
-        include_str!("../../../docs/libraries/contract_net.md"),
-        include_str!("../../../docs/libraries/voting.md"),
-    ] {
-        let blocks = || page.split("```").skip(1).step_by(2);
-        let agents: Vec<_> =
-            blocks().filter_map(|b| b.strip_prefix("prolog\n// ")?.split_once(".asl\n")).collect();
-        let names: Vec<String> = agents.iter().map(|(name, _)| format!("{name}.asl")).collect();
-        let files: Vec<_> =
-            names.iter().zip(&agents).map(|(name, (_, text))| (&**name, *text)).collect();
-        let run = run_with(&files, &["run", &names[0], &names[1]]);
-        assert_eq!(
-            (Some(&*run.stdout), &*run.stderr),
-            (blocks().find_map(|b| b.strip_prefix("text\n")), "")
-        );
-    }
 }
 
 #[test]
