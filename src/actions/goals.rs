@@ -331,7 +331,7 @@ fn drop_all(call: &mut Call, events: bool, intentions: bool) -> Outcome {
     }
     doomed.into_iter().for_each(|name| drop_intention(call, name));
     if events {
-        call.agent.events.clear();
+        call.agent.events.retain(|_| false);
     }
     if intentions {
         call.agent.cancel_scheduled_events();

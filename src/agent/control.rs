@@ -111,7 +111,7 @@ impl Agent {
         let frame = frame.min(intention.frames.len() - usize::from(replaces));
         self.leave_forks(&mut intention, frame, turn);
         while intention.frames.len() > frame {
-            self.conclude(&mut intention);
+            self.conclude(&mut intention, turn);
         }
         intention.suspended = false;
         self.proceed(intention, turn);
@@ -147,14 +147,14 @@ impl Agent {
 
     /// Gives the queued external event at `index` an intention, so that an intervention can name it.
     pub(crate) fn promote_event(&mut self, index: usize, turn: &mut Turn) -> Option<IntentionRef> {
-        let Event::External { kind, literal, place } = self.events.get(index)?.clone() else {
+        let Event::External { kind, literal, place } = self.events.get_mut(index)?.clone() else {
             return None;
         };
         let mut intention = self.new_intention(turn);
         intention.machine.bindings.allocate(literal.slot_count());
         intention.state = State::Posted(Posted { kind, literal, floor: 0, replaces: false, place });
         let name = intention.name;
-        self.events[index] = Event::Internal(name.slot);
+        *self.events.get_mut(index)? = Event::Internal(name.slot);
         self.intentions[name.slot as usize] = Some(intention);
         Some(name)
     }

@@ -126,6 +126,6 @@ impl Agent {
     fn post_first(&mut self, name: Symbol) {
         let queued = self.events.len();
         self.post(TriggerKind::Added, Term::Atom(name).with_annotations(Annotations::SELF), None);
-        self.events.rotate_right(self.events.len() - queued);
+        self.events.rearrange(|events| events.rotate_right(events.len() - queued));
     }
 }

@@ -56,8 +56,11 @@ impl Execution<'_, '_> {
                 let is_plain_goal = self.step.kind == StepKind::Achieve
                     && matches!(literal.annotations(), Annotations::Source(_));
                 if is_plain_goal
-                    && let Some(goal) =
-                        self.machine.bindings.resolve_literal(literal, self.frame.base)?
+                    && let Some(goal) = self.machine.bindings.resolve_literal(
+                        literal,
+                        self.frame.base,
+                        &mut self.asker.turn.outbox.blanks,
+                    )?
                 {
                     return Ok(Outcome::Achieve(goal));
                 }
@@ -403,7 +406,7 @@ impl Agent {
                     return self.park(intention);
                 }
                 Some(frame) if frame.step == END => {
-                    self.conclude(&mut intention);
+                    self.conclude(&mut intention, turn);
                     intention.advance();
                 }
                 _ => return self.park_with_focus(intention, in_focus),
@@ -413,7 +416,7 @@ impl Agent {
 
     /// Ends the top frame in success, and keeps what it bound for its caller.
     #[inline(always)]
-    pub(super) fn conclude(&mut self, intention: &mut Intention) {
+    pub(super) fn conclude(&mut self, intention: &mut Intention, turn: &mut Turn) {
         self.note_states(
             intention,
             intention.frames.len().saturating_sub(1),
@@ -421,9 +424,10 @@ impl Agent {
             None,
         );
         self.stirred = true;
-        let Some((frame, callers)) = intention.frames.split_last() else { return };
+        let Some((frame, callers)) = intention.frames.split_last_mut() else { return };
         let (floor, trail, has_caller) =
             (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
+        turn.outbox.reuse(std::mem::take(&mut frame.goal));
         self.pop_frame(intention);
         if has_caller {
             intention.machine.bindings.release(floor, trail, None);

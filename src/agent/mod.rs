@@ -14,6 +14,7 @@ mod failure;
 mod fork;
 mod intention;
 mod library;
+mod line;
 mod load;
 mod mail;
 pub(crate) mod notes;
@@ -62,12 +63,12 @@ pub(crate) struct Agent {
     pub library: Arc<Library>,
     pub random: Random,
     pub mailbox: VecDeque<Message>,
-    pub events: VecDeque<Event>,
+    pub events: line::Line<Event>,
     /// A slot is empty while its intention runs, and after it has ended.
     intentions: Vec<Option<Box<Intention>>>,
     vacant: SmallVec<[u32; 4]>,
     /// The slots of the intentions that can take a step, in turn.
-    ready: VecDeque<u32>,
+    ready: line::Line<u32>,
     /// The slots of atomic intentions. While there is one, no other runs.
     focus: Vec<u32>,
     /// The last number given to an intention, a wait, a timer or a message.
@@ -109,10 +110,10 @@ impl Agent {
             library: Arc::default(),
             random: Random::new(seed, name.as_str()),
             mailbox: VecDeque::new(),
-            events: VecDeque::new(),
+            events: line::Line::EMPTY,
             intentions: Vec::new(),
             vacant: SmallVec::new(),
-            ready: VecDeque::new(),
+            ready: line::Line::EMPTY,
             focus: Vec::new(),
             serial: 0,
             stirred: false,

@@ -166,7 +166,7 @@ impl Agent {
         &self,
     ) -> impl Iterator<Item = (TriggerKind, &Term, Option<Place>)> {
         let goal_states = self.extras().into_iter().flat_map(|extras| &extras.goal_states);
-        goal_states.chain(&self.events).filter_map(|event| match event {
+        goal_states.chain(self.events.iter()).filter_map(|event| match event {
             Event::External { kind, literal, place } => Some((*kind, literal, *place)),
             Event::Internal(_) => None,
         })

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use crate::diagnostic::Place;
-use crate::logic::{Compiler, Functions, Query};
+use crate::logic::{Compiler, Functions, Query, Screen};
 use crate::term::{Annotations, Form, PlanParts, Predicate, StepKind, Term, TriggerKind, sym};
 
 /// The step after a body's last.
@@ -24,6 +24,7 @@ pub(crate) struct Plan {
     pub context: Query,
     /// Whether a glance at the trigger and the context may settle if it applies.
     pub(super) is_simple: bool,
+    pub(super) screen: Option<Screen>,
     pub steps: Box<[Step]>,
     pub scope: Option<Box<Scope>>,
     recipe: Recipe,
@@ -55,6 +56,8 @@ pub(crate) struct Step {
     pub place: Option<Place>,
 }
 
+// A plain tag is quicker to dispatch on than one folded into a field.
+#[repr(u8)]
 pub(crate) enum Op {
     Nothing,
     /// An internal action or a relation.
@@ -243,6 +246,7 @@ impl Plan {
         let is_simple = predicate.is_some() && context.is_simple();
         Some(Plan {
             is_simple,
+            screen: Screen::of(&trigger, &context).filter(|_| predicate.is_some()),
             source,
             kind,
             trigger,
@@ -275,6 +279,7 @@ impl Plan {
             slots,
             context: Query::default(),
             is_simple: false,
+            screen: None,
             steps,
             scope: None,
             recipe: Recipe { variables: cells, functions: functions.clone(), inline: Some(place) },

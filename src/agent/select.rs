@@ -87,7 +87,7 @@ impl Agent {
         // Whoever watches or filters the choice must see every plan that is tried.
         let unwatched =
             !is_observing() && turn.outbox.tally.is_none() && !self.beliefs.may_select_options();
-        let mut tried = 0;
+        let (arguments, mut tried) = (event.literal.args(), 0);
         'library: loop {
             let bindings = &mut intention.machine.bindings;
             for plan in
@@ -95,10 +95,15 @@ impl Agent {
             {
                 tried += 1;
                 let ruled_out = match plan.predicate {
-                    Some(_) => clashes(bindings, event.literal.args(), 0, plan.trigger.args()),
+                    Some(_) => clashes(bindings, arguments, 0, plan.trigger.args()),
                     None => is_mail,
                 };
                 if ruled_out {
+                    continue;
+                }
+                if unwatched
+                    && plan.screen.as_ref().is_some_and(|it| it.rules_out(bindings, arguments))
+                {
                     continue;
                 }
                 if unwatched && plan.is_simple {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::diagnostic::{Diagnostic, Place};
 use crate::madem::Record;
-use crate::term::{Symbol, Term};
+use crate::term::{Blank, Symbol, Term};
 
 /// What an agent does to the outside. Effects take place when the round is committed.
 pub(crate) enum Effect {
@@ -73,6 +73,20 @@ pub(crate) struct Outbox {
     /// Ended intentions, kept for their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     pub(super) spare: Vec<Box<Intention>>,
+    /// The nodes of achieved goals, to post other goals in.
+    pub(super) blanks: Vec<Blank>,
+}
+
+impl Outbox {
+    #[inline(always)]
+    pub(super) fn reuse(&mut self, goal: Term) {
+        const MOST_BLANKS: usize = 256;
+        if self.blanks.len() < MOST_BLANKS
+            && let Some(blank) = goal.into_blank()
+        {
+            self.blanks.push(blank);
+        }
+    }
 }
 
 pub(crate) struct Turn<'t> {

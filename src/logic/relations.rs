@@ -7,7 +7,7 @@ use super::{Bindings, Fault};
 use crate::term::{Annotations, Contents, Form, Head, PlanParts, Relation, Term, sym};
 
 #[inline(always)]
-fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
+pub(super) fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
     match relation {
         Relation::NotEqual => order != Some(Ordering::Equal),
         Relation::Less => order == Some(Ordering::Less),

@@ -3,7 +3,7 @@
 use super::Fault;
 use super::arithmetic::{calculate, operate};
 use super::bindings::{Bindings, Cell, follow};
-use crate::term::{Annotations, Args, Compound, Form, Rewriter, Term, Visit};
+use crate::term::{Annotations, Args, Blank, Compound, Form, Rewriter, Term, Visit};
 
 /// How deep the quick, recursive paths go before they hand over to an explicit stack.
 pub(super) const SHALLOW: u32 = 24;
@@ -64,7 +64,7 @@ impl<'a> Resolver<'a> {
                 Ok(Term::cons(head, self.term(cell.tail(), base, depth + 1)?))
             }
             Term::Compound(compound) if depth < SHALLOW && has_only_args_to_resolve(compound) => {
-                self.instance(compound, base, depth).map(Term::Compound)
+                self.instance(compound, Blank::default(), base, depth).map(Term::Compound)
             }
             Term::Compound(compound) if depth < SHALLOW && compound.form() == Form::Literal => {
                 let args = self.args(compound.args(), base, depth)?;
@@ -92,8 +92,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn instance(self, literal: &Compound, base: u32, depth: u32) -> Result<Compound, Fault> {
-        literal.instance(|blanks| self.fill(literal.args(), base, depth + 1, blanks))
+    fn instance(
+        self,
+        literal: &Compound,
+        node: Blank,
+        base: u32,
+        depth: u32,
+    ) -> Result<Compound, Fault> {
+        literal.instance(node, |blanks| self.fill(literal.args(), base, depth + 1, blanks))
     }
 
     fn args(self, patterns: &[Term], base: u32, depth: u32) -> Result<Args, Fault> {
@@ -181,13 +187,18 @@ impl Bindings {
         &self,
         pattern: &Term,
         base: u32,
+        spare: &mut Vec<Blank>,
     ) -> Result<Option<Compound>, Fault> {
         match pattern {
             Term::Compound(literal) if has_only_args_to_resolve(literal) => {
                 Ok(Some(match pattern.is_settled() {
                     true => literal.clone(),
-                    false => Resolver { cells: &self.cells, thorough: true }
-                        .instance(literal, base, 0)?,
+                    false => Resolver { cells: &self.cells, thorough: true }.instance(
+                        literal,
+                        spare.pop().unwrap_or_default(),
+                        base,
+                        0,
+                    )?,
                 }))
             }
             _ => Ok(None),

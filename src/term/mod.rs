@@ -19,7 +19,7 @@ pub(crate) use annotations::Annotations;
 pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub(crate) use literal::Predicate;
-pub(crate) use node::{Args, Compound, Cons, Contents, Head};
+pub(crate) use node::{Args, Blank, Compound, Cons, Contents, Head};
 pub(crate) use print::abridged;
 
 pub use symbol::Symbol;

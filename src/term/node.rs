@@ -77,6 +77,25 @@ struct CompoundNode {
     args: Args,
 }
 
+/// A node that owns nothing, ready to become a compound term.
+pub(crate) struct Blank(UniqueArc<CompoundNode>);
+
+impl Default for Blank {
+    #[inline(always)]
+    fn default() -> Blank {
+        Blank(UniqueArc::new(CompoundNode {
+            functor: sym::DEFAULT,
+            namespace: sym::DEFAULT,
+            place: None,
+            negated: false,
+            form: Form::Literal,
+            summary: Summary::default(),
+            annotations: Annotations::None,
+            args: Args::new(),
+        }))
+    }
+}
+
 /// The first item of a list, and the rest.
 #[derive(Clone)]
 pub struct Cons(Arc<ConsNode>);
@@ -118,6 +137,18 @@ impl Term {
     #[inline(always)]
     pub(crate) fn fill(&mut self, value: Term) {
         std::mem::forget(std::mem::replace(self, value));
+    }
+
+    /// The term's node for another use, if nothing else refers to it and it owns nothing.
+    #[inline(always)]
+    pub(crate) fn into_blank(self) -> Option<Blank> {
+        let Term::Compound(Compound(node)) = self else { return None };
+        let is_plain =
+            |arg: &Term| matches!(arg, Term::Number(_) | Term::Atom(_) | Term::Variable(..));
+        let owns_nothing = !node.args.spilled()
+            && node.args.iter().all(is_plain)
+            && !matches!(node.annotations, Annotations::List(_));
+        Arc::try_unique(node).ok().filter(|_| owns_nothing).map(Blank)
     }
 
     /// Gives a literal its only annotation, in place if nothing else refers to it.
@@ -170,7 +201,9 @@ impl CompoundNode {
     #[inline(always)]
     fn summarise(&mut self) {
         let mut summary = Summary::default();
-        self.args.iter().for_each(|arg| summary.include(arg));
+        for arg in self.args.as_slice() {
+            summary.include(arg);
+        }
         if let Annotations::List(list) = &self.annotations {
             summary.include(list);
         }
@@ -201,22 +234,18 @@ impl Compound {
     #[inline(always)]
     pub(crate) fn instance<E>(
         &self,
+        Blank(mut node): Blank,
         fill: impl FnOnce(&mut [Term]) -> Result<(), E>,
     ) -> Result<Compound, E> {
-        let CompoundNode { functor, namespace, place, negated, form, summary, .. } = *self.0;
-        let (annotations, args) = (Annotations::None, Term::blanks(self.args().len()));
-        let mut node = UniqueArc::new(CompoundNode {
-            functor,
-            namespace,
-            place,
-            negated,
-            form,
-            summary,
-            annotations,
-            args,
-        });
+        let (new, old) = (&mut *node, &*self.0);
+        (new.functor, new.namespace, new.place) = (old.functor, old.namespace, old.place);
+        (new.negated, new.form) = (old.negated, old.form);
+        std::mem::forget(std::mem::replace(&mut new.args, Term::blanks(old.args.len())));
         match self.annotations() {
-            Annotations::Source(origin) => node.annotations = Annotations::Source(*origin),
+            Annotations::Source(origin) => std::mem::forget(std::mem::replace(
+                &mut node.annotations,
+                Annotations::Source(*origin),
+            )),
             other => node.annotations.clone_from(other),
         }
         fill(&mut node.args)?;

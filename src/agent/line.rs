@@ -1,0 +1,81 @@
+//! A queue whose first item is held in place.
+//!
+//! An agent seldom has more than one event or ready intention, and then this touches no buffer.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+#[derive(Clone, Deserialize)]
+#[serde(from = "VecDeque<T>")]
+pub(crate) struct Line<T> {
+    first: Option<T>,
+    /// Empty if there is no first.
+    rest: VecDeque<T>,
+}
+
+impl<T> Line<T> {
+    pub(super) const EMPTY: Line<T> = Line { first: None, rest: VecDeque::new() };
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.first.is_none()
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        usize::from(self.first.is_some()) + self.rest.len()
+    }
+
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.first.iter().chain(&self.rest)
+    }
+
+    pub(super) fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.first.iter_mut().chain(&mut self.rest).nth(index)
+    }
+
+    #[inline(always)]
+    pub(super) fn push_back(&mut self, item: T) {
+        match &mut self.first {
+            // Forgetting the `None` spares the code that would free an item.
+            vacant @ None => std::mem::forget(vacant.replace(item)),
+            Some(_) => self.rest.push_back(item),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn pop_front(&mut self) -> Option<T> {
+        match self.rest.is_empty() {
+            true => self.first.take(),
+            false => std::mem::replace(&mut self.first, self.rest.pop_front()),
+        }
+    }
+
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        self.first.take_if(|item| !keep(item));
+        self.rest.retain(keep);
+        if self.first.is_none() {
+            self.first = self.rest.pop_front();
+        }
+    }
+
+    /// Makes any other change.
+    pub(crate) fn rearrange(&mut self, change: impl FnOnce(&mut VecDeque<T>)) {
+        self.first.take().into_iter().for_each(|item| self.rest.push_front(item));
+        change(&mut self.rest);
+        self.first = self.rest.pop_front();
+    }
+}
+
+impl<T> From<VecDeque<T>> for Line<T> {
+    fn from(mut rest: VecDeque<T>) -> Line<T> {
+        Line { first: rest.pop_front(), rest }
+    }
+}
+
+impl<T: Serialize> Serialize for Line<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
