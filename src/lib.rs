@@ -1,5 +1,11 @@
 //! Tertulia: an AgentSpeak interpreter with social decision making built in.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, unused_imports, reason = "the lower layers also serve the commands")
+)]
+#![warn(missing_docs)]
+
 // One module a layer. A layer uses only those above it.
 mod sharing;
 
@@ -33,6 +39,7 @@ mod project;
 
 mod runtime;
 
+#[cfg(feature = "cli")]
 mod debugger;
 
 #[cfg(feature = "cli")]
