@@ -1,6 +1,7 @@
 //! Asking and changing the belief base, and its namespaces.
 
 use super::arguments::Outcome;
+use super::terms::without_sources;
 use crate::agent::{Action, Call};
 use crate::logic::{Answer, End, Fault};
 use crate::term::{Annotations, Form, Head, Predicate, Symbol, Term, TriggerKind, sym};
@@ -46,7 +47,7 @@ pub(super) const ACTIONS: &[Action] = &[
         ".relevant_rules",
         &["(Literal, Rules)"],
         2..=2,
-        "The rules whose heads match.",
+        "The rules whose heads match, without their sources.",
         relevant_rules,
     ),
     Action::new(
@@ -154,8 +155,9 @@ fn relevant_rules(call: &mut Call) -> Outcome {
         let Some(predicate) = pattern.predicate() else { continue };
         let rules = call.agent.beliefs.of(&predicate).filter_map(|belief| belief.rule());
         for rule in rules.map(|rule| call.bindings.import(&rule.source)).collect::<Vec<_>>() {
-            if call.could_unify(&pattern, &rule.args()[0])? {
-                relevant.push(rule);
+            let Some((head, body)) = rule.as_rule() else { continue };
+            if call.could_unify(&pattern, head)? {
+                relevant.push(Term::rule(without_sources(head), body.clone(), rule.place()));
             }
         }
     }

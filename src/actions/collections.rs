@@ -61,7 +61,7 @@ pub(super) const ACTIONS: &[Action] = &[
         ".map.put",
         &["(Map, Key, Value)"],
         3..=3,
-        "Gives a key a value, in place of any other.",
+        "Gives a key a value, in place of any other. A free `Map` becomes a new map.",
         add,
     ),
     Action::new(
@@ -208,8 +208,9 @@ fn add_all(call: &mut Call) -> Outcome {
 }
 
 fn insert(call: &mut Call, items: &[Term]) -> Outcome {
-    let (handle, sorted) = if call.args[0].is_variable() && call.name.as_str().starts_with(".set") {
-        create(call, sym::SET)?;
+    let name = call.name.as_str();
+    let (handle, sorted) = if call.args[0].is_variable() && !name.starts_with(".queue") {
+        create(call, if name.starts_with(".set") { sym::SET } else { sym::MAP })?;
         (call.bindings.view(&call.args[0], 0), true)
     } else {
         (call.args[0].clone(), own(call)?.is_sorted())

@@ -5,14 +5,15 @@ use super::intentions::{Pursuit, pursuits};
 use crate::agent::{Action, Call, Effect, Event, IntentionRef, Intervention, State};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Fault};
-use crate::term::{StepKind, Term, TriggerKind};
+use crate::term::{StepKind, Symbol, Term, TriggerKind, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
         ".intend",
         &["(Goal)", "(Goal, Intention)"],
         1..=2,
-        "Each goal that has a plan under way, at any level of any intention that is not suspended.",
+        "Each goal that has a plan or a failure plan under way, at any level of any intention that \
+         is not suspended.",
         intend,
     )
     .backtracking(),
@@ -85,7 +86,8 @@ pub(super) const ACTIONS: &[Action] = &[
         ".done",
         &[""],
         0..=0,
-        "Ends the goal of this plan as achieved, even from inside a loop.",
+        "Ends the goal of this plan as achieved, even from inside a loop. In a sub-plan for a \
+         belief, it ends the enclosing goal.",
         done,
     ),
     Action::new(
@@ -144,7 +146,26 @@ struct Goal {
     suspended: bool,
 }
 
-/// The goals that may match the first argument, by intention and innermost first.
+/// Whether the literal of a `-!goal` event tells that the goal was ended from outside, or never
+/// had a plan.
+fn is_over(failed: &Term) -> bool {
+    let detail = |name: Symbol| Some(failed.annotation(name, 1)?.args()[0].clone());
+    match detail(sym::ERROR).as_ref().map(Term::text).as_deref() {
+        Some("fail_goal" | "deadline_reached") => true,
+        Some("no_relevant" | "no_applicable") => detail(sym::CODE)
+            .is_some_and(|code| code.without_annotations() == failed.without_annotations()),
+        _ => false,
+    }
+}
+
+fn without_failure(failed: &Term) -> Term {
+    let details = [sym::ERROR, sym::ERROR_MSG, sym::CODE, sym::CODE_SRC, sym::CODE_LINE];
+    let is_detail = |item: &Term| item.functor().is_some_and(|name| details.contains(&name));
+    failed.with_annotations(failed.annotations().keeping(|item| !is_detail(item)))
+}
+
+/// The goals that may match the first argument, by intention and innermost first. A goal whose plan
+/// failed lasts until that has been handled.
 fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
     let pattern = &call.args[0];
     if pattern.head().is_none() && !pattern.is_variable() {
@@ -152,11 +173,13 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
     }
     let wanted = pattern.predicate();
     let plausible = |kind, literal: &Term| {
-        kind == TriggerKind::Goal && (wanted.is_none() || literal.predicate() == wanted)
+        matches!(kind, TriggerKind::Goal | TriggerKind::GoalFailed)
+            && (wanted.is_none() || literal.predicate() == wanted)
     };
     let mut goals = Vec::new();
     for (index, event) in call.agent.events.iter().enumerate() {
         if let Event::External { kind, literal, .. } = event
+            && *kind == TriggerKind::Goal
             && plausible(*kind, literal)
         {
             let holder = Holder::Queue(index);
@@ -170,15 +193,25 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
         }
     }
     for pursuit in pursuits(call) {
+        let failing = call.running.choosing.filter(|event| {
+            event.kind == TriggerKind::GoalFailed && pursuit.name == call.running.intention
+        });
         let posted = pursuit
             .posted()
+            .or(failing)
             .map(|event| (pursuit.frames.len(), event.kind, &event.literal, Stage::Posted));
         let adopted = pursuit
             .plans()
             .map(|(index, frame)| (index, frame.plan.kind, &frame.goal, Stage::Adopted));
         for (frame, kind, literal, stage) in posted.into_iter().chain(adopted) {
             if plausible(kind, literal) {
-                let literal = pursuit.bindings.view(literal, 0).renumbered();
+                let literal = pursuit.bindings.view(literal, 0);
+                let (literal, stage) = match kind {
+                    TriggerKind::Goal => (literal, stage),
+                    _ if is_over(&literal) => continue,
+                    _ => (without_failure(&literal), Stage::Adopted),
+                };
+                let literal = literal.renumbered();
                 let holder = Holder::Intention(pursuit.name);
                 goals.push(Goal {
                     literal,
@@ -343,7 +376,7 @@ fn done(call: &mut Call) -> Outcome {
     let Some(frame) = call.running.frames.iter().rposition(|frame| !frame.is_inline()) else {
         return Ok(Answer::No);
     };
-    call.turn.intervene(Intervention::Succeed(call.running.intention, frame));
+    call.turn.intervene(Intervention::Done(call.running.intention, frame));
     Ok(Answer::Yes)
 }
 

@@ -3,6 +3,7 @@
 use super::arguments::Outcome;
 use super::plans::with_place;
 use crate::agent::{Action, Call, Frame, Intention, IntentionRef, Posted, State, Wait};
+use crate::files::Files;
 use crate::logic::{Answer, Bindings};
 use crate::term::Term;
 
@@ -106,7 +107,7 @@ impl<'a> Pursuit<'a> {
     }
 
     /// A stored term.
-    fn stack(&self) -> Term {
+    fn stack(&self, files: &Files) -> Term {
         let describe = |(_, frame): (usize, &Frame)| {
             let label = frame.plan.label().cloned().unwrap_or(Term::atom("no_label"));
             let label = if frame.current_step().is_some() {
@@ -129,7 +130,7 @@ impl<'a> Pursuit<'a> {
                 .map(|(name, value)| Term::compound("map", [Term::string(name.as_str()), value]));
             Term::compound(
                 "im",
-                [with_place(&label, &frame.plan.source), trigger, body, Term::list(values)],
+                [with_place(&label, &frame.plan.source, files), trigger, body, Term::list(values)],
             )
         };
         Term::list(self.plans().map(describe)).renumbered()
@@ -146,7 +147,7 @@ fn intention(call: &mut Call) -> Outcome {
     let row = |pursuit: Pursuit| {
         [pursuit.id(), pursuit.state()]
             .into_iter()
-            .chain(with_stack.then(|| pursuit.stack()))
+            .chain(with_stack.then(|| pursuit.stack(&call.turn.society.files)))
             .collect()
     };
     let rows: Vec<_> = considered
@@ -161,5 +162,11 @@ fn current_intention(call: &mut Call) -> Outcome {
     if running.frames.is_empty() {
         return Ok(Answer::No);
     }
-    call.each_row(0, [vec![Term::compound("intention", [running.id(), running.stack()])]])
+    call.each_row(
+        0,
+        [vec![Term::compound(
+            "intention",
+            [running.id(), running.stack(&call.turn.society.files)],
+        )]],
+    )
 }

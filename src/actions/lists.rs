@@ -233,6 +233,9 @@ fn delete(call: &mut Call) -> Outcome {
 fn without_positions(whole: &Term, start: usize, end: usize) -> Term {
     let end = end.max(start);
     if let Some(text) = whole.as_str() {
+        if end > text.chars().count() {
+            return whole.clone();
+        }
         return Term::string(
             text.chars().take(start).chain(text.chars().skip(end)).collect::<String>(),
         );

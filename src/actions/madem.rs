@@ -21,7 +21,8 @@ pub(super) const ACTIONS: &[Action] = &[
         ".madem_launch",
         &["(Allocations, Targets, Views, Id)"],
         4..=4,
-        "Starts a decision and goes on. The event `+madem_result(Id, Winner, Report)` follows.",
+        "Starts a decision and goes on. The event `+madem_result(Id, Winner, Report)` follows. \
+         A free `Id` is given a number.",
         launch,
     )
     .body_only(),
@@ -201,13 +202,14 @@ fn decide(call: &mut Call) -> Result<Answer, Fault> {
 }
 
 fn launch(call: &mut Call) -> Result<Answer, Fault> {
-    if !call.args[3].is_variable() {
-        return Err(not_a(call, (3, "Id"), "a free variable"));
+    let given = &call.args[3];
+    if !given.is_variable() && !given.is_ground() {
+        return Err(not_a(call, (3, "Id"), "a free variable or a ground term"));
     }
     let decision = prepare(call)?;
-    let id = f64::from(decision.call.id);
-    let place = call.place();
-    call.agent.launch(decision, Audience::Event(place), call.turn);
+    let id = if given.is_variable() { f64::from(decision.call.id).into() } else { given.clone() };
+    let audience = Audience::Event { id: id.clone(), place: call.place() };
+    call.agent.launch(decision, audience, call.turn);
     call.give(3, id)
 }
 

@@ -77,7 +77,16 @@ fn match_beginning(
     Ok(None)
 }
 
+fn check_part(call: &Call) -> Result<(), Fault> {
+    match &call.args[0] {
+        Term::Variable(..) | Term::String(_) => Ok(()),
+        part if part.is_list() => Ok(()),
+        _ => Err(call.wrong(0, "a list, a string or a variable")),
+    }
+}
+
 fn prefix(call: &mut Call) -> Outcome {
+    check_part(call)?;
     let (args, shorter_than) = (call.args, call.resumed_at().unwrap_or(usize::MAX));
     let length = match (&args[0], args[1].as_str()) {
         (Term::String(part), Some(whole)) => return Ok(whole.starts_with(&**part).into()),
@@ -98,6 +107,7 @@ fn prefix(call: &mut Call) -> Outcome {
 }
 
 fn suffix(call: &mut Call) -> Outcome {
+    check_part(call)?;
     let args = call.args;
     match (&args[0], &args[1]) {
         (Term::String(part), Term::String(whole)) => Ok(whole.ends_with(&**part).into()),

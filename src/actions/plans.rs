@@ -2,6 +2,7 @@
 
 use super::arguments::Outcome;
 use crate::agent::{Action, Call};
+use crate::files::Files;
 use crate::logic::{Answer, End, Fault};
 use crate::syntax::{parse_plan, parse_term, parse_trigger};
 use crate::term::{PlanParts, Term, sym};
@@ -203,10 +204,12 @@ fn list_plans(call: &mut Call) -> Outcome {
 }
 
 /// A literal annotated with where something was written.
-pub(super) fn with_place(literal: &Term, written: &Term) -> Term {
+pub(super) fn with_place(literal: &Term, written: &Term, files: &Files) -> Term {
     let Some(span) = written.place().map(|place| place.span()) else { return literal.clone() };
     let line = Term::compound(sym::CODE_LINE, [Term::Number(span.line.into())]);
-    literal.annotated(line).annotated(Term::compound(sym::CODE_SRC, [Term::string(&*span.file)]))
+    literal
+        .annotated(line)
+        .annotated(Term::compound(sym::CODE_SRC, [Term::string(files.url(&span.file))]))
 }
 
 fn source_info(call: &mut Call) -> Outcome {
@@ -215,5 +218,5 @@ fn source_info(call: &mut Call) -> Outcome {
     if literal.head().is_none() {
         return Ok(Answer::No);
     }
-    call.give(1, with_place(literal, written))
+    call.give(1, with_place(literal, written, &call.turn.society.files))
 }

@@ -28,7 +28,7 @@ pub(super) const ACTIONS: &[Action] = &[
         &["(Level, Term, ...)"],
         1..=usize::MAX,
         "Writes a line if `.verbose` lets the level through: `severe` and `warning` always, \
-         `info` from 1, and `config`, `fine`, `finer` and `finest` at 2.",
+         `fine`, `finer` and `finest` at 2, and `info` or any other name from 1.",
         log,
     ),
     Action::new(
@@ -101,14 +101,10 @@ fn puts(call: &mut Call) -> Outcome {
 fn log(call: &mut Call) -> Outcome {
     let needed = match call.text_at(0)?.to_lowercase().as_str() {
         "severe" | "warning" => 0,
+        "fine" | "finer" | "finest" => 2,
         "info" => USUAL_VERBOSITY,
-        "config" | "fine" | "finer" | "finest" => 2,
-        _ => {
-            return Err(call.wrong(
-                0,
-                "a level: `severe`, `warning`, `info`, `config`, `fine`, `finer` or `finest`",
-            ));
-        }
+        _ if call.args[0].as_atom().is_some() => USUAL_VERBOSITY,
+        _ => return Err(call.wrong(0, "a level such as `warning`, `info` or `fine`")),
     };
     let verbosity = call.agent.extras().and_then(|extras| extras.verbosity);
     if verbosity.unwrap_or(USUAL_VERBOSITY) < needed {

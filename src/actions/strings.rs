@@ -52,8 +52,9 @@ fn replace(call: &mut Call) -> Outcome {
 
 fn term_to_string(call: &mut Call) -> Outcome {
     match (&call.args[0], &call.args[1]) {
-        (Term::Variable(..), Term::String(text)) => {
-            let term = call.parsed(text, parse_term).unwrap_or_else(|_| Term::atom(&**text));
+        (Term::Variable(..), text) if !text.is_variable() => {
+            let text = call.text_at(1)?;
+            let term = call.parsed(&text, parse_term).unwrap_or_else(|_| Term::atom(&*text));
             let term = call.bindings.view(&term, 0);
             call.give(0, term)
         }

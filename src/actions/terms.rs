@@ -153,7 +153,7 @@ fn add_nested_source(call: &mut Call) -> Outcome {
     map_literals(call, |literal| literal.with_nested_source(source.clone()))
 }
 
-fn without_sources(literal: &Term) -> Term {
+pub(super) fn without_sources(literal: &Term) -> Term {
     if !literal.contents().has(Contents::ANNOTATION) {
         return literal.clone();
     }

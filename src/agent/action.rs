@@ -150,7 +150,7 @@ impl Call<'_, '_> {
     pub(crate) fn wrong(&self, index: usize, wanted: &str) -> Fault {
         let got = match &self.args[index] {
             Term::Variable(_, name) => format!("`{name}` has no value"),
-            other => format!("it is `{}`", other.brief()),
+            other => format!("it is `{}`", self.agent.freeze(other.clone()).brief()),
         };
         Fault::wrong_arguments(format!(
             "argument {} of `{}` must be {wanted}, but {got}",

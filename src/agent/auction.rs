@@ -30,12 +30,12 @@ pub(crate) enum Letter {
 }
 
 /// Who is told the result of a decision.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Audience {
     /// An intention, which waits for the winner or for `[Winner, Report]`.
     Intention { ticket: Ticket, with_report: bool },
     /// The agent, by the event `+madem_result`. The place is that of the launch.
-    Event(Option<Place>),
+    Event { id: Term, place: Option<Place> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -149,7 +149,7 @@ impl Agent {
     pub(crate) fn place_of_decision(&self, id: u32) -> Option<Place> {
         match self.extras()?.auctions.open.get(&id)?.audience {
             Audience::Intention { ticket, .. } => self.place_of(ticket),
-            Audience::Event(place) => place,
+            Audience::Event { place, .. } => place,
         }
     }
 
@@ -180,13 +180,12 @@ impl Agent {
             decision.close(alive, |rule, utilities| self.welfare_by_rule(rule, utilities, turn));
         let result = outcome.map(|record| {
             let winner = record.winner().clone();
-            let result = match audience {
+            let result = match &audience {
                 Audience::Intention { with_report: false, .. } => winner,
                 Audience::Intention { .. } => Term::list([winner, record.report()]),
-                Audience::Event(_) => Term::compound(
-                    sym::MADEM_RESULT,
-                    [f64::from(id).into(), winner, record.report()],
-                ),
+                Audience::Event { id, .. } => {
+                    Term::compound(sym::MADEM_RESULT, [id.clone(), winner, record.report()])
+                }
             };
             turn.emit(Effect::Decided(Box::new(record)));
             self.thaw(result)
@@ -195,13 +194,13 @@ impl Agent {
             (Audience::Intention { ticket, .. }, result) => {
                 self.complete(ticket, result.map(Some), turn)
             }
-            (Audience::Event(place), Ok(event)) => {
+            (Audience::Event { place, .. }, Ok(event)) => {
                 self.post(TriggerKind::Added, event.or_source(sym::SELF), place)
             }
-            (Audience::Event(place), Err(fault)) if fault.is_fatal() => {
+            (Audience::Event { place, .. }, Err(fault)) if fault.is_fatal() => {
                 turn.emit(Effect::Halt(self.error_in_auction(&fault).at(place)))
             }
-            (Audience::Event(place), Err(fault)) => {
+            (Audience::Event { place, .. }, Err(fault)) => {
                 let message = format!("{}: a launched decision failed: {fault}", self.name);
                 turn.emit(Effect::Failed(
                     Default::default(),

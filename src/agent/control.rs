@@ -10,6 +10,8 @@ pub(crate) enum Intervention {
     Drop(IntentionRef),
     /// Ends the goal of this frame as achieved. One past the top frame is the goal just posted.
     Succeed(IntentionRef, usize),
+    /// The same for the frame that calls `.done`, unless it runs on behalf of an enclosing goal.
+    Done(IntentionRef, usize),
     /// Fails the goal of this frame. One past the top frame is the goal just posted.
     Fail(IntentionRef, usize, Fault),
     Suspend(IntentionRef),
@@ -28,6 +30,7 @@ impl Agent {
         for intervention in std::mem::take(&mut turn.outbox.interventions) {
             let (Intervention::Drop(name)
             | Intervention::Succeed(name, _)
+            | Intervention::Done(name, _)
             | Intervention::Fail(name, ..)
             | Intervention::Suspend(name)
             | Intervention::Resume(name)) = intervention;
@@ -38,6 +41,7 @@ impl Agent {
                 Intervention::Succeed(_, frame) if frame < goals => {
                     self.succeed(name.slot, frame, turn)
                 }
+                Intervention::Done(_, frame) if frame < goals => self.done(name, frame, turn),
                 // The intention that owns the goal handles its failure, and a sub-plan just ends.
                 Intervention::Fail(_, frame, _) if frame < target.inherited as usize => {
                     self.drop_intention(name.slot, turn)
@@ -104,8 +108,22 @@ impl Agent {
         }
     }
 
+    /// Drops the intentions that run sub-plans for the goals from `frame` up.
+    fn drop_dependents(&mut self, owner: &Intention, frame: usize, turn: &mut Turn) {
+        if owner.scoped_frames == 0 {
+            return;
+        }
+        let depends = |other: &&Intention| {
+            other.enclosing_goal().is_some_and(|(name, index)| name == owner.name && index >= frame)
+        };
+        let slots: Vec<u32> =
+            self.intentions().into_iter().filter(depends).map(|it| it.name.slot).collect();
+        slots.into_iter().for_each(|slot| self.drop_intention(slot, turn));
+    }
+
     fn succeed(&mut self, slot: u32, frame: usize, turn: &mut Turn) {
         let Some(mut intention) = self.interrupt(slot, turn) else { return };
+        self.drop_dependents(&intention, frame, turn);
         self.note_posted(&intention, &["achieved", "finished"]);
         let replaces = matches!(intention.state, State::Posted(Posted { replaces: true, .. }));
         let frame = frame.min(intention.frames.len() - usize::from(replaces));
@@ -115,6 +133,20 @@ impl Agent {
         }
         intention.suspended = false;
         self.proceed(intention, turn);
+    }
+
+    fn done(&mut self, name: IntentionRef, frame: usize, turn: &mut Turn) {
+        let Some(caller) = self.intention(name) else { return };
+        let Some((owner, index)) = caller.enclosing_goal() else {
+            return self.succeed(name.slot, frame, turn);
+        };
+        let (copy, first_own) = (&caller.frames[index], caller.inherited as usize);
+        let original = self.intention(owner).and_then(|owner| owner.frames.get(index));
+        let is_active = original.is_some_and(|frame| frame.plan.source == copy.plan.source);
+        self.succeed(name.slot, first_own, turn);
+        if is_active {
+            self.succeed(owner.slot, index, turn);
+        }
     }
 
     pub(super) fn fail_goal(&mut self, slot: u32, frame: usize, fault: Fault, turn: &mut Turn) {

@@ -59,6 +59,8 @@ impl Agent {
             }
             return;
         }
+        // The contexts that turn events down may post new ones, which wait for the next cycle.
+        let mut left = None;
         loop {
             let goal_state = self.extras.as_mut().and_then(|extras| extras.goal_states.pop_front());
             match goal_state.or_else(|| self.events.pop_front()) {
@@ -70,13 +72,20 @@ impl Agent {
                 Some(Event::External { kind, literal, place }) => {
                     let is_answered = self.answer_external(kind, literal, place, turn);
                     if !is_answered {
-                        continue;
+                        left = left.unwrap_or_else(|| self.queued_events()).checked_sub(1);
+                        if left.is_some() {
+                            continue;
+                        }
                     }
                 }
                 None => {}
             }
             return;
         }
+    }
+
+    fn queued_events(&self) -> usize {
+        self.events.len() + self.extras().map_or(0, |extras| extras.goal_states.len())
     }
 
     #[inline(always)]

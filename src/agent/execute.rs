@@ -116,7 +116,7 @@ impl Execution<'_, '_> {
         } else {
             "ia_failed"
         };
-        Fault::new(error, format!("`{}` is false", step.brief()))
+        Fault::new(error, format!("`{}` is false", self.asker.agent.freeze(step).brief()))
     }
 
     #[inline(never)]

@@ -5,6 +5,7 @@ use super::mail::{KQML_RECEIVED, default_plans};
 use super::notes::{Note, observe};
 use super::{Agent, Effect, Event, Intention, State, Turn};
 use crate::diagnostic::{Diagnostic, Place, nearest};
+use crate::files::Files;
 use crate::logic::{Fault, Limit};
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
@@ -26,14 +27,15 @@ fn failure_kind(kind: TriggerKind) -> TriggerKind {
 impl Failure {
     /// The annotations of the `-!goal` event. Those of `.fail(...)` replace the standard ones,
     /// except that an `error` stands beside `error(internal_action)`.
-    fn annotations(&self) -> Vec<Term> {
+    fn annotations(&self, files: &Files) -> Vec<Term> {
         let span = self.place.map(Place::span);
         let standard = [
             (sym::ERROR_MSG, Term::string(self.fault.message())),
             (sym::CODE, self.code.clone()),
             (
                 sym::CODE_SRC,
-                span.as_ref().map_or(Term::atom("no_source"), |span| Term::string(&*span.file)),
+                span.as_ref()
+                    .map_or(Term::atom("no_source"), |span| Term::string(files.url(&span.file))),
             ),
             (
                 sym::CODE_LINE,
@@ -149,7 +151,7 @@ impl Agent {
         let frames = intention.frames.len();
         self.note_state(event.kind, &event.literal.renumbered(), "failed", None);
         if self.has_handler(&intention, frames, event.kind, &event.literal) {
-            self.post_failure(intention, event, &failure, None);
+            self.post_failure(intention, event, &failure, None, turn);
         } else {
             self.note_state(event.kind, &event.literal.renumbered(), "finished", None);
             self.unwind(intention, frames, failure, turn);
@@ -157,8 +159,11 @@ impl Agent {
     }
 
     fn missing_plan(&self, intention: &Intention, event: &Posted) -> Fault {
-        let goal =
-            format!("{}{}", event.kind.prefix(), event.literal.without_annotations().brief());
+        let goal = format!(
+            "{}{}",
+            event.kind.prefix(),
+            self.freeze(event.literal.without_annotations()).brief()
+        );
         let Some(key) = event.literal.predicate() else {
             return Fault::new("no_relevant", format!("`{goal}` is not a goal"));
         };
@@ -256,7 +261,7 @@ impl Agent {
             replaces: false,
             place: None,
         };
-        self.post_failure(intention, event, &failure, Some(frame.start()));
+        self.post_failure(intention, event, &failure, Some(frame.start()), turn);
     }
 
     fn post_failure(
@@ -265,9 +270,11 @@ impl Agent {
         goal: Posted,
         failure: &Failure,
         undo_to: Option<crate::logic::Mark>,
+        turn: &Turn,
     ) {
         let bindings = &mut intention.machine.bindings;
-        let details = bindings.view(&Term::list(failure.annotations()), 0).renumbered();
+        let details =
+            bindings.view(&Term::list(failure.annotations(&turn.society.files)), 0).renumbered();
         if let Some(mark) = undo_to {
             bindings.undo(mark);
         }

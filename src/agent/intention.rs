@@ -111,6 +111,8 @@ pub(super) struct Rare {
     pub deadlines: Vec<(u32, TimerKey)>,
     /// The index of each failure handler that is atomic because a plan that it replaces was.
     pub atomic_handlers: Vec<u32>,
+    /// The intention whose frames were inherited.
+    pub owner: Option<IntentionRef>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -3,10 +3,12 @@
 use triomphe::Arc;
 
 use super::action::Asker;
-use super::intention::Posted;
+use super::intention::{Posted, Rare};
 use super::mail::{KQML_RECEIVED, default_plans};
 use super::notes::is_observing;
-use super::{Agent, Frame, Intention, Plan, Running, State, Timer, Turn, microseconds};
+use super::{
+    Agent, Frame, Intention, IntentionRef, Plan, Running, State, Timer, Turn, microseconds,
+};
 use crate::diagnostic::Place;
 use crate::logic::{Fault, Glance, Limit, Mark, clashes};
 use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
@@ -26,11 +28,23 @@ impl Agent {
         place: Option<Place>,
         turn: &mut Turn,
     ) -> bool {
-        let answered_in_scope = self.has_scopes() && self.answer_in_scopes(kind, &literal, turn);
+        if self.has_scopes() {
+            return self.answer_in_scopes(kind, literal, place, turn);
+        }
+        self.answer_anew(kind, literal, place, turn)
+    }
+
+    #[inline(always)]
+    fn answer_anew(
+        &mut self,
+        kind: TriggerKind,
+        literal: Term,
+        place: Option<Place>,
+        turn: &mut Turn,
+    ) -> bool {
         let mut intention = self.new_intention(turn);
         intention.machine.bindings.allocate(literal.slot_count());
         self.select(intention, Posted { kind, literal, floor: 0, replaces: false, place }, turn)
-            || answered_in_scope
     }
 
     #[inline(always)]
@@ -255,7 +269,7 @@ impl Agent {
                 .filter(|plan| plan.kind == event.kind && plan.is_for(predicate))
             {
                 let base = intention.machine.bindings.allocate(plan.slots);
-                for slot in &scope.visible {
+                for slot in visible_slots(&intention.frames, index) {
                     intention
                         .machine
                         .bindings
@@ -269,23 +283,32 @@ impl Agent {
         Ok(None)
     }
 
-    /// Lets the sub-plans of each active goal answer a belief change, on a copy of its intention.
+    /// After the agent's own plans, lets the sub-plans of each active goal answer a belief change,
+    /// on a copy of its intention.
     #[inline(never)]
-    fn answer_in_scopes(&mut self, kind: TriggerKind, literal: &Term, turn: &mut Turn) -> bool {
-        let Some(predicate) = literal.predicate().filter(|_| !kind.is_goal()) else { return false };
+    fn answer_in_scopes(
+        &mut self,
+        kind: TriggerKind,
+        literal: Term,
+        place: Option<Place>,
+        turn: &mut Turn,
+    ) -> bool {
+        let Some(predicate) = literal.predicate().filter(|_| !kind.is_goal()) else {
+            return self.answer_anew(kind, literal, place, turn);
+        };
         let listening = self.intentions().into_iter().filter(|intention| {
             intention.inherited == 0
                 && !intention.suspended
                 && intention.has_sub_plan(intention.frames.len(), kind, &predicate)
         });
         let copies: Vec<Intention> = listening.map(Intention::copy_as_scope).collect();
-        let mut answered = false;
+        let mut answered = self.answer_anew(kind, literal.clone(), place, turn);
         for copy in copies {
             let mut copy = Box::new(Intention { name: self.new_name(turn), ..copy });
             let floor = copy.machine.bindings.len();
             let event = Posted {
                 kind,
-                literal: copy.machine.bindings.import(literal),
+                literal: copy.machine.bindings.import(&literal),
                 floor,
                 replaces: false,
                 place: None,
@@ -386,6 +409,28 @@ impl Agent {
     }
 }
 
+/// The innermost of the frames whose plan has this sub-plan.
+fn enclosing(frames: &[Frame], sub_plan: &Plan) -> Option<usize> {
+    frames.iter().rposition(|frame| {
+        let mut sub_plans = frame.plan.scope.iter().flat_map(|scope| &scope.sub_plans);
+        sub_plans.any(|plan| {
+            plan.source.place() == sub_plan.source.place() && plan.source == sub_plan.source
+        })
+    })
+}
+
+/// The variables that a frame shows its sub-plans: its own, and those that it sees as a sub-plan.
+fn visible_slots(frames: &[Frame], index: usize) -> Vec<u32> {
+    let outwards = std::iter::successors(Some(index), |&inner| {
+        enclosing(&frames[..inner], &frames[inner].plan)
+    });
+    let scopes = outwards.filter_map(|index| frames[index].plan.scope.as_ref());
+    let mut slots: Vec<u32> = scopes.flat_map(|scope| &scope.visible).copied().collect();
+    slots.sort_unstable();
+    slots.dedup();
+    slots
+}
+
 impl Intention {
     /// Whether one of the first `frames` frames has a sub-plan for such an event.
     pub(super) fn has_sub_plan(
@@ -408,8 +453,17 @@ impl Intention {
             frames,
             machine,
             scoped_frames: self.scoped_frames,
+            rare: Some(Box::new(Rare { owner: Some(self.name), ..Rare::default() })),
             ..Intention::default()
         }
+    }
+
+    /// For one that answers a belief change with a sub-plan: the owner and frame of the goal whose
+    /// sub-plan that is.
+    pub(super) fn enclosing_goal(&self) -> Option<(IntentionRef, usize)> {
+        let owner = self.rare.as_ref()?.owner?;
+        let (inherited, own) = self.frames.split_at_checked(self.inherited as usize)?;
+        Some((owner, enclosing(inherited, &own.first()?.plan)?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Variables that are calculated with or compared while they can have no value.
+//! Variables that are calculated with or compared while they can have no value, or are assigned to.
 //!
 //! Any other occurrence of a variable is taken to bind it, so every report is certain.
 
@@ -52,7 +52,22 @@ pub(super) fn check(clause: &Term) -> Vec<Diagnostic> {
         let bound_later = flow.last_bound.get(&number).is_some_and(|count| count > index);
         (suspect.compared || !bound_later) && reported.insert(number)
     });
-    certain.take(super::MOST_WARNINGS).map(|(_, suspect)| flow.warning(suspect, clause)).collect()
+    let unbound = certain.map(|(_, suspect)| flow.warning(suspect, clause));
+    let assignments = clause.subterms(|part| !part.is_ground()).filter_map(assignment);
+    unbound.chain(assignments).take(super::MOST_WARNINGS).collect()
+}
+
+/// The warning for `X = X + 1`, which other languages take as an assignment.
+fn assignment(term: &Term) -> Option<Diagnostic> {
+    let [variable @ Term::Variable(_, name), sum] = term.args() else { return None };
+    let [first, Term::Number(step)] = sum.args() else { return None };
+    let is_sum = sum.functor().is_some_and(|operator| matches!(operator.as_str(), "+" | "-"));
+    let unifies = term.form() == Some(Form::Relation(Relation::Unify));
+    (unifies && is_sum && first == variable && *step != 0.0).then(|| {
+        Diagnostic::warning(format!("this is always false: `{name}` cannot change its value"))
+            .at(term.place())
+            .help(format!("give the new value a new name, such as `New{name}`, or keep it in a belief with `-+`"))
+    })
 }
 
 impl Flow {

@@ -102,6 +102,16 @@ impl Files {
         &self.base
     }
 
+    /// A file as programs see it in `code_src`: a `file:` URL as in Jason, from the base, so that it
+    /// is the same wherever the project lies.
+    pub(crate) fn url(&self, name: &str) -> String {
+        let inside = name.strip_prefix(&self.base).and_then(|rest| rest.strip_prefix('/'));
+        match inside.filter(|_| !self.base.is_empty()).unwrap_or(name) {
+            name if name.starts_with(['/', '<']) => ["file:", name].concat(),
+            name => ["file:./", name].concat(),
+        }
+    }
+
     /// Adds a folder, relative to the base, at the end of the search path.
     pub(crate) fn search_in(&mut self, folder: &str) {
         self.search_path.push(path::join(&self.base, folder));

@@ -28,10 +28,14 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
     }
 }
 
+/// A path given from the working directory, from the root.
+pub(crate) fn absolute(path: &str) -> String {
+    join(&std::env::current_dir().unwrap_or_default().to_string_lossy(), path)
+}
+
 /// The way from `folder` to `path`, both given from the working directory.
 pub(crate) fn relative(folder: &str, path: &str) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    let [from, to] = [folder, path].map(|given| join(&here.to_string_lossy(), given));
+    let [from, to] = [folder, path].map(absolute);
     let shared = from.split('/').zip(to.split('/')).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         return to;

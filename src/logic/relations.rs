@@ -90,6 +90,7 @@ impl Bindings {
         }
         match put_together(&items) {
             Some(built) => self.unify(whole, 0, &built, 0),
+            None if !whole.is_variable() && whole.form() != Some(Form::Open) => Ok(false),
             None => Err(Fault::wrong_arguments(format!(
                 "`=..` needs a literal or a plan on its left, or [Functor, Args, Annotations] on its right, but got `{}` and `{}`",
                 whole.brief(),

@@ -28,7 +28,7 @@ fn item(reader: &mut Reader, item: Pair) -> Result<(), Diagnostic> {
                 "workspace" => USE_A_WORLD,
                 _ => "give the agents their roles as beliefs, and coordinate them with messages",
             };
-            reader.remark(&item, error.help(instead));
+            reader.leave_out(&item, error.help(instead));
         }
         Rule::setting if name == "asl-path" => {
             parts(&item, Rule::value).for_each(|folder| reader.source_folder(&folder));
@@ -36,7 +36,7 @@ fn item(reader: &mut Reader, item: Pair) -> Result<(), Diagnostic> {
         Rule::setting if matches!(name, "class-path" | "java-path") => {}
         Rule::setting | Rule::jcm_node => {
             let warning = Diagnostic::warning(format!("`{name}` needs JaCaMo and is left out"));
-            reader.remark(&item, warning.note("all agents run in this process"));
+            reader.leave_out(&item, warning.note("all agents run in this process"));
         }
         _ => {}
     }
@@ -61,7 +61,7 @@ fn agent(reader: &mut Reader, agent: &Pair) -> Result<(), Diagnostic> {
                 "focus" | "join" | "roles" => {
                     let warning =
                         Diagnostic::warning(format!("`{key}` needs JaCaMo and is left out"));
-                    reader.remark(&setting, warning);
+                    reader.leave_out(&setting, warning);
                 }
                 _ => reader.option(key, &value),
             }

@@ -27,7 +27,7 @@ const SECTIONS: &[&str] = &[
 ];
 
 /// Where Jason's and JaCaMo's project templates keep the agents.
-const USUAL_FOLDERS: [&str; 4] = ["src/agt", "src/agt/inc", "src/asl", "src/asl/inc"];
+pub(crate) const USUAL_FOLDERS: [&str; 4] = ["src/agt", "src/agt/inc", "src/asl", "src/asl/inc"];
 
 /// Jason's own classes that change nothing here.
 const DEFAULT_CLASSES: [&str; 4] = [
@@ -101,6 +101,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Remarks on something that is left out because it needs Java.
+    pub(super) fn leave_out(&mut self, pair: &Pair, remark: Diagnostic) {
+        self.project.needs_java = true;
+        self.remark(pair, remark);
+    }
+
     fn section(&mut self, section: Pair<'a>) -> Result<(), Diagnostic> {
         match section.as_rule() {
             Rule::agents => parts(&section, Rule::agent).try_for_each(|agent| self.agent(agent))?,
@@ -147,7 +153,7 @@ impl<'a> Reader<'a> {
             ))
             .help("write out the plans that it would make"),
         };
-        self.remark(class, remark);
+        self.leave_out(class, remark);
     }
 
     /// Warns of an agent's own Java class. `role` is Jason's or JaCaMo's word for it.
@@ -157,7 +163,7 @@ impl<'a> Reader<'a> {
             _ if DEFAULT_CLASSES.contains(&name) => return,
             "agentClass" | "ag-class" => (
                 "agent class",
-                "plans are chosen in source order: put the choice in their contexts",
+                "plans are chosen in source order: put the choice in their contexts, or in a `select__option` rule",
             ),
             "agentArchClass" | "ag-arch" => {
                 ("architecture", "perceive and act through a `[world]` in a tertulia.toml")
@@ -170,7 +176,7 @@ impl<'a> Reader<'a> {
         let warning = Diagnostic::warning(format!(
             "the {what} `{name}` needs Java, so the standard one is used"
         ));
-        self.remark(class, warning.help(instead));
+        self.leave_out(class, warning.help(instead));
     }
 
     /// An agent with the name and the file that are parts of `pair`.

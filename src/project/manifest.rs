@@ -54,11 +54,7 @@ pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagn
 }
 
 fn folder_name(file: &SourceFile) -> String {
-    let name = match path::folder_of(&file.name) {
-        "" => std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),
-        folder => folder.to_owned(),
-    };
-    path::file_name(&name).to_owned()
+    path::file_name(&path::absolute(path::folder_of(&file.name))).to_owned()
 }
 
 fn round(item: Item) -> Result<u64, Diagnostic> {

@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Files, path};
 pub(crate) use embedding::Extensions;
+pub(crate) use jason::USUAL_FOLDERS;
 pub(crate) use parameter::{Parameter, value_text};
 use setup::Declaration;
 pub(crate) use setup::{AgentGroup, Setup, WorldSpec};
@@ -49,6 +50,9 @@ pub struct Project {
     pub(crate) limits: BTreeMap<String, u64>,
     /// What the project file asks for and cannot have. An error among them prevents a run.
     remarks: Vec<Diagnostic>,
+    /// Whether the project file names Java classes, which are left out.
+    #[serde(skip)]
+    needs_java: bool,
     #[serde(skip)]
     extensions: Extensions,
 }
@@ -103,9 +107,8 @@ impl Project {
         &self.description
     }
 
-    /// Whether the project file names Java classes, which are left out.
     pub(crate) fn needs_java(&self) -> bool {
-        !self.remarks.is_empty()
+        self.needs_java
     }
 
     pub(crate) fn files(&self) -> &Arc<Files> {
@@ -131,12 +134,19 @@ impl Project {
         Ok(project)
     }
 
+    /// The one agent of a source file, in a project whose folder is `base`.
+    pub(crate) fn of_file(file: &str, base: &str) -> Result<Project, Diagnostic> {
+        let mut project = Project { files: Arc::new(Files::new(base)), ..Project::default() };
+        project.add_file(file)?;
+        Ok(project)
+    }
+
     fn add_file(&mut self, given: &str) -> Result<(), Diagnostic> {
         let file = self.files.open(given)?;
         // Sources are relative to the base, and this path to the working directory.
-        let source = match std::path::absolute(given) {
-            Ok(absolute) if !self.files.base().is_empty() => absolute.to_string_lossy().into(),
-            _ => file.name.to_string(),
+        let source = match self.files.base() {
+            "" => file.name.to_string(),
+            _ => path::absolute(given),
         };
         let name = path::stem_and_extension(given).0;
         if self.name.is_empty() {

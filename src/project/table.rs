@@ -80,6 +80,10 @@ impl TableFile {
     ) -> Result<Vec<AgentGroup>, Diagnostic> {
         let (sheet, columns) = self.load(project)?;
         let functors = functors(&sheet)?;
+        if sheet.rows.is_empty() {
+            let message = "no row follows this header, so the table makes no agents";
+            return Err(sheet.error(sheet.header_line, message));
+        }
         let names = functors.iter().position(|functor| functor.as_str() == "name");
         let mut taken = FxHashMap::default();
         let mut agents = Vec::new();
@@ -90,6 +94,10 @@ impl TableFile {
             };
             if name.is_empty() {
                 return Err(sheet.error(row.line, "this row's `name` is empty"));
+            }
+            if name.contains(char::is_control) {
+                let message = "this row's `name` holds a line break or another control character";
+                return Err(sheet.error(row.line, message));
             }
             if let Some(first) = taken.insert(name.clone(), row.line) {
                 let message = format!("`{name}` is already the name of the agent on line {first}");

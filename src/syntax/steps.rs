@@ -39,6 +39,11 @@ impl Builder<'_> {
         let mut parts = pair.into_inner().peekable();
         while let Some(part) = parts.next() {
             if let Some(previous) = steps.last() {
+                if part.as_str().trim_end() == "is" && previous.operand.is_variable() {
+                    let problem =
+                        Problem::new(self.range(&part), "expected an operator, found `is`");
+                    return Err(problem.help("`X = 1 + 2` calculates; there is no `is`"));
+                }
                 self.note_missing_semicolon(previous);
             }
             // `|&|` binds tighter than `|||`.

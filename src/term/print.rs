@@ -128,6 +128,9 @@ fn compound<'a>(term: &'a Term, compound: &'a Compound, exact: bool, out: &mut P
             out.extend([Piece::Term(right), Text(")")]);
         }
         (form, _) if form.is_code() => out.extend([Text("{ "), Code(term), Text(" }")]),
+        (Form::Handle, [number]) => {
+            out.extend([Text("<collection "), Piece::Term(number), Text(">")])
+        }
         (Form::Collection, _) => collection(compound, out),
         _ => literal(compound, out),
     }

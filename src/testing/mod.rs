@@ -11,14 +11,15 @@ use indexmap::IndexSet;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::files::{self, path};
 use crate::program::Program;
-use crate::project::{Project, is_project_file};
+use crate::project::{Project, USUAL_FOLDERS, is_project_file};
 use crate::runtime::{Simulation, load_programs};
 use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
 
 pub(crate) use run::Report;
 
-/// Where a Jason project keeps the agents that its tests include.
-const USUAL_FOLDERS: [&str; 4] = ["src/agt", "src/asl", "inc", "src/test/jason/inc"];
+/// Where a Jason or JaCaMo project keeps its tests, and what only they include.
+const TEST_FOLDERS: [&str; 3] = ["/src/test/jason/", "/src/test/agt/", "/src/test/asl/"];
+const HELPER_FOLDERS: [&str; 2] = ["inc", "src/test/jason/inc"];
 
 struct Test {
     name: String,
@@ -40,6 +41,14 @@ pub(crate) fn source_files(paths: &[String]) -> IndexSet<String> {
         if files::is_folder(&name) { files::sources_under(&name) } else { vec![name] }
     };
     paths.iter().map(|given| path::normal(given)).flat_map(within).collect()
+}
+
+/// The folder that a file's tests take paths from. In a project laid out for Gradle it is the
+/// project's, as it is there; otherwise, the working directory.
+fn project_folder(file: &str) -> String {
+    let whole = path::absolute(file);
+    let end = TEST_FOLDERS.iter().filter_map(|folder| whole.rfind(folder)).max();
+    end.map(|end| path::relative("", &whole[..=end])).unwrap_or_default()
 }
 
 /// Finds the tests. One whose goal an earlier test has too gets a goal and a plan of its own, or
@@ -94,9 +103,12 @@ impl Suite {
                 error.help("name the .asl files that have the tests, or their folder"),
             ]);
         }
-        let mut setup = Project::load([file]).map_err(|error| vec![error])?.resolve()?;
+        let project = Project::of_file(file, &project_folder(file));
+        let mut setup = project.map_err(|error| vec![error])?.resolve()?;
         // The bundled library comes first: Jason's own, which these folders may hold, needs Java.
-        let search_path = [files::STDLIB].into_iter().chain(USUAL_FOLDERS);
+        let here = path::absolute("");
+        let search_path =
+            [&here, files::STDLIB].into_iter().chain(USUAL_FOLDERS).chain(HELPER_FOLDERS);
         search_path.for_each(|folder| Arc::make_mut(&mut setup.files).search_in(folder));
         let mut programs = load_programs(&setup)?;
         let Some(program) = programs.values_mut().next().map(Arc::make_mut) else {

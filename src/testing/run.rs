@@ -31,7 +31,6 @@ pub(crate) struct Report {
 struct Run {
     simulation: Simulation,
     tests: Vec<Test>,
-
     /// The indexes of the tests that have not ended.
     running: Vec<usize>,
     /// For each test, and then for the rest of the run.

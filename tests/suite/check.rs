@@ -55,6 +55,8 @@ snapshots! { status 0;
     unbound_in_calculation: "+!g(Price) <- Total = Prise + 1; .print(Total, Price, _n * 2).\n",
     unbound_in_comparison: "p(1).\na :- X > 3 & p(X).\n+!g : Q > 3.\n",
     unbound_after_loop: "p(1).\n+!g <- for (p(X)) { .print(X) }; Y = X + 1; .print(Y).\n",
+    variable_assigned_to: "+!count(N) <- N = N + 1; M = N - 1; .print(M).\n",
+    idle_option_hides_nothing: "+!g <- move.\n//- main.mas2j\nMAS m { agents: main [events=requeue]; }\n",
     misspelt_belief: "hungry(ana).\n+!g : hungy(X) <- ?hungry(X, very); ?thirsty.\n",
     slip_in_part_of_a_project: "hungry.\n+!g : hungy & offer(_) <- .send(shop, tell, order).\n",
     strong_negation_for_not: "open.\n+!g : ~open.\n",

@@ -297,3 +297,26 @@ fn no_arguments_make_an_action_panic() {
     let run = run_agent(&source);
     assert_eq!((run.status, run.said().last()), (0, Some(&"survived")), "{}", run.stderr);
 }
+
+#[test]
+fn loose_arguments_are_taken_as_jason_takes_them() {
+    check_answers(&[
+        (".map.put(M, a, 1) & .map.get(M, a, X)", "[1]"),
+        (r#".delete(1, 9, "abc", X)"#, r#"["abc"]"#),
+        (".term2string(X, abc)", "[abc]"),
+        ("3 =.. X", "[]"),
+    ]);
+    assert_eq!(said(".log(error, a); .log(fine, b)", ""), ["a"]);
+    let rules = said(".relevant_rules(big(2), Rules); .print(Rules)", "big(N)[k] :- N > 1.");
+    assert_eq!(rules, ["[{ big(N)[k] :- (N > 1) }]"]);
+    let handler = "+!g <- .prefix(a, [a]). -!g[error(E)] <- .print(E).";
+    assert_eq!(said("!g", handler), ["wrong_arguments"]);
+}
+
+#[test]
+fn messages_show_a_collection_in_words() {
+    let run = run_agent("!g. +!g <- .set.add(S, 1); !h(S). +!h(S) <- .member(2, S).");
+    for part in ["`.member(2,{1})` is false", "+!h(<collection 1>)"] {
+        assert!(run.stderr.contains(part), "{}", run.stderr);
+    }
+}

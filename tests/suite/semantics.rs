@@ -165,3 +165,48 @@ fn what_a_utility_rule_drops_is_its_own_agents() {
     );
     assert_eq!(run.stdout, "[b] woke\n", "{}", run.stderr);
 }
+
+#[test]
+fn a_context_that_posts_its_own_event_does_not_hold_up_the_cycle() {
+    let plans = "+b : .signal({ +b }) & false.";
+    assert_eq!(outcome(".signal({ +b }); .print(on); .stopMAS", plans), "on");
+}
+
+#[test]
+fn a_goal_is_intended_until_its_failure_has_been_handled() {
+    let plans = "+!outer <- !g(1); .print(after). +!g(_) <- .fail.
+        -!g(N) : .intend(g(N)) <- .wait(10); .print(handled).";
+    for (steps, said) in [
+        (".intend(g(N)[|Marks]); .print(N, Marks)", "1[source(self)] / handled / after"),
+        (".drop_desire(g(_)); .print(dropped)", "dropped"),
+        (".succeed_goal(g(1))", "after"),
+        (".suspend(g(1)); .wait(20); .print(first); .resume(g(1))", "first / handled / after"),
+    ] {
+        assert_eq!(outcome(&format!("!!outer; .wait(5); {steps}"), plans), said, "{steps}");
+    }
+    let failed = "+!g <- .fail_goal(g). -!g <- .eval(Is, .desire(g)); .print(Is).";
+    assert_eq!(outcome("!g", failed), "false");
+    assert_eq!(outcome("!none", "-!none <- .eval(Is, .intend(none)); .print(Is)."), "false");
+}
+
+#[test]
+fn done_in_a_sub_plan_for_a_belief_ends_the_enclosing_goal() {
+    let plans = "+!outer(N) <- !serve(N); .print(served, N).
+        +!serve(N) <: false <- true. { +quit(N) <- !leave; .print(never). +!leave <- .done. }";
+    let steps =
+        "!!outer(1); !!outer(2); .wait(1); ++quit(2); .wait(1); .intend(serve(N)); .print(N)";
+    assert_eq!(outcome(steps, plans), "served2 / 1");
+}
+
+#[test]
+fn a_belief_sub_plan_starts_after_the_outer_plan_and_ends_with_its_goal() {
+    let plans = "+ping <- .print(outer).
+        +!g <: stop <- true. { +ping <- .print(inner); .wait(10); .print(late). }";
+    assert_eq!(outcome("!!g; .wait(1); ++ping; .wait(1); +stop", plans), "outer / inner");
+}
+
+#[test]
+fn nested_sub_plans_see_every_enclosing_trigger() {
+    let plans = "+!g(N) <- !a(2). { +!a(M) <- !b. { +!b <- .print(N, M). } }";
+    assert_eq!(outcome("!g(1)", plans), "12");
+}

@@ -25,6 +25,7 @@ snapshots! { status 2;
     web_page: "<!DOCTYPE html>\n<html><body>+!g <- a.</body></html>\n",
     java_source: "import jason.asSyntax.*;\npublic class Env {}\n",
     operators_of_other_languages: "a :- X != 1.\nb :- X =< 1.\nc :- x || y.\nd :- X is 1.\ne :- x and y.\n",
+    is_in_a_body: "+!g <- X is 1 + 2; .print(X).\n",
     comma_between_conditions: "a :- b, c.\n",
     comma_between_steps: "+!g <- a, b.\n",
     semicolon_between_arguments: "+!g <- a(1; 2).\n",

@@ -1,6 +1,6 @@
 //! `tertulia test` and the assertions.
 
-use crate::support::{Run, run_with};
+use crate::support::{Run, folder_with, run_with, tertulia};
 
 fn with_library(source: &str) -> String {
     format!("{{ include(\"tester_agent.asl\") }}\n{source}")
@@ -160,4 +160,21 @@ fn under_run_a_failed_assertion_is_a_warning_that_strict_counts() {
     let run = run_with(&[("a.asl", source)], &["run", "a.asl", "--strict"]);
     assert!(run.stderr.contains("warning: assertion failed"), "{run:#?}");
     assert_eq!((run.said(), run.status), (vec!["on"], 1));
+}
+
+#[test]
+fn tests_in_a_gradle_layout_take_paths_from_the_project_wherever_they_are_started() {
+    let source = with_library(
+        r#"{ include("shop.asl") }
+        @[test] +!paths <- .list_files("src/agt", ["src/agt/shop.asl"]); !sell.
+        -!sell[code_src(File)] <- !assert_equals("file:./src/agt/shop.asl", File)."#,
+    );
+    let folder = folder_with(&[
+        ("p/src/test/jason/t.asl", &source),
+        ("p/src/agt/shop.asl", "+!sell <- .fail."),
+    ]);
+    for (from, path) in [("", "p"), ("p", "src/test"), ("p/src/test/jason", "t.asl")] {
+        let run = tertulia(&folder.path().join(from), &["test", path]);
+        assert!(run.status == 0 && run.stdout.contains("1 passed"), "{from}: {run:#?}");
+    }
 }

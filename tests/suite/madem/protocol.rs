@@ -117,6 +117,13 @@ fn launched_decisions_keep_their_settings_and_come_back_as_events() {
 }
 
 #[test]
+fn a_launched_decision_may_be_given_its_id() {
+    let plans = "+!main <- .madem_launch([a], all, [v], lunch(2)).
+        +madem_result(Id, Winner, _) <- .print(Id, Winner).";
+    assert_eq!(chair(plans, &["bo"]), ["lunch(2)a"]);
+}
+
+#[test]
 fn many_decisions_are_open_at_once() {
     let source = r#"
         utility(v, _, n(N), N).

@@ -37,6 +37,8 @@ fn a_doubtful_table_is_refused_at_its_line() {
         ("name,day_rate\nana,2\nana,3\n", "already the name"),
         ("name,day_rate\nana,2\nTotal,2\n", "a total"),
         ("name,day_rate\nana,2\n\"bob,3\ncai,4\n", "never closed"),
+        ("name,day_rate\nana,2\n\"bob\nby\",3\n", "a line break"),
+        ("\n\nname,day_rate\n", "makes no agents"),
         ("\n\nana,2\nbob,3\n", "should name the columns"),
     ] {
         assert_refused(&agents(table, ""), &["t.csv:3:", message]);
