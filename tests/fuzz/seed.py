@@ -1,5 +1,6 @@
 """Writes a target's first inputs, and a dictionary, from what the repository holds."""
 
+import random
 import re
 import subprocess
 import sys
@@ -9,6 +10,30 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 HEADER = 36
 LONGEST = 4096
+# Arguments for the parameters whose names begin so.
+VALUES = {
+    "Ms|N$|Nu|Ind|Start|End|From|To|Step|Times|Bound|Seed|Level|Len|Amount|Status|Id": (
+        "0 1 2 -1 0.5 1e9 1e18 1e19 1e308 -1e308 1e999 -1e999 (1e999-1e999) 4294967296 X"
+    ),
+    "List|Items|Alloc|Views|Weights|Targets|Slots|Options|Goals|Agents|State|Facts": (
+        "[] [a] [1,2,3] [a,a] [X,X] [a|X] [[],[1]] [1e999,-1e999,0] [1e308,1e308] "
+        '[slot(a,[b,c]),slot(a,[])] [p(1),"é"] [{+!g},{}] all'
+    ),
+    "Str|Part|Whole|Regex|Format|Templ|File|Folder|Prefix|Suffix|New": (
+        '"" "a" "é𝄞" "a.asl" "(a*)*" "$9" "%" "%9999999999d" "%.99999f" "%2$s" "%c" "%-0x" "#{X" '
+        '"#{1/0}" "p(X" "+!g." "İß"'
+    ),
+    "Goal|Lit|Belief|Query|Formula|Term|Pattern|Head|Annot": (
+        "g(_) g(1) t1 p(X) q(X) ~p(1)[a|X] X[a] X::Y n::p(X)[X] (p(X)&X>1) not(X) true .fail X+1"
+    ),
+    "Trigger|Plan|Body|Label|Source": (
+        "{+!g(_)} {-!X} {+X} {^!g(1)} {} {X} {!t1;X} {@l+!g<-X} {@X+X:X<-X} {X:-X} l l[X] self"
+    ),
+    "Set|Map|Queue": "C",
+    "Name|Agent|Perf|Service|Type|Key|Item|Value|Welfare|Kind": (
+        "a self b '' tell achieve askOne askAll askHow tellHow untell signal nash priority 1 f(X) C"
+    ),
+}
 
 
 def texts(*patterns: str) -> list[str]:
@@ -28,9 +53,27 @@ def programs() -> Iterator[str]:
     yield from (text for text in strings("tests/suite/**/*.rs") if "<-" in text)
     for world in ["bar", "blocks", "flat", "playground"]:
         yield from (f"//{world}\n{text}" for text in texts(f"agents/{world}/*.asl"))
-    for call in re.findall(r"`(\.\w+\(.*?\))`", texts("docs/actions.md")[0]):
-        values = re.sub(r"\b[A-Z]\w*(?=,)", "[1,a]", call)
-        yield f'!g. +!g <- {values}; .print("done"). -!g.'
+    yield from calls(1)
+
+
+def calls(times: int) -> Iterator[str]:
+    """Programs that call one internal action many times, with mostly fitting arguments."""
+    chance = random.Random(0)
+
+    def value(name: re.Match[str]) -> str:
+        fitting = [values for names, values in VALUES.items() if re.match(names, name[0])]
+        kind = fitting[0] if fitting and chance.random() < 0.8 else chance.choice([*VALUES.values()])
+        return "_" if chance.random() < 0.2 else chance.choice(kind.split())
+
+    for call in re.findall(r"`(\w*\.[\w.]+\(.*?\))`", texts("docs/actions.md")[0]) * times:
+        call = re.sub(r"[\[\]]|, \.\.\.|\+N unit", "", call)
+        text = "p(1). q(X) :- p(X). -!_. !g(1). @l +!g(_) <- .wait(9).\n"
+        for number in range(25):
+            kind = re.match(r"\.(set|map|queue)\.", call)
+            before = f".{kind[1]}.create(C);" if kind else ""
+            step = re.sub(r"\b[A-Z]\w*", value, call)
+            text += f"!t{number}. +!t{number} <- {before}{step}.\n"
+        yield text
 
 
 def checkpoints(work: Path) -> Iterator[bytes]:
