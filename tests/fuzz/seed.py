@@ -62,7 +62,9 @@ def calls(times: int) -> Iterator[str]:
 
     def value(name: re.Match[str]) -> str:
         fitting = [values for names, values in VALUES.items() if re.match(names, name[0])]
-        kind = fitting[0] if fitting and chance.random() < 0.8 else chance.choice([*VALUES.values()])
+        kind = (
+            fitting[0] if fitting and chance.random() < 0.8 else chance.choice([*VALUES.values()])
+        )
         return "_" if chance.random() < 0.2 else chance.choice(kind.split())
 
     for call in re.findall(r"`(\w*\.[\w.]+\(.*?\))`", texts("docs/actions.md")[0]) * times:
@@ -99,7 +101,9 @@ def seeds(target: str) -> Iterator[str]:
         yield from texts("agents/*/ontology.asl")
         yield from (text for text in strings("tests/suite/**/*.rs") if "class(" in text)
     elif target == "process":
-        replies = "".join(re.findall(r"^< (.*\n)", texts("tests/fixtures/process-1.txt")[0], re.M))
+        replies = "".join(
+            re.findall(r"^< (.*\n)", texts("tests/fixtures/process-1.txt")[0], re.MULTILINE)
+        )
         yield replies
         others = [*strings("tests/suite/worlds/*.rs"), *texts("tests/fixtures/scene-1.jsonl")]
         for line in re.findall(r'\{".*\}', "\n".join(others + texts("docs/*.md"))):
