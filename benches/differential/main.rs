@@ -40,18 +40,15 @@ type Lines = BTreeMap<String, Vec<String>>;
 
 fn results(command: &mut Command, folder: &Path) -> Result<Lines, Box<dyn Error>> {
     let output = command.arg("main.mas2j").current_dir(folder).output()?;
+    let [said, logged] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
     let mut lines = Lines::new();
-    for (agent, text) in
-        String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| line.split_once("] = "))
-    {
+    // Jason prints through its log, which may go to either stream.
+    let results = said.lines().chain(logged.lines()).filter_map(|line| line.split_once("] = "));
+    for (agent, text) in results.filter(|(agent, _)| !agent.contains(' ')) {
         lines.entry(agent.trim_start_matches('[').to_owned()).or_default().push(text.to_owned());
     }
     if lines.is_empty() {
-        return Err(format!(
-            "{command:?} printed nothing: {}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-        .into());
+        return Err(format!("{command:?} printed nothing: {logged}").into());
     }
     Ok(lines)
 }
