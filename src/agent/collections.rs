@@ -165,6 +165,10 @@ fn replace_all(
 }
 
 impl Collections {
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub(crate) fn get(&self, handle: &Term) -> Option<&Collection> {
         self.entries.get(&number_of(handle)?).map(|entry| &entry.collection)
     }

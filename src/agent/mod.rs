@@ -27,6 +27,7 @@ mod society;
 mod tally;
 mod turn;
 mod waiting;
+mod watchers;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -83,8 +84,7 @@ pub(crate) struct Agent {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Extras {
     timers: BTreeMap<waiting::TimerKey, Timer>,
-    /// The slots of intentions that wait for an event or a condition.
-    watchers: Vec<u32>,
+    watchers: watchers::Watchers,
     /// `^!goal` events, which go ahead of the others.
     goal_states: VecDeque<Event>,
     /// Whether any intention may have a goal condition or sub-plans.

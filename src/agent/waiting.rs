@@ -200,7 +200,7 @@ impl Agent {
             }
         }
         if waiting.watches() {
-            self.extras_mut().watchers.push(intention.name.slot);
+            self.extras_mut().watchers.add(&waiting);
         }
         self.note_states(&intention, 0, &["waiting"], Some(waiting.reason()));
         self.stirred = true;
@@ -224,7 +224,7 @@ impl Agent {
             self.cancel_decision(id);
         }
         if waiting.watches() {
-            self.extras_mut().watchers.retain(|slot| *slot != intention.name.slot);
+            self.extras_mut().watchers.remove(waiting.ticket);
         }
         Some(waiting)
     }
@@ -301,20 +301,20 @@ impl Agent {
 
     /// Marks the waits that a stored event satisfies. They end when conditions are next tested.
     pub(super) fn wake_for_event(&mut self, kind: TriggerKind, literal: &Term) {
-        for slot in self.extras.iter().flat_map(|extras| &extras.watchers) {
-            let Some(intention) = &mut self.intentions[*slot as usize] else { continue };
+        let Some(extras) = &mut self.extras else { return };
+        for ticket in extras.watchers.of_event(kind, literal.predicate()) {
+            let Some(intention) = &mut self.intentions[ticket.slot as usize] else { continue };
             let State::Waiting(waiting) = &mut intention.state else { continue };
-            if let Wait::Event(wanted, pattern) = &waiting.wait
-                && *wanted == kind
-                && pattern.predicate().is_none_or(|key| Some(key) == literal.predicate())
-            {
-                let bindings = &mut intention.machine.bindings;
-                let mark = bindings.mark();
-                let event = bindings.import(literal);
-                match bindings.unify(pattern, 0, &event, 0) {
-                    Ok(true) => waiting.wait = Wait::Condition(Term::TRUE, Arc::default()),
-                    _ => bindings.undo(mark),
-                }
+            let Wait::Event(_, pattern) = &waiting.wait else { continue };
+            let bindings = &mut intention.machine.bindings;
+            let mark = bindings.mark();
+            let event = bindings.import(literal);
+            if matches!(bindings.unify(pattern, 0, &event, 0), Ok(true)) {
+                waiting.wait = Wait::Condition(Term::TRUE, Arc::default());
+                extras.watchers.remove(ticket);
+                extras.watchers.add(waiting);
+            } else {
+                bindings.undo(mark);
             }
         }
     }
@@ -332,9 +332,10 @@ impl Agent {
     }
 
     fn test_each_condition(&mut self, turn: &mut Turn) {
-        let mut index = 0;
-        while let Some(&slot) = self.extras().and_then(|extras| extras.watchers.get(index)) {
-            index += 1;
+        let Some(extras) = &mut self.extras else { return };
+        // A collection changes in place, where no table of beliefs shows it.
+        let all = !extras.collections.is_empty();
+        for Ticket { slot, .. } in extras.watchers.due(&self.beliefs, all) {
             let Some(mut intention) = self.intentions[slot as usize].take() else { continue };
             let Intention { name, frames, machine, state, .. } = &mut *intention;
             let mut outcome = None;
@@ -350,7 +351,6 @@ impl Agent {
             self.intentions[slot as usize] = Some(intention);
             if let Some((ticket, outcome @ (Ok(true) | Err(_)))) = outcome {
                 self.complete(ticket, outcome.map(|_| None), turn);
-                index -= 1;
             }
         }
         if self.has_scopes() {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use super::store::Recipe;
-use super::table::{Belief, Detail, Rule, Table};
+use super::table::{Belief, Detail, Rule, Table, sender};
 use super::{Bindings, Compiler, Fault, Functions, Query, clashes};
 use crate::sharing::{self, Shared};
 use crate::term::{Annotations, Predicate, Term, sym};
@@ -31,6 +31,10 @@ pub(crate) struct BeliefBase {
     /// Facts added less facts removed, since the program was loaded.
     pub gained: isize,
 }
+
+/// A predicate's table at one moment. While this shares it, a change makes another table.
+#[derive(Clone)]
+pub(crate) struct Edition(Option<Arc<Table>>);
 
 impl Belief {
     fn fact(order: i64, literal: Term) -> Belief {
@@ -143,6 +147,18 @@ impl BeliefBase {
         self.tables.get(predicate).filter(|table| table.len() > 0).cloned().map(super::Clauses)
     }
 
+    pub(crate) fn edition(&self, predicate: &Predicate) -> Edition {
+        Edition(self.tables.get(predicate).cloned())
+    }
+
+    /// True only if the predicate must give the answers that it gave then. A rule might not.
+    pub(crate) fn is_unchanged(&self, predicate: &Predicate, Edition(then): &Edition) -> bool {
+        match (self.tables.get(predicate), then) {
+            (Some(now), Some(then)) => Arc::ptr_eq(now, then) && now.holds_only_simple_facts(),
+            (now, then) => now.is_none() && then.is_none(),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn may_select_options(&self) -> bool {
         self.selects
@@ -239,13 +255,15 @@ impl BeliefBase {
         let Some(table) = self.table(&predicate) else { return Ok(None) };
         let mark = bindings.mark();
         let found =
-            table.scan(i64::MIN, pattern.args(), |entry| match entry.matching(pattern, bindings) {
-                Ok(None) => {
-                    bindings.undo(mark);
-                    ControlFlow::Continue(())
+            table.scan_by_sender(i64::MIN, pattern.args(), sender(pattern, 0, bindings), |entry| {
+                match entry.matching(pattern, bindings) {
+                    Ok(None) => {
+                        bindings.undo(mark);
+                        ControlFlow::Continue(())
+                    }
+                    Ok(Some(named)) => ControlFlow::Break(Ok((entry, named))),
+                    Err(fault) => ControlFlow::Break(Err(fault)),
                 }
-                Ok(Some(named)) => ControlFlow::Break(Ok((entry, named))),
-                Err(fault) => ControlFlow::Break(Err(fault)),
             });
         let Some((entry, named)) = found.transpose()? else { return Ok(None) };
         let order = entry.order;
@@ -288,15 +306,16 @@ impl BeliefBase {
         let Some(table) = self.table(&predicate) else { return Ok(Vec::new()) };
         let mark = bindings.mark();
         let mut doomed = Vec::new();
-        let fault = table.scan(i64::MIN, pattern.args(), |entry| {
-            let outcome = entry.matching(pattern, bindings);
-            bindings.undo(mark);
-            match outcome {
-                Ok(matched) => doomed.extend(matched.map(|_| entry.order)),
-                Err(fault) => return ControlFlow::Break(fault),
-            }
-            ControlFlow::Continue(())
-        });
+        let fault =
+            table.scan_by_sender(i64::MIN, pattern.args(), sender(pattern, 0, bindings), |entry| {
+                let outcome = entry.matching(pattern, bindings);
+                bindings.undo(mark);
+                match outcome {
+                    Ok(matched) => doomed.extend(matched.map(|_| entry.order)),
+                    Err(fault) => return ControlFlow::Break(fault),
+                }
+                ControlFlow::Continue(())
+            });
         if let Some(fault) = fault {
             return Err(fault);
         }

@@ -66,6 +66,29 @@ impl Query {
     pub(crate) fn is_trivial(&self) -> bool {
         self.goals.is_empty()
     }
+
+    /// The predicates that it looks up, or `None` if its answer may depend on anything else.
+    pub(crate) fn predicates_read(&self) -> Option<Vec<Predicate>> {
+        let mut read = Vec::new();
+        for goal in &self.goals {
+            match goal {
+                Goal::Lookup { predicate, .. } | Goal::CountAll { predicate, .. } => {
+                    read.push(*predicate)
+                }
+                Goal::Action(_) | Goal::Dynamic { .. } | Goal::Length { .. } => return None,
+                Goal::Relation(..)
+                | Goal::Branch(_)
+                | Goal::Guard(_)
+                | Goal::Commit { .. }
+                | Goal::Jump(_)
+                | Goal::Fail
+                | Goal::Collect(_)
+                | Goal::Keep(_)
+                | Goal::Summarise(..) => {}
+            }
+        }
+        Some(read)
+    }
 }
 
 impl Bindings {

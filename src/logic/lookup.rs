@@ -20,9 +20,7 @@ impl Step<'_> {
     ) -> Result<bool, Fault> {
         let Some(table) = beliefs.table(predicate) else { return Ok(false) };
         let mark = self.bindings.mark();
-        while let Some((belief, next)) =
-            table.candidate(from, literal.args(), self.base, self.bindings)
-        {
+        while let Some((belief, next)) = table.candidate(from, literal, self.base, self.bindings) {
             // A fact may match the annotations asked for in several ways.
             let several_ways =
                 !literal.annotations().is_empty() && belief.has_choice_of_annotations();

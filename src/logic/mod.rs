@@ -25,7 +25,7 @@ mod store;
 mod table;
 mod unify;
 
-pub(crate) use beliefs::{BeliefBase, End};
+pub(crate) use beliefs::{BeliefBase, Edition, End};
 pub(crate) use bindings::{Bindings, Mark};
 pub(crate) use clauses::Clauses;
 pub(crate) use compile::{Compiler, Query};

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::{Bindings, Query, clashes};
-use crate::term::{Annotations, Args, Contents, Term};
+use crate::term::{Annotations, Args, Contents, Symbol, Term, sym};
 
 /// Up to this many entries, scanning is quicker than an index.
 const SMALL: usize = 32;
@@ -84,6 +84,10 @@ impl Belief {
 /// Which arguments an index covers, a bit each.
 type Mask = u32;
 
+/// The index by who told a fact, for queries that bind nothing else: `bid(Price)[source(ana)]`.
+const SENDER: Mask = 1 << 31;
+const INDEXED_ARGUMENTS: usize = 31;
+
 /// The key of entries that may match anything.
 const WILD: u64 = 0;
 
@@ -100,9 +104,37 @@ fn is_key(term: &Term) -> bool {
 
 fn key(args: &[Term], mask: Mask) -> u64 {
     let mut covered =
-        args.iter().take(Mask::BITS as usize).enumerate().filter(|(at, _)| mask >> at & 1 == 1);
+        args.iter().take(INDEXED_ARGUMENTS).enumerate().filter(|(at, _)| mask >> at & 1 == 1);
     let hash = covered.try_fold(1, |hash, (_, arg)| is_key(arg).then(|| arg.mixed_into(hash)));
     hash.map_or(WILD, |hash| hash | 1)
+}
+
+fn sender_key(name: Symbol) -> u64 {
+    name.text_hash() | 1
+}
+
+impl Belief {
+    fn key(&self, mask: Mask) -> u64 {
+        match (mask, &self.detail, self.head.annotations()) {
+            (SENDER, Detail::None, Annotations::Source(name)) => sender_key(*name),
+            (SENDER, ..) => WILD,
+            _ => key(self.head.args(), mask),
+        }
+    }
+}
+
+/// The other agent that a literal names as its source.
+#[inline]
+pub(super) fn sender(literal: &Term, base: u32, bindings: &Bindings) -> Option<Symbol> {
+    let name = match literal.annotations() {
+        Annotations::None => None,
+        Annotations::Source(name) => Some(*name),
+        Annotations::List(list) => {
+            let source = list.items().find(|annotation| annotation.is_source())?;
+            bindings.follow(&source.args()[0], base).0.as_atom()
+        }
+    };
+    name.filter(|name| ![sym::SELF, sym::PERCEPT].contains(name))
 }
 
 #[derive(Clone, Default)]
@@ -115,8 +147,7 @@ struct Big {
 impl Big {
     fn index(&self, mask: Mask) -> Option<&Index> {
         let build = || {
-            let entries =
-                self.entries.values().map(|entry| (key(entry.head.args(), mask), entry.order));
+            let entries = self.entries.values().map(|entry| (entry.key(mask), entry.order));
             Index { mask, entries: entries.collect() }
         };
         let exact = self
@@ -136,7 +167,7 @@ impl Big {
 
     fn insert(&mut self, belief: Belief) {
         for index in self.indexes.iter_mut().filter_map(OnceLock::get_mut) {
-            index.entries.insert((key(belief.head.args(), index.mask), belief.order));
+            index.entries.insert((belief.key(index.mask), belief.order));
         }
         self.entries.insert(belief.order, belief);
     }
@@ -144,7 +175,7 @@ impl Big {
     fn remove(&mut self, order: i64) -> Option<Belief> {
         let belief = self.entries.remove(&order)?;
         for index in self.indexes.iter_mut().filter_map(OnceLock::get_mut) {
-            index.entries.remove(&(key(belief.head.args(), index.mask), order));
+            index.entries.remove(&(belief.key(index.mask), order));
         }
         Some(belief)
     }
@@ -153,18 +184,20 @@ impl Big {
         &'a self,
         from: i64,
         args: &[Term],
+        sender: Option<Symbol>,
         visit: &mut dyn FnMut(&'a Belief) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        let bound =
-            args.iter().take(Mask::BITS as usize).enumerate().filter(|(_, arg)| is_key(arg));
+        let bound = args.iter().take(INDEXED_ARGUMENTS).enumerate().filter(|(_, arg)| is_key(arg));
         let mask = bound.fold(0, |mask, (at, _)| mask | 1 << at);
+        let sender = sender.filter(|_| mask == 0);
+        let mask = sender.map_or(mask, |_| SENDER);
         let Some(index) = (mask != 0).then(|| self.index(mask)).flatten() else {
             return self.entries.range(from..).try_for_each(|(_, belief)| visit(belief));
         };
         let orders =
             |key| index.entries.range((key, from)..=(key, i64::MAX)).map(|(_, order)| *order);
         let has_wild = index.entries.get_min().is_some_and(|(key, _)| *key == WILD);
-        let mut exact = orders(key(args, index.mask)).peekable();
+        let mut exact = orders(sender.map_or_else(|| key(args, index.mask), sender_key)).peekable();
         let mut wild = has_wild.then(|| orders(WILD)).into_iter().flatten().peekable();
         loop {
             let earlier_wild = wild.next_if(|wild| exact.peek().is_none_or(|exact| wild < exact));
@@ -232,30 +265,42 @@ impl Table {
         &'a self,
         from: i64,
         args: &[Term],
+        visit: impl FnMut(&'a Belief) -> ControlFlow<T>,
+    ) -> Option<T> {
+        self.scan_by_sender(from, args, None, visit)
+    }
+
+    /// The same, but it may pass over those that do not come from the sender.
+    #[inline]
+    pub(super) fn scan_by_sender<'a, T>(
+        &'a self,
+        from: i64,
+        args: &[Term],
+        sender: Option<Symbol>,
         mut visit: impl FnMut(&'a Belief) -> ControlFlow<T>,
     ) -> Option<T> {
         let flow = match &self.storage {
             Storage::Small(entries) => {
                 entries.iter().filter(|entry| entry.order >= from).try_for_each(visit)
             }
-            Storage::Big(big) => big.scan(from, args, &mut visit),
+            Storage::Big(big) => big.scan(from, args, sender, &mut visit),
         };
         flow.break_value()
     }
 
-    /// The first entry from position `from` that may unify with the arguments, and where to go on.
+    /// The first entry from position `from` that may unify with the literal, and where to go on.
     #[inline(always)]
     pub(super) fn candidate(
         &self,
         from: i64,
-        args: &[Term],
+        literal: &Term,
         base: u32,
         bindings: &Bindings,
     ) -> Option<(&Belief, Option<i64>)> {
         let Some(entries) = self.small() else {
-            return self.indexed_candidate(from, args, base, bindings);
+            return self.indexed_candidate(from, literal, base, bindings);
         };
-        let mut first = None;
+        let (args, mut first) = (literal.args(), None);
         for entry in entries {
             if entry.order >= from && !clashes(bindings, args, base, entry.head.args()) {
                 match first {
@@ -271,13 +316,14 @@ impl Table {
     fn indexed_candidate(
         &self,
         from: i64,
-        args: &[Term],
+        literal: &Term,
         base: u32,
         bindings: &Bindings,
     ) -> Option<(&Belief, Option<i64>)> {
+        let (args, sender) = (literal.args(), sender(literal, base, bindings));
         let resolved: Args = args.iter().map(|arg| bindings.view(arg, base)).collect();
         let mut first = None;
-        let next = self.scan(from, &resolved, |entry| match first {
+        let next = self.scan_by_sender(from, &resolved, sender, |entry| match first {
             Some(_) => ControlFlow::Break(entry.order),
             None => {
                 first =
@@ -328,12 +374,21 @@ impl Table {
         order: i64,
         change: impl FnOnce(&mut Belief) -> T,
     ) -> Option<T> {
-        let belief = match &mut self.storage {
-            Storage::Small(entries) => entries.iter_mut().find(|entry| entry.order == order),
-            Storage::Big(big) => big.entries.get_mut(&order),
-        }?;
+        let (belief, indexes) = match &mut self.storage {
+            Storage::Small(entries) => {
+                (entries.iter_mut().find(|entry| entry.order == order)?, &mut [][..])
+            }
+            Storage::Big(big) => (big.entries.get_mut(&order)?, &mut big.indexes[..]),
+        };
         self.detailed -= u32::from(!belief.is_simple());
+        let filed_under = belief.key(SENDER);
         let result = change(belief);
+        if let Some(index) =
+            indexes.iter_mut().filter_map(OnceLock::get_mut).find(|index| index.mask == SENDER)
+        {
+            index.entries.remove(&(filed_under, order));
+            index.entries.insert((belief.key(SENDER), order));
+        }
         self.detailed += u32::from(!belief.is_simple());
         Some(result)
     }

@@ -113,8 +113,8 @@ impl Hash for Term {
     }
 }
 
-/// Enough nodes to tell real keys apart, and few enough that a huge term hashes at once.
-const HASHED_NODES: u32 = 32;
+/// Enough nodes to tell boards and paths apart, and few enough that a huge term hashes at once.
+const HASHED_NODES: u32 = 512;
 
 fn mix(hash: u64, value: u64) -> u64 {
     let product = u128::from(hash ^ value) * 0x9e37_79b9_7f4a_7c15;

@@ -18,7 +18,18 @@ pub struct Symbol(&'static Entry);
 struct Entry {
     text: &'static str,
     hash: u64,
+    opening: u128,
     form: Form,
+}
+
+/// The first bytes, as a number that sorts as they do.
+const fn opening(text: &str) -> u128 {
+    let (mut bytes, mut at) = ([0; 16], 0);
+    while at < bytes.len() && at < text.len() {
+        bytes[at] = text.as_bytes()[at];
+        at += 1;
+    }
+    u128::from_be_bytes(bytes)
 }
 
 /// FNV-1a, finished with a multiply so that the high bits are usable too.
@@ -42,6 +53,7 @@ macro_rules! known_symbols {
                 static ENTRY: Entry = Entry {
                     text: $text,
                     hash: hash_text($text),
+                    opening: opening($text),
                     form: known_symbols!(@form $($form)?),
                 };
                 Symbol(&ENTRY)
@@ -159,6 +171,7 @@ impl Symbol {
         let entry = Entry {
             text: Box::leak(text.into()),
             hash: hash_text(text),
+            opening: opening(text),
             form: if dotted { Form::Action } else { Form::Literal },
         };
         let symbol = Symbol(Box::leak(Box::new(entry)));
@@ -201,8 +214,12 @@ impl PartialEq for Symbol {
 impl Eq for Symbol {}
 
 impl Ord for Symbol {
+    #[inline]
     fn cmp(&self, other: &Symbol) -> Ordering {
-        if self == other { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
+        if self == other {
+            return Ordering::Equal;
+        }
+        self.0.opening.cmp(&other.0.opening).then_with(|| self.as_str().cmp(other.as_str()))
     }
 }
 

@@ -112,6 +112,15 @@ fn a_blocked_agent_takes_many_messages() {
 }
 
 #[test]
+fn many_intentions_wait_for_one_belief() {
+    let run = run_agent(
+        "!g. +!g <- for (.range(I, 1, 50000)) { !!job(I); -+sent(I) }; +go.
+         +!job(I) <- .wait(go); if (I == 1) { .print(first) }.",
+    );
+    assert_eq!(run.said(), ["first"], "{}", run.stderr);
+}
+
+#[test]
 fn tail_recursion_keeps_no_frames() {
     let source = "!g(0, _). +!g(1000, _) <- .print(done). +!g(N, X) <- X = f(_); if (true) { !g(N + 1, _) }.";
     assert_eq!(run_limited(source, "goal_depth=5").said(), ["done"]);

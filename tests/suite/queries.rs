@@ -67,3 +67,15 @@ fn a_belief_keeps_each_of_many_sources() {
     );
     assert_eq!(run.said(), ["100 10", "[late,source(100)]", "0"]);
 }
+
+#[test]
+fn facts_are_found_by_their_sender_as_they_gain_and_lose_sources() {
+    let run = run_agent(
+        "!main.
+         +!main <- for (.range(I, 1, 99) & .concat(s, I, Text) & .term2string(S, Text)) { +bid(I)[source(S)] };
+            !show; +bid(9)[source(s7)]; !show; -bid(7)[source(s7)]; !show; -bid(9)[source(s9)]; !show;
+            +bid(100)[source(s7), late]; !show; -bid(_)[source(s7)]; !show; .abolish(bid(_)[source(s7)]); !show.
+         +!show : Who = s7 <- .findall(N, bid(N)[source(Who)], Bids); .print(Bids).",
+    );
+    assert_eq!(run.said(), ["[7]", "[9,7]", "[9]", "[9]", "[100,9]", "[9]", "[]"]);
+}

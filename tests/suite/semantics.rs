@@ -210,3 +210,16 @@ fn nested_sub_plans_see_every_enclosing_trigger() {
     let plans = "+!g(N) <- !a(2). { +!a(M) <- !b. { +!b <- .print(N, M). } }";
     assert_eq!(outcome("!g(1)", plans), "12");
 }
+
+#[test]
+fn a_wait_ends_on_any_change_that_bears_on_it() {
+    let plans = "n(0). busy. high :- n(N) & N > 1.
+        +!w(Name, Condition) <- .wait(Condition); .print(Name).";
+    let steps = "!!w(rule, high); !!w(fact, n(N) & N > 0); !!w(gone, not busy); !!w(event, {+n(2)});
+        !!w(source, n(_)[source(bo)]); .set.create(S); !!w(set, .member(a, S)); .wait(1);
+        -+n(1); .wait(1); -+n(2); .wait(1); +n(2)[source(bo)]; .wait(1); -busy; .wait(1); .set.add(S, a)";
+    assert_eq!(outcome(steps, plans), "fact / rule / event / source / gone / set");
+    let without_collections = steps.replace(".set.create(S); !!w(set, .member(a, S));", "");
+    let steps = without_collections.replace("; .set.add(S, a)", "");
+    assert_eq!(outcome(&steps, plans), "fact / rule / event / source / gone");
+}

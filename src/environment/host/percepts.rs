@@ -12,8 +12,8 @@ use crate::term::{Symbol, Term};
 /// Percepts filed under their names.
 type Filed = OrdSet<(Symbol, Term)>;
 
-/// The percepts that an update touched, and whether each was there before.
-pub(super) type Touched = IndexMap<(Audience, Term), bool, FxBuildHasher>;
+/// The percepts that an update touched, and whether each was there before and is now.
+pub(super) type Touched = IndexMap<(Audience, Term), (bool, bool), FxBuildHasher>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Percepts {
@@ -67,18 +67,17 @@ impl Percepts {
         present: bool,
         touched: &mut Touched,
     ) {
-        if self.has(to, &percept) == present {
-            return;
-        }
         let percepts = match to {
             Audience::All => &mut self.shared,
             Audience::Agent(agent) => self.own.entry(agent).or_default(),
         };
-        match present {
+        let was_there = match present {
             true => percepts.insert(filed(&percept)),
             false => percepts.remove(&filed(&percept)),
         };
-        touched.entry((to, percept)).or_insert(!present);
+        if was_there.is_some() != present {
+            touched.entry((to, percept)).or_insert((!present, present)).1 = present;
+        }
     }
 
     pub(super) fn set(
@@ -88,36 +87,45 @@ impl Percepts {
         new: Vec<Term>,
         touched: &mut Touched,
     ) {
-        let kept: FxHashSet<&Term> = new.iter().collect();
+        let mut missing: FxHashSet<&Term> = new.iter().collect();
         let lowest = (name, Term::Number(f64::NEG_INFINITY));
         let named = self.of(to).into_iter().flat_map(|percepts| percepts.range(lowest.clone()..));
         let old = named.take_while(|(other, _)| *other == name).map(|(_, percept)| percept);
-        let gone: Vec<Term> = old.filter(|percept| !kept.contains(percept)).cloned().collect();
+        let gone: Vec<Term> = old.filter(|percept| !missing.remove(*percept)).cloned().collect();
         gone.into_iter().for_each(|percept| self.put(to, percept, false, touched));
-        new.into_iter().for_each(|percept| self.put(to, percept, true, touched));
+        for percept in new.iter().filter(|percept| missing.contains(percept)) {
+            self.put(to, percept.clone(), true, touched);
+        }
     }
 
     /// What the agents notice: removals, then additions, then all that newcomers perceive.
     pub(super) fn changes(&self, touched: &Touched, newcomers: &[Symbol]) -> Vec<Change> {
         let is_new: FxHashSet<Symbol> = newcomers.iter().copied().collect();
-        let had = |audience, percept: &Term| {
-            let before = touched.get(&(audience, percept.clone())).copied();
-            before.unwrap_or_else(|| self.has(audience, percept))
+        let course = |audience, percept: &Term| {
+            let touched = touched.get(&(audience, percept.clone())).copied();
+            touched.unwrap_or_else(|| [self.has(audience, percept); 2].into())
         };
         let (mut changes, mut additions) = (Vec::new(), Vec::new());
-        for (audience, percept) in touched.keys() {
-            if *audience != Audience::All && touched.contains_key(&(Audience::All, percept.clone()))
-            {
-                continue;
-            }
-            let (was_shared, is_shared) =
-                (had(Audience::All, percept), self.has(Audience::All, percept));
-            for agent in self.members(*audience).into_iter().filter(|a| !is_new.contains(a)) {
-                let before = was_shared || had(agent.into(), percept);
-                match (before, is_shared || self.has(agent.into(), percept)) {
-                    (true, false) => changes.push(Change::PerceptGone(agent, percept.clone())),
-                    (false, true) => additions.push(Change::Percept(agent, percept.clone())),
-                    _ => {}
+        let mut tell = |agent, percept: &Term, before_and_now| match before_and_now {
+            _ if is_new.contains(&agent) => {}
+            (true, false) => changes.push(Change::PerceptGone(agent, percept.clone())),
+            (false, true) => additions.push(Change::Percept(agent, percept.clone())),
+            _ => {}
+        };
+        for ((audience, percept), &(before, now)) in touched {
+            match *audience {
+                Audience::All => {
+                    for &agent in &self.present {
+                        let (had, has) = course(agent.into(), percept);
+                        tell(agent, percept, (before || had, now || has));
+                    }
+                }
+                Audience::Agent(agent) => {
+                    let is_shared = touched.contains_key(&(Audience::All, percept.clone()))
+                        || self.has(Audience::All, percept);
+                    if !is_shared && self.present.contains(&agent) {
+                        tell(agent, percept, (before, now));
+                    }
                 }
             }
         }
