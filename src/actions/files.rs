@@ -9,7 +9,7 @@ use crate::agent::{Action, Call, Effect};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, path};
 use crate::logic::{Answer, Fault};
-use crate::program;
+use crate::program::{self, Program};
 use crate::term::{Symbol, Term};
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -47,6 +47,24 @@ fn cannot_include(errors: &[Diagnostic]) -> Fault {
     Fault::internal_action(errors.iter().map(describe).collect::<Vec<_>>().join("; "))
 }
 
+/// Refuses a file whose unlabelled plans pile up because it is included over and over.
+fn check_copies(call: &Call, program: &Program, file: &str) -> Result<(), Fault> {
+    const MOST_COPIES: usize = 10_000;
+    let plans = call.agent.library.plans();
+    let is_unlabelled = |plan: &&Term| plan.as_plan().is_some_and(|parts| parts.label.is_none());
+    let Some(first) = program.plans.iter().find(is_unlabelled) else { return Ok(()) };
+    // Copies in other namespaces have other triggers.
+    let trigger = |plan: &Term| plan.as_plan()?.trigger.as_trigger()?.1.predicate();
+    let copies = plans.iter().map(|plan| &plan.source);
+    let mut copies =
+        copies.filter(|it| it.place() == first.place() && trigger(it) == trigger(first));
+    if plans.len() < MOST_COPIES || copies.nth(MOST_COPIES - 1).is_none() {
+        return Ok(());
+    }
+    Err(Fault::fatal(format!("`{file}` has been included {MOST_COPIES} times"))
+        .with_help("each `.include` adds the file's plans and starts its goals again"))
+}
+
 fn include(call: &mut Call) -> Outcome {
     let namespace = match call.args.get(1) {
         None => None,
@@ -60,6 +78,7 @@ fn include(call: &mut Call) -> Outcome {
     let file = file.map_err(|error| cannot_include(&[error]))?;
     let mut program =
         program::load_file(files, &file, namespace).map_err(|errors| cannot_include(&errors))?;
+    check_copies(call, &program, &file.name)?;
     for warning in program.warnings.drain(..) {
         call.turn.emit(Effect::Warn(warning));
     }

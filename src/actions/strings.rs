@@ -4,7 +4,7 @@ use super::arguments::Outcome;
 use super::regex;
 use crate::agent::{Action, Call};
 use crate::logic::Fault;
-use crate::syntax::parse_term;
+use crate::syntax::{is_too_deep, parse_term};
 use crate::term::Term;
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -54,7 +54,10 @@ fn term_to_string(call: &mut Call) -> Outcome {
     match (&call.args[0], &call.args[1]) {
         (Term::Variable(..), text) if !text.is_variable() => {
             let text = call.text_at(1)?;
-            let term = call.parsed(&text, parse_term).unwrap_or_else(|_| Term::atom(&*text));
+            let term = match call.parsed(&text, parse_term) {
+                Err(_) if !is_too_deep(&text) => Term::atom(&*text),
+                parsed => parsed?,
+            };
             let term = call.bindings.view(&term, 0);
             call.give(0, term)
         }

@@ -19,7 +19,7 @@ mod view;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::Diagnostic;
 
@@ -110,7 +110,14 @@ fn actions() -> u8 {
 
 fn completions(shell: clap_complete::Shell) -> u8 {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "tertulia", &mut script);
+    // Only here, since the real parser leaves a wrong name to an error that suggests a right one.
+    let examples: Vec<&str> = crate::files::examples().into_iter().map(|it| &*it.leak()).collect();
+    let offer = |argument: Arg| match argument.get_long() {
+        Some("example") => argument.value_parser(examples.clone()),
+        _ => argument,
+    };
+    let mut command = Arguments::command().mut_subcommands(|command| command.mut_args(offer));
+    clap_complete::generate(shell, &mut command, "tertulia", &mut script);
     let mut console = console::Console::new();
     console.line(format_args!("{}", String::from_utf8_lossy(&script).trim_end()));
     console.finish(FINISHED)

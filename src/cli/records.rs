@@ -12,6 +12,7 @@ use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
 use crate::files::{cannot_write, check_replaceable, destination, replace};
+use crate::logic::Limit;
 use crate::runtime::{Simulation, State};
 
 pub(super) type TraceFile = BufWriter<File>;
@@ -40,6 +41,8 @@ impl Records {
         let society = &mut simulation.state.society;
         let limits = input.limits.iter().map(|(name, value)| (name, value));
         crate::runtime::set_limits(&mut society.limits, limits)?;
+        let limits = &society.limits;
+        society.files.set_limits(limits[Limit::SourceSize], limits[Limit::SourceNesting]);
         if !input.is_empty() || !input.settings.is_empty() || ![0, society.seed].contains(&seed) {
             console::report(&Diagnostic::warning(
                 "a checkpoint carries its program, settings and seed, so those given are ignored",

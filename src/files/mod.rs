@@ -195,6 +195,10 @@ impl Files {
         self.memory().nesting_limit
     }
 
+    pub(crate) fn set_size_limit(&self, size: usize) {
+        self.memory().size_limit = Some(size);
+    }
+
     pub(crate) fn set_limits(&self, size: usize, nesting: usize) {
         let mut memory = self.memory();
         (memory.size_limit, memory.nesting_limit) = (Some(size), Some(nesting));
@@ -224,11 +228,16 @@ impl Files {
     }
 
     fn load(&self, name: &str) -> Result<Option<SourceFile>, Diagnostic> {
-        if let Some(text) = self.text(name) {
-            return Ok(Some(SourceFile { name: name.into(), text }));
-        }
         let unreadable = |error| Diagnostic::error(format!("cannot read `{name}`: {error}"));
         let most = self.memory().size_limit.unwrap_or(DEFAULT_SIZE_LIMIT) as u64;
+        // A file may have been read before the limit was known.
+        let checked = |text: Arc<str>| match text.len() as u64 > most && !name.starts_with('<') {
+            true => Err(unreadable(storage::too_big(most))),
+            false => Ok(Some(SourceFile { name: name.into(), text })),
+        };
+        if let Some(text) = self.text(name) {
+            return checked(text);
+        }
         let Some(bytes) = storage::read_at_most(name, most).map_err(unreadable)? else {
             return Ok(None);
         };
@@ -237,7 +246,7 @@ impl Files {
                 .help("save it as plain text; a table, as CSV")
         })?;
         let text = self.memory().texts.entry(name.into()).or_insert(text.into()).clone();
-        Ok(Some(SourceFile { name: name.into(), text }))
+        checked(text)
     }
 }
 

@@ -67,6 +67,10 @@ pub(crate) fn read(path: &str) -> io::Result<Option<Vec<u8>>> {
     read_at_most(path, DEFAULT_SIZE_LIMIT as u64)
 }
 
+pub(super) fn too_big(most: u64) -> io::Error {
+    io::Error::other(format!("it is over the limit `source_size` of {most} bytes"))
+}
+
 pub(super) fn read_at_most(path: &str, most: u64) -> io::Result<Option<Vec<u8>>> {
     if let Some((bundle, rest)) = bundled(path) {
         return Ok(bundle.get_file(rest).map(|file| file.contents().to_vec()));
@@ -78,16 +82,14 @@ pub(super) fn read_at_most(path: &str, most: u64) -> io::Result<Option<Vec<u8>>>
         Err(error) if on_disk(path).exists() => return Err(error),
         Err(_) => return Ok(None),
     };
-    let too_big =
-        || io::Error::other(format!("it is over the limit `source_size` of {most} bytes"));
     let size = file.metadata()?.len();
     if size > most {
-        return Err(too_big());
+        return Err(too_big(most));
     }
     let mut bytes = Vec::with_capacity(size as usize);
     // A pipe or a device does not tell its size.
     match file.take(most.saturating_add(1)).read_to_end(&mut bytes)? as u64 {
-        read if read > most => Err(too_big()),
+        read if read > most => Err(too_big(most)),
         _ => Ok(Some(bytes)),
     }
 }

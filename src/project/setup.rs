@@ -126,6 +126,9 @@ impl Project {
 
     /// As much as can be resolved. Its `warnings` hold the errors too.
     pub(crate) fn resolve_partly(&self) -> Setup {
+        if let Some(most) = self.limits.get("source_size") {
+            self.files.set_size_limit(usize::try_from(*most).unwrap_or(usize::MAX));
+        }
         let mut remarks = self.remarks.clone();
         let mut agents = Vec::new();
         for declaration in &self.agents {

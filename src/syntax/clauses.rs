@@ -6,7 +6,7 @@ use super::builder::{Builder, Built, first};
 use super::source::Problem;
 use super::{Pair, Rule};
 use crate::diagnostic::Place;
-use crate::term::{Form, PlanParts, StepKind, Term, TriggerKind, sym};
+use crate::term::{Form, Head, PlanParts, StepKind, Term, TriggerKind, sym};
 
 /// One top-level part of a file.
 pub(crate) enum Item {
@@ -40,7 +40,14 @@ impl Builder<'_> {
         let range = self.range(&pair);
         Ok(match pair.as_rule() {
             Rule::plan => Item::Plan(self.clause(pair)?),
-            Rule::belief => Item::Belief(self.clause(pair)?),
+            Rule::belief => Item::Belief(match self.clause(pair)? {
+                // Working it out may fail, and the error needs a place.
+                fact if !fact.is_settled() && fact.is_literal() && fact.place().is_none() => {
+                    let place = Some(self.source.place(range));
+                    fact.with_head(|head| Head { place, ..head })
+                }
+                clause => clause,
+            }),
             Rule::initial_goal => {
                 Item::Goal(self.named(first(pair), "goal")?, self.source.place(range))
             }

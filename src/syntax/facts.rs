@@ -5,7 +5,7 @@
 use super::scan::skip_space;
 use crate::term::{Annotations, Args, Head, Symbol, Term};
 
-const DEEPEST: usize = 12;
+pub(super) const DEEPEST: usize = 12;
 
 /// Names that the grammar does not read as plain atoms.
 pub(super) const RESERVED: [&str; 9] =

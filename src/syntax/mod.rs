@@ -75,6 +75,11 @@ pub(crate) fn parse_term(text: &str) -> Result<Term, Diagnostic> {
     }
 }
 
+/// Whether [`parse_term`] gives up on the text for its brackets alone.
+pub(crate) fn is_too_deep(text: &str) -> bool {
+    scan::depth(scan::tokens(text, 0), DEFAULT_NESTING_LIMIT).is_err()
+}
+
 impl std::str::FromStr for Term {
     type Err = Diagnostic;
 

@@ -58,7 +58,9 @@ impl<'a> Reader<'a> {
             if self.at == text.len() {
                 return None;
             }
-            if let Some((mut fact, next)) = facts::fact(text, self.at) {
+            if self.nesting_limit >= facts::DEEPEST
+                && let Some((mut fact, next)) = facts::fact(text, self.at)
+            {
                 if scope.namespace != sym::DEFAULT {
                     fact = fact.with_head(|head| Head { namespace: scope.namespace, ..head });
                 }

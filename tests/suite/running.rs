@@ -153,3 +153,10 @@ fn the_profile_counts_work_by_plan_rule_and_agent() {
     assert_eq!(run.said(), ["6", "4", "2"]);
     insta::assert_snapshot!(format!("{source}\n\n{}", run.stderr));
 }
+
+#[test]
+fn completion_offers_the_examples() {
+    let script = run_with(&[], &["completions", "bash"]).stdout;
+    let (_, after) = script.split_once("--example)").unwrap();
+    assert!(after.split(";;").next().unwrap().contains(" lunch "));
+}
