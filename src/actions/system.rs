@@ -143,7 +143,11 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
     let name = match &call.args[0] {
         Term::Variable(..) => {
             let serial = call.agent.next_serial();
-            let name = format!("{}_ag_{serial}", call.agent.name);
+            // The maker's number stands for its own made-up name, which would grow with each heir.
+            let name = match call.agent.name.as_str().split_once("_ag_") {
+                Some((founder, _)) => format!("{founder}_ag_{serial}_by_{}", call.turn.me),
+                None => format!("{}_ag_{serial}", call.agent.name),
+            };
             call.give(0, Term::string(&*name))?;
             Symbol::new(&name)
         }
@@ -167,7 +171,8 @@ fn kill_agent(call: &mut Call) -> Result<Answer, Fault> {
 fn clone(call: &mut Call) -> Result<Answer, Fault> {
     let name = call.args[0].as_str().ok_or_else(|| call.wrong(0, "a string"))?;
     let copy = call.agent.copy_without(call.running.intention);
-    call.turn.emit(Effect::Adopt(Symbol::new(name), Box::new(copy)));
+    let place = call.place();
+    call.turn.emit(Effect::Adopt(Symbol::new(name), Box::new(copy), place));
     Ok(Answer::Yes)
 }
 

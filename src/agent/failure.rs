@@ -370,6 +370,10 @@ impl Agent {
                 kind.prefix(),
                 literal.brief()
             ));
+            let source = literal.annotation(sym::SOURCE, 1).and_then(|it| it.args()[0].as_atom());
+            if let (None, Some(sender)) = (place, source) {
+                return turn.emit(Effect::HaltInFlood(with_help(diagnostic, fault), sender));
+            }
         } else if let Some(latest) = self.intentions.iter().flatten().next_back() {
             diagnostic = latest
                 .with_goal_stack(diagnostic.at(latest.frames.last().and_then(super::Frame::place)));

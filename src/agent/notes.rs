@@ -9,7 +9,7 @@ use triomphe::Arc;
 
 use super::intention::Posted;
 use super::{Agent, Effect, Event, Intention, Message, Plan, Turn};
-use crate::diagnostic::Place;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Bindings, Fault};
 use crate::madem::Record;
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -63,6 +63,8 @@ pub(crate) enum Note {
     Printed(String),
     /// The world prints a line, under a name that need not be an agent's.
     Narrated(String),
+    /// The user is warned of something that the agent did.
+    Warned(Diagnostic),
     /// The agent asks for a new one with this name.
     Creating(Symbol),
     /// The call for bids on the decision with this id has gone out.
@@ -151,7 +153,7 @@ impl Turn<'_> {
             Effect::Act(_, action) => Note::Acted(action.clone()),
             Effect::Decided(record) => Note::Decided(Arc::new((**record).clone())),
             Effect::Print(text) => Note::Printed(text.clone()),
-            Effect::Create { name, .. } | Effect::Adopt(name, _) => Note::Creating(*name),
+            Effect::Create { name, .. } | Effect::Adopt(name, ..) => Note::Creating(*name),
             _ => return,
         };
         if let Some(author) = directory.name(self.me) {

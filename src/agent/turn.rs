@@ -30,6 +30,8 @@ pub(crate) enum Effect {
     Halt(Diagnostic),
     /// The same in a bid with no source of its own, for this auctioneer's decision of this number.
     HaltInBid(Diagnostic, Symbol, u32),
+    /// The same for too many events, the latest of which has no place and came from this agent.
+    HaltInFlood(Diagnostic, Symbol),
     /// An action for the environment, which answers by the ticket.
     Act(Ticket, Term),
     /// The intention that waited for this action is gone.
@@ -40,7 +42,7 @@ pub(crate) enum Effect {
         place: Option<Place>,
     },
     /// A copy of an agent, to live under this name.
-    Adopt(Symbol, Box<Agent>),
+    Adopt(Symbol, Box<Agent>, Option<Place>),
     Kill {
         victim: AgentId,
         delay: u64,

@@ -170,7 +170,7 @@ impl Causes {
         for (agent, note) in &seen.notes {
             match note {
                 Note::Committing => self.activity = None,
-                Note::CloseUp(_) | Note::Narrated(_) => {}
+                Note::CloseUp(_) | Note::Narrated(_) | Note::Warned(_) => {}
                 Note::Ended(intention) => drop(self.pending(*agent).threads.remove(intention)),
                 Note::Launched(id) => {
                     let step = self.activity.clone().map(|step| (*id, step));

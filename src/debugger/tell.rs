@@ -50,6 +50,7 @@ impl Note {
             Note::Typed(text) => format!("is told `{}`", text.replace('\n', " ")),
             Note::Forked { .. }
             | Note::Launched(_)
+            | Note::Warned(_)
             | Note::Ended(_)
             | Note::CloseUp(_)
             | Note::Committing => return None,

@@ -120,6 +120,7 @@ impl Note {
             Note::Forked { .. }
             | Note::Launched(_)
             | Note::Narrated(_)
+            | Note::Warned(_)
             | Note::Ended(_)
             | Note::CloseUp(_)
             | Note::Committing => return None,

@@ -4,7 +4,7 @@ use tracing::{debug, trace};
 
 use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
 use crate::agent::notes::{Note, observe};
-use crate::agent::{Agent, AgentId, Effect, Letter, Listing, Message};
+use crate::agent::{Agent, AgentId, Effect, Frame, Letter, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Limit;
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -40,21 +40,19 @@ impl Simulation {
             }
             Effect::Blame(culprit, warning) => {
                 if state.society.blamed.insert(culprit).is_none() {
-                    listener(Output::Warning(state.society.files.quote(warning)));
+                    state.warn(author, warning, listener);
                 }
             }
             Effect::Print(text) => {
                 listener(Output::Line(state.members[author as usize].name, text))
             }
             Effect::Metric(name, measure, value) => state.metrics.record(name, measure, value),
-            Effect::Warn(warning) => listener(Output::Warning(state.society.files.quote(warning))),
+            Effect::Warn(warning) => state.warn(author, warning, listener),
             Effect::Failed(intention, warning) => {
                 state.failures += 1;
                 match &mut self.withheld_failures {
                     Some(failures) => failures.push((author, intention, warning)),
-                    None => {
-                        listener(Output::Warning(state.society.files.quote(warning.into_warning())))
-                    }
+                    None => state.warn(author, warning.into_warning(), listener),
                 }
             }
             Effect::List(listing, service) => state.list_service(author, listing, &service),
@@ -64,14 +62,18 @@ impl Simulation {
                 let place = agent.and_then(|agent| agent.place_of_decision(decision));
                 state.halt(error.at(place).note(format!("{auctioneer} had asked for the bid")))
             }
+            Effect::HaltInFlood(error, sender) => state.halt(state.at_step_of(sender, error)),
             Effect::Act(ticket, action) => self.act(author, ticket, action, listener),
             Effect::Cancel(ticket) => state.cancel_action(author, ticket),
             Effect::Create { name, source, place } => {
-                self.create(name, source.as_ref().and_then(Term::as_str), place, listener)
+                if let Err(error) = self.create(name, source.as_ref().and_then(Term::as_str), place)
+                {
+                    self.state.warn(author, error, listener);
+                }
             }
-            Effect::Adopt(name, mut agent) => {
+            Effect::Adopt(name, mut agent, place) => {
                 state.blind_clone(author, &mut agent);
-                state.admit(name, *agent, None);
+                state.admit(name, *agent, place);
             }
             Effect::Kill { victim, delay: 0 } => self.kill(victim),
             Effect::Kill { victim, delay } => {
@@ -102,6 +104,24 @@ impl Simulation {
 }
 
 impl State {
+    fn warn(&self, author: AgentId, warning: Diagnostic, listener: Listener) {
+        observe(self.members[author as usize].name, || Note::Warned(warning.clone()));
+        listener(Output::Warning(self.society.files.quote(warning)));
+    }
+
+    /// Points an error at what the sender of its cause is doing, if it is doing anything.
+    #[cold]
+    fn at_step_of(&self, sender: Symbol, error: Diagnostic) -> Diagnostic {
+        let agent = self.society.directory.find(sender).and_then(|id| self.agent(id));
+        let intentions = agent.map(Agent::intentions).unwrap_or_default();
+        let running = intentions.into_iter().filter(|it| it.obstacle().is_none());
+        let mut placed =
+            running.filter_map(|it| Some((it, it.frames.last().and_then(Frame::place)?)));
+        let Some((intention, place)) = placed.next() else { return error };
+        intention
+            .with_goal_stack(error.at(place).note(format!("{sender} sent it, and is now here")))
+    }
+
     #[inline]
     fn deliver(&mut self, receiver: AgentId, message: Message) {
         if !self.carries(message.sender, receiver) {

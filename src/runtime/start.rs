@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::{Listener, Output, Simulation, State};
+use super::{Simulation, State};
 use crate::agent::{Agent, AgentId, Outbox, Society, Turn};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::{End, Limit, Limits};
@@ -260,14 +260,13 @@ impl Simulation {
         Ok(last)
     }
 
-    /// Makes one agent during the run. A source that does not load is reported, and makes none.
+    /// Makes one agent during the run. A source that does not load counts as a failure.
     pub(crate) fn create(
         &mut self,
         name: Symbol,
         source: Option<&str>,
         place: Option<Place>,
-        listener: Listener,
-    ) {
+    ) -> Result<(), Diagnostic> {
         let (name, source) = (name.to_string(), source.map(str::to_owned));
         let group = AgentGroup {
             name,
@@ -278,10 +277,9 @@ impl Simulation {
             goals: Vec::new(),
             place,
         };
-        if let Err(error) = self.populate(&group) {
+        self.populate(&group).map(drop).map_err(|error| {
             self.state.failures += 1;
-            let error = error.note(format!("so the agent {} was not created", group.name));
-            listener(Output::Warning(self.state.society.files.quote(error)));
-        }
+            error.note(format!("so the agent {} was not created", group.name))
+        })
     }
 }

@@ -1,11 +1,11 @@
-//! What has been said, printed, decided and measured, in bounded memory.
+//! What has been said, printed, warned of, decided and measured, in bounded memory.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use super::clipped;
+use super::{clipped, in_brief};
 use crate::agent::notes::Note;
 use crate::debugger::{DecisionView, Observed};
 use crate::madem::Record;
@@ -24,6 +24,7 @@ enum Kind {
     Message,
     Print,
     Decision,
+    Warning,
 }
 
 #[derive(Clone, Serialize)]
@@ -78,7 +79,7 @@ pub(super) struct Chronicle {
     edition: u64,
     next_id: u64,
     /// By [`Kind`], each with its weight.
-    logs: [(VecDeque<Event>, usize); 3],
+    logs: [(VecDeque<Event>, usize); 4],
     samples: Vec<Sample>,
     /// The least time between two samples.
     spacing: u64,
@@ -99,9 +100,11 @@ impl Chronicle {
                 Note::Decided(it) => {
                     (Kind::Decision, None, abridged(it.winner()), Some(it.clone()))
                 }
+                Note::Warned(it) => (Kind::Warning, None, in_brief(it), None),
                 _ => continue,
             };
-            let (id, round, time, text) = (self.next_id, seen.round, seen.time, clipped(text));
+            let text = if matches!(kind, Kind::Warning) { text } else { clipped(text) };
+            let (id, round, time) = (self.next_id, seen.round, seen.time);
             let event = Event { id, round, time, kind, from: *from, to, text, record };
             let (log, weight) = &mut self.logs[kind as usize];
             *weight += event.weight();

@@ -14,8 +14,10 @@ mod report;
 pub(crate) use player::Player;
 pub(crate) use report::Report;
 
+use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;
-use crate::runtime::{Ending, State};
+use crate::runtime::{Ending, Simulation, State};
+use protocol::LastWord;
 
 /// A world that panics over its picture has none, so that watching cannot change the run.
 fn scene_of(state: &State) -> Scene {
@@ -31,10 +33,38 @@ fn verdict(state: &State) -> Option<String> {
     })
 }
 
+/// What the terminal is told when the run stops where it now stands.
+fn last_words(simulation: &Simulation) -> Vec<LastWord> {
+    const LONGEST_REPORT: usize = 100_000;
+    let word = |kind, it: &Diagnostic| LastWord { kind, text: in_brief(it) };
+    let blocked = match &simulation.state.ending {
+        Some(Ending::Broken(error)) => return vec![word("error", error)],
+        Some(Ending::Idle) | None if simulation.state.is_over() => simulation.blocked(),
+        _ => Vec::new(),
+    };
+    let report = match simulation.world_report() {
+        Ok(text) => text.map(|text| LastWord { kind: "report", text: cut(text, LONGEST_REPORT) }),
+        Err(error) => Some(word("error", &error)),
+    };
+    report.into_iter().chain(blocked.iter().map(|it| word("warning", it))).collect()
+}
+
+/// A diagnostic for a narrow panel: the cause on the first line, and no quoted source.
+fn in_brief(diagnostic: &Diagnostic) -> String {
+    let mut lines = vec![diagnostic.message().to_owned()];
+    lines.extend(diagnostic.place().map(|place| format!("at {place}")));
+    lines.extend_from_slice(diagnostic.notes());
+    lines.extend(diagnostic.mend().map(|help| format!("help: {help}")));
+    lines.into_iter().map(clipped).collect::<Vec<_>>().join("\n")
+}
+
 /// The text, or as much of its beginning as is worth showing.
-fn clipped(mut text: String) -> String {
-    const MOST_CHARACTERS: usize = 500;
-    if let Some((end, _)) = text.char_indices().nth(MOST_CHARACTERS) {
+fn clipped(text: String) -> String {
+    cut(text, 500)
+}
+
+fn cut(mut text: String, most_characters: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(most_characters) {
         text = format!("{}…", &text[..end]);
     }
     text

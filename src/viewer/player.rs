@@ -8,7 +8,7 @@ use super::chronicle::Chronicle;
 use super::http::{self, Call};
 use super::portrait::{Portrait, roster};
 use super::protocol::{Answer, Moment, Order, Question, SceneUpdate};
-use super::{scene_of, verdict};
+use super::{last_words, scene_of, verdict};
 use crate::agent::notes::Focus;
 use crate::debugger::{Pause, Session};
 use crate::diagnostic::Diagnostic;
@@ -204,6 +204,7 @@ impl Player {
         let agent = question.agent.as_ref().and_then(|name| state.agent_named(name).ok());
         let limit = || self.is_at_limit(state).then(|| "Stopped at the limit".to_owned());
         let moment = |round, time: u64| Moment { round, time: time.min(self.limits.time) };
+        let verdict = verdict(state).or_else(limit);
         Answer {
             title: self.title.clone(),
             now: moment(state.round, state.now),
@@ -211,7 +212,8 @@ impl Player {
             last: moment(session.last_round(), self.last_time.max(state.now)),
             playing: self.playing,
             speed: self.speed,
-            verdict: verdict(state).or_else(limit),
+            last_words: verdict.as_ref().map_or(Vec::new(), |_| last_words(session.simulation())),
+            verdict,
             news: self.chronicle.since(question.known),
             metrics: session.simulation().metrics_until(Some(self.limits.time)),
             population: state.agents().count(),

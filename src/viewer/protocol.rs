@@ -52,6 +52,8 @@ pub(super) struct Answer {
     pub playing: bool,
     pub speed: f64,
     pub verdict: Option<String>,
+    /// Empty until there is a verdict.
+    pub last_words: Vec<LastWord>,
     pub scene: SceneUpdate,
     pub news: News,
     pub metrics: BTreeMap<String, f64>,
@@ -59,6 +61,13 @@ pub(super) struct Answer {
     pub roster: Vec<AgentView>,
     pub agent: Option<Portrait>,
     pub decision: Option<DecisionView>,
+}
+
+#[derive(Serialize)]
+pub(super) struct LastWord {
+    /// `warning`, `error` or the world's `report`.
+    pub kind: &'static str,
+    pub text: String,
 }
 
 #[derive(Serialize)]

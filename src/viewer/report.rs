@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::chronicle::{Chronicle, Known};
 use super::portrait::{MOST_LISTED, Portrait};
 use super::protocol::Moment;
-use super::{assets, scene_of, verdict};
+use super::{assets, last_words, scene_of, verdict};
 use crate::agent::notes::{Focus, observed};
 use crate::debugger::{DecisionView, Observed};
 use crate::diagnostic::Diagnostic;
@@ -119,6 +119,7 @@ impl Report {
             "first": first,
             "last": last,
             "verdict": verdict(&end.state).unwrap_or("Stopped".to_owned()),
+            "last_words": last_words(end),
             "scenes": scenes.samples,
             "agents": agents.samples,
             "news": chronicle.since(Known::default()),

@@ -110,6 +110,23 @@ test("an agent that prints markup is harmless, live and in a report", async (t) 
   }
 });
 
+test("failed goals and blocked intentions are shown, live and in a report", async (t) => {
+  const source = `!a. !b. +!a <- .fail(error_msg("${MARKUP}")). +!b <- .wait(never).`;
+  const folder = folderWith(t, { "sad.asl": source });
+  const [program, file] = [join(folder, "sad.asl"), join(folder, "sad.html")];
+  const { address } = await serve(t, "run", program);
+  assert.equal(await finish(t, "run", program, "--report", file), 0);
+  for (const place of [address, pathToFileURL(file).href]) {
+    const { page, errors } = await visit(t, browser, place);
+    await shows(page, "#sequence .warning", "a goal of sad failed");
+    await page.click("#lists [data-list=output]");
+    await shows(page, "#panel .warning", MARKUP);
+    await shows(page, "#panel .warning", "sad is still blocked");
+    assert.equal(await page.locator("img").count(), 0);
+    assert.deepEqual(errors, []);
+  }
+});
+
 test("the keyboard alone plays, steps, scrubs and opens", async (t) => {
   const { address } = await serve(t, "run", "--example", "lunch", "--speed", "1e6");
   const { page, errors } = await visit(t, browser, address);

@@ -34,12 +34,62 @@ fn each_limit_names_itself_and_the_culprit() {
     assert_names("!g. +!g <- .send([a, a, a], tell, hi(1)); !g.", "mailbox=1000", "`hi(1)` from a");
     assert_names("!g(0). +!g(N) <- +seen(N); !g(N + 1).", "beliefs=1000", "seen/1");
     assert_names("!g. +!g <- .create_agent(kid); !g.", "agents=100", "kid");
+    assert_names("!g. +!g <- while (true) { .clone(\"c\") }.", "agents=100", "a.asl:1:27");
+    assert_names(
+        "!g. +!g <- .create_agent(_, \"a.asl\").",
+        "agents=100",
+        "creating a_ag_2_by_99\n",
+    );
     assert_names("!g(\"x\"). +!g(S) <- .concat(S, S, T); !g(T).", "size=1000", ".concat");
     assert_names(
         "!g. +!g <- .madem_allocations(t, [slot(a, [1,2,3]), slot(b, [1,2,3])], _).",
         "allocations=8",
         ".madem_allocations",
     );
+}
+
+#[test]
+fn a_flood_of_events_points_at_its_sender() {
+    let files = [
+        ("a.asl", "!g. +!g <- while (true) { .send(b, achieve, x) }."),
+        ("b.asl", "!g. @[atomic] +!g <- .wait(never). +!x."),
+    ];
+    let run = run_with(&files, &["run", "a.asl", "b.asl", "--limit", "events=50"]);
+    assert!(run.stderr.contains("a sent it") && run.stderr.contains("--> a.asl:1"), "{run:?}");
+}
+
+#[test]
+fn the_limits_on_source_hold_for_an_agents_own_file() {
+    let fact = "deep(a(b(c))).";
+    let manifest = "[[agents]]\nsource = 'a.asl'\n[limits]\nsource_size = 10";
+    for (run, cause) in [
+        (run_limited(fact, "source_size=10"), "`source_size` of 10 bytes"),
+        (run_with(&[("a.asl", fact), ("tertulia.toml", manifest)], &["run", "."]), "of 10 bytes"),
+        (run_limited(fact, "source_nesting=2"), "nested more than 2 deep"),
+    ] {
+        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(run_limited(fact, "source_size=14").status, 0);
+    assert_eq!(run_limited(fact, "source_nesting=3").status, 0);
+}
+
+#[test]
+fn an_initial_belief_that_cannot_be_worked_out_is_pointed_at() {
+    let run = run_agent("fine.\na(1 div 0).");
+    assert!(run.status == 2 && run.stderr.contains("a.asl:2:1"), "{run:?}");
+}
+
+#[test]
+fn a_file_that_includes_itself_as_it_runs_is_stopped() {
+    let run = run_agent("!g. +!g <- .include(\"a.asl\").");
+    assert!(run.status == 1 && run.stderr.contains("included 10000 times"), "{run:?}");
+}
+
+#[test]
+fn text_that_is_too_deep_to_read_does_not_become_an_atom() {
+    let text = format!("{}x{}", "f(".repeat(2001), ")".repeat(2001));
+    let run = run_agent(&format!("!g. +!g <- .term2string(_, \"{text}\"); .print(read)."));
+    assert!(run.stdout.is_empty() && run.stderr.contains("more than 2000 deep"), "{run:?}");
 }
 
 #[cfg(target_os = "linux")]

@@ -225,3 +225,23 @@ fn what_cannot_work_is_refused_before_the_run() {
         assert!(run.stderr.contains(cause), "{}", run.stderr);
     }
 }
+
+#[test]
+fn the_page_is_told_of_failed_goals_and_blocked_intentions() {
+    let files = [("a.asl", "!g. !h.\n+!g <- .fail.\n+!h <- .wait(never).")];
+    let served = Served::finished(&files, &["run", "a.asl"]);
+    let end = served.ask(json!({}));
+    let (failed, blocked) = (&end["news"]["events"][0], &end["last_words"][0]);
+    assert_eq!([&failed["kind"], &blocked["kind"]], ["warning"; 2]);
+    assert!(failed["text"].as_str().unwrap().contains("at a.asl:2"), "{failed}");
+    assert!(blocked["text"].as_str().unwrap().contains("a is still blocked"), "{blocked}");
+    assert_eq!(served.ask(json!({ "orders": [{ "round": 1 }] }))["last_words"], json!([]));
+}
+
+#[test]
+fn the_page_is_told_the_worlds_report() {
+    let mut served = Served::finished(&[], &["run", "--example", "bar", "--until", "5s"]);
+    let report = served.ask(json!({}))["last_words"][0].take();
+    assert_eq!(report["kind"], "report");
+    assert!(served.interrupt().0.contains(report["text"].as_str().unwrap().trim_end()));
+}

@@ -120,7 +120,7 @@ impl Arguments {
         project.limits.extend(self.input.limits.iter().cloned());
         self.input.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
         let mut simulation = Simulation::new(&project, self.seed)?;
-        simulation.create(LONE_AGENT.into(), None, None, &mut drop);
+        simulation.create(LONE_AGENT.into(), None, None)?;
         Ok(simulation)
     }
 }

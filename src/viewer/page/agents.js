@@ -1,6 +1,6 @@
 // The side panel's lists, and one agent in full.
 
-/** @import { Frame, Happening, Intention, Portrait, Summary } from "./types.js" */
+/** @import { Frame, Happening, Intention, LastWord, Portrait, Summary } from "./types.js" */
 import { clock, code, counted, empty, figure, h, holds } from "./dom.js";
 
 /** The server lists no more. */
@@ -24,15 +24,27 @@ export function agentList(roster, activityOf) {
   return list(roster.map(row), "No agents to show.");
 }
 
-/** @param {Happening[]} events @param {string} none */
-export function eventList(events, none) {
+/** A cause with its details below, or the world's tables. @param {LastWord} remark
+ * @param {Node[]} origin */
+function remarkRow({ kind, text }, ...origin) {
+  const [cause, ...details] = text.split("\n");
+  const [title, ...body] =
+    kind === "report"
+      ? ["the world's report", h("pre", { tabindex: 0 }, text.trimEnd())]
+      : [`⚠ ${kind}`, code(cause), code(details.join("\n"), "code.faint")];
+  return h(`div.row.${kind}`, {}, h("b", {}, title), origin, body);
+}
+
+/** @param {Happening[]} events @param {string} none @param {LastWord[]} lastWords */
+export function eventList(events, none, lastWords = []) {
   const row = (/** @type {Happening} */ { id, kind, from, time, text }) => {
     const parts = [h("span.faint", {}, from), h("small", {}, clock(time)), code(text)];
+    if (kind === "warning") return remarkRow({ kind, text }, parts[0], parts[1]);
     return kind === "decision"
       ? h("button.row", { "data-decision": id }, parts)
       : h("div.row", {}, parts);
   };
-  return list(events.map(row), none);
+  return list([...lastWords.map((it) => remarkRow(it)), ...events.map(row)], none);
 }
 
 /** @param {Frame} frame */
@@ -60,7 +72,7 @@ function intentionCard({ id, status, frames, hidden }) {
   return h(
     "div.intention",
     {},
-    h("p", {}, h("b", {}, `${id} `), sentence),
+    h("p", {}, h("b", {}, `Intention ${id} `), sentence),
     h("ol.frames", {}, items),
   );
 }

@@ -154,7 +154,14 @@ export function decisionPage(decision, filter) {
       ),
       ties.length > 0
         ? h("small", {}, `It ties with ${counted(ties.length, "other")}, and was listed first.`)
-        : runner_up && h("small", {}, `It is ${brief(margin ?? "0")} ahead of `, named(runner_up)),
+        : runner_up &&
+            h(
+              "small",
+              {},
+              `It is ${brief(margin ?? "0")} ahead of `,
+              named(runner_up),
+              ` in the view ${views[runner_up.view].name}.`,
+            ),
     ),
     views.flatMap((auction) =>
       auctionSection({ ...decision, allocations: names }, auction, fitting),

@@ -18,7 +18,7 @@ export function countUpTo(items, key, limit) {
 }
 
 /** @returns {Record<Happening["kind"], Happening[]>} */
-const noEvents = () => ({ message: [], print: [], decision: [] });
+const noEvents = () => ({ message: [], print: [], decision: [], warning: [] });
 
 export class History {
   known = { edition: 0, events: 0, samples: 0 };

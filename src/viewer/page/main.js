@@ -3,7 +3,7 @@
 /** @import { Answer, Order, Question } from "./types.js" */
 import { MOST_LISTED, agentList, agentPage, eventList } from "./agents.js";
 import { decisionPage } from "./decision.js";
-import { field, figure, h, part, show, write } from "./dom.js";
+import { field, figure, h, holds, part, show, write } from "./dom.js";
 import { History } from "./history.js";
 import { Legend } from "./legend.js";
 import { plots } from "./plots.js";
@@ -98,7 +98,7 @@ function showView(answer) {
     const [box, filter] = [part("sequence"), field("message-filter").value];
     const follows = box.scrollTop + box.clientHeight >= box.scrollHeight - 30;
     const events = history.latest(
-      ["message", "print", "decision"],
+      ["message", "print", "decision", "warning"],
       answer.now.round,
       chosen.rows + 1,
       filter,
@@ -119,7 +119,7 @@ function showView(answer) {
 }
 
 /** @param {Answer} answer */
-function panel({ now, roster, agent, decision }) {
+function panel({ now, roster, agent, decision, last_words }) {
   const filter = field("filter").value;
   if (chosen.agent !== null) {
     const messages = history.latest(["message"], now.round, 50, filter, chosen.agent);
@@ -128,14 +128,20 @@ function panel({ now, roster, agent, decision }) {
   if (chosen.decision !== null) return [decisionPage(decision, filter)];
   if (chosen.list === "agents")
     return agentList(roster, (name) => scene.things.get(name)?.activity);
-  const isOutput = chosen.list === "output";
-  const events = history.latest([isOutput ? "print" : "decision"], now.round, MOST_LISTED, filter);
-  return eventList(events, `No ${isOutput ? "printed lines" : "decisions"} up to here.`);
+  if (chosen.list === "decisions") {
+    const decisions = history.latest(["decision"], now.round, MOST_LISTED, filter);
+    return eventList(decisions, "No decisions up to here.");
+  }
+  return eventList(
+    history.latest(["print", "warning"], now.round, MOST_LISTED, filter),
+    "No printed lines or warnings up to here.",
+    last_words.filter(({ text }) => holds(text, filter)),
+  );
 }
 
 /** @param {Answer} answer */
 function render(answer) {
-  const { title, verdict, playing, now, population } = answer;
+  const { title, verdict, playing, now, population, last_words } = answer;
   scene.apply(answer.scene);
   history.add(answer.news);
   hasScene ||= !scene.isEmpty;
@@ -144,7 +150,10 @@ function render(answer) {
   write("status", verdict ?? (playing ? "Playing" : "Paused"));
   write("population", figure(population));
   write("decision-count", figure(history.count("decision", now.round)));
-  write("line-count", figure(history.count("print", now.round)));
+  const warnings = history.count("warning", now.round);
+  write("line-count", figure(history.count("print", now.round) + warnings + last_words.length));
+  const isAmiss = warnings > 0 || last_words.some(({ kind }) => kind !== "report");
+  part("line-count").classList.toggle("amiss", isAmiss);
   transport.show(answer, hasScene, orders.length > 0);
   showView(answer);
   press("lists", "list", chosen.list);

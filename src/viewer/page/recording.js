@@ -92,6 +92,7 @@ export class Replay {
     return {
       ...{ title, now, first, last, playing: this.playing, speed: this.speed },
       verdict: isOver ? verdict : null,
+      last_words: isOver ? this.recording.last_words : [],
       scene: { version, fresh, changes },
       news: isKnown ? { known: news.known, events: [], samples: [] } : news,
       metrics: isOver ? metrics : (sample?.values ?? {}),

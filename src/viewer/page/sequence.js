@@ -28,6 +28,7 @@ function marks({ id, kind, from, to, text }, lanes) {
     return [words("button.note", start, [`◆ decides ${text}`], { "data-decision": id })];
   }
   if (kind === "print") return [words("div.note", start, [text])];
+  if (kind === "warning") return [words("div.note.warning", start, [`⚠ ${text.split("\n")[0]}`])];
   const [performative, ...content] = text.split(" ");
   const said = [h("b", {}, to ? performative : `${performative} to all`), ` ${content.join(" ")}`];
   const ends = to ? [line(to)] : [3, last - 1];

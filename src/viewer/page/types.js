@@ -26,8 +26,9 @@
 
 /**
  * @typedef {{round: number, time: number}} Moment
- * @typedef {Moment & {id: number, kind: "message" | "print" | "decision", from: string,
- *   to: string | null, text: string}} Happening
+ * @typedef {Moment & {id: number, kind: "message" | "print" | "decision" | "warning",
+ *   from: string, to: string | null, text: string}} Happening
+ * @typedef {{kind: "warning" | "error" | "report", text: string}} LastWord
  * @typedef {Moment & {values: Record<string, number>}} Sample
  * @typedef {{edition: number, events: number, samples: number}} Known
  * @typedef {{known: Known, events: Happening[], samples: Sample[]}} News
@@ -50,13 +51,13 @@
  * @typedef {{orders: Order[], scene: number, known: Known, roster: string | null,
  *   agent: string | null, filter: string, decision: number | null}} Question
  * @typedef {{title: string, now: Moment, first: Moment, last: Moment, playing: boolean,
- *   speed: number, verdict: string | null, scene: SceneUpdate, news: News,
+ *   speed: number, verdict: string | null, last_words: LastWord[], scene: SceneUpdate, news: News,
  *   metrics: Record<string, number>, population: number, roster: Summary[],
  *   agent: Portrait | null, decision: Decision | null}} Answer
  * @typedef {{title: string, first: Moment, last: Moment, verdict: string, news: News,
  *   scenes: (Moment & {it: {changes: Change[]}})[],
  *   agents: (Moment & {it: {population: number, changes: [string, Portrait | null][]}})[],
- *   metrics: Record<string, number>, decisions: [number, Decision][]}} Recording
+ *   last_words: LastWord[], metrics: Record<string, number>, decisions: [number, Decision][]}} Recording
  */
 
 export {};

@@ -10,11 +10,14 @@ use crate::Symbol;
 use crate::environment::scene::{Colour, Object, Scene, Shape};
 use crate::environment::space::{Motion, Point, Space};
 
-const AT_WORK: Colour = Colour::Group(0);
+const WALKING: Colour = Colour::Group(0);
 const ALONE: Colour = Colour::Group(1);
 const IDLE: Colour = Colour::Group(2);
 const FAVOUR: Colour = Colour::Group(3);
+const AT_THE_DESK: Colour = Colour::Group(4);
 const PRODUCT: Colour = Colour::Group(5);
+/// There are only six groups, and a waiter is not taken for a customer.
+const SERVING: Colour = ALONE;
 
 /// How much longer a metre of the kitchen is drawn, along `x` and `y`.
 const STRETCH: Point = Point { x: 2.2, y: 1.3 };
@@ -74,7 +77,7 @@ impl Floor {
         let aisle = from.x + ELBOW * (LOBBY.0 + 1) as f64;
         let (width, depth) = (tables.1.x - tables.0.x, tables.1.y - tables.0.y);
         let right = (kitchen.1.x + 2.2).max(aisle + width + 5.0);
-        let bottom = divide + (depth * SQUEEZE + 3.9).max(ELBOW * (LOBBY.1 + 3) as f64);
+        let bottom = divide + (depth * SQUEEZE + 4.8).max(ELBOW * (LOBBY.1 + 3) as f64);
         let tables = (tables.0, (right - aisle - 5.0) / width.max(1.0));
         Floor { from, to: Point::new(right, bottom), divide, aisle, tables }
     }
@@ -195,10 +198,10 @@ impl Bar {
             _ if waiter.chat.is_some() => ("chatting", Colour::Good),
             _ if waiter.operating => ("using", Colour::Accent),
             Some(Step::WaitTurn) => ("queuing", Colour::Bad),
-            Some(Step::Walk(_) | Step::Approach(..)) => ("walking", AT_WORK),
-            Some(Step::TakeOrder(_)) => ("taking an order", AT_WORK),
-            Some(Step::PickUp(_)) => ("picking up", AT_WORK),
-            Some(Step::HandOver(_)) => ("serving", AT_WORK),
+            Some(Step::Walk(_) | Step::Approach(..)) => ("walking", WALKING),
+            Some(Step::TakeOrder(_)) => ("taking an order", AT_THE_DESK),
+            Some(Step::PickUp(_)) => ("picking up", PRODUCT),
+            Some(Step::HandOver(_)) => ("serving", SERVING),
             Some(Step::Request) | None => ("idle", IDLE),
         };
         let body = Object::new("waiter", Shape::Person).size(0.8, 0.8, 1.9).colour(colour);
@@ -222,7 +225,7 @@ impl Bar {
     fn draw_customer(&self, scene: &mut Scene, name: Symbol, customer: &Customer, floor: Floor) {
         let body = Object::new("customer", Shape::Person);
         let Some((place, since)) = customer.seat else {
-            let body = body.size(0.5, 0.5, 1.4).activity("waiting");
+            let body = body.size(0.5, 0.5, 1.4).colour(IDLE).activity("waiting");
             return scene.put(name, body.at(floor.lobby_spot(customer.index)));
         };
         let mut slots = self.fixture(place).slots.iter();
