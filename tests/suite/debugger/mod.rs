@@ -4,6 +4,7 @@ mod commands;
 mod properties;
 mod records;
 #[cfg(unix)]
+mod stored;
 mod terminal;
 mod tutorial;
 mod why;

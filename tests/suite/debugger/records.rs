@@ -38,13 +38,13 @@ fn checkpoint_at(round: &str) -> Vec<u8> {
 }
 
 #[test]
-fn the_checkpoint_fixture_and_an_early_checkpoint_resume_without_their_sources() {
+fn a_checkpoint_resumes_without_its_sources() {
     let whole = tertulia(folder_with(&SOCIETY).path(), &["run", "a.asl"]).stdout;
     assert!(whole.contains("{1,2,3}7") && whole.ends_with("failed\n"), "{whole}");
     let elsewhere = folder_with(&[]);
-    fs::write(elsewhere.path().join("early"), checkpoint_at("0")).unwrap();
-    for file in [fixture("checkpoint-1.bin", &checkpoint_at("6")), "early".into()] {
-        let run = tertulia(elsewhere.path(), &["run", "--resume", file.to_str().unwrap()]);
+    for round in ["0", "6"] {
+        fs::write(elsewhere.path().join("c"), checkpoint_at(round)).unwrap();
+        let run = tertulia(elsewhere.path(), &["run", "--resume", "c"]);
         assert_eq!(run.stdout, whole, "{}", run.stderr);
     }
 }
