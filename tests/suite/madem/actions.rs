@@ -54,7 +54,7 @@ fn a_bad_value_counts_0_with_one_warning_that_shows_its_rule() {
     let run = society(&[("ana", source), ("bo", source)]);
     assert_eq!(run.said(), ["2"; 6]);
     assert_eq!(run.stderr.matches("warning").count(), 4, "{}", run.stderr);
-    for rule in ["ana.asl:3:", "ana.asl:4:", "`utility(v,_,word,lots)`", "`utility(v,_,free,_)`"] {
+    for rule in ["ana.asl:3:", "ana.asl:4:", "ana.asl:5:", "ana.asl:6:"] {
         assert!(run.stderr.contains(rule), "{}", run.stderr);
     }
 }
