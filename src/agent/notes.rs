@@ -64,6 +64,7 @@ pub(crate) enum Note {
     /// The world prints a line, under a name that need not be an agent's.
     Narrated(String),
     /// The user is warned of something that the agent did.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer shows it"))]
     Warned(Diagnostic),
     /// The agent asks for a new one with this name.
     Creating(Symbol),
