@@ -15,7 +15,7 @@ mod term;
 
 mod random;
 
-mod files;
+mod source;
 
 mod syntax;
 
@@ -30,6 +30,8 @@ mod planner;
 pub mod environment;
 
 mod worlds;
+
+mod plan;
 
 mod agent;
 

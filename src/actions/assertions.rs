@@ -3,8 +3,8 @@
 use super::arguments::Outcome;
 use crate::agent::{Action, Call, Effect, Frame};
 use crate::diagnostic::Diagnostic;
-use crate::files::STDLIB;
 use crate::logic::Answer;
+use crate::source::STDLIB;
 
 pub(super) const ACTIONS: &[Action] = &[Action::new(
     ".assertion_failed",

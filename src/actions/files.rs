@@ -7,10 +7,11 @@ use super::arguments::Outcome;
 use super::regex;
 use crate::agent::{Action, Call, Effect};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, path};
 use crate::logic::{Answer, Fault};
-use crate::program::{self, Program};
+use crate::program::Program;
+use crate::source::path;
 use crate::term::{Symbol, Term};
+use crate::{program, source};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -113,7 +114,7 @@ fn save_agent(call: &mut Call) -> Outcome {
     if call.turn.society.replaying {
         return Ok(Answer::Yes);
     }
-    files::replace(Path::new(&name), &[text.as_bytes()])
+    source::replace(Path::new(&name), &[text.as_bytes()])
         .map_err(|error| Fault::internal_action(error.message().to_owned()))?;
     call.turn.society.files.forget(&name);
     Ok(Answer::Yes)
@@ -130,10 +131,10 @@ fn files_found(call: &Call) -> Result<Term, Fault> {
     let on_disk = |shown: &str| path::join(call.turn.society.files.base(), shown);
     let (mut folders, mut found) = (vec![call.string(0)?.to_owned()], Vec::new());
     while let Some(folder) = folders.pop() {
-        for name in files::list(&on_disk(&folder)) {
+        for name in source::list(&on_disk(&folder)) {
             let separator = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
             let shown = format!("{folder}{separator}{name}");
-            if !files::is_folder(&on_disk(&shown)) {
+            if !source::is_folder(&on_disk(&shown)) {
                 if pattern.map_or(Ok(true), |pattern| regex::matches_whole(pattern, &name))? {
                     found.push(Term::string(shown));
                 }

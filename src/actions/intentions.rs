@@ -3,8 +3,8 @@
 use super::arguments::Outcome;
 use super::plans::with_place;
 use crate::agent::{Action, Call, Frame, Intention, IntentionRef, Posted, State, Wait};
-use crate::files::Files;
 use crate::logic::{Answer, Bindings};
+use crate::source::Files;
 use crate::term::Term;
 
 pub(super) const ACTIONS: &[Action] = &[

@@ -3,7 +3,6 @@
 mod arguments;
 mod assertions;
 mod beliefs;
-mod chance;
 mod clock;
 mod collections;
 mod directory;
@@ -16,14 +15,15 @@ mod madem;
 mod messages;
 mod metrics;
 mod native;
-mod parts;
 mod planner;
 mod plans;
 mod printing;
+mod random;
 #[cfg(feature = "cli")]
 mod reference;
 mod regex;
 mod strings;
+mod subsequences;
 mod system;
 mod terms;
 mod waiting;
@@ -41,7 +41,7 @@ pub(crate) use world::with_queries;
 /// Each family with its heading, in the order of the reference page.
 const FAMILIES: &[(&str, &[Action])] = &[
     ("Lists", lists::ACTIONS),
-    ("Parts of lists and strings", parts::ACTIONS),
+    ("Parts of lists and strings", subsequences::ACTIONS),
     ("Strings", strings::ACTIONS),
     ("Terms", terms::ACTIONS),
     ("Sets, maps and queues", collections::ACTIONS),
@@ -54,7 +54,7 @@ const FAMILIES: &[(&str, &[Action])] = &[
     ("The directory", directory::ACTIONS),
     ("Agents and the run", system::ACTIONS),
     ("Formats and logs", printing::ACTIONS),
-    ("Chance", chance::ACTIONS),
+    ("Chance", random::ACTIONS),
     ("The clock", clock::ACTIONS),
     ("Files", files::ACTIONS),
     ("Group decisions", madem::ACTIONS),

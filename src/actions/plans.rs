@@ -2,8 +2,8 @@
 
 use super::arguments::Outcome;
 use crate::agent::{Action, Call};
-use crate::files::Files;
 use crate::logic::{Answer, End, Fault};
+use crate::source::Files;
 use crate::syntax::{parse_plan, parse_term, parse_trigger};
 use crate::term::{PlanParts, Term, sym};
 

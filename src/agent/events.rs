@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::notes::{Note, Route, observe};
-use super::{Agent, Intention, Library};
+use super::observe::trace::{Note, Route, observe};
+use super::{Agent, Intention};
 use crate::diagnostic::Place;
 use crate::logic::{Bindings, End, Fault};
+use crate::plan::Library;
 use crate::term::{Term, TriggerKind, sym};
 
 #[derive(Clone, Serialize, Deserialize)]

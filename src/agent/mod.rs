@@ -3,31 +3,17 @@
 //! An agent is plain data. It reads the [`Society`] and writes [`Effect`]s, and touches nothing else.
 
 mod action;
-mod auction;
-mod auction_bids;
 mod collections;
-mod control;
+mod context;
 mod cycle;
 mod events;
-mod execute;
-mod failure;
-mod fork;
 mod intention;
-mod library;
-mod line;
 mod load;
-mod mail;
-pub(crate) mod notes;
-mod plan;
+mod message;
+pub(crate) mod observe;
 mod prompt;
-mod queues;
-mod select;
-mod services;
-mod society;
-mod tally;
-mod turn;
-mod waiting;
-mod watchers;
+mod queue;
+mod wait;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -36,22 +22,21 @@ use smallvec::SmallVec;
 use triomphe::Arc;
 
 pub(crate) use action::{Action, Call, Registry, Running};
-pub(crate) use auction::{Audience, Letter};
 pub(crate) use collections::Collection;
-pub(crate) use control::Intervention;
+pub(crate) use context::services::{Listing, Services};
+pub(crate) use context::society::{AgentId, Directory, Society};
+pub(crate) use context::{Effect, Measure, Outbox, Turn};
 pub(crate) use events::Event;
+pub(crate) use intention::control::Intervention;
 pub(crate) use intention::{Frame, Intention, IntentionRef, Posted, State};
-pub(crate) use library::Library;
-pub(crate) use mail::{Message, Role};
-pub(crate) use plan::Plan;
-pub(crate) use services::{Listing, Services};
-pub(crate) use society::{AgentId, Directory, Society};
-pub(crate) use tally::{Clause, Counts, Tally};
-pub(crate) use turn::{Effect, Measure, Outbox, Turn};
-pub(crate) use waiting::{Ticket, Timer, Wait, Waiting, microseconds};
+pub(crate) use message::auction::{Audience, Letter};
+pub(crate) use message::{Message, Role};
+pub(crate) use observe::profile::{Clause, Counts, Tally};
+pub(crate) use wait::{Ticket, Timer, Wait, Waiting, microseconds};
 
 use crate::diagnostic::Place;
 use crate::logic::BeliefBase;
+use crate::plan::Library;
 use crate::random::Random;
 use crate::term::{Symbol, Term};
 
@@ -64,12 +49,12 @@ pub(crate) struct Agent {
     pub library: Arc<Library>,
     pub random: Random,
     pub mailbox: VecDeque<Message>,
-    pub events: line::Line<Event>,
+    pub events: queue::Line<Event>,
     /// A slot is empty while its intention runs, and after it has ended.
     intentions: Vec<Option<Box<Intention>>>,
     vacant: SmallVec<[u32; 4]>,
     /// The slots of the intentions that can take a step, in turn.
-    ready: line::Line<u32>,
+    ready: queue::Line<u32>,
     /// The slots of atomic intentions. While there is one, no other runs.
     focus: Vec<u32>,
     /// The last number given to an intention, a wait, a timer or a message.
@@ -83,15 +68,15 @@ pub(crate) struct Agent {
 /// What most agents in a crowd never need.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Extras {
-    timers: BTreeMap<waiting::TimerKey, Timer>,
-    watchers: watchers::Watchers,
+    timers: BTreeMap<wait::TimerKey, Timer>,
+    watchers: wait::conditions::Watchers,
     /// `^!goal` events, which go ahead of the others.
     goal_states: VecDeque<Event>,
     /// Whether any intention may have a goal condition or sub-plans.
     has_scopes: bool,
     /// The places already warned about, so that a loop does not flood the terminal.
     warned: Vec<Option<Place>>,
-    auctions: auction::Auctions,
+    auctions: message::auction::Auctions,
     pub collections: collections::Collections,
     /// The properties of each namespace, as stored terms.
     pub namespaces: BTreeMap<Symbol, im::OrdMap<Symbol, Term>>,
@@ -110,10 +95,10 @@ impl Agent {
             library: Arc::default(),
             random: Random::new(seed, name.as_str()),
             mailbox: VecDeque::new(),
-            events: line::Line::EMPTY,
+            events: queue::Line::EMPTY,
             intentions: Vec::new(),
             vacant: SmallVec::new(),
-            ready: line::Line::EMPTY,
+            ready: queue::Line::EMPTY,
             focus: Vec::new(),
             serial: 0,
             stirred: false,

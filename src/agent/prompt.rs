@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::execute::with_own_head;
-use super::{Agent, IntentionRef, Library, State, Turn};
+use super::cycle::execute::with_own_head;
+use super::{Agent, IntentionRef, State, Turn};
 use crate::diagnostic::Diagnostic;
 use crate::logic::End;
+use crate::plan::Library;
 use crate::program::Program;
 use crate::term::{Term, sym};
 

@@ -1,6 +1,6 @@
 //! Actions and functions that do not exist, or are called in the wrong way.
 
-use super::cast::{Cast, Role};
+use super::agent_types::{Cast, Role};
 use super::hint;
 use super::outline::{Name, Usage, Use};
 use crate::agent::Registry;

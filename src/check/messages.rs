@@ -1,6 +1,6 @@
 //! Messages that come to nothing.
 
-use super::cast::{Cast, Role};
+use super::agent_types::{Cast, Role};
 use super::hint;
 use super::missing::Supply;
 use super::outline::{Message, Name};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::cast::{Cast, Role};
+use super::agent_types::{Cast, Role};
 use super::hint;
 use super::outline::{Name, Outline, Usage, Use};
 use crate::diagnostic::{Diagnostic, nearest};

@@ -3,7 +3,7 @@
 //! A false alarm is worse than none, so whatever could explain a suspect silences it.
 
 mod actions;
-mod cast;
+mod agent_types;
 mod formula;
 mod hint;
 mod messages;
@@ -17,11 +17,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::agent::Registry;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::environment::Vocabulary;
-use crate::files::STDLIB;
 use crate::project::{Project, Setup};
 use crate::runtime::{Programs, build_world, load_programs};
+use crate::source::STDLIB;
 use crate::term::{Term, sym};
-use cast::{Cast, Role};
+use agent_types::{Cast, Role};
 use missing::Supply;
 use outline::{Name, Usage};
 
@@ -75,7 +75,7 @@ fn analyse(
     registry: &Registry,
     world: Option<&Vocabulary>,
 ) -> Vec<Diagnostic> {
-    let mut reports = cast::load_later_sources(setup, &mut programs);
+    let mut reports = agent_types::load_later_sources(setup, &mut programs);
     let mut cast = Cast::new(setup, &programs, world);
     cast.has_unseen_code |= reports.iter().any(Diagnostic::is_error);
     let supply = Supply::new(&cast);

@@ -4,13 +4,13 @@ use clap::{Args, ValueEnum};
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::console::{self, Console};
+use super::console::Console;
 use super::input::Input;
-use super::{FINISHED, REFUSED};
+use super::{FINISHED, REFUSED, console};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Files, SourceFile, path};
-use crate::program;
 use crate::project::is_project_file;
+use crate::source::{Files, SourceFile, path};
+use crate::{program, source};
 
 const JSON_VERSION: u32 = 1;
 
@@ -72,7 +72,7 @@ fn syntax_of(input: &Input) -> Vec<Diagnostic> {
     }
     for given in &input.paths {
         let name = path::normal(&given.to_string_lossy());
-        if files::is_folder(&name) {
+        if source::is_folder(&name) {
             sources.extend(folder_sources(&name));
         } else if is_project_file(&name) {
             sources.extend(project_sources(&Input { paths: vec![given.clone()], ..input.clone() }));
@@ -99,7 +99,7 @@ fn project_sources(input: &Input) -> Vec<Source> {
 
 fn folder_sources(top: &str) -> Vec<Source> {
     let open = |name: &String| Files::default().open(name);
-    let mut sources: Vec<_> = files::sources_under(top).iter().map(open).collect();
+    let mut sources: Vec<_> = source::sources_under(top).iter().map(open).collect();
     if sources.is_empty() {
         let shown = if top.is_empty() { "." } else { top };
         sources.push(Err(Diagnostic::error(format!("`{shown}` holds no .asl file"))));

@@ -8,9 +8,9 @@ use std::io::sink;
 
 use super::input::Input;
 use crate::debugger::Tracer;
-use crate::files::Files;
 use crate::project::Project;
 use crate::runtime::{Bounds, Output, Simulation, State, set_limits};
+use crate::source::Files;
 use crate::syntax::parse_term;
 use crate::term::Term;
 use crate::{check, program};

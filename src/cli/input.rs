@@ -57,7 +57,7 @@ impl Input {
             None if self.paths.is_empty() => {
                 let help = format!(
                     "name a file or a folder, or try `--example` with one of: {}",
-                    crate::files::examples().join(", ")
+                    crate::source::examples().join(", ")
                 );
                 return Err(Diagnostic::error("no program was given").help(help));
             }

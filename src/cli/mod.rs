@@ -111,7 +111,7 @@ fn actions() -> u8 {
 fn completions(shell: clap_complete::Shell) -> u8 {
     let mut script = Vec::new();
     // Only here, since the real parser leaves a wrong name to an error that suggests a right one.
-    let examples: Vec<&str> = crate::files::examples().into_iter().map(|it| &*it.leak()).collect();
+    let examples: Vec<&str> = crate::source::examples().into_iter().map(|it| &*it.leak()).collect();
     let offer = |argument: Arg| match argument.get_long() {
         Some("example") => argument.value_parser(examples.clone()),
         _ => argument,

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::{FINISHED, Outcome};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, path};
 use crate::project::MANIFEST;
+use crate::source;
+use crate::source::path;
 
 const STARTER: [(&str, &str); 2] = [
     (MANIFEST, include_str!("starter/tertulia.toml")),
@@ -29,7 +30,7 @@ type Contents = Vec<(String, Vec<u8>)>;
 
 pub(super) fn main(Arguments { dir, from }: &Arguments) -> Outcome {
     let contents = match from {
-        Some(example) => contents_of(&files::example_folder(example)?)?,
+        Some(example) => contents_of(&source::example_folder(example)?)?,
         None => STARTER.map(|(name, text)| (name.into(), text.into())).into(),
     };
     let targets: Vec<PathBuf> = contents.iter().map(|(name, _)| dir.join(name)).collect();
@@ -45,7 +46,7 @@ pub(super) fn main(Arguments { dir, from }: &Arguments) -> Outcome {
             // Half a project would block the next attempt.
             targets[..done].iter().for_each(|written| drop(fs::remove_file(written)));
             new_folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
-            return Err(files::cannot_write(target, error).into());
+            return Err(source::cannot_write(target, error).into());
         }
     }
     tracing::info!(
@@ -60,10 +61,10 @@ fn contents_of(example: &str) -> Result<Contents, Diagnostic> {
     let (mut contents, mut pending) = (Contents::new(), vec![String::new()]);
     while let Some(name) = pending.pop() {
         let bundled = path::join(example, &name);
-        match files::read(&bundled).map_err(|error| Diagnostic::error(error.to_string()))? {
+        match source::read(&bundled).map_err(|error| Diagnostic::error(error.to_string()))? {
             Some(bytes) => contents.push((name, bytes)),
             None => {
-                pending.extend(files::list(&bundled).iter().map(|inner| path::join(&name, inner)))
+                pending.extend(source::list(&bundled).iter().map(|inner| path::join(&name, inner)))
             }
         }
     }

@@ -11,9 +11,9 @@ use serde_json::Value;
 use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
-use crate::files::{cannot_write, check_replaceable, destination, replace};
 use crate::logic::Limit;
 use crate::runtime::{Simulation, State};
+use crate::source::{cannot_write, check_replaceable, destination, replace};
 
 pub(super) type TraceFile = BufWriter<File>;
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
-use crate::files::cannot_write;
+use crate::source::cannot_write;
 
 /// Remembers its first error. A reader that closes its pipe does not disturb the run.
 pub(super) struct SceneFile {

@@ -11,9 +11,10 @@ use super::ask::{Values, Witness, answer_text, named_variables, values_text, wit
 use super::causes::queued_events;
 use super::inspect::formula_text;
 use super::subject::Subject;
-use crate::agent::notes::{Focus, Note};
-use crate::agent::{Agent, Plan};
+use crate::agent::Agent;
+use crate::agent::observe::trace::{Focus, Note};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::plan::Plan;
 use crate::runtime::State;
 use crate::term::{Symbol, Term};
 
@@ -68,9 +69,9 @@ impl Hit {
     pub(crate) fn of(agent: Symbol, note: &Note) -> Hit {
         let intention = match note {
             Note::Step { intention, .. } | Note::Failed { intention, .. } => Some(*intention),
-            Note::Raised { route: crate::agent::notes::Route::Within(intention), .. } => {
-                Some(*intention)
-            }
+            Note::Raised {
+                route: crate::agent::observe::trace::Route::Within(intention), ..
+            } => Some(*intention),
             _ => None,
         };
         let deed = note.in_words().unwrap_or_default();

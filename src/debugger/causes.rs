@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Observed;
 use crate::agent::Agent;
-use crate::agent::notes::{Note, Route};
+use crate::agent::observe::trace::{Note, Route};
 use crate::runtime::State;
 use crate::term::{Symbol, Term, sym};
 

@@ -2,7 +2,7 @@
 
 use super::breakpoints::{Breakpoints, Hit};
 use super::{Observed, Pause, Session};
-use crate::agent::notes::Note;
+use crate::agent::observe::trace::Note;
 use crate::runtime::{Bounds, Listener};
 use crate::term::Symbol;
 

@@ -6,13 +6,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Notes, Session};
-use crate::agent::notes::{Note, observe};
-use crate::agent::{Agent, AgentId, IntentionRef, Library, Turn};
+use crate::agent::observe::trace::{Note, observe};
+use crate::agent::{Agent, AgentId, IntentionRef, Turn};
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, SourceFile};
-use crate::program::{self, Origin, Program};
+use crate::plan::Library;
+use crate::program;
+use crate::program::{Origin, Program};
 use crate::project::AgentGroup;
 use crate::runtime::{Ending, Listener, Simulation, State};
+use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
 
 /// Typed steps run at once, up to this many. The rest take their turns in rounds.

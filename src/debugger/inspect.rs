@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use crate::agent::{Agent, Frame, Intention, Plan, State as Phase};
+use crate::agent::{Agent, Frame, Intention, State as Phase};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::files::Files;
 use crate::logic::Bindings;
+use crate::plan::Plan;
 use crate::runtime::State;
+use crate::source::Files;
 use crate::term::{Symbol, Term, TriggerKind};
 
 /// A deeper stack is shown by its two ends.

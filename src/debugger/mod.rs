@@ -27,7 +27,7 @@ pub(crate) use timeline::DEFAULT_BUDGET;
 pub(crate) use trace::Tracer;
 pub(crate) use why::Whose;
 
-use crate::agent::notes::Note;
+use crate::agent::observe::trace::Note;
 use crate::term::Symbol;
 
 /// Notes in the order of the run, each with its agent.

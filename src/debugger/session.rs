@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::Notes;
 use super::timeline::Timeline;
-use crate::agent::notes::{Focus, observed};
+use crate::agent::observe::trace::{Focus, observed};
 use crate::logic::{Limit, memory};
 use crate::runtime::{Bounds, Ending, Listener, Output, Simulation, State};
 

@@ -2,7 +2,7 @@
 
 use super::ask::{Values, named_variables, values_of};
 use super::inspect::{formula_text, matched};
-use crate::agent::notes::Note;
+use crate::agent::observe::trace::Note;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::{parse_term, parse_trigger};
 use crate::term::{Form, StepKind, Term, TriggerKind, sym};

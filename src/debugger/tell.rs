@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::causes::{Happening, Link, Origin};
 use super::inspect::{event_text, heading, line_of};
-use crate::agent::notes::Note;
+use crate::agent::observe::trace::Note;
 use crate::term::{Symbol, TriggerKind};
 
 impl Note {

@@ -9,9 +9,8 @@ use super::causes::{Cause, Causes, Link, Origin};
 use super::decision::DecisionView;
 use super::{Observed, Session};
 use crate::agent::Message;
-use crate::agent::notes::{Focus, Note, observed};
-use crate::diagnostic::Diagnostic;
-use crate::diagnostic::Place;
+use crate::agent::observe::trace::{Focus, Note, observed};
+use crate::diagnostic::{Diagnostic, Place};
 use crate::runtime::{Bounds, Ending, Listener, Simulation, State};
 use crate::term::{Symbol, abridged};
 

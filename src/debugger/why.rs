@@ -10,9 +10,9 @@ use super::inspect::{event_text, fits, formula_text, heading, line_of};
 use super::reasons::Reasons;
 use super::subject::Subject;
 use super::{DecisionView, Session};
-use crate::agent::Plan;
-use crate::agent::notes::{CloseUp, Focus, Note};
+use crate::agent::observe::trace::{CloseUp, Focus, Note};
 use crate::diagnostic::Diagnostic;
+use crate::plan::Plan;
 use crate::runtime::State;
 use crate::term::{Form, Symbol, Term, TriggerKind};
 

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::Ontology;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::Files;
 use crate::random::Random;
+use crate::source::Files;
 use crate::term::Symbol;
 
 /// A project's settings, seed, agents and files.

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::Stopping;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::Files;
+use crate::source::Files;
 
 /// More is a slip of the keyboard, and would fill the memory before the first run.
 const MOST_RUNS: usize = 10_000_000;

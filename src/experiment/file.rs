@@ -2,9 +2,10 @@
 
 use super::design::{Design, Seeds, Setting};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Files, path};
-use crate::project::toml_file::{self, Item};
-use crate::project::{Project, value_text};
+use crate::project::toml_file::Item;
+use crate::project::{Project, toml_file, value_text};
+use crate::source;
+use crate::source::{Files, path};
 
 const VERSION: u64 = 1;
 
@@ -19,8 +20,8 @@ pub(crate) fn experiments_of(project: &Project) -> Result<Vec<Design>, Diagnosti
     let home = path::join(project.files().base(), HOME);
     let single = format!("{HOME}.toml");
     let beside =
-        files::list(project.files().base()).contains(&single).then(|| format!("{home}.toml"));
-    let inside = files::list(&home)
+        source::list(project.files().base()).contains(&single).then(|| format!("{home}.toml"));
+    let inside = source::list(&home)
         .into_iter()
         .filter(|name| name.ends_with(".toml") && !name.starts_with('.'));
     let mut designs = Vec::new();

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::tables::{RUNS, SUMMARY};
 use super::{Run, Shard, Status, Stopping};
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, cannot_write, path};
 use crate::project::Project;
+use crate::source::{Files, cannot_write, path};
 use crate::term::hash_text;
 
 const FORMAT: &str = "tertulia-sweep";

@@ -7,7 +7,7 @@ use super::journal::Runs;
 use super::statistics::Estimate;
 use super::{Run, Shard, Status, Sweep, plot, tables};
 use crate::diagnostic::Diagnostic;
-use crate::files::{cannot_write, replace};
+use crate::source::{cannot_write, replace};
 
 /// The runs of one combination of settings, in the order of the seeds.
 pub(super) struct Group {

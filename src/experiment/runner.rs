@@ -8,11 +8,11 @@ use std::sync::mpsc;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::journal::{self, Runs};
-use super::{Design, Journal, Results, Run, Shard, Status, single};
+use super::journal::Runs;
+use super::{Design, Journal, Results, Run, Shard, Status, journal, single};
 use crate::diagnostic::Diagnostic;
-use crate::files::Files;
 use crate::project::{Project, value_text};
+use crate::source::Files;
 
 /// An experiment applied to a project.
 pub(crate) struct Sweep {

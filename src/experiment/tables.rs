@@ -6,7 +6,7 @@ use super::results::{Group, Results};
 use super::statistics::Estimate;
 use super::{Run, Status, journal};
 use crate::diagnostic::Diagnostic;
-use crate::files::{cannot_write, replace};
+use crate::source::{cannot_write, replace};
 
 pub(super) const RUNS: &str = "runs.csv";
 pub(super) const SUMMARY: &str = "summary.csv";

@@ -33,7 +33,7 @@ macro_rules! limits {
 }
 
 limits! {
-    SourceSize "source_size" = crate::files::DEFAULT_SIZE_LIMIT, "bytes in one file";
+    SourceSize "source_size" = crate::source::DEFAULT_SIZE_LIMIT, "bytes in one file";
     SourceNesting "source_nesting" = crate::syntax::DEFAULT_NESTING_LIMIT, "brackets open at once in a source file";
     RuleDepth "rule_depth" = 2_000_000, "nested rule calls";
     QuerySteps "query_steps" = 100_000_000, "steps in one query";

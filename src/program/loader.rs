@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Loaded, Program, RuleFunction, patterns};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::files::{Files, SourceFile, path};
+use crate::source::{Files, SourceFile, path};
 use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
 use crate::term::{Predicate, Symbol, Term, hash_text, sym};
 

@@ -4,7 +4,7 @@ mod loader;
 mod patterns;
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::{Files, SourceFile};
+use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
 use loader::Loader;
 

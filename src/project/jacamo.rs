@@ -5,7 +5,7 @@ use super::jason::{Pair, Reader, Rule, USE_A_WORLD, parts, text, unquoted};
 use super::setup::Declaration;
 use super::template::Literals;
 use crate::diagnostic::Diagnostic;
-use crate::files::{Lines, SourceFile};
+use crate::source::{Lines, SourceFile};
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
     Reader { lines: Lines::new(&file.name, &file.text), project }.read(Rule::jcm, item)

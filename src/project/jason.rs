@@ -7,7 +7,8 @@ use super::Project;
 use super::setup::{Count, Declaration, with_extension};
 use super::template::Literals;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::{self, Lines, SourceFile, path};
+use crate::source;
+use crate::source::{Lines, SourceFile, path};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/mas2j.pest"]
@@ -82,7 +83,7 @@ impl<'a> Reader<'a> {
             self.project.remarks.push(Diagnostic::warning("the project declares no agents"));
         }
         for folder in USUAL_FOLDERS {
-            if files::is_folder(&path::join(self.project.files.base(), folder)) {
+            if source::is_folder(&path::join(self.project.files.base(), folder)) {
                 self.project.search_in(folder);
             }
         }

@@ -2,12 +2,12 @@
 
 use super::setup::{Count, Declaration, WorldSpec};
 use super::table::TableFile;
-use super::template::{self, Literals};
-use super::toml_file::{self, Item};
-use super::{Parameter, Project};
+use super::template::Literals;
+use super::toml_file::Item;
+use super::{Parameter, Project, template, toml_file};
 use crate::diagnostic::Diagnostic;
-use crate::files::{SourceFile, path};
 use crate::logic::Limit;
+use crate::source::{SourceFile, path};
 
 const VERSION: u64 = 1;
 

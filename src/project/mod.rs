@@ -20,7 +20,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Files, path};
+use crate::source;
+use crate::source::{Files, path};
 pub(crate) use embedding::Extensions;
 pub(crate) use jason::USUAL_FOLDERS;
 pub(crate) use parameter::{Parameter, value_text};
@@ -68,7 +69,7 @@ impl Project {
     pub fn load(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Project, Diagnostic> {
         let paths = paths.into_iter().map(|given| path::normal(&given.as_ref().to_string_lossy()));
         let (projects, sources): (Vec<String>, Vec<String>) =
-            paths.partition(|given| files::is_folder(given) || is_project_file(given));
+            paths.partition(|given| source::is_folder(given) || is_project_file(given));
         let mut project = match &projects[..] {
             [] => Project::new(),
             [only] => Project::read(only)?,
@@ -85,7 +86,7 @@ impl Project {
 
     /// Loads one of the examples built into Tertulia, such as `lunch`.
     pub fn example(name: &str) -> Result<Project, Diagnostic> {
-        Project::read(&files::example_folder(name)?)
+        Project::read(&source::example_folder(name)?)
     }
 
     /// Gives a parameter another value, written as it would be after `--set KEY=`.
@@ -120,7 +121,7 @@ impl Project {
     }
 
     fn read(given: &str) -> Result<Project, Diagnostic> {
-        let name = if files::is_folder(given) { project_file_in(given)? } else { given.into() };
+        let name = if source::is_folder(given) { project_file_in(given)? } else { given.into() };
         let files = Files::new(path::folder_of(&name));
         let file = files.open(&name)?;
         let mut project = Project { files: Arc::new(files), ..Project::default() };
@@ -168,7 +169,7 @@ pub(crate) fn is_project_file(name: &str) -> bool {
 }
 
 fn project_file_in(folder: &str) -> Result<String, Diagnostic> {
-    let mut names = files::list(folder);
+    let mut names = source::list(folder);
     if names.iter().any(|name| name == MANIFEST) {
         return Ok(path::join(folder, MANIFEST));
     }

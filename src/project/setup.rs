@@ -6,11 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::table::TableFile;
-use super::template::{self, Literals};
+use super::template::Literals;
 use super::toml_file::as_text;
-use super::{Project, parameter};
+use super::{Project, parameter, template};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::{Files, path};
+use crate::source::{Files, path};
 use crate::term::Term;
 
 const DEFAULT_ROUND: u64 = 10;

@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::cells::is_number;
 use crate::diagnostic::{Diagnostic, Place, Span};
-use crate::files::SourceFile;
+use crate::source::SourceFile;
 
 /// The comma comes first, so that it loses a tie: it may be a decimal mark.
 const DELIMITERS: [u8; 4] = [b',', b'|', b'\t', b';'];

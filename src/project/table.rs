@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cells::{self, Mark, Trouble};
+use super::cells::{Mark, Trouble};
 use super::parameter::is_atom_name;
 use super::sheet::Sheet;
 use super::toml_file::Item;
-use super::{AgentGroup, Project, template};
+use super::{AgentGroup, Project, cells, template};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::path;
+use crate::source::path;
 use crate::term::{Symbol, Term};
 
 /// A table that a project names, and how to read it.

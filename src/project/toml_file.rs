@@ -7,7 +7,7 @@ use toml::de::{DeValue, ValueDeserializer};
 use toml::{Spanned, Value};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::{Lines, SourceFile};
+use crate::source::{Lines, SourceFile};
 
 /// A value in a TOML file, with the key that it stands under.
 #[derive(Clone, Copy)]

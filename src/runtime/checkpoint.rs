@@ -5,10 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::{Simulation, State};
-use crate::actions;
 use crate::diagnostic::{Diagnostic, catch_panic};
-use crate::files::{self, Files, cannot_write};
-use crate::sharing;
+use crate::source::{Files, cannot_write};
+use crate::{actions, sharing, source};
 
 const MAGIC: &[u8; 20] = b"tertulia checkpoint\n";
 /// Goes up whenever the stored state, or the way that plans and rules compile, changes.
@@ -53,7 +52,7 @@ impl State {
     pub(crate) fn check_savable(&self, path: &Path) -> Result<(), Diagnostic> {
         self.society.world.iter().try_for_each(|world| world.check_storable())?;
         self.check_not_a_source(path)?;
-        files::check_replaceable(path)
+        source::check_replaceable(path)
     }
 
     /// Writes a checkpoint. If that fails, the file that was there stays whole.
@@ -63,7 +62,7 @@ impl State {
         let body = self.encode().map_err(|error| cannot_write(path, error))?;
         let length = (body.len() as u64).to_le_bytes();
         let checksum = crc32fast::hash(&body).to_le_bytes();
-        files::replace(path, &[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum, &body])
+        source::replace(path, &[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum, &body])
     }
 
     pub(crate) fn encode(&self) -> postcard::Result<Vec<u8>> {
@@ -99,7 +98,7 @@ pub(crate) fn is_checkpoint(path: &Path) -> bool {
 /// The body of a checkpoint, or the end of a sentence that says what is wrong with the file.
 fn read_body(path: &Path) -> Result<Vec<u8>, String> {
     let unreadable = |error: io::Error| format!("cannot be read: {error}");
-    let mut file = File::open(files::confined(path)).map_err(unreadable)?;
+    let mut file = File::open(source::confined(path)).map_err(unreadable)?;
     let mut take = |most: u64| {
         let mut bytes = Vec::new();
         Read::by_ref(&mut file)

@@ -3,7 +3,7 @@
 use tracing::{debug, trace};
 
 use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
-use crate::agent::notes::{Note, observe};
+use crate::agent::observe::trace::{Note, observe};
 use crate::agent::{Agent, AgentId, Effect, Frame, Letter, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Limit;

@@ -9,9 +9,9 @@ mod duration;
 mod embedding;
 mod metrics;
 mod report;
-mod rounds;
+mod scheduler;
 mod start;
-mod world;
+mod worlds;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -20,9 +20,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use duration::parse_duration;
-pub(crate) use rounds::Bounds;
+pub(crate) use scheduler::Bounds;
 pub(crate) use start::{Programs, load_programs, set_limits};
-pub(crate) use world::build_world;
+pub(crate) use worlds::build_world;
 
 use crate::agent::{Agent, AgentId, IntentionRef, Society, Turn};
 use crate::diagnostic::Diagnostic;
@@ -31,7 +31,7 @@ use crate::term::Symbol;
 /// A multi-agent program that is under way.
 pub struct Simulation {
     pub(crate) state: State,
-    crew: rounds::Crew,
+    crew: scheduler::Crew,
     templates: start::Templates,
     /// What a watcher has been told of the scene, if there is one.
     scene_stream: Option<crate::environment::scene::SceneStream>,

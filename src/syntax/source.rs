@@ -8,7 +8,7 @@ use pest::iterators::Pairs;
 
 use super::grammar::{Grammar, Rule};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::Lines;
+use crate::source::Lines;
 
 /// A mistake, before it is tied to a file.
 pub(super) struct Problem {

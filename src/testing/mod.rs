@@ -9,10 +9,11 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::files::{self, path};
 use crate::program::Program;
 use crate::project::{Project, USUAL_FOLDERS, is_project_file};
 use crate::runtime::{Simulation, load_programs};
+use crate::source;
+use crate::source::path;
 use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
 
 pub(crate) use run::Report;
@@ -38,7 +39,7 @@ pub(crate) struct Suite {
 /// The files that are named, and the `.asl` files in and below the folders, each once.
 pub(crate) fn source_files(paths: &[String]) -> IndexSet<String> {
     let within = |name: String| {
-        if files::is_folder(&name) { files::sources_under(&name) } else { vec![name] }
+        if source::is_folder(&name) { source::sources_under(&name) } else { vec![name] }
     };
     paths.iter().map(|given| path::normal(given)).flat_map(within).collect()
 }
@@ -108,7 +109,7 @@ impl Suite {
         // The bundled library comes first: Jason's own, which these folders may hold, needs Java.
         let here = path::absolute("");
         let search_path =
-            [&here, files::STDLIB].into_iter().chain(USUAL_FOLDERS).chain(HELPER_FOLDERS);
+            [&here, source::STDLIB].into_iter().chain(USUAL_FOLDERS).chain(HELPER_FOLDERS);
         search_path.for_each(|folder| Arc::make_mut(&mut setup.files).search_in(folder));
         let mut programs = load_programs(&setup)?;
         let Some(program) = programs.values_mut().next().map(Arc::make_mut) else {

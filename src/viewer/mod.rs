@@ -3,11 +3,11 @@
 //! The page asks, and the thread that owns the run answers between rounds. Nothing is queued for
 //! a browser, so one that is slow or gone costs nothing.
 
+mod agent_view;
 mod assets;
-mod chronicle;
+mod event_log;
 mod http;
 mod player;
-mod portrait;
 mod protocol;
 mod report;
 

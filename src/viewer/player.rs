@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use super::chronicle::Chronicle;
-use super::http::{self, Call};
-use super::portrait::{Portrait, roster};
+use super::agent_view::{Portrait, roster};
+use super::event_log::Chronicle;
+use super::http::Call;
 use super::protocol::{Answer, Moment, Order, Question, SceneUpdate};
-use super::{last_words, scene_of, verdict};
-use crate::agent::notes::Focus;
+use super::{http, last_words, scene_of, verdict};
+use crate::agent::observe::trace::Focus;
 use crate::debugger::{Pause, Session};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::chronicle::{Known, News};
-use super::portrait::Portrait;
+use super::agent_view::Portrait;
+use super::event_log::{Known, News};
 use crate::debugger::DecisionView;
 use crate::debugger::inspect::AgentView;
 use crate::environment::scene::SceneChange;

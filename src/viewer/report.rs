@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::chronicle::{Chronicle, Known};
-use super::portrait::{MOST_LISTED, Portrait};
+use super::agent_view::{MOST_LISTED, Portrait};
+use super::event_log::{Chronicle, Known};
 use super::protocol::Moment;
 use super::{assets, last_words, scene_of, verdict};
-use crate::agent::notes::{Focus, observed};
+use crate::agent::observe::trace::{Focus, observed};
 use crate::debugger::{DecisionView, Observed};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::SceneStream;
-use crate::files;
 use crate::runtime::{Bounds, Simulation, State};
+use crate::source;
 use crate::term::Symbol;
 
 const DECISION_BYTES: usize = 3 << 20;
@@ -73,7 +73,7 @@ impl Report {
         start: &mut State,
     ) -> Result<Report, Diagnostic> {
         start.check_not_a_source(&path)?;
-        files::check_replaceable(&path)?;
+        source::check_replaceable(&path)?;
         // The replay must read from files and the wall clock what the run did.
         start.society.readings.get_or_insert_default();
         Ok(Report { path, title, start: start.clone() })
@@ -126,6 +126,6 @@ impl Report {
             "metrics": end.metrics_until(until),
             "decisions": decisions.collect::<Value>(),
         });
-        files::replace(&self.path, &[assets::bundle(&recording.to_string()).as_bytes()])
+        source::replace(&self.path, &[assets::bundle(&recording.to_string()).as_bytes()])
     }
 }

@@ -21,7 +21,7 @@ fn each_layer_uses_only_those_above_it() {
     for file in sources(&root) {
         let top = file.strip_prefix(&root).unwrap().iter().next().unwrap();
         let own = top.to_str().unwrap().trim_end_matches(".rs");
-        if ["lib", "main"].contains(&own) {
+        if ["lib", "main", "build"].contains(&own) {
             continue;
         }
         let rank = layers

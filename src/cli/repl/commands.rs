@@ -1,6 +1,6 @@
 //! The table of commands, which also feeds `:help` and completion.
 
-use super::words::first_word;
+use super::args::first_word;
 use super::{Done, Repl, refuse};
 use crate::agent::Action;
 use crate::cli::Refusal;

@@ -3,14 +3,14 @@
 //! Answers and the program's own lines go to standard output. Where the run has stopped, and
 //! why, goes to standard error.
 
+mod args;
+mod breakpoints;
 mod commands;
 mod editor;
 mod entry;
-mod look;
-mod steer;
-mod stops;
-mod talk;
-mod words;
+mod eval;
+mod inspect;
+mod navigate;
 
 use std::io::{self, BufRead, IsTerminal};
 use std::num::NonZeroUsize;

@@ -1,9 +1,9 @@
 //! The driver between the runtime and a world. It is plain state: effects go in, changes come out.
 
 mod agenda;
-mod held;
 mod percepts;
 mod recorded;
+mod slot;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,9 +19,9 @@ use super::{
 use crate::diagnostic::{Diagnostic, Place, catch_panic};
 use crate::term::{Symbol, Term};
 use agenda::{Agenda, Alarm};
-use held::Held;
 use percepts::{Percepts, Touched};
 pub(super) use recorded::Recorded;
+use slot::Held;
 
 /// What the runtime must do after an update, in this order.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{AGENT, Ontology, Relation, unknown};
 use crate::diagnostic::Diagnostic;
-use crate::files::SourceFile;
+use crate::source::SourceFile;
 use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
 use crate::term::{Symbol, Term};
 

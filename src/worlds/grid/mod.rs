@@ -1,7 +1,7 @@
 //! The `grid` world: agents that walk among walls, and pick and drop items.
 
-mod deeds;
-mod senses;
+mod actions;
+mod percepts;
 mod settings;
 mod terrain;
 mod turns;

@@ -9,7 +9,7 @@ pub(super) struct Child(io::Split<Cursor<Vec<u8>>>);
 
 impl Child {
     pub(super) fn start(program: &str, _: &[String], _: Option<&Path>) -> io::Result<Child> {
-        let lines = crate::files::read(program)?.ok_or(io::ErrorKind::NotFound)?;
+        let lines = crate::source::read(program)?.ok_or(io::ErrorKind::NotFound)?;
         Ok(Child(Cursor::new(lines).split(b'\n')))
     }
 

@@ -1,0 +1,420 @@
+//! Failure: finding the goal that handles it, and reporting it when none does.
+
+use crate::agent::intention::Posted;
+use crate::agent::message::default_plans;
+use crate::agent::observe::trace::{Note, observe};
+use crate::agent::{Agent, Effect, Event, Intention, State, Turn};
+use crate::diagnostic::{Diagnostic, Place, nearest};
+use crate::logic::{Fault, Limit};
+use crate::plan::KQML_RECEIVED;
+use crate::source::Files;
+use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
+
+/// A deeper goal stack is shown by its two ends.
+const SHOWN_FRAMES: usize = 12;
+const MOST_WARNINGS: usize = 100;
+
+pub(in crate::agent) struct Failure {
+    pub fault: Fault,
+    /// The step that failed, as a run-time term.
+    pub code: Term,
+    pub place: Option<Place>,
+}
+
+fn failure_kind(kind: TriggerKind) -> TriggerKind {
+    if kind == TriggerKind::Test { TriggerKind::TestFailed } else { TriggerKind::GoalFailed }
+}
+
+impl Failure {
+    /// The annotations of the `-!goal` event. Those of `.fail(...)` replace the standard ones,
+    /// except that an `error` stands beside `error(internal_action)`.
+    fn annotations(&self, files: &Files) -> Vec<Term> {
+        let span = self.place.map(Place::span);
+        let standard = [
+            (sym::ERROR_MSG, Term::string(self.fault.message())),
+            (sym::CODE, self.code.clone()),
+            (
+                sym::CODE_SRC,
+                span.as_ref()
+                    .map_or(Term::atom("no_source"), |span| Term::string(files.url(&span.file))),
+            ),
+            (
+                sym::CODE_LINE,
+                span.map_or(Term::atom("no_line"), |span| Term::Number(span.line.into())),
+            ),
+        ];
+        let own = self.fault.annotations();
+        let is_given = |name: Symbol| {
+            own.iter().any(|item| item.functor() == Some(name) && item.args().len() == 1)
+        };
+        let kept = standard.into_iter().filter(|(name, _)| !is_given(*name));
+        let all = kept.chain([(sym::ERROR, Term::Atom(self.fault.error()))]);
+        all.map(|(name, value)| Term::compound(name, [value])).chain(own.iter().cloned()).collect()
+    }
+}
+
+impl Intention {
+    /// The goals under way, innermost first, each with the place that its plan has reached.
+    pub(crate) fn goal_stack(&self) -> Vec<String> {
+        let frames: Vec<_> = self
+            .own_frames()
+            .rev()
+            .map(|(_, frame)| frame)
+            .filter(|frame| !frame.is_inline())
+            .collect();
+        let describe = |frame: &&crate::agent::Frame| {
+            let goal = self.machine.bindings.view(&frame.goal, 0).without_annotations();
+            let place = frame.place().map(|place| format!(" at {place}")).unwrap_or_default();
+            format!("{}{}{place}", frame.plan.kind.prefix(), goal.brief())
+        };
+        if frames.len() <= SHOWN_FRAMES {
+            return frames.iter().map(describe).collect();
+        }
+        let (top, bottom) =
+            (&frames[..SHOWN_FRAMES / 2], &frames[frames.len() - SHOWN_FRAMES / 2..]);
+        let gap = format!("... {} more", frames.len() - SHOWN_FRAMES);
+        top.iter().map(describe).chain([gap]).chain(bottom.iter().map(describe)).collect()
+    }
+
+    pub(crate) fn with_goal_stack(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match self.goal_stack() {
+            stack if stack.is_empty() => diagnostic,
+            stack => diagnostic.note(format!("goal stack, innermost first:\n{}", stack.join("\n"))),
+        }
+    }
+}
+
+pub(in crate::agent) fn with_help(diagnostic: Diagnostic, fault: &Fault) -> Diagnostic {
+    match fault.help() {
+        Some(help) => diagnostic.help(help),
+        None => diagnostic,
+    }
+}
+
+impl Agent {
+    /// Fails the step that the top frame is at.
+    #[cold]
+    pub(in crate::agent) fn fail_step(
+        &mut self,
+        intention: Box<Intention>,
+        fault: Fault,
+        turn: &mut Turn,
+    ) {
+        let frames = intention.frames.len();
+        self.fail_frames(intention, frames, fault, turn);
+    }
+
+    /// Fails the first `frames` frames, and abandons those above them.
+    pub(in crate::agent) fn fail_frames(
+        &mut self,
+        intention: Box<Intention>,
+        frames: usize,
+        fault: Fault,
+        turn: &mut Turn,
+    ) {
+        let top = intention.frames.last();
+        let code = top.and_then(|frame| {
+            Some(intention.machine.bindings.view(&frame.current_step()?.operand, frame.base))
+        });
+        let failure = Failure {
+            fault,
+            code: code.unwrap_or(Term::atom("no_code")),
+            place: top.and_then(crate::agent::Frame::place),
+        };
+        self.note_failure(&intention, &failure);
+        self.unwind(intention, frames, failure, turn);
+    }
+
+    fn note_failure(&self, intention: &Intention, Failure { fault, place, .. }: &Failure) {
+        let (intention, place) = (intention.name.id, *place);
+        observe(self.name, || Note::Failed { intention, fault: fault.clone(), place });
+    }
+
+    #[cold]
+    pub(in crate::agent) fn fail_for_lack_of_plan(
+        &mut self,
+        intention: Box<Intention>,
+        event: Posted,
+        turn: &mut Turn,
+    ) {
+        let fault = self.missing_plan(&intention, &event);
+        self.fail_posted(intention, event, fault, turn);
+    }
+
+    /// Fails a goal that has been posted and has no frame.
+    pub(in crate::agent) fn fail_posted(
+        &mut self,
+        mut intention: Box<Intention>,
+        event: Posted,
+        fault: Fault,
+        turn: &mut Turn,
+    ) {
+        if event.replaces {
+            intention.pop();
+        }
+        let failure = Failure { fault, code: event.literal.clone(), place: event.place };
+        self.note_failure(&intention, &failure);
+        let frames = intention.frames.len();
+        self.note_state(event.kind, &event.literal.renumbered(), "failed", None);
+        if self.has_handler(&intention, frames, event.kind, &event.literal) {
+            self.post_failure(intention, event, &failure, None, turn);
+        } else {
+            self.note_state(event.kind, &event.literal.renumbered(), "finished", None);
+            self.unwind(intention, frames, failure, turn);
+        }
+    }
+
+    fn missing_plan(&self, intention: &Intention, event: &Posted) -> Fault {
+        let goal = format!(
+            "{}{}",
+            event.kind.prefix(),
+            self.freeze(event.literal.without_annotations()).brief()
+        );
+        let Some(key) = event.literal.predicate() else {
+            return Fault::new("no_relevant", format!("`{goal}` is not a goal"));
+        };
+        if key == KQML_RECEIVED {
+            let [sender, performative, content, _] = event.literal.args() else {
+                return Fault::new("no_relevant", goal);
+            };
+            let message = format!(
+                "no plan receives `{}` from {sender} with the performative `{performative}`",
+                content.brief()
+            );
+            return Fault::new("no_applicable", message);
+        }
+        if self.library.has_relevant(event.kind, &key)
+            || intention.has_sub_plan(intention.frames.len(), event.kind, &key)
+        {
+            return Fault::new(
+                "no_applicable",
+                format!(
+                    "no plan for `{goal}` applies: each has another trigger or a false context"
+                ),
+            );
+        }
+        let known: Vec<_> = self
+            .library
+            .plans()
+            .iter()
+            .filter(|plan| plan.kind == event.kind)
+            .filter_map(|plan| plan.predicate)
+            .collect();
+        let name = nearest(key.functor.as_str(), known.iter().map(|other| other.functor.as_str()));
+        let fault = Fault::new("no_relevant", format!("there is no plan for `{goal}`"));
+        match known.iter().find(|other| Some(other.functor.as_str()) == name) {
+            Some(near) => fault.with_help(format!("there are plans for `{near}`")),
+            None => fault,
+        }
+    }
+
+    fn has_handler(
+        &self,
+        intention: &Intention,
+        frames: usize,
+        kind: TriggerKind,
+        goal: &Term,
+    ) -> bool {
+        let kind = failure_kind(kind);
+        goal.predicate().is_some_and(|key| {
+            let asks = key == KQML_RECEIVED && goal.args()[1].as_atom() == Some(sym::ASK_ONE);
+            self.library.has_relevant(kind, &key)
+                || intention.has_sub_plan(frames, kind, &key)
+                || asks && default_plans().has_relevant(kind, &key)
+        })
+    }
+
+    fn unwind(
+        &mut self,
+        mut intention: Box<Intention>,
+        frames: usize,
+        failure: Failure,
+        turn: &mut Turn,
+    ) {
+        if failure.fault.is_fatal() {
+            return self.halt(intention, &failure.fault, failure.place, turn);
+        }
+        let handles = |(index, frame): &(usize, &crate::agent::Frame)| {
+            *index < frames
+                && frame.is_goal()
+                && self.has_handler(&intention, *index, frame.plan.kind, &frame.goal)
+        };
+        let handler = intention.own_frames().rev().find(handles).map(|(index, _)| index);
+        if !self.leave_forks_in_failure(&mut intention, handler.unwrap_or(0), turn) {
+            return self.retire(intention, turn);
+        }
+        let Some(index) = handler else {
+            self.note_states(&intention, 0, &["failed", "finished"], None);
+            self.report_failure(&intention, &failure.fault, failure.place, None, turn);
+            return self.retire(intention, turn);
+        };
+        self.note_states(&intention, index + 1, &["failed", "finished"], None);
+        let atomic_frames = intention.atomic_frames;
+        while intention.frames.len() > index + 1 {
+            self.pop_frame(&mut intention);
+        }
+        self.note_states(&intention, index, &["failed"], None);
+        let frame = intention.frames[index].clone();
+        self.pop_frame(&mut intention);
+        if intention.atomic_frames < atomic_frames {
+            intention.atomic_frames += 1;
+            intention.rare.get_or_insert_default().atomic_handlers.push(index as u32);
+        }
+        let event = Posted {
+            kind: frame.plan.kind,
+            literal: frame.goal.clone(),
+            floor: frame.floor,
+            replaces: false,
+            place: None,
+        };
+        self.post_failure(intention, event, &failure, Some(frame.start()), turn);
+    }
+
+    fn post_failure(
+        &mut self,
+        mut intention: Box<Intention>,
+        goal: Posted,
+        failure: &Failure,
+        undo_to: Option<crate::logic::Mark>,
+        turn: &Turn,
+    ) {
+        let bindings = &mut intention.machine.bindings;
+        let details =
+            bindings.view(&Term::list(failure.annotations(&turn.society.files)), 0).renumbered();
+        if let Some(mark) = undo_to {
+            bindings.undo(mark);
+        }
+        let details = Annotations::from_list(&bindings.import(&details));
+        let literal = goal.literal.with_annotations(goal.literal.annotations().union(&details));
+        let kind = failure_kind(goal.kind);
+        self.note_state(goal.kind, &goal.literal.renumbered(), "executing", None);
+        self.announce(kind, &literal, Some(bindings));
+        self.note_raised(&intention, kind, &literal);
+        intention.state = State::Posted(Posted {
+            kind,
+            literal,
+            floor: goal.floor,
+            replaces: false,
+            place: failure.place,
+        });
+        self.park(intention);
+    }
+
+    /// Ends an intention whose failure has plans of which none applies.
+    #[cold]
+    pub(in crate::agent) fn give_up_unhandled(
+        &mut self,
+        mut intention: Box<Intention>,
+        event: &Posted,
+        turn: &mut Turn,
+    ) {
+        let detail = |name| {
+            event
+                .literal
+                .annotations()
+                .find(name, 1)
+                .map(|item| item.args()[0].text().into_owned())
+                .unwrap_or_default()
+        };
+        let fault = Fault::new(&detail(sym::ERROR), detail(sym::ERROR_MSG));
+        if self.leave_forks_in_failure(&mut intention, 0, turn) {
+            let note = format!(
+                "none of the plans for `{}{}` applies",
+                event.kind.prefix(),
+                event.literal.without_annotations().brief()
+            );
+            self.note_state(event.kind, &event.literal.renumbered(), "finished", None);
+            self.note_states(&intention, 0, &["failed", "finished"], None);
+            self.report_failure(&intention, &fault, event.place, Some(note), turn);
+        }
+        self.retire(intention, turn);
+    }
+
+    fn report_failure(
+        &self,
+        intention: &Intention,
+        fault: &Fault,
+        place: Option<Place>,
+        note: Option<String>,
+        turn: &mut Turn,
+    ) {
+        let message =
+            format!("a goal of {} failed: {} ({})", self.name, fault.message(), fault.error());
+        let diagnostic =
+            note.into_iter().fold(Diagnostic::warning(message).at(place), Diagnostic::note);
+        turn.emit(Effect::Failed(
+            intention.name,
+            with_help(intention.with_goal_stack(diagnostic), fault),
+        ));
+    }
+
+    /// Ends the run for a fault that no plan can handle.
+    #[cold]
+    pub(in crate::agent) fn halt(
+        &mut self,
+        intention: Box<Intention>,
+        fault: &Fault,
+        place: Option<Place>,
+        turn: &mut Turn,
+    ) {
+        let diagnostic = Diagnostic::error(format!("{}: {}", self.name, fault.message())).at(place);
+        turn.emit(Effect::Halt(with_help(intention.with_goal_stack(diagnostic), fault)));
+        self.retire(intention, turn);
+    }
+
+    /// Ends the run for work that piles up, and names the latest of it.
+    #[cold]
+    pub(in crate::agent) fn halt_for_backlog(&self, fault: &Fault, turn: &mut Turn) {
+        let mut diagnostic = Diagnostic::error(format!("{}: {}", self.name, fault.message()));
+        let external = self.events.iter().rev().find_map(|event| match event {
+            Event::External { kind, literal, place } => Some((kind, literal, place)),
+            Event::Internal(_) => None,
+        });
+        if let Some((kind, literal, place)) = external {
+            diagnostic = diagnostic.at(*place).note(format!(
+                "the latest event is `{}{}`",
+                kind.prefix(),
+                literal.brief()
+            ));
+            let source = literal.annotation(sym::SOURCE, 1).and_then(|it| it.args()[0].as_atom());
+            if let (None, Some(sender)) = (place, source) {
+                return turn.emit(Effect::HaltInFlood(with_help(diagnostic, fault), sender));
+            }
+        } else if let Some(latest) = self.intentions.iter().flatten().next_back() {
+            diagnostic = latest.with_goal_stack(
+                diagnostic.at(latest.frames.last().and_then(crate::agent::Frame::place)),
+            );
+        }
+        turn.emit(Effect::Halt(with_help(diagnostic, fault)));
+    }
+
+    #[cold]
+    pub(in crate::agent) fn halt_for_beliefs(&self, turn: &mut Turn) {
+        let biggest =
+            self.beliefs.predicates().into_iter().max_by_key(|key| self.beliefs.of(key).count());
+        let culprit = biggest.map(|key| format!(", most of them `{key}`")).unwrap_or_default();
+        let fault = turn.society.limits.exceeded(Limit::Beliefs, &culprit);
+        let place = biggest.and_then(|key| self.beliefs.of(&key).next()?.to_term().place());
+        let diagnostic = Diagnostic::error(format!("{}: {fault}", self.name)).at(place);
+        turn.emit(Effect::Halt(with_help(diagnostic, &fault)));
+    }
+
+    /// Warns of a fault that the agent carries on after, once for each place.
+    #[cold]
+    pub(crate) fn warn_once(
+        &mut self,
+        fault: &Fault,
+        consequence: &str,
+        place: Option<Place>,
+        turn: &mut Turn,
+    ) {
+        let warned = &mut self.extras_mut().warned;
+        if warned.len() < MOST_WARNINGS && !warned.contains(&place) {
+            warned.push(place);
+            let diagnostic = Diagnostic::warning(format!("{}: {}", self.name, fault.message()))
+                .at(place)
+                .note(consequence);
+            turn.emit(Effect::Warn(with_help(diagnostic, fault)));
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Changing an intention from outside its plan: dropping, ending, failing and suspending goals.
+
+use super::Posted;
+use crate::agent::action::Asker;
+use crate::agent::{Agent, Effect, Event, Intention, IntentionRef, Running, State, Turn, Wait};
+use crate::logic::Fault;
+
+pub(crate) enum Intervention {
+    /// Ends the whole intention, with no failure event.
+    Drop(IntentionRef),
+    /// Ends the goal of this frame as achieved. One past the top frame is the goal just posted.
+    Succeed(IntentionRef, usize),
+    /// The same for the frame that calls `.done`, unless it runs on behalf of an enclosing goal.
+    Done(IntentionRef, usize),
+    /// Fails the goal of this frame. One past the top frame is the goal just posted.
+    Fail(IntentionRef, usize, Fault),
+    Suspend(IntentionRef),
+    Resume(IntentionRef),
+}
+
+impl Agent {
+    #[inline(always)]
+    pub(crate) fn apply_interventions(&mut self, turn: &mut Turn) {
+        if !turn.outbox.interventions.is_empty() {
+            self.apply_each_intervention(turn);
+        }
+    }
+
+    fn apply_each_intervention(&mut self, turn: &mut Turn) {
+        for intervention in std::mem::take(&mut turn.outbox.interventions) {
+            let (Intervention::Drop(name)
+            | Intervention::Succeed(name, _)
+            | Intervention::Done(name, _)
+            | Intervention::Fail(name, ..)
+            | Intervention::Suspend(name)
+            | Intervention::Resume(name)) = intervention;
+            let Some(target) = self.intention(name) else { continue };
+            let goals = target.frames.len() + usize::from(matches!(target.state, State::Posted(_)));
+            match intervention {
+                Intervention::Drop(_) => self.drop_intention(name.slot, turn),
+                Intervention::Succeed(_, frame) if frame < goals => {
+                    self.succeed(name.slot, frame, turn)
+                }
+                Intervention::Done(_, frame) if frame < goals => self.done(name, frame, turn),
+                // The intention that owns the goal handles its failure, and a sub-plan just ends.
+                Intervention::Fail(_, frame, _) if frame < target.inherited as usize => {
+                    self.drop_intention(name.slot, turn)
+                }
+                Intervention::Fail(_, frame, fault) if frame < goals => {
+                    self.fail_goal(name.slot, frame, fault, turn)
+                }
+                Intervention::Suspend(_) if !target.suspended => {
+                    self.set_suspended(name.slot, true, turn)
+                }
+                Intervention::Resume(_) if target.suspended => {
+                    self.set_suspended(name.slot, false, turn)
+                }
+                _ => {}
+            }
+            self.stirred = true;
+        }
+    }
+
+    /// Holds the running intention at its completed step while interventions may change it.
+    pub(in crate::agent) fn proceed_after_interventions(
+        &mut self,
+        mut intention: Box<Intention>,
+        turn: &mut Turn,
+    ) {
+        let name = intention.name;
+        intention.state = State::Stepped;
+        self.intentions[name.slot as usize] = Some(intention);
+        self.apply_interventions(turn);
+        let untouched = |intention: &Intention| {
+            matches!(intention.state, State::Stepped) && !intention.suspended
+        };
+        if self.intention(name).is_some_and(untouched)
+            && let Some(intention) = self.withdraw(name.slot)
+        {
+            self.proceed(intention, turn);
+        }
+    }
+
+    /// Takes an intention out and cancels whatever it waits for.
+    pub(in crate::agent) fn interrupt(
+        &mut self,
+        slot: u32,
+        turn: &mut Turn,
+    ) -> Option<Box<Intention>> {
+        let mut intention = self.withdraw(slot)?;
+        if let Some(waiting) = self.stop_waiting(&mut intention)
+            && let Wait::Action(_) = waiting.wait
+        {
+            turn.emit(Effect::Cancel(waiting.ticket));
+        }
+        Some(intention)
+    }
+
+    /// Raises states for the goal that an intention has posted, which has no frame yet.
+    fn note_posted(&mut self, intention: &Intention, states: &[&str]) {
+        if let (State::Posted(event), true) = (&intention.state, self.library.watches_goals()) {
+            let goal = intention.machine.bindings.view(&event.literal, 0).renumbered();
+            states.iter().for_each(|state| self.note_state(event.kind, &goal, state, None));
+        }
+    }
+
+    fn drop_intention(&mut self, slot: u32, turn: &mut Turn) {
+        if let Some(intention) = self.interrupt(slot, turn) {
+            self.note_posted(&intention, &["dropped", "finished"]);
+            self.note_states(&intention, 0, &["dropped", "finished"], None);
+            self.retire(intention, turn);
+        }
+    }
+
+    /// Drops the intentions that run sub-plans for the goals from `frame` up.
+    fn drop_dependents(&mut self, owner: &Intention, frame: usize, turn: &mut Turn) {
+        if owner.scoped_frames == 0 {
+            return;
+        }
+        let depends = |other: &&Intention| {
+            other.enclosing_goal().is_some_and(|(name, index)| name == owner.name && index >= frame)
+        };
+        let slots: Vec<u32> =
+            self.intentions().into_iter().filter(depends).map(|it| it.name.slot).collect();
+        slots.into_iter().for_each(|slot| self.drop_intention(slot, turn));
+    }
+
+    fn succeed(&mut self, slot: u32, frame: usize, turn: &mut Turn) {
+        let Some(mut intention) = self.interrupt(slot, turn) else { return };
+        self.drop_dependents(&intention, frame, turn);
+        self.note_posted(&intention, &["achieved", "finished"]);
+        let replaces = matches!(intention.state, State::Posted(Posted { replaces: true, .. }));
+        let frame = frame.min(intention.frames.len() - usize::from(replaces));
+        self.leave_forks(&mut intention, frame, turn);
+        while intention.frames.len() > frame {
+            self.conclude(&mut intention, turn);
+        }
+        intention.suspended = false;
+        self.proceed(intention, turn);
+    }
+
+    fn done(&mut self, name: IntentionRef, frame: usize, turn: &mut Turn) {
+        let Some(caller) = self.intention(name) else { return };
+        let Some((owner, index)) = caller.enclosing_goal() else {
+            return self.succeed(name.slot, frame, turn);
+        };
+        let (copy, first_own) = (&caller.frames[index], caller.inherited as usize);
+        let original = self.intention(owner).and_then(|owner| owner.frames.get(index));
+        let is_active = original.is_some_and(|frame| frame.plan.source == copy.plan.source);
+        self.succeed(name.slot, first_own, turn);
+        if is_active {
+            self.succeed(owner.slot, index, turn);
+        }
+    }
+
+    pub(in crate::agent) fn fail_goal(
+        &mut self,
+        slot: u32,
+        frame: usize,
+        fault: Fault,
+        turn: &mut Turn,
+    ) {
+        let Some(mut intention) = self.interrupt(slot, turn) else { return };
+        intention.suspended = false;
+        self.leave_forks(&mut intention, frame, turn);
+        match std::mem::take(&mut intention.state) {
+            State::Posted(event) if frame == intention.frames.len() => {
+                self.fail_posted(intention, event, fault, turn)
+            }
+            _ => self.fail_frames(intention, frame + 1, fault, turn),
+        }
+    }
+
+    fn set_suspended(&mut self, slot: u32, suspended: bool, turn: &mut Turn) {
+        let Some(mut intention) = self.withdraw(slot) else { return };
+        intention.suspended = suspended;
+        let states: &[&str] = match (suspended, &intention.state) {
+            (true, _) => &["suspended"],
+            (false, State::Waiting(_)) => &["resumed", "waiting"],
+            (false, _) => &["resumed", "executing"],
+        };
+        self.note_posted(&intention, states);
+        self.note_states(&intention, 0, states, None);
+        match intention.state {
+            State::Stepped if !suspended => self.proceed(intention, turn),
+            _ => self.park(intention),
+        }
+    }
+
+    /// Gives the queued external event at `index` an intention, so that an intervention can name it.
+    pub(crate) fn promote_event(&mut self, index: usize, turn: &mut Turn) -> Option<IntentionRef> {
+        let Event::External { kind, literal, place } = self.events.get_mut(index)?.clone() else {
+            return None;
+        };
+        let mut intention = self.new_intention(turn);
+        intention.machine.bindings.allocate(literal.slot_count());
+        intention.state = State::Posted(Posted { kind, literal, floor: 0, replaces: false, place });
+        let name = intention.name;
+        *self.events.get_mut(index)? = Event::Internal(name.slot);
+        self.intentions[name.slot as usize] = Some(intention);
+        Some(name)
+    }
+
+    /// Ends as achieved each goal whose `<:` condition holds, outermost first.
+    pub(in crate::agent) fn test_goal_conditions(&mut self, turn: &mut Turn) {
+        let mut any_scope = false;
+        for slot in 0..self.intentions.len() {
+            let Some(mut intention) =
+                self.intentions[slot].take_if(|intention| intention.scoped_frames > 0)
+            else {
+                continue;
+            };
+            any_scope = true;
+            let Intention { name, frames, machine, inherited, .. } = &mut *intention;
+            let running = Running::new(*name, frames);
+            let achieved =
+                frames.iter().enumerate().skip(*inherited as usize).find(|(_, frame)| {
+                    let Some(condition) = frame.plan.goal_condition() else { return false };
+                    let outcome = machine.first(
+                        condition,
+                        frame.base,
+                        &mut Asker { agent: self, turn, running },
+                    );
+                    outcome.unwrap_or_else(|fault| {
+                        self.warn_once(
+                            &fault,
+                            "the goal condition counts as false",
+                            frame.plan.source.place(),
+                            turn,
+                        );
+                        false
+                    })
+                });
+            if let Some((frame, _)) = achieved {
+                turn.intervene(Intervention::Succeed(*name, frame));
+            }
+            self.intentions[slot] = Some(intention);
+        }
+        self.extras_mut().has_scopes = any_scope;
+        self.apply_interventions(turn);
+    }
+}

@@ -1,0 +1,135 @@
+//! Fork and join. Each branch is a whole copy of the intention, with its own bindings.
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent::observe::trace::{Note, observe};
+use crate::agent::{Agent, Intention, Turn};
+use crate::plan::Op;
+
+/// Says that an intention is running one branch of a fork.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(in crate::agent) struct Branch {
+    fork: u32,
+    /// The index of the frame that forked.
+    frame: u32,
+    needs_all: bool,
+}
+
+impl Agent {
+    pub(in crate::agent) fn fork(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+        let Some(Op::Fork { needs_all, branches }) =
+            intention.frames.last().and_then(|frame| Some(&frame.current_step()?.op))
+        else {
+            return self.proceed(intention, turn);
+        };
+        let (starts, frame) = (branches.clone(), intention.frames.len() - 1);
+        let branch =
+            Branch { fork: self.next_serial(), frame: frame as u32, needs_all: *needs_all };
+        intention.rare.get_or_insert_default().branches.push(branch);
+        let mut copies: Vec<_> = starts[1..]
+            .iter()
+            .map(|_| Intention { name: self.new_name(turn), ..(*intention).clone() })
+            .map(Box::new)
+            .collect();
+        for copy in &copies {
+            observe(self.name, || Note::Forked { from: intention.name.id, to: copy.name.id });
+        }
+        if let Some(test) = self.test_of(intention.name) {
+            let mut tests = std::mem::take(&mut self.extras_mut().tests);
+            tests.retain(|(name, _)| *name == intention.name || self.intention(*name).is_some());
+            tests.extend(copies.iter().map(|copy| (copy.name, test)));
+            self.extras_mut().tests = tests;
+        }
+        copies.insert(0, intention);
+        for (mut copy, start) in copies.into_iter().zip(starts) {
+            copy.frames[frame].step = start;
+            self.park(copy);
+        }
+    }
+
+    /// The slots of the other intentions that are in a branch of the same fork.
+    fn siblings(&self, branch: Branch) -> Vec<u32> {
+        let is_sibling = |intention: &Intention| {
+            intention
+                .rare
+                .iter()
+                .flat_map(|rare| &rare.branches)
+                .any(|other| other.fork == branch.fork)
+        };
+        self.intentions
+            .iter()
+            .flatten()
+            .filter(|intention| is_sibling(intention))
+            .map(|intention| intention.name.slot)
+            .collect()
+    }
+
+    fn drop_siblings(&mut self, branch: Branch, turn: &mut Turn) {
+        for slot in self.siblings(branch) {
+            if let Some(mut sibling) = self.interrupt(slot, turn) {
+                self.note_states(
+                    &sibling,
+                    branch.frame as usize + 1,
+                    &["dropped", "finished"],
+                    None,
+                );
+                sibling.hand_over_deadlines(branch);
+                self.retire(sibling, turn);
+            }
+        }
+    }
+
+    pub(in crate::agent) fn join(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+        match intention.rare.as_mut().and_then(|rare| rare.branches.pop()) {
+            Some(branch) if branch.needs_all && !self.siblings(branch).is_empty() => {
+                intention.hand_over_deadlines(branch);
+                return self.retire(intention, turn);
+            }
+            Some(branch) => self.drop_siblings(branch, turn),
+            None => {}
+        }
+        self.proceed(intention, turn);
+    }
+
+    /// Leaves the forks made by frame `from` and those above it, and ends their other branches.
+    pub(in crate::agent) fn leave_forks(
+        &mut self,
+        intention: &mut Intention,
+        from: usize,
+        turn: &mut Turn,
+    ) {
+        while let Some(branch) = intention.pop_branch(from) {
+            self.drop_siblings(branch, turn);
+        }
+    }
+
+    /// The same for a failure. False if a `|||` has other branches left, so that this one just ends.
+    pub(in crate::agent) fn leave_forks_in_failure(
+        &mut self,
+        intention: &mut Intention,
+        from: usize,
+        turn: &mut Turn,
+    ) -> bool {
+        while let Some(branch) = intention.pop_branch(from) {
+            if !branch.needs_all && !self.siblings(branch).is_empty() {
+                intention.hand_over_deadlines(branch);
+                return false;
+            }
+            self.drop_siblings(branch, turn);
+        }
+        true
+    }
+}
+
+impl Intention {
+    fn pop_branch(&mut self, from: usize) -> Option<Branch> {
+        self.rare.as_mut()?.branches.pop_if(|branch| branch.frame as usize >= from)
+    }
+
+    /// Forgets the deadlines that were set before the fork, which another branch still runs under.
+    fn hand_over_deadlines(&mut self, branch: Branch) {
+        if let Some(rare) = &mut self.rare {
+            rare.deadlines.retain(|(frame, _)| *frame > branch.frame);
+        }
+    }
+}

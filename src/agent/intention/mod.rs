@@ -1,0 +1,185 @@
+//! An intention: a stack of running plans over one set of bindings.
+
+pub(super) mod control;
+mod fork;
+mod set;
+
+use serde::{Deserialize, Serialize};
+use triomphe::Arc;
+
+use super::Waiting;
+use super::wait::TimerKey;
+use crate::diagnostic::Place;
+use crate::logic::{Bindings, Machine, Mark, Search};
+use crate::plan::{END, Op, Plan, Step};
+use crate::term::{Symbol, Term, TriggerKind};
+use fork::Branch;
+
+/// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct IntentionRef {
+    pub slot: u32,
+    pub id: u32,
+}
+
+/// One running plan.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    #[serde(with = "crate::sharing")]
+    pub plan: Arc<Plan>,
+    /// The event that the plan answers, as a run-time term. `Nil` for a body run from a variable,
+    /// which shares the bindings of the frame below.
+    pub goal: Term,
+    /// The step to take next, or the one that is under way while the intention waits.
+    pub step: u32,
+    /// The first of the plan's cells.
+    pub base: u32,
+    /// The cells from here up are freed when the plan ends.
+    pub(in crate::agent) floor: u32,
+    /// The length of the trail when the plan was chosen.
+    pub(in crate::agent) trail: u32,
+}
+
+impl Frame {
+    pub(crate) fn is_inline(&self) -> bool {
+        matches!(self.goal, Term::Nil)
+    }
+
+    /// Whether the frame pursues a `!goal` or `?goal`, rather than a belief change or a failure.
+    pub(crate) fn is_goal(&self) -> bool {
+        self.plan.kind.is_goal() && !self.is_inline()
+    }
+
+    pub(crate) fn current_step(&self) -> Option<&Step> {
+        self.plan.steps.get(self.step as usize)
+    }
+
+    /// The current step and those that follow it, without the insides of blocks not yet entered.
+    pub(crate) fn steps_left(&self) -> impl Iterator<Item = &Step> {
+        let next = |step: &&Step| self.plan.steps.get(step.next as usize);
+        std::iter::successors(self.current_step(), next).filter(|step| !matches!(step.op, Op::Join))
+    }
+
+    /// The plan's named variables that have values. A plan that is over may have no cells left.
+    pub(crate) fn variable_values(&self, bindings: &Bindings) -> Vec<(Symbol, Term)> {
+        let values = |_| self.plan.variable_values(bindings, self.base);
+        self.current_step().map(values).unwrap_or_default()
+    }
+
+    pub(crate) fn place(&self) -> Option<Place> {
+        self.current_step().and_then(|step| step.place).or(self.plan.source.place())
+    }
+
+    pub(in crate::agent) fn start(&self) -> Mark {
+        Mark { cells: self.base, trail: self.trail }
+    }
+}
+
+/// An event that an intention has raised, and waits to have a plan for.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Posted {
+    pub kind: TriggerKind,
+    /// A run-time term.
+    pub literal: Term,
+    pub(in crate::agent) floor: u32,
+    /// Whether this is a tail call. The top frame then has no cells left and awaits its replacement.
+    pub(in crate::agent) replaces: bool,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) enum State {
+    /// About to take the top frame's step.
+    #[default]
+    Ready,
+    Posted(Posted),
+    /// The top frame's step is complete, and the intention moves on when it is next let.
+    Stepped,
+    Waiting(Box<Waiting>),
+    /// The top frame's body is over, and its goal condition does not hold yet.
+    AwaitingCondition,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(in crate::agent) struct Loop {
+    /// How many frames there were when the loop began.
+    pub depth: u32,
+    pub search: Search,
+}
+
+/// What few intentions need.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(in crate::agent) struct Rare {
+    pub branches: Vec<Branch>,
+    /// The index of each frame with a `hard_deadline`, and its timer.
+    pub deadlines: Vec<(u32, TimerKey)>,
+    /// The index of each failure handler that is atomic because a plan that it replaces was.
+    pub atomic_handlers: Vec<u32>,
+    /// The intention whose frames were inherited.
+    pub owner: Option<IntentionRef>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Intention {
+    pub name: IntentionRef,
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    pub machine: Machine,
+    pub state: State,
+    /// Set by `.suspend`, whatever the state.
+    pub suspended: bool,
+    /// How many frames at the bottom are copies of another intention's, there only for their
+    /// sub-plans and bindings.
+    pub inherited: u32,
+    pub(in crate::agent) loops: Vec<Loop>,
+    pub(in crate::agent) atomic_frames: u32,
+    /// How many frames have a goal condition or sub-plans.
+    pub(in crate::agent) scoped_frames: u32,
+    pub(in crate::agent) rare: Option<Box<Rare>>,
+}
+
+impl Intention {
+    /// The frames that are this intention's own, with their indexes, outermost first.
+    pub(crate) fn own_frames(&self) -> impl DoubleEndedIterator<Item = (usize, &Frame)> {
+        self.frames.iter().enumerate().skip(self.inherited as usize)
+    }
+
+    #[inline(always)]
+    pub(in crate::agent) fn push(&mut self, frame: Frame) {
+        self.atomic_frames += u32::from(frame.plan.atomic);
+        self.scoped_frames += u32::from(frame.plan.scope.is_some());
+        self.frames.push(frame);
+    }
+
+    /// Takes the top frame off with its loops. Its cells are the caller's business.
+    #[inline(always)]
+    pub(in crate::agent) fn pop(&mut self) {
+        while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {
+            self.machine.commit(open.search);
+        }
+        let Some((frame, below)) = self.frames.split_last() else { return };
+        if frame.plan.atomic && below.len() >= self.inherited as usize {
+            self.atomic_frames -= 1;
+        }
+        self.scoped_frames -= u32::from(frame.plan.scope.is_some());
+        self.frames.truncate(below.len());
+    }
+
+    /// Moves the top frame past its current step.
+    #[inline(always)]
+    pub(in crate::agent) fn advance(&mut self) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.step = frame.current_step().map_or(END, |step| step.next);
+        }
+    }
+
+    /// Empties an ended intention for reuse. False if its buffers are too big to be worth keeping.
+    #[inline]
+    pub(in crate::agent) fn reset(&mut self) -> bool {
+        self.frames.clear();
+        self.loops.clear();
+        (self.state, self.suspended, self.rare) = (State::Ready, false, None);
+        (self.inherited, self.atomic_frames, self.scoped_frames) = (0, 0, 0);
+        self.machine.reset() && self.frames.capacity() <= 16
+    }
+}

@@ -1,0 +1,186 @@
+//! A bidder's side of an auction: valuing assignments by its beliefs, or by a Rust function.
+
+use crate::agent::{Agent, Effect, Turn};
+use crate::diagnostic::Diagnostic;
+use crate::logic::{Belief, Clauses, Fault, Machine};
+use crate::madem::{Ballot, Bidder, CallForBids, Preferences, is_amount};
+use crate::term::{Predicate, Symbol, Term, sym};
+
+const SINGLE: Predicate = Predicate::new(sym::UTILITY, 4);
+const PAIR: Predicate = Predicate::new(sym::PAIR_UTILITY, 5);
+
+/// Where the assignments start among the arguments of both, after the view and the auctioneer.
+const FIRST_ASSIGNMENT: usize = 2;
+
+/// A table of bad facts would otherwise give a warning for each.
+const MOST_BLAMED: usize = 20;
+
+struct Valuer<'a, 't> {
+    agent: &'a mut Agent,
+    turn: &'a mut Turn<'t>,
+    auctioneer: Symbol,
+    decision: u32,
+    machine: &'a mut Machine,
+    singles: Option<&'a Clauses>,
+    pairs: Option<&'a Clauses>,
+    /// What this bid has warned about; the society learns of it when the round is committed.
+    blamed: Vec<Term>,
+}
+
+impl Agent {
+    pub(in crate::agent) fn bid(&mut self, call: &CallForBids, turn: &mut Turn) -> Ballot {
+        let mut borrowed = turn.outbox.spare.pop().unwrap_or_default();
+        let (singles, pairs) = (self.beliefs.clauses(&SINGLE), self.beliefs.clauses(&PAIR));
+        let ballot = call.answer(&mut Valuer {
+            agent: self,
+            turn,
+            auctioneer: call.auctioneer,
+            decision: call.id,
+            machine: &mut borrowed.machine,
+            singles: singles.as_ref(),
+            pairs: pairs.as_ref(),
+            blamed: Vec::new(),
+        });
+        if borrowed.reset() {
+            turn.outbox.spare.push(borrowed);
+        }
+        ballot
+    }
+}
+
+impl Preferences for Valuer<'_, '_> {
+    fn single(&mut self, view: Symbol, assignment: &Term) -> Option<f64> {
+        match self.turn.society.utilities.get(&view) {
+            Some(function) => {
+                self.ask_function(view, |bidder| Some(function.single(bidder, assignment)))
+            }
+            None => self.ask_beliefs(
+                SINGLE,
+                self.singles?,
+                &[view.into(), self.auctioneer.into(), assignment.clone()],
+            ),
+        }
+    }
+
+    fn has_pairs(&self, view: Symbol) -> bool {
+        self.pairs.is_some() || self.turn.society.utilities.contains_key(&view)
+    }
+
+    fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64> {
+        match self.turn.society.utilities.get(&view) {
+            Some(function) => {
+                self.ask_function(view, |bidder| function.pair(bidder, first, second))
+            }
+            None => {
+                let given = [view.into(), self.auctioneer.into(), first.clone(), second.clone()];
+                self.ask_beliefs(PAIR, self.pairs?, &given)
+            }
+        }
+    }
+}
+
+impl Valuer<'_, '_> {
+    fn ask_function(
+        &mut self,
+        view: Symbol,
+        ask: impl FnOnce(&mut Bidder) -> Option<f64>,
+    ) -> Option<f64> {
+        let (name, auctioneer) = (self.agent.name, self.auctioneer);
+        let mut fault = None;
+        let beliefs = &mut |query: &Term| {
+            let answers = self.agent.ask(query, query, 1, self.turn);
+            answers.map_err(|found| fault = Some(found)).ok()?.pop()
+        };
+        let asked =
+            crate::diagnostic::catch_panic(|| ask(&mut Bidder { name, auctioneer, beliefs }));
+        let value = asked.unwrap_or_else(|cause| {
+            let message = format!("the Rust function for the view {view} panicked: {cause}");
+            fault = Some(Fault::fatal(message));
+            None
+        });
+        let answer = match fault {
+            Some(fault) => Err(fault),
+            None if value.is_none_or(is_amount) => return value,
+            None => Ok(value?.into()),
+        };
+        self.blame(view.into(), &format!("the Rust function for the view {view}"), answer);
+        Some(0.0)
+    }
+
+    #[inline]
+    fn ask_beliefs(
+        &mut self,
+        predicate: Predicate,
+        clauses: &Clauses,
+        given: &[Term],
+    ) -> Option<f64> {
+        match clauses.first_value(
+            given,
+            FIRST_ASSIGNMENT,
+            self.machine,
+            &mut self.agent.asker(self.turn),
+        )? {
+            (_, Ok(Term::Number(value))) if is_amount(value) => Some(value),
+            (clause, bad) => {
+                self.blame_clause(clause, predicate, given, bad);
+                Some(0.0)
+            }
+        }
+    }
+
+    #[cold]
+    fn blame_clause(
+        &mut self,
+        clause: &Belief,
+        predicate: Predicate,
+        given: &[Term],
+        answer: Result<Term, Fault>,
+    ) {
+        let value = Term::Variable(0, Symbol::new("U"));
+        let question = Term::compound(predicate.functor, given.iter().cloned().chain([value]));
+        self.blame(clause.to_term(), &format!("`{}`", question.brief()), answer);
+    }
+
+    /// Warns once in a run about each culprit, which is a clause or else a view.
+    #[cold]
+    fn blame(&mut self, culprit: Term, asked: &str, answer: Result<Term, Fault>) {
+        const RULE: &str = "but a utility must be a finite number, 0 or more";
+        let problem = match answer {
+            Err(fault) if fault.is_fatal() => {
+                (self.singles, self.pairs) = (None, None);
+                let error = self.agent.error_in_auction(&fault);
+                return self.turn.emit(match culprit.place() {
+                    Some(place) => Effect::Halt(error.at(place)),
+                    None => Effect::HaltInBid(error, self.auctioneer, self.decision),
+                });
+            }
+            Err(fault) => format!("went wrong: {fault}"),
+            Ok(value) if value.is_variable() => format!("gives no value, {RULE}"),
+            Ok(value) => format!("gives `{}`, {RULE}", value.brief()),
+        };
+        let known = &self.turn.society.blamed;
+        if known.len() + self.blamed.len() >= MOST_BLAMED
+            || known.contains(&culprit)
+            || self.blamed.contains(&culprit)
+        {
+            return;
+        }
+        let mut warning = Diagnostic::warning(format!("{}: {asked} {problem}", self.agent.name))
+            .at(culprit.place());
+        if culprit.place().is_none() && !culprit.args().is_empty() {
+            warning = warning.note(format!("it comes from {}", clause_in_words(&culprit)));
+        }
+        self.blamed.push(culprit.clone());
+        self.turn.emit(Effect::Blame(culprit, warning.note("the bid counts as 0")));
+    }
+}
+
+fn clause_in_words(clause: &Term) -> String {
+    match clause.as_rule() {
+        Some((head, body)) if *body == Term::TRUE => {
+            format!("the belief `{}`", head.without_annotations().brief())
+        }
+        Some(_) => format!("the rule `{}`", clause.brief()),
+        None => format!("the belief `{}`", clause.without_annotations().brief()),
+    }
+}

@@ -1,0 +1,197 @@
+//! Messages, and what each performative does to the agent that reads it.
+
+pub(super) mod auction;
+mod bidder;
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::observe::trace::{Note, observe};
+use super::{Agent, Ticket, Turn, Wait};
+use crate::logic::{End, Fault};
+use crate::plan::{KQML_RECEIVED, Library};
+use crate::program;
+use crate::source::Files;
+use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    /// Nobody waits on it. The number tells it from the sender's other messages.
+    Notice(u32),
+    /// An ask whose sender waits under this ticket.
+    Question(Ticket),
+    Reply(Ticket),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Message {
+    pub sender: Symbol,
+    pub performative: Symbol,
+    /// A stored term, with sets, maps and queues by value.
+    pub content: Term,
+    pub role: Role,
+}
+
+impl Role {
+    /// The `MsgId` of `+!kqml_received`.
+    fn id(self) -> Term {
+        let number = |value: u32| Term::Number(value.into());
+        match self {
+            Role::Notice(serial) => Term::compound("mid", [number(serial)]),
+            Role::Question(ticket) | Role::Reply(ticket) => {
+                Term::compound("mid", [number(ticket.serial), number(ticket.slot)])
+            }
+        }
+    }
+
+    /// The role of a reply to the message with this id, if its sender waits for one.
+    pub(crate) fn replying_to(id: &Term) -> Option<Role> {
+        let [serial, slot] = id.args() else { return None };
+        Some(Role::Reply(Ticket {
+            slot: slot.as_number()? as u32,
+            serial: serial.as_number()? as u32,
+        }))
+    }
+}
+
+/// The plans that answer asks and move know-how, for programs without their own.
+pub(in crate::agent) fn default_plans() -> &'static Library {
+    static PLANS: LazyLock<Library> = LazyLock::new(|| {
+        let mut library = Library::default();
+        let text = include_str!("../../../stdlib/kqml.asl");
+        let program = program::load_text(&Files::new("."), "<stdlib>/kqml.asl", text, None);
+        for plan in program.iter().flat_map(|program| &program.plans) {
+            drop(library.add(plan, &Term::Atom(sym::SELF), End::Back));
+        }
+        library
+    });
+    &PLANS
+}
+
+/// Whether a performative needs no plan.
+fn is_native(performative: Symbol) -> bool {
+    [sym::ACHIEVE, sym::TELL, sym::UNTELL, sym::SIGNAL].contains(&performative)
+}
+
+/// A list of stored terms, each with variables of its own.
+pub(in crate::agent) fn gather(terms: Vec<Term>) -> Term {
+    let mut used = 0;
+    Term::list(terms.iter().map(|term| {
+        let first = used;
+        used += term.slot_count();
+        term.replace_variables(|slot, name| Term::Variable(first + slot, name))
+    }))
+}
+
+/// A reply as the asker sees it: the replier's name stands where it said `source(self)`.
+fn signed(reply: &Term, sender: Symbol) -> Term {
+    let sign = |item: &Term| match item.is_literal() {
+        true => item
+            .with_annotations(item.annotations().without(&Annotations::SELF))
+            .with_nested_source(sender.into()),
+        false => item.clone(),
+    };
+    if reply.is_list() { Term::list(reply.items().map(sign)) } else { sign(reply) }
+}
+
+impl Agent {
+    #[inline]
+    pub(in crate::agent) fn read(&mut self, message: Message, turn: &mut Turn) {
+        observe(self.name, || Note::Read(message.clone()));
+        let Message { sender, performative, content, role } = message;
+        let content = self.thaw(content);
+        if let Role::Reply(ticket) = role {
+            let reply =
+                if performative == sym::UNTELL { Term::FALSE } else { signed(&content, sender) };
+            return self.take_reply(ticket, reply, turn);
+        }
+        let sender = if sender == self.name { sym::SELF } else { sender };
+        if !self.library.reads_own_mail && is_native(performative) {
+            self.receive(sender, performative, content, turn);
+        } else {
+            let args = [sender.into(), performative.into(), content, role.id()];
+            self.post(
+                TriggerKind::Goal,
+                Term::compound(sym::KQML_RECEIVED, args).or_source(sym::SELF),
+                None,
+            );
+        }
+    }
+
+    fn take_reply(&mut self, ticket: Ticket, reply: Term, turn: &mut Turn) {
+        let Some(Wait::Reply { missing, replies, .. }) =
+            self.waiting_mut(ticket).map(|waiting| &mut waiting.wait)
+        else {
+            return;
+        };
+        *missing = missing.saturating_sub(1);
+        let answer = match replies {
+            None => reply,
+            Some(replies) => {
+                replies.push(reply);
+                if *missing > 0 {
+                    return;
+                }
+                gather(std::mem::take(replies))
+            }
+        };
+        self.complete(ticket, Ok(Some(answer)), turn);
+    }
+
+    /// Does what a `+!kqml_received` goal with no applicable plan stands for, if it is native.
+    pub(in crate::agent) fn receive_by_default(&mut self, goal: &Term, turn: &mut Turn) -> bool {
+        match goal.args() {
+            [Term::Atom(sender), Term::Atom(performative), content, _]
+                if goal.predicate() == Some(KQML_RECEIVED) && is_native(*performative) =>
+            {
+                self.receive(*sender, *performative, content.renumbered(), turn);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, sender: Symbol, performative: Symbol, content: Term, turn: &mut Turn) {
+        if !content.is_list() {
+            return self.receive_one(sender, performative, content, turn);
+        }
+        content
+            .items()
+            .for_each(|item| self.receive_one(sender, performative, item.renumbered(), turn));
+    }
+
+    #[inline]
+    fn receive_one(
+        &mut self,
+        sender: Symbol,
+        performative: Symbol,
+        mut content: Term,
+        turn: &mut Turn,
+    ) {
+        let place = content.place();
+        if let (Some((head, body)), true) = (content.as_rule(), performative == sym::TELL) {
+            let rule = Term::rule(head.with_nested_source(sender.into()), body.clone(), place);
+            return self.learn_rule(&rule, End::Front);
+        }
+        if !content.is_literal() {
+            return;
+        }
+        let literal = if content.annotations().is_empty() {
+            content.sign(sender);
+            content
+        } else {
+            content.with_nested_source(sender.into())
+        };
+        if performative == sym::ACHIEVE {
+            self.post(TriggerKind::Goal, literal, place);
+        } else if performative == sym::TELL {
+            self.learn(literal, End::Front);
+        } else if performative == sym::SIGNAL {
+            self.post(TriggerKind::Added, literal.annotated(sym::SIGNAL.into()), place);
+        } else if let Err::<(), Fault>(fault) = self.forget(&literal) {
+            self.warn_once(&fault, "the `untell` was ignored", place, turn);
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Notes of what agents do, for the debugger, the trace and the profile.
+//!
+//! The notebook belongs to the thread, so a hook needs no argument to reach it and costs one
+//! predictable branch while nobody looks. Notes never bear on a run.
+
+use std::cell::{Cell, RefCell};
+
+use triomphe::Arc;
+
+use crate::agent::intention::Posted;
+use crate::agent::{Agent, Effect, Event, Intention, Message, Turn};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::logic::{Bindings, Fault};
+use crate::madem::Record;
+use crate::plan::Plan;
+use crate::term::{Symbol, Term, TriggerKind, sym};
+
+/// Something that an agent did. Intentions go by their ids, and `depth` counts their frames.
+#[derive(Clone)]
+pub(crate) enum Note {
+    /// The agent has come to life, with these beliefs and events.
+    Created(Box<Agent>),
+    Killed,
+    /// What the user of the debugger asked of it.
+    Typed(String),
+    Read(Message),
+    /// An event that `.at` scheduled is due.
+    Due(Option<Place>),
+    Raised {
+        kind: TriggerKind,
+        literal: Term,
+        route: Route,
+    },
+    /// An event was taken up. With no plan, none applied.
+    Selected {
+        intention: u32,
+        depth: usize,
+        kind: TriggerKind,
+        literal: Term,
+        plan: Option<Arc<Plan>>,
+    },
+    /// A step is about to be taken. The operand has its variables' values.
+    Step {
+        intention: u32,
+        depth: usize,
+        plan: Arc<Plan>,
+        index: u32,
+        operand: Term,
+    },
+    Forked {
+        from: u32,
+        to: u32,
+    },
+    Failed {
+        intention: u32,
+        fault: Fault,
+        place: Option<Place>,
+    },
+    Ended(u32),
+    /// With no receiver, a broadcast.
+    Sent(Option<Symbol>, Message),
+    /// An action for the environment.
+    Acted(Term),
+    Printed(String),
+    /// The world prints a line, under a name that need not be an agent's.
+    Narrated(String),
+    /// The user is warned of something that the agent did.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer shows it"))]
+    Warned(Diagnostic),
+    /// The agent asks for a new one with this name.
+    Creating(Symbol),
+    /// The call for bids on the decision with this id has gone out.
+    Launched(u32),
+    Decided(Arc<Record>),
+    /// The agent as it was just before a context was tested or a step taken. See [`Focus`].
+    CloseUp(Box<CloseUp>),
+    /// What follows is the runtime's doing, and not that of the latest step.
+    Committing,
+}
+
+/// Where an event goes once it is raised.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Route {
+    /// No plan is for it.
+    Nowhere,
+    /// It will start an intention.
+    Queue,
+    Within(u32),
+}
+
+#[derive(Clone)]
+pub(crate) struct CloseUp {
+    pub agent: Agent,
+    pub plan: Arc<Plan>,
+    /// The plan's variables that have values.
+    pub values: Vec<(Symbol, Term)>,
+    /// The context with those values, if it is the context that comes next.
+    pub context: Option<Term>,
+}
+
+/// What is worth a [`CloseUp`], which costs a copy of the agent.
+#[derive(Clone, Default)]
+pub(crate) struct Focus {
+    /// The agent whose contexts are wanted.
+    pub contexts_of: Option<Symbol>,
+    /// The files and lines whose steps are wanted.
+    pub lines: Vec<(std::sync::Arc<str>, u32)>,
+}
+
+thread_local! {
+    static OBSERVING: Cell<bool> = const { Cell::new(false) };
+    static NOTES: RefCell<Vec<(Symbol, Note)>> = RefCell::default();
+    static FOCUS: RefCell<Focus> = RefCell::default();
+}
+
+#[inline(always)]
+pub(crate) fn is_observing() -> bool {
+    OBSERVING.get()
+}
+
+/// Takes a note about an agent, if anybody is looking.
+#[inline(always)]
+pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> Note) {
+    if is_observing() {
+        write(agent, note);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn write(agent: Symbol, note: impl FnOnce() -> Note) {
+    let note = note();
+    // The model that new agents are copied from is called `self`, and is no part of the run.
+    if agent != sym::SELF || matches!(note, Note::Committing) {
+        NOTES.with_borrow_mut(|notes| notes.push((agent, note)));
+    }
+}
+
+/// Does some work, and gives the notes that it made, each with its agent.
+pub(crate) fn observed<T>(focus: &Focus, work: impl FnOnce() -> T) -> (T, Vec<(Symbol, Note)>) {
+    FOCUS.with_borrow_mut(|current| current.clone_from(focus));
+    OBSERVING.set(true);
+    let result = work();
+    OBSERVING.set(false);
+    (result, NOTES.take())
+}
+
+impl Turn<'_> {
+    #[cold]
+    pub(in crate::agent) fn note_effect(&self, effect: &Effect) {
+        let directory = &self.society.directory;
+        let note = match effect {
+            Effect::Send(to, message) => Note::Sent(directory.name(*to), message.clone()),
+            Effect::Broadcast(message) => Note::Sent(None, message.clone()),
+            Effect::Act(_, action) => Note::Acted(action.clone()),
+            Effect::Decided(record) => Note::Decided(Arc::new((**record).clone())),
+            Effect::Print(text) => Note::Printed(text.clone()),
+            Effect::Create { name, .. } | Effect::Adopt(name, ..) => Note::Creating(*name),
+            _ => return,
+        };
+        if let Some(author) = directory.name(self.me) {
+            write(author, || note);
+        }
+    }
+}
+
+impl Agent {
+    /// The events that wait to start an intention, with the places that raised them.
+    pub(crate) fn external_events(
+        &self,
+    ) -> impl Iterator<Item = (TriggerKind, &Term, Option<Place>)> {
+        let goal_states = self.extras().into_iter().flat_map(|extras| &extras.goal_states);
+        goal_states.chain(self.events.iter()).filter_map(|event| match event {
+            Event::External { kind, literal, place } => Some((*kind, literal, *place)),
+            Event::Internal(_) => None,
+        })
+    }
+
+    /// Notes an event that an intention raises for itself. The literal is a run-time term.
+    #[inline(always)]
+    pub(in crate::agent) fn note_raised(
+        &self,
+        intention: &Intention,
+        kind: TriggerKind,
+        literal: &Term,
+    ) {
+        observe(self.name, || Note::Raised {
+            kind,
+            literal: intention.machine.bindings.view(literal, 0),
+            route: Route::Within(intention.name.id),
+        });
+    }
+
+    #[inline(always)]
+    pub(in crate::agent) fn note_selected(
+        &self,
+        intention: &Intention,
+        event: &Posted,
+        plan: Option<&Arc<Plan>>,
+    ) {
+        observe(self.name, || Note::Selected {
+            intention: intention.name.id,
+            depth: intention.frames.len() + 1,
+            kind: event.kind,
+            literal: event.literal.clone(),
+            plan: plan.cloned(),
+        });
+    }
+
+    #[cold]
+    pub(in crate::agent) fn note_step(&self, intention: &Intention) {
+        let Some(frame) = intention.frames.last() else { return };
+        let Some(step) = frame.current_step() else { return };
+        let bindings = &intention.machine.bindings;
+        let is_wanted = |focus: &Focus| {
+            let span = step.place.filter(|_| !focus.lines.is_empty()).map(Place::span);
+            span.is_some_and(|span| focus.lines.contains(&(span.file, span.line)))
+        };
+        if FOCUS.with_borrow(is_wanted) {
+            self.note_close_up(&frame.plan, bindings, frame.base, None);
+        }
+        write(self.name, || Note::Step {
+            intention: intention.name.id,
+            depth: intention.frames.len(),
+            plan: frame.plan.clone(),
+            index: frame.step,
+            operand: bindings.view(step.heading(), frame.base),
+        });
+    }
+
+    #[cold]
+    pub(in crate::agent) fn note_context(&self, plan: &Arc<Plan>, bindings: &Bindings, base: u32) {
+        if FOCUS.with_borrow(|focus| focus.contexts_of == Some(self.name)) {
+            let context = plan.source.as_plan().map(|parts| bindings.view(&parts.context, base));
+            self.note_close_up(plan, bindings, base, context);
+        }
+    }
+
+    fn note_close_up(
+        &self,
+        plan: &Arc<Plan>,
+        bindings: &Bindings,
+        base: u32,
+        context: Option<Term>,
+    ) {
+        let (agent, values) = (self.clone(), plan.variable_values(bindings, base));
+        let close_up = CloseUp { agent, plan: plan.clone(), values, context };
+        write(self.name, || Note::CloseUp(Box::new(close_up)));
+    }
+}

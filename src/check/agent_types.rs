@@ -1,0 +1,182 @@
+//! The kinds of agent in a project, with those that it creates while it runs.
+
+use std::sync::Arc;
+
+use super::outline::{Name, Outline};
+use crate::diagnostic::Diagnostic;
+use crate::environment::Vocabulary;
+use crate::program;
+use crate::program::Program;
+use crate::project::{AgentGroup, Setup};
+use crate::runtime::Programs;
+use crate::term::{Term, sym};
+
+/// The agents that run one source.
+pub(super) struct Role<'a> {
+    pub groups: Vec<&'a AgentGroup>,
+    /// The source, and then what `.include` adds to it.
+    pub programs: Vec<&'a Program>,
+    pub outline: Outline<'a>,
+    /// Whether `.create_agent` makes agents of it, under any name.
+    pub is_created: bool,
+}
+
+pub(super) struct Cast<'a> {
+    pub roles: Vec<Role<'a>>,
+    pub world: Option<&'a Vocabulary>,
+    /// Whether some code is known only at run time, so that it might do anything.
+    pub has_unseen_code: bool,
+}
+
+/// What the program gives as a source to `.include`, and to `.create_agent`.
+fn sources(program: &Program) -> impl Iterator<Item = (&Term, &Term)> {
+    program.plans.iter().flat_map(|plan| plan.subterms(|_| true)).filter_map(|call| {
+        match (call.functor()?.as_str(), call.args()) {
+            (".include", [source, ..]) | (".create_agent", [_, source, ..]) => Some((call, source)),
+            _ => None,
+        }
+    })
+}
+
+fn is_include(call: &Term) -> bool {
+    call.functor().is_some_and(|name| name.as_str() == ".include")
+}
+
+/// Adds the files that are named by `.include` and `.create_agent`, and gives what they report.
+pub(super) fn load_later_sources(setup: &Setup, programs: &mut Programs) -> Vec<Diagnostic> {
+    let mut reports = Vec::new();
+    let mut pending: Vec<Arc<Program>> = programs.values().cloned().collect();
+    while let Some(program) = pending.pop() {
+        for (call, source) in sources(&program) {
+            let Some(name) = source.as_str().filter(|name| !programs.contains_key(*name)) else {
+                continue;
+            };
+            // A file that is not there yet may be written by the run.
+            let near = call.place().map(|place| place.span().file);
+            let Ok(file) = setup.files.find(name, near.as_deref()) else {
+                continue;
+            };
+            let loaded =
+                Arc::new(program::load_file(&setup.files, &file, None).unwrap_or_else(|errors| {
+                    reports.extend(errors);
+                    Program::default()
+                }));
+            reports.extend(loaded.warnings.iter().cloned());
+            programs.insert(name.to_owned(), loaded.clone());
+            pending.push(loaded);
+        }
+    }
+    reports
+}
+
+impl<'a> Cast<'a> {
+    pub(super) fn new(
+        setup: &'a Setup,
+        programs: &'a Programs,
+        world: Option<&'a Vocabulary>,
+    ) -> Cast<'a> {
+        let mut cast = Cast { roles: Vec::new(), world, has_unseen_code: false };
+        for group in &setup.agents {
+            let Some(program) = group.source.as_ref().and_then(|source| programs.get(source))
+            else {
+                cast.has_unseen_code = true;
+                continue;
+            };
+            let role = cast.role_of(program);
+            role.groups.push(group);
+            role.outline.add_beliefs(&group.beliefs);
+            group.goals.iter().for_each(|goal| role.outline.add_goal(goal, group.place));
+        }
+        // Both lists grow on the way.
+        let (mut role, mut index) = (0, 0);
+        while let Some(current) = cast.roles.get(role) {
+            let Some(&program) = current.programs.get(index) else {
+                (role, index) = (role + 1, 0);
+                continue;
+            };
+            cast.roles[role].outline.add_program(program);
+            for (call, source) in sources(program) {
+                let Some(named) = source.as_str().and_then(|name| programs.get(name)) else {
+                    cast.has_unseen_code = true;
+                    continue;
+                };
+                if !is_include(call) {
+                    cast.role_of(named).is_created = true;
+                } else if !cast.roles[role].programs.iter().any(|own| std::ptr::eq(*own, &**named))
+                {
+                    cast.roles[role].programs.push(named);
+                }
+            }
+            index += 1;
+        }
+        cast
+    }
+
+    fn role_of(&mut self, program: &'a Program) -> &mut Role<'a> {
+        let known = self.roles.iter().position(|role| std::ptr::eq(role.programs[0], program));
+        let index = known.unwrap_or_else(|| {
+            let (groups, outline) = Default::default();
+            self.roles.push(Role { groups, programs: vec![program], outline, is_created: false });
+            self.roles.len() - 1
+        });
+        &mut self.roles[index]
+    }
+
+    pub(super) fn outlines(&self) -> impl Iterator<Item = &Outline<'a>> + Clone {
+        self.roles.iter().map(|role| &role.outline)
+    }
+
+    pub(super) fn is_lone_agent(&self) -> bool {
+        match &self.roles[..] {
+            [only] => !only.is_created && matches!(only.groups[..], [group] if group.count <= 1),
+            _ => false,
+        }
+    }
+
+    pub(super) fn anyone_calls(&self, action: &str) -> bool {
+        self.outlines().any(|outline| outline.calls(action))
+    }
+
+    /// Whether a variable, somewhere, could come to hold a literal with this name.
+    pub(super) fn could_circulate(&self, name: Name) -> bool {
+        self.outlines().any(|outline| {
+            outline.builds_terms
+                || outline.calls(".term2string")
+                || outline.goal_plans.open
+                || outline.belief_plans.open
+                || outline.mentions(name.functor)
+        })
+    }
+
+    /// Whether plans can arrive in a form that the outlines do not show.
+    pub(super) fn plans_may_arrive(&self, role: &Role) -> bool {
+        let teaches = |outline: &Outline| {
+            outline.messages.iter().any(|message| {
+                message
+                    .performative
+                    .is_none_or(|kind| kind == sym::TELL_HOW || kind == sym::ASK_HOW)
+            })
+        };
+        role.outline.calls(".add_plan") || role.outline.beliefs.open || self.outlines().any(teaches)
+    }
+}
+
+impl Role<'_> {
+    /// Whether a declared agent of this role is called `name`.
+    pub(super) fn has_agent(&self, name: &str) -> bool {
+        self.groups.iter().any(|group| match name.strip_prefix(&group.name) {
+            Some("") => !group.numbered,
+            Some(suffix) => {
+                suffix.strip_prefix('_').is_some_and(|copy| copy.parse::<usize>().is_ok())
+                    || group.numbered && suffix.parse::<usize>().is_ok()
+            }
+            None => false,
+        })
+    }
+
+    /// Whether it has its own plans for messages, which may then mean anything.
+    pub(super) fn reads_own_mail(&self) -> bool {
+        let kqml = Name { functor: sym::KQML_RECEIVED, arity: 4, negated: false };
+        self.outline.goal_plans.known.contains(&kqml)
+    }
+}

@@ -1,0 +1,276 @@
+//! Speaking AgentSpeak to an agent: queries, steps, plans, and whole files.
+
+use super::args::{file_name, first_word};
+use super::{Done, Repl, entry, refuse, shown};
+use crate::agent::observe::trace::Note;
+use crate::cli::{Refusal, console};
+use crate::debugger::ask::{Witness, answer_text, error_of, named_variables};
+use crate::debugger::{Hit, Notes, Observed, Pause, Session, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::runtime::{Ending, Listener, State};
+use crate::syntax::{parse_body, parse_term};
+use crate::term::{Form, StepKind, Symbol, Term, TriggerKind, sym};
+
+/// A query may have no end of answers.
+const MOST_ANSWERS: usize = 1000;
+/// A variable that no user can write.
+const SHOWN: &str = "_ shown";
+
+/// The body as it will run. A last step is added, whose note shows the values of the variables.
+fn prepared(body: &Term, variables: &[Term]) -> Term {
+    let mut steps: Vec<_> =
+        body.steps().map(|(kind, operand, _)| (kind, operand.clone())).collect();
+    match &mut steps[..] {
+        // A lone change of belief need not wait for the plan that answers it.
+        [(kind @ StepKind::Add, _)] => *kind = StepKind::AddApart,
+        [(kind @ StepKind::Remove, _)] => *kind = StepKind::RemoveApart,
+        _ => {}
+    }
+    if !variables.is_empty() {
+        let values = Term::list(variables.iter().cloned());
+        steps.push((
+            StepKind::Do,
+            Term::compound(sym::UNIFY, [Term::Variable(body.slot_count(), SHOWN.into()), values]),
+        ));
+    }
+    steps
+        .into_iter()
+        .rfold(Term::EMPTY_BODY, |rest, (kind, operand)| Term::step(kind, operand, rest, None))
+}
+
+fn only_changes_beliefs(body: &Term) -> bool {
+    matches!(body.steps().collect::<Vec<_>>()[..], [(StepKind::Replace | StepKind::AddLast, ..)])
+}
+
+/// Whether typed steps have left a message, or an event that a plan may answer.
+fn leaves_work(notes: &Notes, state: &State) -> bool {
+    notes.iter().any(|(by, note)| match note {
+        Note::Raised { kind, literal, .. } => {
+            state.agent_named(by.as_str()).is_ok_and(|it| it.has_plan_named(*kind, literal))
+        }
+        note => matches!(note, Note::Sent(..)),
+    })
+}
+
+/// The values that the last step of a prepared body shows, if these notes have that step.
+fn shown_values(notes: &Notes, agent: Symbol, id: u32) -> Option<Term> {
+    notes.iter().find_map(|(by, note)| match note {
+        Note::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
+            match operand.args() {
+                [Term::Variable(_, name), values] if name.as_str() == SHOWN => Some(values.clone()),
+                _ => None,
+            }
+        }
+        _ => None,
+    })
+}
+
+impl Repl<'_> {
+    pub(super) fn talk(&mut self, entry: &str) -> Done {
+        let (text, has_dot) = entry::trimmed(entry);
+        if text.is_empty() {
+            return Ok(());
+        } else if entry::is_source(entry) {
+            let is_closed = has_dot || text.ends_with('}') && !text.contains("<-");
+            return self
+                .add_source(&format!("{text}{}", if is_closed && !has_dot { "" } else { "." }));
+        } else if let Some(query) =
+            text.strip_prefix('?').filter(|_| !entry::has_several_steps(text))
+        {
+            return self.query(&parse_term(query)?);
+        }
+        let term = parse_term(text).ok().filter(|_| !text.starts_with(['+', '-', '!']));
+        let world = self.session.state().society.world.as_ref();
+        let is_action =
+            |term: &Term| world.is_some_and(|world| world.vocabulary().refusal(term).is_none());
+        match (term.as_ref().and_then(Term::form), &term) {
+            (Some(Form::And | Form::Or | Form::Not | Form::Relation(_)), Some(formula)) => {
+                self.query(formula)
+            }
+            (Some(Form::Literal), Some(literal)) if !is_action(literal) => match has_dot {
+                true => self.add_source(&format!("{text}.")),
+                false => refuse(
+                    format!("`{}` is not an action in this world", literal.brief()),
+                    "ask with `?`, add a belief with `+`, post a goal with `!`, or see `:help`",
+                ),
+            },
+            _ => self.perform(text),
+        }
+    }
+
+    fn query(&mut self, formula: &Term) -> Done {
+        let state = self.session.state();
+        let witness = Witness { agent: state.agent_named(self.agent.as_str())?, state };
+        let variables = named_variables(formula);
+        let most = if variables.is_empty() { 1 } else { MOST_ANSWERS + 1 };
+        let outcome = witness.ask(formula, &Term::list(variables.iter().cloned()), most);
+        let (answers, printed) = outcome.map_err(|fault| error_of(&fault))?;
+        let speaker = self.agent;
+        let has_plan = witness.agent.has_plan_named(TriggerKind::Test, formula);
+        self.answer(printed.iter().map(|line| format!("[{speaker}] {line}")));
+        self.answer(
+            answers.iter().take(MOST_ANSWERS).map(|answer| answer_text(&variables, answer)),
+        );
+        match answers.len() {
+            0 => {
+                self.answer(["false"]);
+                if has_plan {
+                    let text = formula.brief();
+                    self.remark(format!("a query runs no `+?` plan; the steps `?{text}; true` do"));
+                }
+            }
+            1..=MOST_ANSWERS => {}
+            _ => self.remark(format!("there are more than these {MOST_ANSWERS} answers")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn perform(&mut self, text: &str) -> Done {
+        let (body, agent) = (parse_body(text)?, self.agent);
+        let (variables, was_quiet) = (named_variables(&body), self.session.state().is_quiet());
+        let body = prepared(&body, &variables);
+        let (name, notes) = self.change(|session, out| session.perform(agent, &body, text, out))?;
+        let mut values = shown_values(&notes, agent, name.id);
+        let own = self.session.state().agent_named(agent.as_str()).ok();
+        let mut stop = Stop::Paused(Pause::Arrived);
+        // A society at rest runs on anyway, and a mere change of belief is nothing to wait for.
+        let is_awaited = !variables.is_empty() || !(was_quiet || only_changes_beliefs(&body));
+        if is_awaited && own.is_some_and(|own| own.intention(name).is_some()) {
+            let mut has_ended = false;
+            let mut aim = |seen: &Observed| {
+                values = values.take().or_else(|| shown_values(&seen.notes, agent, name.id));
+                let is_end = |note: &Note| {
+                    matches!(note, Note::Killed)
+                        || matches!(note, Note::Ended(id) if *id == name.id)
+                };
+                let (_, end) = seen.notes.iter().find(|(by, note)| *by == agent && is_end(note))?;
+                has_ended = true;
+                Some(Hit::of(agent, end))
+            };
+            stop = self.run_to_stop(self.limits(), Some(&mut aim), false);
+            if let Stop::Hit(hits) = &mut stop {
+                hits.retain(|hit| hit.breakpoint.is_some());
+            }
+            if !has_ended || matches!(&stop, Stop::Hit(hits) if !hits.is_empty()) {
+                return self.report(stop);
+            }
+        }
+        let state = self.session.state();
+        let values = values.map(|values| {
+            state.agent_named(agent.as_str()).map_or(values.clone(), |own| own.freeze(values))
+        });
+        let is_held_up = !was_quiet && state.ending.is_none() && leaves_work(&notes, state);
+        self.answer(
+            values.filter(|_| !variables.is_empty()).map(|values| answer_text(&variables, &values)),
+        );
+        match stop {
+            Stop::Hit(_) if !was_quiet => self.report(Stop::Paused(Pause::Arrived)),
+            _ if is_held_up => {
+                self.remark("the run is paused: `:step` or `:run` lets the agents react");
+                Ok(())
+            }
+            _ => self.settle(was_quiet),
+        }
+    }
+
+    /// After a change to a society that was at rest, runs until it is at rest again.
+    fn settle(&mut self, was_quiet: bool) -> Done {
+        let state = self.session.state();
+        if let Some(ending) = state.ending.clone() {
+            return self.report(Stop::Paused(Pause::Ended(ending)));
+        } else if !was_quiet || state.is_quiet() {
+            return Ok(());
+        }
+        match self.run_to_stop(self.limits(), None, false) {
+            Stop::Paused(Pause::Ended(Ending::Idle)) => Ok(()),
+            stop => self.report(stop),
+        }
+    }
+
+    /// Makes a change to the run, and says so if that costs the future.
+    fn change<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Session, Listener) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Refusal> {
+        let (round, last) = (self.session.round(), self.session.last_round());
+        let result = edit(&mut self.session, &mut shown(&mut self.console))?;
+        if round < last && self.session.round() > round {
+            self.remark(format!("a new future begins; the old one, to round {last}, is forgotten"));
+        }
+        Ok(result)
+    }
+
+    fn add_source(&mut self, text: &str) -> Done {
+        let (agent, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let warnings = self.change(|session, out| session.add_source(agent, text, out))?;
+        warnings.iter().for_each(console::report);
+        self.settle(was_quiet)
+    }
+
+    pub(super) fn load(&mut self, file: &str) -> Done {
+        let (agent, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let warnings = self.change(|session, out| session.load(agent, &file_name(file), out))?;
+        warnings.iter().for_each(console::report);
+        self.remark(format!("{agent} has loaded {file}"));
+        self.settle(was_quiet)
+    }
+
+    pub(super) fn reload(&mut self, file: &str) -> Done {
+        if !file.is_empty() {
+            return self.load(file);
+        }
+        let agent = self.agent;
+        let (count, warnings) = self.change(|session, out| session.reload(agent, out))?;
+        warnings.iter().for_each(console::report);
+        self.remark(match count {
+            0 => "no agent's source has changed".to_owned(),
+            1 => "1 agent has new plans and rules".to_owned(),
+            _ => format!("{count} agents have new plans and rules"),
+        });
+        Ok(())
+    }
+
+    pub(super) fn create(&mut self, words: &str) -> Done {
+        let (name, file) = first_word(words);
+        let source = (!file.is_empty()).then(|| file_name(file));
+        if parse_term(name).ok().and_then(|name| name.as_atom()).is_none() {
+            return refuse(
+                format!("`{name}` cannot be an agent's name"),
+                "start it with a small letter",
+            );
+        }
+        let (by, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let name = self.change(|session, out| session.create(by, name, source.as_deref(), out))?;
+        if self.session.state().agent_named(by.as_str()).is_err() {
+            self.agent = name;
+        }
+        self.remark(format!("created {name}"));
+        self.settle(was_quiet)
+    }
+
+    pub(super) fn kill(&mut self, name: &str) -> Done {
+        self.change(|session, out| session.kill(name.into(), out))?;
+        self.remark(format!("killed {name}"));
+        let state = self.session.state();
+        if let (true, Some((_, heir))) = (self.agent.as_str() == name, state.agents().next()) {
+            self.agent = heir.name;
+        }
+        Ok(())
+    }
+
+    pub(super) fn send(&mut self, words: &str) -> Done {
+        let (to, rest) = first_word(words);
+        match first_word(rest) {
+            (_, "") => refuse(
+                "a message needs a receiver, a performative and a content",
+                "write `:send bob tell open(door)`",
+            ),
+            (ask @ ("askOne" | "askAll"), content) => {
+                self.perform(&format!(".send({to}, {ask}, {content}, Answer)"))
+            }
+            (performative, content) => {
+                self.perform(&format!(".send({to}, {performative}, {content})"))
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The commands that only look.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::args::{clock, count, qualified};
+use super::{Done, Repl};
+use crate::agent::Agent;
+use crate::cli::Refusal;
+use crate::debugger::inspect::{fits, line_of};
+use crate::debugger::{Subject, Whose, columns};
+use crate::environment::Audience;
+use crate::syntax::parse_term;
+use crate::term::{PlanParts, Term, abridged};
+
+/// A crowd is listed in part, unless a name narrows it down.
+const MOST_AGENTS: usize = 200;
+const MOST_LOGGED: usize = 10_000;
+
+impl Repl<'_> {
+    /// The agent that the words name, or the current one if there are none.
+    fn subject_agent(&self, name: &str) -> Result<&Agent, Refusal> {
+        let name = name.strip_prefix("in ").unwrap_or(name).trim();
+        Ok(self.session.state().agent_named(if name.is_empty() {
+            self.agent.as_str()
+        } else {
+            name
+        })?)
+    }
+
+    fn list(&mut self, lines: Vec<String>, if_empty: &str) -> Done {
+        match lines.is_empty() {
+            true => self.answer([if_empty]),
+            false => self.answer(lines),
+        }
+        Ok(())
+    }
+
+    pub(super) fn switch_agent(&mut self, name: &str) -> Done {
+        (self.agent, self.intention) = (self.subject_agent(name)?.name, None);
+        if name.is_empty() {
+            self.answer([self.agent]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn agents(&mut self, part: &str) -> Done {
+        let mut agents =
+            self.session.state().agents().filter(|(_, it)| it.name.as_str().contains(part));
+        let heading = ["  agent", "status", "beliefs", "intentions", "events", "messages"];
+        let mut rows = vec![heading.map(str::to_owned).to_vec()];
+        for view in agents.by_ref().take(MOST_AGENTS).map(|(_, agent)| agent.view()) {
+            let mark = if view.name == self.agent { '*' } else { ' ' };
+            let counts = [view.beliefs, view.intentions, view.events, view.messages]
+                .map(|it| it.to_string());
+            rows.push(
+                [format!("{mark} {}", view.name), view.status.to_owned()]
+                    .into_iter()
+                    .chain(counts)
+                    .collect(),
+            );
+        }
+        let more = Some(agents.count()).filter(|more| *more > 0);
+        self.answer(columns(&rows));
+        self.answer(more.map(|more| {
+            format!("and {more} more; `:agents TEXT` lists those with TEXT in their names")
+        }));
+        Ok(())
+    }
+
+    pub(super) fn beliefs(&mut self, words: &str) -> Done {
+        let (pattern, agent) = qualified(words, "in");
+        let agent = self.subject_agent(agent.unwrap_or_default())?;
+        let pattern = (!pattern.is_empty()).then(|| parse_term(pattern)).transpose()?;
+        let beliefs = agent.beliefs_like(pattern.as_ref());
+        self.list(
+            beliefs
+                .iter()
+                .map(|belief| abridged(format_args!("{:#}", belief.unbraced())))
+                .collect(),
+            "no beliefs",
+        )
+    }
+
+    pub(super) fn plans(&mut self, words: &str) -> Done {
+        let (pattern, agent) = qualified(words, "in");
+        let (agent, subject) =
+            (self.subject_agent(agent.unwrap_or_default())?, Subject::parse(pattern)?);
+        let plans = agent.library.plans().iter().filter(|plan| match &subject {
+            Subject::Event(kind, pattern) => plan.kind == *kind && fits(pattern, &plan.trigger),
+            Subject::Formula(pattern) => fits(pattern, &plan.trigger),
+            _ => true,
+        });
+        let line = |source: &Term| {
+            let is_given = |label: &Term| {
+                !label.functor().is_some_and(|name| name.as_str().starts_with("p__"))
+            };
+            let parts = source
+                .as_plan()
+                .map(|it| PlanParts { label: it.label.clone().filter(is_given), ..it });
+            let plan = parts.map_or(source.clone(), Term::plan);
+            let place = source.place().map(|place| format!("  // {}", line_of(place)));
+            let text = abridged(format_args!("{:#}", plan.unbraced()));
+            format!("{text}{}{}", plan.clause_end(), place.unwrap_or_default())
+        };
+        self.list(plans.map(|plan| line(&plan.source)).collect(), "no plans")
+    }
+
+    pub(super) fn intentions(&mut self, name: &str) -> Done {
+        let mut lines = Vec::new();
+        for view in self.subject_agent(name)?.intention_views(&self.session.state().society.files) {
+            lines.push(format!("intention {} {}", view.id, view.status));
+            for (index, frame) in view.frames.iter().enumerate() {
+                if view.hidden > 0 && index == view.frames.len() / 2 {
+                    lines.push(format!("  ... {} more", view.hidden));
+                }
+                let step = frame.step.as_ref().map(|step| format!(", at {step}"));
+                lines.push(format!("  {}{}", frame.goal, step.unwrap_or_default()));
+                let source = frame.source_line.as_deref().unwrap_or_default();
+                lines.extend(frame.place.as_ref().map(|place| format!("      {place} | {source}")));
+                let values: Vec<_> =
+                    frame.values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+                lines.extend((!values.is_empty()).then(|| format!("      {}", values.join(", "))));
+            }
+        }
+        self.list(lines, "no intentions")
+    }
+
+    pub(super) fn events(&mut self, name: &str) -> Done {
+        let lines =
+            self.subject_agent(name)?.pending_events().into_iter().map(|(event, by)| match by {
+                Some(intention) => format!("{event}, for intention {intention}"),
+                None => event,
+            });
+        self.list(lines.collect(), "no events")
+    }
+
+    pub(super) fn mailbox(&mut self, name: &str) -> Done {
+        let agent = self.subject_agent(name)?;
+        let messages = agent
+            .mailbox
+            .iter()
+            .map(|it| format!("{} {} from {}", it.performative, it.content, it.sender));
+        let letters = Some(agent.unread_letters().len()).filter(|count| *count > 0);
+        let letters = letters.map(|count| format!("calls for bids and bids: {count}"));
+        self.list(messages.chain(letters).collect(), "no messages")
+    }
+
+    pub(super) fn world(&mut self) -> Done {
+        let state = self.session.state();
+        let mut lines = vec![format!("round {}, {} on the clock", state.round, clock(state.now))];
+        let Some(world) = &state.society.world else {
+            lines.push("there is no world: the agents have only each other".to_owned());
+            return self.list(lines, "");
+        };
+        lines.push(format!("the world is `{}`", world.name()));
+        let mut section = |title: &str, rows: Vec<Vec<String>>| {
+            lines.extend((!rows.is_empty()).then(|| format!("{title}:")));
+            lines.extend(columns(&rows).iter().map(|row| format!("  {row}")));
+        };
+        let percepts = |audience| world.percepts(audience).map(|it| vec![abridged(it)]).collect();
+        section("everybody perceives", percepts(Audience::All));
+        section(&format!("{} perceives", self.agent), percepts(Audience::Agent(self.agent)));
+        let scene = world.scene()?;
+        let objects = scene.objects.iter().map(|(id, object)| {
+            let at = object
+                .motion
+                .as_ref()
+                .map_or(object.position, |it| it.position(Duration::from_micros(state.now)));
+            let carrier = object.carried_by.map(|carrier| format!("carried by {carrier}"));
+            let note = object.activity.clone().or(carrier).unwrap_or_default();
+            vec![id.to_string(), object.kind.clone(), format!("({:.1}, {:.1})", at.x, at.y), note]
+        });
+        section("objects", objects.take(MOST_AGENTS).collect());
+        let figures = world.metrics(state.now)?.into_iter();
+        section("figures", figures.map(|(name, value)| vec![name, value.to_string()]).collect());
+        self.list(lines, "")
+    }
+
+    pub(super) fn why(&mut self, words: &str) -> Done {
+        let (subject, agent) = qualified(words, "in");
+        let whose = Whose { agent: agent.map_or(self.agent, Into::into), only: agent.is_some() };
+        let lines = self.session.why(&Subject::parse(subject)?, whose)?;
+        self.list(lines, "")
+    }
+
+    pub(super) fn log(&mut self, words: &str) -> Done {
+        let (rounds, agent) = qualified(words, "in");
+        let (last, mut rows, mut dropped) = (self.session.round(), VecDeque::new(), 0_u64);
+        let from = last.saturating_sub(count(rounds, 10)?);
+        self.session.happenings(from, last, |link| {
+            let it = &link.happening;
+            if agent.is_none_or(|agent| agent == it.agent.as_str()) {
+                rows.extend(it.note.row(it.round, it.agent));
+            }
+            if rows.len() > MOST_LOGGED {
+                rows.pop_front();
+                dropped += 1;
+            }
+        })?;
+        if rows.is_empty() {
+            self.subject_agent(agent.unwrap_or_default())?;
+        }
+        self.answer((dropped > 0).then(|| format!("  ... {dropped} earlier lines")));
+        self.list(columns(rows.make_contiguous()), "nothing has happened")
+    }
+}

@@ -1,0 +1,63 @@
+//! Using a predicate as a function of its other arguments, many times over and with no query.
+
+use std::ops::ControlFlow;
+
+use triomphe::Arc;
+
+use super::table::{Detail, Table};
+use crate::logic::{Belief, Fault, Host, Machine, clashes};
+use crate::term::{Args, Term, sym};
+
+/// The facts and rules of one predicate, as they were when taken.
+pub(crate) struct Clauses(pub(in crate::logic) Arc<Table>);
+
+impl Clauses {
+    /// The first clause that holds for these ground leading arguments, and the value of its next
+    /// argument. A big table is searched by the arguments from `first_key` on, since an index is no
+    /// help on those that most clauses leave open.
+    #[inline]
+    pub(crate) fn first_value(
+        &self,
+        given: &[Term],
+        first_key: usize,
+        machine: &mut Machine,
+        host: &mut impl Host,
+    ) -> Option<(&Belief, Result<Term, Fault>)> {
+        let mut attempt = |clause| match machine.value_by(clause, given, host).transpose() {
+            Some(value) => ControlFlow::Break((clause, value)),
+            None => ControlFlow::Continue(()),
+        };
+        if let Some(clauses) = self.0.small() {
+            return clauses.iter().try_for_each(attempt).break_value();
+        }
+        let mut keys: Args = given.iter().cloned().collect();
+        keys[..first_key].fill(Term::Variable(0, sym::ANONYMOUS));
+        self.0.scan(i64::MIN, &keys, &mut attempt)
+    }
+}
+
+impl Machine {
+    #[inline]
+    fn value_by(
+        &mut self,
+        clause: &Belief,
+        given: &[Term],
+        host: &mut impl Host,
+    ) -> Result<Option<Term>, Fault> {
+        let head = clause.head.args();
+        if clashes(&self.bindings, given, 0, head) {
+            return Ok(None);
+        }
+        let search = self.begin();
+        let base = self.bindings.allocate(clause.slots());
+        let holds = match (self.bindings.unify_leading(given, head, base), &clause.detail) {
+            (Ok(true), Detail::Rule(rule)) => self.first(&rule.body, base, host),
+            (matched, _) => matched,
+        };
+        let value = holds.and_then(|holds| {
+            holds.then(|| self.bindings.export(&head[given.len()], base)).transpose()
+        });
+        self.abandon(search);
+        value
+    }
+}

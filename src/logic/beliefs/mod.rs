@@ -1,0 +1,353 @@
+//! The belief base: adding and removing facts and rules, source by source.
+
+mod clauses;
+pub(super) mod table;
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use triomphe::Arc;
+
+use super::store::Recipe;
+use super::{Bindings, Compiler, Fault, Functions, Query, clashes};
+use crate::sharing;
+use crate::sharing::Shared;
+use crate::term::{Annotations, Predicate, Term, sym};
+use table::{Belief, Detail, Rule, Table, sender};
+
+pub(crate) use clauses::Clauses;
+
+/// Past this many, a fact's annotations move to a set in which adding one is not linear.
+const FEW_ANNOTATIONS: usize = 16;
+
+/// Where a new belief or plan goes among those of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    Front,
+    Back,
+}
+
+/// Copies share everything until one of them changes a predicate.
+#[derive(Clone, Default)]
+pub(crate) struct BeliefBase {
+    tables: Arc<FxHashMap<Predicate, Arc<Table>>>,
+    /// Whether `select__option` has a table, which every choice of a plan asks.
+    selects: bool,
+    /// Facts added less facts removed, since the program was loaded.
+    pub gained: isize,
+}
+
+/// A predicate's table at one moment. While this shares it, a change makes another table.
+#[derive(Clone)]
+pub(crate) struct Edition(Option<Arc<Table>>);
+
+impl Belief {
+    fn fact(order: i64, literal: Term) -> Belief {
+        let detail = match literal.slot_count() {
+            0 => Detail::None,
+            slots => Detail::Rule(Arc::new(Rule {
+                source: literal.clone(),
+                slots,
+                body: Query::default(),
+                recipe: Recipe::Fact,
+            })),
+        };
+        Belief { order, head: literal, detail }
+    }
+
+    /// Adds annotations and gives those that are new.
+    fn merge(&mut self, annotations: &Annotations) -> Annotations {
+        if let Detail::Annotations(all) = &mut self.detail {
+            let all = Arc::make_mut(all);
+            return Annotations::new(
+                annotations.to_vec().into_iter().filter(|item| all.insert(item.clone()).is_none()),
+            );
+        }
+        let new = annotations.without(self.head.annotations());
+        let merged = self.head.with_annotations(self.head.annotations().union(&new));
+        let all = merged.annotations().to_vec();
+        if all.len() > FEW_ANNOTATIONS && merged.is_ground() {
+            self.head = merged.without_annotations();
+            self.detail = Detail::Annotations(Arc::new(all.into_iter().collect()));
+        } else {
+            *self = Belief::fact(self.order, merged);
+        }
+        new
+    }
+
+    /// Removes annotations and tells whether a source is left.
+    fn strip(&mut self, annotations: &Annotations) -> bool {
+        if let Detail::Annotations(all) = &mut self.detail {
+            let all = Arc::make_mut(all);
+            annotations.to_vec().iter().for_each(|item| drop(all.remove(item)));
+            return all.iter().any(Term::is_source);
+        }
+        *self = Belief::fact(
+            self.order,
+            self.head.with_annotations(self.head.annotations().without(annotations)),
+        );
+        self.head.annotations().has_source()
+    }
+
+    /// At least those of the annotations that can match one of the `wanted` ones.
+    pub(in crate::logic) fn annotations_for(&self, wanted: &Term) -> Vec<Term> {
+        let Detail::Annotations(all) = &self.detail else {
+            return self.head.annotations().to_vec();
+        };
+        if !wanted.is_ground() {
+            return all.iter().cloned().collect();
+        }
+        // A term sorts just before its annotated forms.
+        let like = |item: &Term| {
+            let bare = item.without_annotations();
+            all.range(bare.clone()..).take_while(move |other| other.without_annotations() == bare)
+        };
+        wanted.items().flat_map(like).cloned().collect()
+    }
+
+    /// Binds `pattern` to this fact, and gives the fact's own annotations that the pattern names.
+    fn matching(
+        &self,
+        pattern: &Term,
+        bindings: &mut Bindings,
+    ) -> Result<Option<Annotations>, Fault> {
+        if self.rule().is_some() || clashes(bindings, pattern.args(), 0, self.head.args()) {
+            return Ok(None);
+        }
+        let base = bindings.allocate(self.slots());
+        if !bindings.unify_literals((pattern, 0), (&self.head, base), base, false)? {
+            return Ok(None);
+        }
+        match (pattern.annotations(), self.head.annotations()) {
+            (Annotations::None, _) => Ok(Some(Annotations::None)),
+            (Annotations::Source(a), Annotations::Source(b)) => {
+                Ok((a == b).then_some(Annotations::Source(*a)))
+            }
+            (wanted, _) => {
+                let wanted = bindings.resolve(&wanted.to_list(), 0)?;
+                let had = self.annotations_for(&wanted);
+                let had: Vec<Term> = had.iter().map(|item| bindings.view(item, base)).collect();
+                let Some(choice) = bindings.annotation_choices(&wanted, &had, 1)?.pop() else {
+                    return Ok(None);
+                };
+                bindings.unify(&wanted, 0, &choice, 0)?;
+                let stored = |item: &Term| {
+                    item.replace_variables(|cell, name| {
+                        Term::Variable(cell.saturating_sub(base), name)
+                    })
+                };
+                Ok(Some(Annotations::new(choice.items().take(wanted.items().count()).map(stored))))
+            }
+        }
+    }
+}
+
+impl BeliefBase {
+    #[inline(always)]
+    pub(in crate::logic) fn table(&self, predicate: &Predicate) -> Option<&Table> {
+        self.tables.get(predicate).map(|table| &**table)
+    }
+
+    pub(crate) fn clauses(&self, predicate: &Predicate) -> Option<super::Clauses> {
+        self.tables.get(predicate).filter(|table| table.len() > 0).cloned().map(super::Clauses)
+    }
+
+    pub(crate) fn edition(&self, predicate: &Predicate) -> Edition {
+        Edition(self.tables.get(predicate).cloned())
+    }
+
+    /// True only if the predicate must give the answers that it gave then. A rule might not.
+    pub(crate) fn is_unchanged(&self, predicate: &Predicate, Edition(then): &Edition) -> bool {
+        match (self.tables.get(predicate), then) {
+            (Some(now), Some(then)) => Arc::ptr_eq(now, then) && now.holds_only_simple_facts(),
+            (now, then) => now.is_none() && then.is_none(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_select_options(&self) -> bool {
+        self.selects
+    }
+
+    fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
+        self.selects |= predicate.functor == sym::SELECT_OPTION;
+        Arc::make_mut(Arc::make_mut(&mut self.tables).entry(predicate).or_default())
+    }
+
+    fn take(&mut self, predicate: Predicate, order: i64) -> Option<Belief> {
+        self.gained -= 1;
+        self.table_mut(predicate).remove(order)
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, predicate: &Predicate) -> bool {
+        self.table(predicate).is_some_and(|table| table.len() > 0)
+    }
+
+    /// The predicates that have facts or rules, sorted.
+    pub(crate) fn predicates(&self) -> Vec<Predicate> {
+        let mut predicates: Vec<_> =
+            self.tables.keys().filter(|key| self.has(key)).copied().collect();
+        predicates.sort();
+        predicates
+    }
+
+    /// The facts and rules of a predicate, in the order in which queries meet them.
+    pub(crate) fn of(&self, predicate: &Predicate) -> impl Iterator<Item = &Belief> + use<'_> {
+        self.table(predicate).into_iter().flat_map(Table::iter)
+    }
+
+    /// Adds a stored literal, or merges its annotations into the fact that is there.
+    /// Gives the literal with only what is new, or nothing if nothing changed.
+    pub(crate) fn add(&mut self, literal: Term, end: End) -> Option<Term> {
+        let table = self.table_mut(literal.predicate()?);
+        let same = table.scan(i64::MIN, literal.args(), |entry| {
+            match entry.head.args() == literal.args() && entry.rule().is_none() {
+                true => ControlFlow::Break(entry.order),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        if let Some(order) = same {
+            let new = table.update(order, |belief| belief.merge(literal.annotations()))?;
+            return (!new.is_empty()).then(|| literal.with_annotations(new));
+        }
+        let Belief { head, detail, .. } = Belief::fact(0, literal.clone());
+        table.push(head, detail, end == End::Front);
+        self.gained += 1;
+        Some(literal)
+    }
+
+    /// Compiles and adds a stored rule, unless the same one is there.
+    pub(crate) fn add_rule(&mut self, rule: &Term, functions: &Functions, end: End) {
+        let Some((head, body)) = rule.as_rule() else { return };
+        let Some(predicate) = head.predicate() else { return };
+        if self.position_of_rule(rule).is_some() {
+            return;
+        }
+        let mut compiler = Compiler::new(functions, rule.slot_count());
+        let (head, body) = compiler.rule(head, body);
+        let recipe = Recipe::Rule(functions.clone());
+        let compiled = Rule { source: rule.clone(), slots: compiler.slots(), body, recipe };
+        self.table_mut(predicate).push(head, Detail::Rule(Arc::new(compiled)), end == End::Front);
+    }
+
+    fn position_of_rule(&self, rule: &Term) -> Option<(Predicate, i64)> {
+        let (head, _) = rule.as_rule()?;
+        let predicate = head.predicate()?;
+        let order = self.table(&predicate)?.scan(i64::MIN, head.args(), |entry| {
+            match entry.rule().is_some_and(|other| other.source == *rule) {
+                true => ControlFlow::Break(entry.order),
+                false => ControlFlow::Continue(()),
+            }
+        })?;
+        Some((predicate, order))
+    }
+
+    pub(crate) fn remove_rule(&mut self, rule: &Term) {
+        if let Some((predicate, order)) = self.position_of_rule(rule) {
+            self.table_mut(predicate).remove(order);
+        }
+    }
+
+    /// Takes the annotations that a resolved `pattern` names from the first fact that matches it,
+    /// and the fact itself if no source is left. Binds the pattern, and gives what was removed.
+    pub(crate) fn remove(
+        &mut self,
+        pattern: &Term,
+        bindings: &mut Bindings,
+    ) -> Result<Option<Term>, Fault> {
+        let Some(predicate) = pattern.predicate() else { return Ok(None) };
+        let Some(table) = self.table(&predicate) else { return Ok(None) };
+        let mark = bindings.mark();
+        let found =
+            table.scan_by_sender(i64::MIN, pattern.args(), sender(pattern, 0, bindings), |entry| {
+                match entry.matching(pattern, bindings) {
+                    Ok(None) => {
+                        bindings.undo(mark);
+                        ControlFlow::Continue(())
+                    }
+                    Ok(Some(named)) => ControlFlow::Break(Ok((entry, named))),
+                    Err(fault) => ControlFlow::Break(Err(fault)),
+                }
+            });
+        let Some((entry, named)) = found.transpose()? else { return Ok(None) };
+        let order = entry.order;
+        if let (Annotations::Source(_), Annotations::Source(_)) = (&named, entry.head.annotations())
+        {
+            return Ok(self.take(predicate, order).map(|belief| belief.head));
+        }
+        let removed = entry.head.with_annotations(named.clone());
+        if self.table_mut(predicate).update(order, |belief| belief.strip(&named)) == Some(false) {
+            self.take(predicate, order);
+        }
+        Ok(Some(removed))
+    }
+
+    /// Removes the first fact of the predicate that has exactly this one source, if it comes first
+    /// among those with that source. This is the usual case of `-+`, and needs no pattern.
+    pub(crate) fn remove_first_plain(
+        &mut self,
+        predicate: Predicate,
+        source: &Annotations,
+    ) -> Option<Term> {
+        let first =
+            self.table(&predicate)?.small()?.front().filter(|first| first.rule().is_none())?;
+        let (Annotations::Source(wanted), Annotations::Source(had)) =
+            (source, first.head.annotations())
+        else {
+            return None;
+        };
+        let order = (wanted == had).then_some(first.order)?;
+        self.take(predicate, order).map(|belief| belief.head)
+    }
+
+    /// Removes whole every fact that a resolved `pattern` matches, and gives them. Binds nothing.
+    pub(crate) fn abolish(
+        &mut self,
+        pattern: &Term,
+        bindings: &mut Bindings,
+    ) -> Result<Vec<Term>, Fault> {
+        let Some(predicate) = pattern.predicate() else { return Ok(Vec::new()) };
+        let Some(table) = self.table(&predicate) else { return Ok(Vec::new()) };
+        let mark = bindings.mark();
+        let mut doomed = Vec::new();
+        let fault =
+            table.scan_by_sender(i64::MIN, pattern.args(), sender(pattern, 0, bindings), |entry| {
+                let outcome = entry.matching(pattern, bindings);
+                bindings.undo(mark);
+                match outcome {
+                    Ok(matched) => doomed.extend(matched.map(|_| entry.order)),
+                    Err(fault) => return ControlFlow::Break(fault),
+                }
+                ControlFlow::Continue(())
+            });
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        let remove = |order| self.take(predicate, order).map(|belief| belief.to_term());
+        Ok(doomed.into_iter().filter_map(remove).collect())
+    }
+}
+
+impl Serialize for BeliefBase {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let identity = (Arc::as_ptr(&self.tables).addr(), 0);
+        let mut tables = Vec::new();
+        if sharing::number_of::<BeliefBase>(identity).is_none() {
+            tables.extend(self.tables.iter().map(|(key, table)| (*key, Shared(table.clone()))));
+            tables.sort_by_key(|(key, _)| *key);
+        }
+        sharing::write::<BeliefBase, S>(identity, tables, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for BeliefBase {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<BeliefBase, D::Error> {
+        sharing::read(deserializer, |tables: Vec<(Predicate, Shared<Table>)>| BeliefBase {
+            gained: 0,
+            selects: tables.iter().any(|(key, _)| key.functor == sym::SELECT_OPTION),
+            tables: Arc::new(tables.into_iter().map(|(key, table)| (key, table.0)).collect()),
+        })
+    }
+}

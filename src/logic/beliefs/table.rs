@@ -1,0 +1,419 @@
+//! The facts and rules of one predicate, in the order in which queries meet them.
+//!
+//! A small table is a vector. A big one is persistent, so that a snapshot costs nothing, and
+//! gains an index for each combination of arguments that queries bind.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use triomphe::Arc;
+
+use crate::logic::{Bindings, Query, clashes};
+use crate::term::{Annotations, Args, Contents, Symbol, Term, sym};
+
+/// Up to this many entries, scanning is quicker than an index.
+const SMALL: usize = 32;
+/// Each index slows every write, so later combinations make do with the best one there is.
+const MOST_INDEXES: usize = 6;
+
+#[derive(Default)]
+pub(crate) struct Rule {
+    /// The rule as it was written, or the fact if it is a fact with variables.
+    pub source: Term,
+    pub slots: u32,
+    pub body: Query,
+    pub(in crate::logic) recipe: crate::logic::store::Recipe,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::logic) enum Detail {
+    None,
+    Rule(#[serde(with = "crate::sharing")] Arc<Rule>),
+    /// The annotations of a fact that has many, such as one that a whole crowd has told.
+    Annotations(#[serde(with = "crate::sharing")] Arc<im::OrdSet<Term>>),
+}
+
+/// A fact, or the head of a rule.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Belief {
+    /// The position in the table. A search resumes from it, whatever has changed meanwhile.
+    pub(in crate::logic) order: i64,
+    pub(in crate::logic) head: Term,
+    pub(in crate::logic) detail: Detail,
+}
+
+impl Belief {
+    pub(crate) fn rule(&self) -> Option<&Rule> {
+        match &self.detail {
+            Detail::Rule(rule) if rule.source.as_rule().is_some() => Some(rule),
+            _ => None,
+        }
+    }
+
+    /// The fact with all its annotations, or the whole rule.
+    pub(crate) fn to_term(&self) -> Term {
+        match &self.detail {
+            Detail::None => self.head.clone(),
+            Detail::Rule(rule) => rule.source.clone(),
+            Detail::Annotations(all) => {
+                self.head.with_annotations(Annotations::new(all.iter().cloned()))
+            }
+        }
+    }
+
+    /// Whether this is a ground fact with one source, which any free variables match exactly once.
+    fn is_simple(&self) -> bool {
+        let one_source = matches!(
+            (&self.detail, self.head.annotations()),
+            (Detail::None, Annotations::Source(_))
+        );
+        one_source && !self.head.args().iter().any(Term::is_in_namespace)
+    }
+
+    #[inline]
+    pub(in crate::logic) fn slots(&self) -> u32 {
+        match &self.detail {
+            Detail::Rule(rule) => rule.slots,
+            _ => 0,
+        }
+    }
+}
+
+/// Which arguments an index covers, a bit each.
+type Mask = u32;
+
+/// The index by who told a fact, for queries that bind nothing else: `bid(Price)[source(ana)]`.
+const SENDER: Mask = 1 << 31;
+const INDEXED_ARGUMENTS: usize = 31;
+
+/// The key of entries that may match anything.
+const WILD: u64 = 0;
+
+#[derive(Clone)]
+struct Index {
+    mask: Mask,
+    entries: im::OrdSet<(u64, i64)>,
+}
+
+/// Whether every term that unifies with this one has its fingerprint.
+fn is_key(term: &Term) -> bool {
+    term.is_settled() && !term.contents().has(Contents::HANDLE)
+}
+
+fn key(args: &[Term], mask: Mask) -> u64 {
+    let mut covered =
+        args.iter().take(INDEXED_ARGUMENTS).enumerate().filter(|(at, _)| mask >> at & 1 == 1);
+    let hash = covered.try_fold(1, |hash, (_, arg)| is_key(arg).then(|| arg.mixed_into(hash)));
+    hash.map_or(WILD, |hash| hash | 1)
+}
+
+fn sender_key(name: Symbol) -> u64 {
+    name.text_hash() | 1
+}
+
+impl Belief {
+    fn key(&self, mask: Mask) -> u64 {
+        match (mask, &self.detail, self.head.annotations()) {
+            (SENDER, Detail::None, Annotations::Source(name)) => sender_key(*name),
+            (SENDER, ..) => WILD,
+            _ => key(self.head.args(), mask),
+        }
+    }
+}
+
+/// The other agent that a literal names as its source.
+#[inline]
+pub(in crate::logic) fn sender(literal: &Term, base: u32, bindings: &Bindings) -> Option<Symbol> {
+    let name = match literal.annotations() {
+        Annotations::None => None,
+        Annotations::Source(name) => Some(*name),
+        Annotations::List(list) => {
+            let source = list.items().find(|annotation| annotation.is_source())?;
+            bindings.follow(&source.args()[0], base).0.as_atom()
+        }
+    };
+    name.filter(|name| ![sym::SELF, sym::PERCEPT].contains(name))
+}
+
+#[derive(Clone, Default)]
+struct Big {
+    entries: im::OrdMap<i64, Belief>,
+    /// Built on first use, also by readers that share the table. No result depends on which exist.
+    indexes: [OnceLock<Index>; MOST_INDEXES],
+}
+
+impl Big {
+    fn index(&self, mask: Mask) -> Option<&Index> {
+        let build = || {
+            let entries = self.entries.values().map(|entry| (entry.key(mask), entry.order));
+            Index { mask, entries: entries.collect() }
+        };
+        let exact = self
+            .indexes
+            .iter()
+            .map(|slot| slot.get_or_init(build))
+            .find(|index| index.mask == mask);
+        exact.or_else(|| {
+            let usable = self
+                .indexes
+                .iter()
+                .filter_map(OnceLock::get)
+                .filter(|index| index.mask & !mask == 0);
+            usable.max_by_key(|index| index.mask.count_ones())
+        })
+    }
+
+    fn insert(&mut self, belief: Belief) {
+        for index in self.indexes.iter_mut().filter_map(OnceLock::get_mut) {
+            index.entries.insert((belief.key(index.mask), belief.order));
+        }
+        self.entries.insert(belief.order, belief);
+    }
+
+    fn remove(&mut self, order: i64) -> Option<Belief> {
+        let belief = self.entries.remove(&order)?;
+        for index in self.indexes.iter_mut().filter_map(OnceLock::get_mut) {
+            index.entries.remove(&(belief.key(index.mask), order));
+        }
+        Some(belief)
+    }
+
+    fn scan<'a, T>(
+        &'a self,
+        from: i64,
+        args: &[Term],
+        sender: Option<Symbol>,
+        visit: &mut dyn FnMut(&'a Belief) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let bound = args.iter().take(INDEXED_ARGUMENTS).enumerate().filter(|(_, arg)| is_key(arg));
+        let mask = bound.fold(0, |mask, (at, _)| mask | 1 << at);
+        let sender = sender.filter(|_| mask == 0);
+        let mask = sender.map_or(mask, |_| SENDER);
+        let Some(index) = (mask != 0).then(|| self.index(mask)).flatten() else {
+            return self.entries.range(from..).try_for_each(|(_, belief)| visit(belief));
+        };
+        let orders =
+            |key| index.entries.range((key, from)..=(key, i64::MAX)).map(|(_, order)| *order);
+        let has_wild = index.entries.get_min().is_some_and(|(key, _)| *key == WILD);
+        let mut exact = orders(sender.map_or_else(|| key(args, index.mask), sender_key)).peekable();
+        let mut wild = has_wild.then(|| orders(WILD)).into_iter().flatten().peekable();
+        loop {
+            let earlier_wild = wild.next_if(|wild| exact.peek().is_none_or(|exact| wild < exact));
+            let Some(order) = earlier_wild.or_else(|| exact.next()) else {
+                return ControlFlow::Continue(());
+            };
+            self.entries.get(&order).map_or(ControlFlow::Continue(()), &mut *visit)?;
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Storage {
+    Small(VecDeque<Belief>),
+    Big(Box<Big>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "StoredTable", into = "StoredTable")]
+pub(in crate::logic) struct Table {
+    storage: Storage,
+    /// Positions are never reused, at either end.
+    next_order: i64,
+    /// How many entries are not simple facts.
+    detailed: u32,
+}
+
+impl Default for Table {
+    fn default() -> Table {
+        Table { storage: Storage::Small(VecDeque::with_capacity(1)), next_order: 0, detailed: 0 }
+    }
+}
+
+impl Table {
+    pub(in crate::logic) fn len(&self) -> usize {
+        match &self.storage {
+            Storage::Small(entries) => entries.len(),
+            Storage::Big(big) => big.entries.len(),
+        }
+    }
+
+    pub(in crate::logic) fn holds_only_simple_facts(&self) -> bool {
+        self.detailed == 0
+    }
+
+    #[inline]
+    pub(in crate::logic) fn small(&self) -> Option<&VecDeque<Belief>> {
+        match &self.storage {
+            Storage::Small(entries) => Some(entries),
+            Storage::Big(_) => None,
+        }
+    }
+
+    pub(in crate::logic) fn iter(&self) -> impl Iterator<Item = &Belief> {
+        let big = match &self.storage {
+            Storage::Small(_) => None,
+            Storage::Big(big) => Some(big.entries.values()),
+        };
+        self.small().into_iter().flatten().chain(big.into_iter().flatten())
+    }
+
+    /// Visits in order, from position `from`, at least the entries that unify with these arguments.
+    #[inline]
+    pub(in crate::logic) fn scan<'a, T>(
+        &'a self,
+        from: i64,
+        args: &[Term],
+        visit: impl FnMut(&'a Belief) -> ControlFlow<T>,
+    ) -> Option<T> {
+        self.scan_by_sender(from, args, None, visit)
+    }
+
+    /// The same, but it may pass over those that do not come from the sender.
+    #[inline]
+    pub(in crate::logic) fn scan_by_sender<'a, T>(
+        &'a self,
+        from: i64,
+        args: &[Term],
+        sender: Option<Symbol>,
+        mut visit: impl FnMut(&'a Belief) -> ControlFlow<T>,
+    ) -> Option<T> {
+        let flow = match &self.storage {
+            Storage::Small(entries) => {
+                entries.iter().filter(|entry| entry.order >= from).try_for_each(visit)
+            }
+            Storage::Big(big) => big.scan(from, args, sender, &mut visit),
+        };
+        flow.break_value()
+    }
+
+    /// The first entry from position `from` that may unify with the literal, and where to go on.
+    #[inline(always)]
+    pub(in crate::logic) fn candidate(
+        &self,
+        from: i64,
+        literal: &Term,
+        base: u32,
+        bindings: &Bindings,
+    ) -> Option<(&Belief, Option<i64>)> {
+        let Some(entries) = self.small() else {
+            return self.indexed_candidate(from, literal, base, bindings);
+        };
+        let (args, mut first) = (literal.args(), None);
+        for entry in entries {
+            if entry.order >= from && !clashes(bindings, args, base, entry.head.args()) {
+                match first {
+                    Some(first) => return Some((first, Some(entry.order))),
+                    None => first = Some(entry),
+                }
+            }
+        }
+        first.map(|only| (only, None))
+    }
+
+    #[inline(never)]
+    fn indexed_candidate(
+        &self,
+        from: i64,
+        literal: &Term,
+        base: u32,
+        bindings: &Bindings,
+    ) -> Option<(&Belief, Option<i64>)> {
+        let (args, sender) = (literal.args(), sender(literal, base, bindings));
+        let resolved: Args = args.iter().map(|arg| bindings.view(arg, base)).collect();
+        let mut first = None;
+        let next = self.scan_by_sender(from, &resolved, sender, |entry| match first {
+            Some(_) => ControlFlow::Break(entry.order),
+            None => {
+                first =
+                    Some(entry).filter(|entry| !clashes(bindings, args, base, entry.head.args()));
+                ControlFlow::Continue(())
+            }
+        });
+        first.map(|first| (first, next))
+    }
+
+    pub(in crate::logic) fn push(&mut self, head: Term, detail: Detail, at_front: bool) {
+        self.next_order += 1;
+        let order = if at_front { -self.next_order } else { self.next_order };
+        let belief = Belief { order, head, detail };
+        self.detailed += u32::from(!belief.is_simple());
+        match &mut self.storage {
+            Storage::Small(entries) if entries.len() >= SMALL => {
+                let mut big = Box::<Big>::default();
+                entries.drain(..).chain([belief]).for_each(|belief| big.insert(belief));
+                self.storage = Storage::Big(big);
+            }
+            Storage::Small(entries) if at_front => entries.push_front(belief),
+            Storage::Small(entries) => entries.push_back(belief),
+            Storage::Big(big) => big.insert(belief),
+        }
+    }
+
+    pub(in crate::logic) fn remove(&mut self, order: i64) -> Option<Belief> {
+        let belief = match &mut self.storage {
+            Storage::Small(entries) => {
+                entries.remove(entries.iter().position(|entry| entry.order == order)?)
+            }
+            Storage::Big(big) => {
+                let belief = big.remove(order);
+                if big.entries.len() <= SMALL / 4 {
+                    self.storage = Storage::Small(big.entries.values().cloned().collect());
+                }
+                belief
+            }
+        }?;
+        self.detailed -= u32::from(!belief.is_simple());
+        Some(belief)
+    }
+
+    /// Changes an entry in place. Its arguments must stay the same.
+    pub(in crate::logic) fn update<T>(
+        &mut self,
+        order: i64,
+        change: impl FnOnce(&mut Belief) -> T,
+    ) -> Option<T> {
+        let (belief, indexes) = match &mut self.storage {
+            Storage::Small(entries) => {
+                (entries.iter_mut().find(|entry| entry.order == order)?, &mut [][..])
+            }
+            Storage::Big(big) => (big.entries.get_mut(&order)?, &mut big.indexes[..]),
+        };
+        self.detailed -= u32::from(!belief.is_simple());
+        let filed_under = belief.key(SENDER);
+        let result = change(belief);
+        if let Some(index) =
+            indexes.iter_mut().filter_map(OnceLock::get_mut).find(|index| index.mask == SENDER)
+        {
+            index.entries.remove(&(filed_under, order));
+            index.entries.insert((belief.key(SENDER), order));
+        }
+        self.detailed += u32::from(!belief.is_simple());
+        Some(result)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTable {
+    entries: Vec<Belief>,
+    next_order: i64,
+}
+
+impl From<Table> for StoredTable {
+    fn from(table: Table) -> StoredTable {
+        StoredTable { entries: table.iter().cloned().collect(), next_order: table.next_order }
+    }
+}
+
+impl From<StoredTable> for Table {
+    fn from(StoredTable { entries, next_order }: StoredTable) -> Table {
+        let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
+        if entries.len() <= SMALL {
+            return Table { storage: Storage::Small(entries.into()), next_order, detailed };
+        }
+        let mut big = Box::<Big>::default();
+        entries.into_iter().for_each(|belief| big.insert(belief));
+        Table { storage: Storage::Big(big), next_order, detailed }
+    }
+}

@@ -1,0 +1,333 @@
+//! Formulas compiled to flat sequences of goals.
+
+use super::hoist::{Call, Functions, Hoisted, Hoister};
+use crate::logic::store::Recipe;
+use crate::logic::{Bindings, Rule};
+use crate::term::{Form, Predicate, Relation, Term, sym};
+
+/// What `.findall` and its relatives make of the answers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::logic) enum Summary {
+    List,
+    Set,
+    Count,
+    Least,
+    Greatest,
+}
+
+#[derive(Clone)]
+pub(in crate::logic) enum Goal {
+    Lookup {
+        predicate: Predicate,
+        literal: Term,
+        with_rules: bool,
+    },
+    Relation(Relation, Term, Term),
+    Action(Term),
+    /// A variable or an open literal: what it asks is known only when it is reached.
+    Dynamic {
+        formula: Term,
+        with_rules: bool,
+    },
+    Length {
+        call: Term,
+        result: Term,
+    },
+    /// Goes on, and on failure continues at the target.
+    Branch(u32),
+    /// A branch that the next `Commit` removes, with every choice made since.
+    Guard(u32),
+    Commit {
+        undo: bool,
+    },
+    Jump(u32),
+    Fail,
+    /// Counts without searching and jumps to `done`, if the table's size is the answer.
+    CountAll {
+        predicate: Predicate,
+        literal: Term,
+        result: Term,
+        done: u32,
+    },
+    /// Starts collecting answers, and continues at the target when there are no more.
+    Collect(u32),
+    Keep(Option<Term>),
+    Summarise(Summary, Term),
+}
+
+/// A compiled formula. The empty query is `true`.
+#[derive(Clone, Default)]
+pub(crate) struct Query {
+    pub(in crate::logic) goals: Box<[Goal]>,
+}
+
+impl Query {
+    #[inline]
+    pub(crate) fn is_trivial(&self) -> bool {
+        self.goals.is_empty()
+    }
+
+    /// The predicates that it looks up, or `None` if its answer may depend on anything else.
+    pub(crate) fn predicates_read(&self) -> Option<Vec<Predicate>> {
+        let mut read = Vec::new();
+        for goal in &self.goals {
+            match goal {
+                Goal::Lookup { predicate, .. } | Goal::CountAll { predicate, .. } => {
+                    read.push(*predicate)
+                }
+                Goal::Action(_) | Goal::Dynamic { .. } | Goal::Length { .. } => return None,
+                Goal::Relation(..)
+                | Goal::Branch(_)
+                | Goal::Guard(_)
+                | Goal::Commit { .. }
+                | Goal::Jump(_)
+                | Goal::Fail
+                | Goal::Collect(_)
+                | Goal::Keep(_)
+                | Goal::Summarise(..) => {}
+            }
+        }
+        Some(read)
+    }
+}
+
+impl Bindings {
+    /// [`Bindings::prepare`] for a query that outlives its step, and so may go into a checkpoint.
+    pub(crate) fn prepare_rule(&mut self, formula: Term, functions: &Functions) -> Rule {
+        let recipe = Recipe::Formula(self.len(), functions.clone());
+        Rule { body: self.prepare(&formula, functions), source: formula, slots: 0, recipe }
+    }
+
+    /// Compiles a run-time formula, to be run with base 0.
+    pub(crate) fn prepare(&mut self, formula: &Term, functions: &Functions) -> Query {
+        let mut compiler = Compiler::new(functions, self.len());
+        let query = compiler.query(formula);
+        self.allocate(compiler.slots() - self.len());
+        query
+    }
+}
+
+enum Task {
+    Formula(Term),
+    Emit(Goal),
+    /// The next goal is the target of this label.
+    Land(u32),
+}
+
+use Task::{Emit, Formula, Land};
+
+/// Compiles the formulas of one clause, which may take slots beyond the clause's own variables.
+pub(crate) struct Compiler<'a> {
+    functions: &'a Functions,
+    slots: u32,
+    labels: Vec<u32>,
+}
+
+impl<'a> Compiler<'a> {
+    pub(crate) fn new(functions: &'a Functions, slots: u32) -> Compiler<'a> {
+        Compiler { functions, slots, labels: Vec::new() }
+    }
+
+    pub(crate) fn slots(&self) -> u32 {
+        self.slots
+    }
+
+    pub(crate) fn query(&mut self, formula: &Term) -> Query {
+        self.assemble(vec![Formula(formula.clone())])
+    }
+
+    /// The query that works out the functions in a term, and the term that uses their results.
+    pub(crate) fn operand(&mut self, term: &Term) -> (Query, Term) {
+        let mut tasks = Vec::new();
+        let term = self.hoist(term, &mut tasks);
+        (self.assemble(tasks), term)
+    }
+
+    /// Functions in a rule's head are worked out after its body.
+    pub(in crate::logic) fn rule(&mut self, head: &Term, body: &Term) -> (Term, Query) {
+        let mut tasks = vec![Formula(body.clone())];
+        let head = self.hoist_args(head, &mut tasks);
+        (head, self.assemble(tasks))
+    }
+
+    fn assemble(&mut self, mut tasks: Vec<Task>) -> Query {
+        let mut goals = Vec::new();
+        tasks.reverse();
+        while let Some(task) = tasks.pop() {
+            match task {
+                Emit(goal) => goals.push(goal),
+                Land(label) => self.labels[label as usize] = goals.len() as u32,
+                Formula(formula) => {
+                    let expansion = tasks.len();
+                    self.expand(&formula, &mut tasks);
+                    tasks[expansion..].reverse();
+                }
+            }
+        }
+        for goal in &mut goals {
+            if let Goal::Branch(to)
+            | Goal::Guard(to)
+            | Goal::Jump(to)
+            | Goal::Collect(to)
+            | Goal::CountAll { done: to, .. } = goal
+            {
+                *to = self.labels[*to as usize];
+            }
+        }
+        Query { goals: goals.into() }
+    }
+
+    fn label(&mut self) -> u32 {
+        self.labels.push(0);
+        self.labels.len() as u32 - 1
+    }
+
+    fn expand(&mut self, formula: &Term, out: &mut Vec<Task>) {
+        match (formula.form(), formula.args()) {
+            _ if *formula == Term::TRUE => {}
+            _ if *formula == Term::FALSE => out.push(Emit(Goal::Fail)),
+            (Some(Form::And), [left, right]) => {
+                out.extend([Formula(left.clone()), Formula(right.clone())])
+            }
+            (Some(Form::Or), [left, right]) => {
+                let (other, end) = (self.label(), self.label());
+                out.extend([
+                    Emit(Goal::Branch(other)),
+                    Formula(left.clone()),
+                    Emit(Goal::Jump(end)),
+                ]);
+                out.extend([Land(other), Formula(right.clone()), Land(end)]);
+            }
+            (Some(Form::Not), [inner]) => self.choose(inner, false, Goal::Fail, None, out),
+            (Some(Form::Relation(relation)), [left, right]) => {
+                let goal = Goal::Relation(relation, self.hoist(left, out), self.hoist(right, out));
+                out.push(Emit(goal));
+            }
+            (Some(Form::Action | Form::Function(_)), _) => self.action(formula, out),
+            _ => self.lookup(formula, true, out),
+        }
+    }
+
+    fn lookup(&mut self, literal: &Term, with_rules: bool, out: &mut Vec<Task>) {
+        let literal = self.hoist_args(literal, out);
+        out.push(Emit(match literal.predicate() {
+            Some(predicate) => Goal::Lookup { predicate, literal, with_rules },
+            None => Goal::Dynamic { formula: literal, with_rules },
+        }));
+    }
+
+    /// Runs `then` after the first answer of `test`, or `otherwise` if it has none.
+    fn choose(
+        &mut self,
+        test: &Term,
+        undo: bool,
+        then: Goal,
+        otherwise: Option<Goal>,
+        out: &mut Vec<Task>,
+    ) {
+        let (other, end) = (self.label(), self.label());
+        out.extend([
+            Emit(Goal::Guard(other)),
+            Formula(test.clone()),
+            Emit(Goal::Commit { undo }),
+            Emit(then),
+        ]);
+        out.extend([Emit(Goal::Jump(end)), Land(other)]);
+        out.extend(otherwise.map(Emit));
+        out.push(Land(end));
+    }
+
+    /// The actions that take a formula are part of the solver, so that nesting them costs no stack.
+    fn action(&mut self, action: &Term, out: &mut Vec<Task>) {
+        let is = |name| action.functor() == Some(name);
+        let summaries = [
+            (sym::FINDALL, Summary::List),
+            (sym::SETOF, Summary::Set),
+            (sym::MIN, Summary::Least),
+            (sym::MAX, Summary::Greatest),
+        ];
+        match (action.args(), summaries.into_iter().find(|(name, _)| is(*name))) {
+            ([template, query, result], Some((_, summary))) => {
+                self.collect(Some(template), query, summary, result, out)
+            }
+            ([query, result], _) if is(sym::COUNT) => {
+                self.collect(None, query, Summary::Count, result, out)
+            }
+            ([verdict, formula], _) if is(sym::EVAL) => {
+                let say = |truth| Goal::Relation(Relation::Unify, verdict.clone(), truth);
+                self.choose(formula, true, say(Term::TRUE), Some(say(Term::FALSE)), out);
+            }
+            ([literal], _) if is(sym::BELIEF) => self.lookup(literal, false, out),
+            _ => {
+                let action = self.hoist_args(action, out);
+                out.push(Emit(Goal::Action(action)));
+            }
+        }
+    }
+
+    fn collect(
+        &mut self,
+        template: Option<&Term>,
+        query: &Term,
+        summary: Summary,
+        result: &Term,
+        out: &mut Vec<Task>,
+    ) {
+        let result = self.hoist(result, out);
+        let (exhausted, done) = (self.label(), self.label());
+        let is_lookup = query.form() == Some(Form::Literal)
+            && ![Term::TRUE, Term::FALSE].contains(query)
+            && !self.functions.are_used_in(query);
+        if let Some(predicate) =
+            query.predicate().filter(|_| is_lookup && summary == Summary::Count)
+        {
+            out.push(Emit(Goal::CountAll {
+                predicate,
+                literal: query.clone(),
+                result: result.clone(),
+                done,
+            }));
+        }
+        out.extend([Emit(Goal::Collect(exhausted)), Formula(query.clone())]);
+        let template = template.map(|template| self.hoist(template, out));
+        out.extend([
+            Emit(Goal::Keep(template)),
+            Land(exhausted),
+            Emit(Goal::Summarise(summary, result)),
+            Land(done),
+        ]);
+    }
+
+    fn hoist_args(&mut self, term: &Term, out: &mut Vec<Task>) -> Term {
+        let (Some(head), true) =
+            (term.head(), term.children().any(|inner| self.functions.are_used_in(inner)))
+        else {
+            return term.clone();
+        };
+        let args = term.args().iter().map(|arg| self.hoist(arg, out)).collect();
+        let annotations = self.hoist(&term.annotations().to_list(), out);
+        Term::build(head, args, crate::term::Annotations::from_list(&annotations))
+    }
+
+    fn hoist(&mut self, term: &Term, out: &mut Vec<Task>) -> Term {
+        let mut hoister =
+            Hoister { functions: self.functions, slots: &mut self.slots, calls: Vec::new() };
+        let term = hoister.term(term);
+        for Call { kind, call, result } in hoister.calls {
+            let args = call.args().iter().cloned().chain([result.clone()]);
+            match kind {
+                Hoisted::Action => {
+                    out.extend(call.functor().map(|name| Formula(Term::compound(name, args))))
+                }
+                Hoisted::Length => out.push(Emit(Goal::Length { call, result })),
+                Hoisted::Rule(rule) => {
+                    let (none, end) = (self.label(), self.label());
+                    out.extend([Emit(Goal::Guard(none)), Formula(Term::compound(rule, args))]);
+                    out.extend([Emit(Goal::Commit { undo: false }), Emit(Goal::Jump(end))]);
+                    out.extend([Land(none), Emit(Goal::Fail), Land(end)]);
+                }
+            }
+        }
+        term
+    }
+}

@@ -1,0 +1,48 @@
+//! Ruling a plan out by an event's numbers, before anything is unified.
+
+use super::compile::Goal;
+use crate::logic::relations::accepts;
+use crate::logic::{Bindings, Query};
+use crate::term::{Relation, Term};
+
+/// A comparison that opens a context, between numbers and whole arguments of the trigger, as in
+/// `+!count(I, N) : I < N`. Plans for one goal are often told apart like this.
+pub(crate) struct Screen(Relation, Operand, Operand);
+
+#[derive(Clone, Copy)]
+enum Operand {
+    Number(f64),
+    Argument(usize),
+}
+
+impl Screen {
+    pub(crate) fn of(trigger: &Term, context: &Query) -> Option<Screen> {
+        let operand = |term: &Term| match term {
+            Term::Number(value) => Some(Operand::Number(*value)),
+            Term::Variable(slot, _) => {
+                let is_it = |arg: &Term| matches!(arg, Term::Variable(other, _) if other == slot);
+                trigger.args().iter().position(is_it).map(Operand::Argument)
+            }
+            _ => None,
+        };
+        match context.goals.first()? {
+            Goal::Relation(relation, left, right) if *relation != Relation::Univ => {
+                Some(Screen(*relation, operand(left)?, operand(right)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// True only if the context must fail for an event with these run-time arguments.
+    #[inline(always)]
+    pub(crate) fn rules_out(&self, bindings: &Bindings, arguments: &[Term]) -> bool {
+        let value = |operand| match operand {
+            Operand::Number(value) => Some(value),
+            Operand::Argument(index) => bindings.follow(arguments.get(index)?, 0).0.as_number(),
+        };
+        match (value(self.1), value(self.2)) {
+            (Some(left), Some(right)) => !accepts(self.0, left.partial_cmp(&right)),
+            _ => false,
+        }
+    }
+}

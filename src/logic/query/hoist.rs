@@ -1,0 +1,110 @@
+//! Functions that need the agent (`.count`, `math.random`, rules) become goals of their own.
+//!
+//! `p(.count(q))` runs as `.count(q, N) & p(N)`, so unifying never has to start a query.
+
+use std::convert::Infallible;
+
+use serde::{Deserialize, Serialize};
+
+use crate::term::{Form, Function, Rewriter, Symbol, Term, Visit, sym};
+
+/// The rules that `register_function` made into functions: name, arity and rule.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Functions(Vec<(Symbol, u32, Symbol)>);
+
+impl Functions {
+    pub(crate) fn register(&mut self, name: Symbol, arity: u32, rule: Symbol) {
+        if !self.0.contains(&(name, arity, rule)) {
+            self.0.push((name, arity, rule));
+        }
+    }
+
+    /// The goal that works out this term into its last argument, if the term is such a function.
+    fn goal_for(&self, term: &Term) -> Option<Hoisted> {
+        let (name, arity) = (term.functor()?, term.args().len() as u32);
+        if let Some((.., rule)) = self.0.iter().find(|entry| (entry.0, entry.1) == (name, arity)) {
+            return Some(Hoisted::Rule(*rule));
+        }
+        match (term.form()?, arity) {
+            (Form::Function(Function::Length), _) => Some(Hoisted::Length),
+            (Form::Action, 1) if name == sym::COUNT => Some(Hoisted::Action),
+            (Form::Action, 0 | 1) if name == sym::RANDOM => Some(Hoisted::Action),
+            (Form::Action, 0) if name.as_str() == "system.time" => Some(Hoisted::Action),
+            _ => None,
+        }
+    }
+
+    /// Whether the term holds a function that only a running agent can work out.
+    pub(crate) fn are_used_in(&self, term: &Term) -> bool {
+        term.subterms(|inner| !is_quoted(inner) || self.goal_for(inner).is_some())
+            .any(|inner| self.goal_for(inner).is_some())
+    }
+}
+
+/// Formulas and code that are passed as data keep their functions for when they run.
+fn is_quoted(term: &Term) -> bool {
+    term.form()
+        .is_some_and(|form| !matches!(form, Form::Literal | Form::Open) && !form.is_calculation())
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::logic) enum Hoisted {
+    /// The internal action of the same name.
+    Action,
+    /// `.length`, which needs the agent only to measure a set, map or queue.
+    Length,
+    /// The first answer of a rule.
+    Rule(Symbol),
+}
+
+/// A function call taken out of a term, and the variable that stands where it was.
+pub(in crate::logic) struct Call {
+    pub kind: Hoisted,
+    pub call: Term,
+    pub result: Term,
+}
+
+pub(in crate::logic) struct Hoister<'a> {
+    pub functions: &'a Functions,
+    pub slots: &'a mut u32,
+    pub calls: Vec<Call>,
+}
+
+impl Hoister<'_> {
+    pub(in crate::logic) fn term(&mut self, term: &Term) -> Term {
+        if !self.functions.are_used_in(term) {
+            return term.clone();
+        }
+        let Ok(term) = self.rewrite(term, ());
+        term
+    }
+
+    fn take_out(&mut self, kind: Hoisted, call: Term) -> Term {
+        let result = Term::Variable(*self.slots, sym::ANONYMOUS);
+        *self.slots += 1;
+        self.calls.push(Call { kind, call, result: result.clone() });
+        result
+    }
+}
+
+impl<'t> Rewriter<'t> for Hoister<'_> {
+    type Context = ();
+    type Error = Infallible;
+
+    fn enter(&mut self, term: &'t Term, (): ()) -> Visit<'t, ()> {
+        match self.functions.goal_for(term) {
+            Some(kind) if term.functor() == Some(sym::COUNT) => {
+                Visit::Replace(self.take_out(kind, term.clone()))
+            }
+            None if is_quoted(term) => Visit::Replace(term.clone()),
+            _ => Visit::Descend(term, ()),
+        }
+    }
+
+    fn leave(&mut self, term: Term, (): ()) -> Result<Term, Infallible> {
+        Ok(match self.functions.goal_for(&term) {
+            Some(kind) => self.take_out(kind, term),
+            None => term,
+        })
+    }
+}

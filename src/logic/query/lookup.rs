@@ -1,0 +1,210 @@
+//! The goals that read the belief base.
+
+use std::ops::ControlFlow;
+
+use super::instructions::Step;
+use super::machine::Alternative;
+use crate::logic::beliefs::table::{Belief, Detail};
+use crate::logic::{BeliefBase, Bindings, Fault};
+use crate::term::{Annotations, Args, Form, Head, Predicate, Term, sym};
+
+impl Step<'_> {
+    #[inline(always)]
+    pub(in crate::logic) fn look_up(
+        &mut self,
+        beliefs: &BeliefBase,
+        predicate: &Predicate,
+        literal: &Term,
+        mut from: i64,
+        with_rules: bool,
+    ) -> Result<bool, Fault> {
+        let Some(table) = beliefs.table(predicate) else { return Ok(false) };
+        let mark = self.bindings.mark();
+        while let Some((belief, next)) = table.candidate(from, literal, self.base, self.bindings) {
+            // A fact may match the annotations asked for in several ways.
+            let several_ways =
+                !literal.annotations().is_empty() && belief.has_choice_of_annotations();
+            let base = mark.cells;
+            let matched = (with_rules || belief.rule().is_none())
+                && self.bindings.ask_head(
+                    literal,
+                    self.base,
+                    &belief.head,
+                    belief.slots(),
+                    !several_ways,
+                )?;
+            if matched {
+                if let Some(next) = next {
+                    self.offer(Alternative::Beliefs(next), self.position, mark);
+                }
+                return match &belief.detail {
+                    Detail::Rule(rule) if !rule.body.is_trivial() => {
+                        self.entered = Some((rule.clone(), base));
+                        Ok(true)
+                    }
+                    _ if several_ways => self.choose_annotations(literal, belief),
+                    _ => Ok(true),
+                };
+            }
+            self.bindings.undo(mark);
+            let Some(next) = next else { break };
+            from = next;
+        }
+        Ok(false)
+    }
+
+    fn choose_annotations(&mut self, literal: &Term, belief: &Belief) -> Result<bool, Fault> {
+        let pattern = self.bindings.resolve(&literal.annotations().to_list(), self.base)?;
+        let most = if pattern.is_ground() { 1 } else { usize::MAX };
+        let choices =
+            self.bindings.annotation_choices(&pattern, &belief.annotations_for(&pattern), most)?;
+        Ok(self.enumerate(Alternative::OneOf {
+            pattern,
+            candidates: Term::list_with_tail(choices, Term::Nil),
+        }))
+    }
+
+    /// The number of answers, where it can be had without the search. An agent that counts the
+    /// replies so far after each reply would otherwise take quadratic time.
+    pub(in crate::logic) fn count_at_once(
+        &mut self,
+        beliefs: &BeliefBase,
+        predicate: &Predicate,
+        literal: &Term,
+    ) -> Result<Option<usize>, Fault> {
+        let Some(table) = beliefs.table(predicate) else { return Ok(Some(0)) };
+        let resolved: Args =
+            literal.args().iter().map(|arg| self.bindings.view(arg, self.base)).collect();
+        let args = resolved.as_slice();
+        let is_lone_variable =
+            |at: usize| args[at].is_variable() && !args[..at].contains(&args[at]);
+        if !(0..args.len())
+            .all(|at| is_lone_variable(at) || args[at].is_settled() && !args[at].is_annotated())
+        {
+            return Ok(None);
+        }
+        let any_source = match literal.annotations() {
+            Annotations::None => false,
+            Annotations::List(list) if self.asks_for_any_source(list, args) => true,
+            _ => return Ok(None),
+        };
+        if args.iter().all(Term::is_variable) && table.holds_only_simple_facts() {
+            return Ok(Some(table.len()));
+        }
+        let mut count = 0;
+        let needs_search = table.scan(i64::MIN, args, |belief| {
+            let mut pairs = args.iter().zip(belief.head.args());
+            if belief.slots() > 0
+                || belief.rule().is_some()
+                || belief.head.args().iter().any(Term::unifies_specially)
+            {
+                return ControlFlow::Break(());
+            }
+            if pairs.all(|(asked, stored)| asked.is_variable() || asked == stored) {
+                count += if any_source { belief.count_sources() } else { 1 };
+            }
+            ControlFlow::Continue(())
+        });
+        Ok(needs_search.is_none().then_some(count))
+    }
+
+    /// Whether the annotations are `[source(S)]` with `S` free, and not among the arguments.
+    fn asks_for_any_source(&self, list: &Term, args: &[Term]) -> bool {
+        let Term::Cons(only) = list else { return false };
+        if !matches!(only.tail(), Term::Nil)
+            || !only.head().is_source()
+            || !only.head().annotations().is_empty()
+        {
+            return false;
+        }
+        let origin = self.bindings.view(&only.head().args()[0], self.base);
+        origin.is_variable() && !args.contains(&origin)
+    }
+}
+
+impl Belief {
+    #[inline]
+    fn has_choice_of_annotations(&self) -> bool {
+        match self.detail {
+            Detail::None => matches!(self.head.annotations(), Annotations::List(_)),
+            Detail::Annotations(_) => true,
+            Detail::Rule(_) => false,
+        }
+    }
+
+    fn count_sources(&self) -> usize {
+        match (&self.detail, self.head.annotations()) {
+            (Detail::Annotations(all), _) => {
+                // Sources sort together, so only the others at the two ends need a look.
+                let is_other = |annotation: &&Term| !annotation.is_source();
+                all.len().saturating_sub(
+                    all.iter().take_while(is_other).count()
+                        + all.iter().rev().take_while(is_other).count(),
+                )
+            }
+            (_, Annotations::Source(_)) => 1,
+            (_, annotations) => {
+                annotations.to_list().items().filter(|annotation| annotation.is_source()).count()
+            }
+        }
+    }
+}
+
+/// The formula to run for a resolved variable or open literal.
+///
+/// One that is still open asks every predicate that it could stand for, in their sorted order.
+pub(in crate::logic) fn spell_out(
+    formula: Term,
+    with_rules: bool,
+    beliefs: &BeliefBase,
+    bindings: &mut Bindings,
+) -> Result<Term, Fault> {
+    let ask = |literal| if with_rules { literal } else { Term::compound(sym::BELIEF, [literal]) };
+    let (namespace, inner) = match formula.form() {
+        Some(Form::Open) => (formula.args()[0].clone(), formula.args()[1].clone()),
+        None if formula.is_variable() => (Term::Atom(sym::DEFAULT), formula.clone()),
+        Some(Form::Literal) => return Ok(ask(formula)),
+        Some(Form::And | Form::Or | Form::Not | Form::Relation(_) | Form::Action) if with_rules => {
+            return Ok(formula);
+        }
+        _ => {
+            return Err(Fault::wrong_arguments(format!(
+                "`{}` is not a formula, so it cannot be tested",
+                formula.brief()
+            )));
+        }
+    };
+    let fits = |predicate: &Predicate| {
+        let same_name = inner.functor() == Some(predicate.functor)
+            && inner.args().len() == predicate.arity as usize;
+        namespace.as_atom().is_none_or(|name| name == predicate.namespace)
+            && match inner.is_variable() {
+                true => predicate.negated || !formula.is_negated(),
+                false => same_name && predicate.negated == formula.is_negated(),
+            }
+    };
+    let both = |operator, a, b| Term::compound(operator, [a, b]);
+    let mut alternatives = Term::FALSE;
+    for predicate in beliefs.predicates().into_iter().filter(fits).rev() {
+        let first = bindings.allocate(predicate.arity + 1);
+        let fresh = |slot| Term::Variable(first + slot, sym::ANONYMOUS);
+        let args = match inner.is_variable() {
+            true => (1..=predicate.arity).map(fresh).collect(),
+            false => inner.args().iter().cloned().collect(),
+        };
+        let head = Head {
+            namespace: predicate.namespace,
+            negated: predicate.negated,
+            ..Head::plain(predicate.functor)
+        };
+        // A bare variable takes the belief with all its annotations.
+        let takes_all = inner.is_variable() && formula.annotations().is_empty();
+        let annotations =
+            if takes_all { Annotations::List(fresh(0)) } else { formula.annotations().clone() };
+        let literal = Term::build(head, args, annotations);
+        let found =
+            both(sym::AND, ask(literal.clone()), both(sym::UNIFY, formula.clone(), literal));
+        alternatives = both(sym::OR, found, alternatives);
+    }
+    Ok(alternatives)
+}

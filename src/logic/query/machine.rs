@@ -1,0 +1,412 @@
+//! The query machine: depth-first search on explicit stacks, all of it plain data.
+
+use serde::{Deserialize, Serialize};
+use triomphe::Arc;
+
+use super::compile::Goal;
+use super::deterministic::Glance;
+use super::instructions::Step;
+use crate::logic::{BeliefBase, Bindings, Fault, Functions, Limit, Limits, Mark, Query, Rule};
+use crate::term::Term;
+
+/// What a query needs from the agent that asks it.
+pub(crate) trait Host {
+    fn beliefs(&self) -> &BeliefBase;
+    fn functions(&self) -> &Functions;
+    fn limits(&self) -> &Limits;
+    /// The term with each set, map and queue in it by value.
+    fn freeze(&self, term: Term) -> Term;
+    /// Runs an internal action. `retry` is what it asked to be called again with.
+    fn act(
+        &mut self,
+        action: &Term,
+        base: u32,
+        bindings: &mut Bindings,
+        retry: Option<Term>,
+    ) -> Result<Answer, Fault>;
+    fn enter(&mut self, rule: &Rule);
+    /// Called now and then during a long query, which an error stops.
+    fn pulse(&mut self) -> Result<(), Fault>;
+}
+
+/// The result of an internal action. Terms in it are run-time terms.
+pub(crate) enum Answer {
+    No,
+    Yes,
+    /// One answer for each item of the list `candidates` that `pattern` unifies with.
+    OneOf {
+        pattern: Term,
+        candidates: Term,
+    },
+    /// One answer for each whole number from `from` to `to` that `pattern` unifies with.
+    Range {
+        pattern: Term,
+        from: i64,
+        to: i64,
+        step: i64,
+    },
+    /// True, and on backtracking the action is called again with this term as its `retry`.
+    YesAndRetry(Term),
+    /// The answers of a formula.
+    Formula(Term),
+}
+
+impl From<bool> for Answer {
+    fn from(holds: bool) -> Answer {
+        if holds { Answer::Yes } else { Answer::No }
+    }
+}
+
+/// The activation of the query that the caller holds.
+const ROOT: u32 = u32::MAX;
+
+/// A goal within a running rule.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(in crate::logic) struct Position {
+    activation: u32,
+    pub goal: u32,
+}
+
+impl Position {
+    #[inline]
+    pub(in crate::logic) fn next(self) -> Position {
+        self.at(self.goal + 1)
+    }
+
+    #[inline]
+    pub(in crate::logic) fn at(self, goal: u32) -> Position {
+        Position { goal, ..self }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Activation {
+    #[serde(with = "crate::sharing")]
+    rule: Arc<Rule>,
+    base: u32,
+    depth: u32,
+    resume: Position,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::logic) enum Alternative {
+    Branch,
+    Guard,
+    /// The beliefs from this position in their table.
+    Beliefs(i64),
+    OneOf {
+        pattern: Term,
+        candidates: Term,
+    },
+    Range {
+        pattern: Term,
+        next: i64,
+        to: i64,
+        step: i64,
+    },
+    Retry(Term),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::logic) struct Choice {
+    pub alternative: Alternative,
+    pub position: Position,
+    pub mark: Mark,
+    pub activations: u32,
+}
+
+#[derive(Clone, Default)]
+pub(in crate::logic) struct Collector {
+    pub answers: Vec<Term>,
+    pub count: usize,
+}
+
+/// Where a query began on the stacks. While its choices remain, it can give more answers.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Search {
+    mark: Mark,
+    choices: u32,
+    activations: u32,
+}
+
+/// The bindings and the open searches of one intention.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Machine {
+    pub bindings: Bindings,
+    activations: Vec<Activation>,
+    choices: Vec<Choice>,
+}
+
+/// What a search needs only for the rarer goals.
+#[derive(Default)]
+pub(in crate::logic) struct Extras {
+    pub collectors: Vec<Collector>,
+    /// What the action that is about to be called again left for itself.
+    pub retry: Option<Term>,
+}
+
+const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
+
+impl Machine {
+    #[inline]
+    pub(crate) fn begin(&self) -> Search {
+        Search {
+            mark: self.bindings.mark(),
+            choices: self.choices.len() as u32,
+            activations: self.activations.len() as u32,
+        }
+    }
+
+    /// Gives up the further answers of a search, and keeps its bindings.
+    #[inline(always)]
+    pub(crate) fn commit(&mut self, search: Search) {
+        if self.choices.len() > search.choices as usize
+            || self.activations.len() > search.activations as usize
+        {
+            self.choices.truncate(search.choices as usize);
+            self.activations.truncate(search.activations as usize);
+        }
+    }
+
+    /// Forgets a search and all that was bound since it began.
+    #[inline]
+    pub(crate) fn abandon(&mut self, search: Search) {
+        self.commit(search);
+        self.bindings.undo(search.mark);
+    }
+
+    /// Finds the first answer and keeps its bindings. With no answer, nothing is left bound.
+    #[inline(always)]
+    pub(crate) fn first(
+        &mut self,
+        query: &Query,
+        base: u32,
+        host: &mut impl Host,
+    ) -> Result<bool, Fault> {
+        match &*query.goals {
+            [] => Ok(true),
+            [Goal::Relation(relation, left, right)] => {
+                match self.bindings.relate_numbers(*relation, left, right, base) {
+                    Some(holds) => Ok(holds),
+                    None => self.first_of_goals(query, base, host),
+                }
+            }
+            _ => self.first_of_goals(query, base, host),
+        }
+    }
+
+    #[inline(never)]
+    fn first_of_goals(
+        &mut self,
+        query: &Query,
+        base: u32,
+        host: &mut impl Host,
+    ) -> Result<bool, Fault> {
+        let search = self.begin();
+        let outcome = match self.bindings.glance(query, base, host.beliefs()) {
+            Glance::Holds => return Ok(true),
+            Glance::Fails => Ok(false),
+            Glance::Undecided(goal) => self.run(search, query, base, Some(goal), host),
+        };
+        self.commit(search);
+        if let Ok(true) = outcome {
+            return Ok(true);
+        }
+        self.bindings.undo(search.mark);
+        outcome
+    }
+
+    /// Finds the first answer of a search, or its next one if `again`, and leaves the search open.
+    #[inline]
+    pub(crate) fn answer(
+        &mut self,
+        search: Search,
+        query: &Query,
+        base: u32,
+        again: bool,
+        host: &mut impl Host,
+    ) -> Result<bool, Fault> {
+        let outcome = self.run(search, query, base, (!again).then_some(0), host);
+        if !matches!(outcome, Ok(true)) {
+            self.abandon(search);
+        }
+        outcome
+    }
+
+    /// Empties the machine for reuse. False if its buffers are too big to be worth keeping.
+    #[inline]
+    pub(crate) fn reset(&mut self) -> bool {
+        self.bindings.truncate(0);
+        self.bindings.trail.clear();
+        self.activations.clear();
+        self.choices.clear();
+        self.bindings.cells.capacity() <= 256
+    }
+
+    /// Searches from the goal `start` of the root query, or without one from the latest choice.
+    fn run(
+        &mut self,
+        search: Search,
+        root: &Query,
+        root_base: u32,
+        start: Option<u32>,
+        host: &mut impl Host,
+    ) -> Result<bool, Fault> {
+        let Machine { bindings, activations, choices } = self;
+        let mut extras = Extras::default();
+        let mut position = Position { activation: ROOT, goal: start.unwrap_or(0) };
+        let mut failed = start.is_none();
+        let mut steps = 0;
+        loop {
+            let mut from = i64::MIN;
+            if failed {
+                let Some(choice) = choices[search.choices as usize..].last_mut() else {
+                    return Ok(false);
+                };
+                bindings.undo(choice.mark);
+                while activations.len() > choice.activations as usize {
+                    activations.pop();
+                }
+                position = choice.position;
+                let found = match &mut choice.alternative {
+                    Alternative::Beliefs(next) => {
+                        from = *next;
+                        None
+                    }
+                    Alternative::Retry(state) => {
+                        extras.retry = Some(std::mem::take(state));
+                        None
+                    }
+                    other => next_candidate(other, choice.mark, bindings)?,
+                };
+                if found != Some(true) {
+                    choices.truncate(choices.len() - 1);
+                }
+                if found == Some(false) {
+                    continue;
+                }
+            }
+            let running = activations.get(position.activation as usize);
+            let (goals, base, depth) = running
+                .map_or((&root.goals, root_base, 0), |it| (&it.rule.body.goals, it.base, it.depth));
+            steps += 1;
+            if steps % STEPS_BETWEEN_CHECKS == 0 {
+                let held = bindings
+                    .cells
+                    .len()
+                    .max(extras.collectors.last().map_or(0, |open| open.answers.len()));
+                check_limits(steps, held, running, host)?;
+            }
+            let mut step = Step {
+                bindings,
+                choices,
+                position,
+                base,
+                activations: activations.len() as u32,
+                entered: None,
+            };
+            failed = loop {
+                let holds = match goals.get(step.position.goal as usize) {
+                    Some(Goal::Relation(relation, left, right)) => {
+                        step.bindings
+                            .relate(*relation, left, right, base, &|term| host.freeze(term))?
+                    }
+                    Some(Goal::Lookup { predicate, literal, with_rules }) => {
+                        let from = std::mem::replace(&mut from, i64::MIN);
+                        step.look_up(host.beliefs(), predicate, literal, from, *with_rules)?
+                    }
+                    Some(other) => step.take(other, &mut extras, host)?,
+                    None => break false,
+                };
+                step.position.goal = step.position.goal.wrapping_add(1);
+                if !holds || step.entered.is_some() {
+                    break !holds;
+                }
+            };
+            position = step.position;
+            if let Some((rule, base)) = step.entered {
+                if depth as usize >= host.limits()[Limit::RuleDepth] {
+                    return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(&rule)));
+                }
+                host.enter(&rule);
+                // After a last call there is nothing to come back for.
+                let is_last = position.goal as usize >= goals.len();
+                let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
+                position = Position { activation: activations.len() as u32, goal: 0 };
+                activations.push(Activation { rule, base, depth: depth + 1, resume });
+            } else if !failed {
+                let Some(finished) = running else { return Ok(true) };
+                position = finished.resume;
+                let still_needed =
+                    choices.last().map_or(0, |choice| choice.activations).max(search.activations);
+                let callers = position.activation.wrapping_add(1);
+                while activations.len() > still_needed.max(callers) as usize {
+                    activations.pop();
+                }
+            }
+        }
+    }
+}
+
+fn culprit(rule: &Rule) -> String {
+    let place = rule.source.place().map(|place| format!(" at {place}")).unwrap_or_default();
+    let head = rule.source.as_rule().map(|(head, _)| head.without_annotations());
+    head.map(|head| format!(", in the rule `{}`{place}", head.brief())).unwrap_or_default()
+}
+
+#[cold]
+fn check_limits(
+    steps: usize,
+    held: usize,
+    running: Option<&Activation>,
+    host: &mut impl Host,
+) -> Result<(), Fault> {
+    for (limit, amount) in [(Limit::QuerySteps, steps), (Limit::Variables, held)] {
+        if amount > host.limits()[limit] {
+            let culprit = running.map(|activation| culprit(&activation.rule)).unwrap_or_default();
+            return Err(host.limits().exceeded(limit, &culprit));
+        }
+    }
+    host.limits().check_memory()?;
+    host.pulse()
+}
+
+/// Tries the next items of a list or range. `None` for the alternatives that go back to their goal.
+#[inline(always)]
+fn next_candidate(
+    alternative: &mut Alternative,
+    mark: Mark,
+    bindings: &mut Bindings,
+) -> Result<Option<bool>, Fault> {
+    match alternative {
+        Alternative::OneOf { pattern, candidates } => {
+            let mut rest = &*candidates;
+            while let Term::Cons(cell) = rest {
+                rest = cell.tail();
+                if crate::logic::clashes(
+                    bindings,
+                    std::slice::from_ref(pattern),
+                    0,
+                    std::slice::from_ref(cell.head()),
+                ) {
+                    continue;
+                }
+                if bindings.unify(pattern, 0, cell.head(), 0)? {
+                    *candidates = rest.clone();
+                    return Ok(Some(true));
+                }
+                bindings.undo(mark);
+            }
+            Ok(Some(false))
+        }
+        Alternative::Range { pattern, next, to, step } => {
+            let value = *next;
+            if *step == 0 || (if *step > 0 { value > *to } else { value < *to }) {
+                return Ok(Some(false));
+            }
+            (*next, *step) = value.checked_add(*step).map_or((value, 0), |next| (next, *step));
+            bindings.unify(pattern, 0, &Term::Number(value as f64), 0).map(Some)
+        }
+        _ => Ok(None),
+    }
+}

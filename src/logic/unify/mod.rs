@@ -1,0 +1,227 @@
+//! Unification. It is not symmetric: the left side's annotations must be among the right side's.
+
+mod annotations;
+mod unifier;
+
+use super::Fault;
+use super::bindings::{Bindings, follow, set};
+use crate::term::{Form, Term};
+use unifier::{Later, Leftovers, NO_FRESH_CELLS, Pass};
+
+/// Annotations inside annotations are matched to this depth, and below it only compared.
+const DEEPEST_ANNOTATION: u32 = 64;
+
+impl Bindings {
+    #[inline(always)]
+    fn pass(&mut self, fresh: u32) -> Pass<'_> {
+        Pass { cells: &self.cells, trail: &mut self.trail, fresh, leftovers: None }
+    }
+
+    /// Unifies two terms. After a failure the caller must undo the bindings.
+    #[inline]
+    pub(crate) fn unify(
+        &mut self,
+        left: &Term,
+        left_base: u32,
+        right: &Term,
+        right_base: u32,
+    ) -> Result<bool, Fault> {
+        self.unify_nested((left, left_base), (right, right_base), 0)
+    }
+
+    pub(in crate::logic) fn unify_nested(
+        &mut self,
+        left: (&Term, u32),
+        right: (&Term, u32),
+        nesting: u32,
+    ) -> Result<bool, Fault> {
+        if nesting > DEEPEST_ANNOTATION {
+            return Ok(self.resolve(left.0, left.1)? == self.resolve(right.0, right.1)?);
+        }
+        let mut pass = self.pass(NO_FRESH_CELLS);
+        let matched = pass.terms(left.0, left.1, right.0, right.1, 0);
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, nesting)
+    }
+
+    /// Unifies two run-time terms, and leaves no bindings behind if they do not unify.
+    pub(crate) fn try_unify(&mut self, left: &Term, right: &Term) -> Result<bool, Fault> {
+        let mark = self.mark();
+        let outcome = self.unify(left, 0, right, 0);
+        if !matches!(outcome, Ok(true)) {
+            self.undo(mark);
+        }
+        outcome
+    }
+
+    /// Unifies two literals of one predicate. One of them is the head of a rule or plan whose cells,
+    /// from `fresh` up, were just allocated. `annotated` is false to leave the annotations out.
+    #[inline]
+    pub(crate) fn unify_literals(
+        &mut self,
+        left: (&Term, u32),
+        right: (&Term, u32),
+        fresh: u32,
+        annotated: bool,
+    ) -> Result<bool, Fault> {
+        self.unify_rest(left, right, 0, fresh, annotated)
+    }
+
+    /// The same, from argument `from` on.
+    #[inline(always)]
+    fn unify_rest(
+        &mut self,
+        (left, left_base): (&Term, u32),
+        (right, right_base): (&Term, u32),
+        from: usize,
+        fresh: u32,
+        annotated: bool,
+    ) -> Result<bool, Fault> {
+        let mut pass = self.pass(fresh);
+        let matched =
+            pass.args(&left.args()[from..], left_base, &right.args()[from..], right_base, 0)
+                && (!annotated
+                    || pass.annotations(
+                        left.annotations(),
+                        left_base,
+                        right.annotations(),
+                        right_base,
+                    ));
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, 0)
+    }
+
+    /// Unifies run-time terms with the first arguments of a head whose cells were just allocated.
+    #[inline]
+    pub(in crate::logic) fn unify_leading(
+        &mut self,
+        given: &[Term],
+        head: &[Term],
+        base: u32,
+    ) -> Result<bool, Fault> {
+        let mut pass = self.pass(base);
+        let matched = pass.args(given, 0, head, base, 0);
+        let leftovers = pass.leftovers;
+        self.finish(matched, leftovers, 0)
+    }
+
+    /// Allocates the `slots` cells of a rule or fact, and unifies a query's literal with its head.
+    #[inline(always)]
+    pub(in crate::logic) fn ask_head(
+        &mut self,
+        literal: &Term,
+        base: u32,
+        head: &Term,
+        slots: u32,
+        annotated: bool,
+    ) -> Result<bool, Fault> {
+        let (fresh, taken) = self.take_arguments(head.args(), literal.args(), base, slots);
+        self.unify_rest((literal, base), (head, fresh), taken, fresh, annotated)
+    }
+
+    /// Allocates the `slots` cells of a plan, and unifies its trigger with an event of its predicate.
+    #[inline(always)]
+    pub(crate) fn match_trigger(
+        &mut self,
+        trigger: &Term,
+        slots: u32,
+        event: &Term,
+    ) -> Result<bool, Fault> {
+        let (wanted, given) = (trigger.args(), event.args());
+        let (fresh, taken) = self.take_arguments(wanted, given, 0, slots);
+        if taken == wanted.len() && trigger.annotations().is_empty() {
+            return Ok(true);
+        }
+        self.unify_rest((trigger, fresh), (event, 0), taken, fresh, true)
+    }
+
+    /// Allocates a clause's cells. Variables are numbered as they first appear, so a head's leading
+    /// new ones can simply be given their values. Tells the base, and how many arguments that took.
+    #[inline(always)]
+    fn take_arguments(
+        &mut self,
+        head: &[Term],
+        given: &[Term],
+        base: u32,
+        slots: u32,
+    ) -> (u32, usize) {
+        let fresh = self.allocate(slots);
+        let mut taken = 0;
+        for ((parameter, argument), cell) in
+            head.iter().zip(given).zip(&self.cells[fresh as usize..])
+        {
+            if !matches!(parameter, Term::Variable(slot, _) if *slot == taken) {
+                break;
+            }
+            match follow(&self.cells, argument, base) {
+                (&Term::Number(value), _) => set(cell, Term::Number(value)),
+                (&Term::Atom(name), _) => set(cell, Term::Atom(name)),
+                (&Term::Variable(slot, name), base) => set(cell, Term::Variable(base + slot, name)),
+                _ => break,
+            }
+            taken += 1;
+        }
+        (fresh, taken as usize)
+    }
+
+    #[inline(always)]
+    fn finish(
+        &mut self,
+        matched: bool,
+        leftovers: Option<Box<Leftovers>>,
+        nesting: u32,
+    ) -> Result<bool, Fault> {
+        leftovers.map_or(Ok(matched), |leftovers| self.catch_up(matched, *leftovers, nesting))
+    }
+
+    #[cold]
+    fn catch_up(
+        &mut self,
+        mut matched: bool,
+        mut leftovers: Leftovers,
+        nesting: u32,
+    ) -> Result<bool, Fault> {
+        let mut pending = Vec::new();
+        loop {
+            let Leftovers { later, fault } = std::mem::take(&mut leftovers);
+            fault.map_or(Ok(()), Err)?;
+            pending.extend(later.into_iter().rev());
+            matched = match pending.pop().filter(|_| matched) {
+                None => return Ok(matched),
+                Some(Later::Terms(left, right)) => {
+                    let mut pass = self.pass(NO_FRESH_CELLS);
+                    let matched = pass.terms(&left.0, left.1, &right.0, right.1, 0);
+                    leftovers = pass.leftovers.map(|more| *more).unwrap_or_default();
+                    matched
+                }
+                Some(Later::Open(left, right)) => self.unify_open(&left, &right, nesting + 1)?,
+                Some(Later::Annotations(wanted, had)) => {
+                    self.unify_annotations(&wanted, &had, nesting + 1)?
+                }
+            };
+        }
+    }
+}
+
+/// A quick look at the arguments: true only if the stored `head` cannot unify with `literal`.
+#[inline(always)]
+pub(crate) fn clashes(bindings: &Bindings, literal: &[Term], base: u32, head: &[Term]) -> bool {
+    for (stored, asked) in head.iter().zip(literal) {
+        if stored.is_variable() {
+            continue;
+        }
+        let clash = match (stored, bindings.follow(asked, base).0) {
+            (Term::Number(a), Term::Number(b)) => a != b,
+            (Term::Atom(a), Term::Atom(b)) => a != b,
+            (Term::Nil, Term::Cons(_)) | (Term::Cons(_), Term::Nil) => true,
+            (Term::Compound(a), Term::Compound(b)) => {
+                a.functor() != b.functor() && a.form() == Form::Literal && b.form() == Form::Literal
+            }
+            _ => false,
+        };
+        if clash {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,342 @@
+//! One pass of unification over two terms. It binds as it goes, and puts off what it cannot do.
+
+use smallvec::SmallVec;
+
+use crate::logic::Fault;
+use crate::logic::bindings::{Cell, follow, set};
+use crate::logic::resolve::{Resolver, SHALLOW, quick_arithmetic};
+use crate::term::{Annotations, Compound, Form, StepKind, Term, sym};
+
+/// A term with its base, kept for after the pass that found it.
+pub(in crate::logic) type Held = (Term, u32);
+
+/// Work that needs to undo bindings or build terms, or that lies too deep for this pass.
+pub(in crate::logic) enum Later {
+    Terms(Held, Held),
+    Open(Held, Held),
+    Annotations(Held, Held),
+}
+
+pub(in crate::logic) struct Pass<'a> {
+    pub cells: &'a [Cell],
+    pub trail: &'a mut Vec<u32>,
+    /// Cells from here up were made for this unification: a failure discards them, so they need no
+    /// trail; and they need no occurs check until an older cell refers to them.
+    pub fresh: u32,
+    pub leftovers: Option<Box<Leftovers>>,
+}
+
+/// What few passes leave behind, out of line so that the others cost nothing to end.
+#[derive(Default)]
+pub(in crate::logic) struct Leftovers {
+    pub later: Vec<Later>,
+    pub fault: Option<Fault>,
+}
+
+pub(in crate::logic) const NO_FRESH_CELLS: u32 = u32::MAX;
+
+/// Whether the free `cell` is inside the run-time term.
+fn occurs(cells: &[Cell], cell: u32, term: &Term) -> bool {
+    let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();
+    pending.push(term);
+    while let Some(term) = pending.pop() {
+        match follow(cells, term, 0).0 {
+            Term::Variable(other, _) if *other == cell => return true,
+            inner => pending.extend(inner.children().filter(|child| !child.is_ground())),
+        }
+    }
+    false
+}
+
+/// In `{H; T}`, the last variable stands for the whole rest of a body.
+fn rest_variable(term: &Term) -> Option<&Term> {
+    let last_bare_step =
+        term.form() == Some(Form::Step(StepKind::Do)) && term.args()[1].is_empty_body();
+    last_bare_step.then(|| &term.args()[0]).filter(|operand| operand.is_variable())
+}
+
+impl<'a> Pass<'a> {
+    #[inline(always)]
+    fn set(&mut self, cell: u32, value: Term) -> bool {
+        if cell < self.fresh {
+            self.trail.push(cell);
+        }
+        set(&self.cells[cell as usize], value);
+        true
+    }
+
+    #[cold]
+    fn postpone(&mut self, work: Later) {
+        self.leftovers.get_or_insert_default().later.push(work);
+    }
+
+    #[cold]
+    fn stop(&mut self, fault: Fault) -> bool {
+        self.leftovers.get_or_insert_default().fault = Some(fault);
+        false
+    }
+
+    #[inline(always)]
+    fn bind(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
+        match term {
+            Term::Number(value) => self.set(cell, Term::Number(*value)),
+            Term::Atom(name) => self.set(cell, Term::Atom(*name)),
+            Term::Cons(list)
+                if term.is_settled() || base == 0 && cell >= self.fresh && self.fresh > 0 =>
+            {
+                self.set(cell, Term::Cons(list.clone()))
+            }
+            Term::Compound(compound) if compound.namespace() != sym::DEFAULT => false,
+            _ if term.is_settled() => self.set(cell, term.clone()),
+            _ => self.bind_unsettled(cell, term, base),
+        }
+    }
+
+    fn bind_unsettled(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
+        let form = term.form();
+        if form == Some(Form::Open) {
+            let variable = Term::Variable(cell, sym::ANONYMOUS);
+            self.postpone(Later::Open((variable, 0), (term.clone(), base)));
+            return true;
+        }
+        let value = if base == 0 && !form.is_some_and(Form::is_calculation) {
+            term.clone()
+        } else {
+            match (Resolver { cells: self.cells, thorough: false }).term(term, base, 0) {
+                Ok(value) => value,
+                Err(fault) => return self.stop(fault),
+            }
+        };
+        if !value.is_ground() && (cell < self.fresh || base >= self.fresh) {
+            if occurs(self.cells, cell, &value) {
+                return false;
+            }
+            self.fresh = NO_FRESH_CELLS;
+        }
+        self.set(cell, value)
+    }
+
+    #[inline(always)]
+    pub(in crate::logic) fn terms(
+        &mut self,
+        left: &'a Term,
+        left_base: u32,
+        right: &'a Term,
+        right_base: u32,
+        depth: u32,
+    ) -> bool {
+        let (left, left_base) = follow(self.cells, left, left_base);
+        let (right, right_base) = follow(self.cells, right, right_base);
+        match (left, right) {
+            (Term::Variable(a, a_name), Term::Variable(b, b_name)) => {
+                // The younger refers to the older, so that a plan's cells can be freed.
+                let (a, b) = (left_base + a, right_base + b);
+                let (young, old, name) = if a < b { (b, a, a_name) } else { (a, b, b_name) };
+                a == b || self.set(young, Term::Variable(old, *name))
+            }
+            (Term::Variable(slot, _), _) => self.bind(left_base + slot, right, right_base),
+            (_, Term::Variable(slot, _)) => self.bind(right_base + slot, left, left_base),
+            (Term::Number(a), Term::Number(b)) => a == b,
+            (Term::Atom(a), Term::Atom(b)) => a == b,
+            _ => self.nodes(left, left_base, right, right_base, depth),
+        }
+    }
+
+    fn nodes(
+        &mut self,
+        left: &'a Term,
+        left_base: u32,
+        right: &'a Term,
+        right_base: u32,
+        depth: u32,
+    ) -> bool {
+        let held = || ((left.clone(), left_base), (right.clone(), right_base));
+        if depth >= SHALLOW {
+            let (left, right) = held();
+            self.postpone(Later::Terms(left, right));
+            return true;
+        }
+        match (left, right) {
+            (Term::Cons(a), Term::Cons(b)) => {
+                self.terms(a.head(), left_base, b.head(), right_base, depth + 1)
+                    && self.terms(a.tail(), left_base, b.tail(), right_base, depth + 1)
+            }
+            (Term::Compound(a), Term::Compound(b))
+                if a.form() == Form::Literal && b.form() == Form::Literal =>
+            {
+                self.compounds(a, left_base, b, right_base, depth)
+            }
+            _ if left.form() == Some(Form::Open) || right.form() == Some(Form::Open) => {
+                let (left, right) = held();
+                self.postpone(Later::Open(left, right));
+                true
+            }
+            _ => self.unusual(left, left_base, right, right_base, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual(
+        &mut self,
+        left: &'a Term,
+        left_base: u32,
+        right: &'a Term,
+        right_base: u32,
+        depth: u32,
+    ) -> bool {
+        match (self.calculated(left, left_base), self.calculated(right, right_base)) {
+            (Err(fault), _) | (_, Err(fault)) => return self.stop(fault),
+            (Ok(None), Ok(None)) => {}
+            (Ok(a), Ok(b)) => return a == b,
+        }
+        match (left, right) {
+            _ if left.is_body() && right.is_body() => {
+                self.bodies(left, left_base, right, right_base, depth)
+            }
+            (Term::Compound(a), Term::Compound(b)) => {
+                self.compounds(a, left_base, b, right_base, depth)
+            }
+            (Term::Atom(name), Term::Compound(b)) => {
+                b.functor() == *name
+                    && b.args().is_empty()
+                    && !b.is_negated()
+                    && b.namespace() == sym::DEFAULT
+            }
+            (Term::Compound(a), Term::Atom(_))
+                if a.args().is_empty() && left.without_annotations() == *right =>
+            {
+                self.annotations(a.annotations(), left_base, right.annotations(), right_base)
+            }
+            (Term::String(_) | Term::Nil, _) => left == right,
+            _ => false,
+        }
+    }
+
+    fn calculated(&self, term: &'a Term, base: u32) -> Result<Option<f64>, Fault> {
+        match term {
+            Term::Compound(compound) if compound.form().is_calculation() => {
+                if let Some(value) = quick_arithmetic(self.cells, compound, base, 0) {
+                    return Ok(Some(value));
+                }
+                Ok(Resolver { cells: self.cells, thorough: true }.term(term, base, 0)?.as_number())
+            }
+            _ => Ok(term.as_number()),
+        }
+    }
+
+    #[inline(never)]
+    fn bodies(
+        &mut self,
+        left: &'a Term,
+        left_base: u32,
+        right: &'a Term,
+        right_base: u32,
+        depth: u32,
+    ) -> bool {
+        let takes_rest = |body: &'a Term, base| {
+            rest_variable(body).filter(|variable| {
+                let value = follow(self.cells, variable, base).0;
+                value.is_variable() || value.is_body()
+            })
+        };
+        match (takes_rest(left, left_base), takes_rest(right, right_base), left, right) {
+            (None, None, Term::Compound(a), Term::Compound(b)) if a.functor() == b.functor() => {
+                self.compounds(a, left_base, b, right_base, depth)
+            }
+            (None, None, Term::Compound(a), Term::Compound(b)) => {
+                // A bare variable takes a step together with its prefix.
+                let whole = |step: &Compound, base| {
+                    let alone = [step.args()[0].clone(), Term::EMPTY_BODY];
+                    let bare = step.form() == Form::Step(StepKind::Do);
+                    (
+                        if bare { alone[0].clone() } else { Term::compound(step.functor(), alone) },
+                        base,
+                    )
+                };
+                let bare_variable = |step: &Compound| {
+                    step.functor() == sym::STEP_DO && step.args()[0].is_variable()
+                };
+                self.postpone(Later::Terms(whole(a, left_base), whole(b, right_base)));
+                (bare_variable(a) || bare_variable(b))
+                    && self.terms(&a.args()[1], left_base, &b.args()[1], right_base, depth + 1)
+            }
+            (None, None, ..) => left == right,
+            (a, b, ..) => {
+                self.terms(a.unwrap_or(left), left_base, b.unwrap_or(right), right_base, depth + 1)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn compounds(
+        &mut self,
+        a: &'a Compound,
+        a_base: u32,
+        b: &'a Compound,
+        b_base: u32,
+        depth: u32,
+    ) -> bool {
+        a.same_predicate(b)
+            && self.args(a.args(), a_base, b.args(), b_base, depth)
+            && self.annotations(a.annotations(), a_base, b.annotations(), b_base)
+    }
+
+    #[inline(always)]
+    pub(in crate::logic) fn args(
+        &mut self,
+        left: &'a [Term],
+        left_base: u32,
+        right: &'a [Term],
+        right_base: u32,
+        depth: u32,
+    ) -> bool {
+        for (a, b) in left.iter().zip(right) {
+            if !self.terms(a, left_base, b, right_base, depth + 1) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(in crate::logic) fn annotations(
+        &mut self,
+        wanted: &'a Annotations,
+        wanted_base: u32,
+        had: &Annotations,
+        had_base: u32,
+    ) -> bool {
+        wanted.is_empty() || self.some_annotations(wanted, wanted_base, had, had_base)
+    }
+
+    fn some_annotations(
+        &mut self,
+        wanted: &'a Annotations,
+        wanted_base: u32,
+        had: &Annotations,
+        had_base: u32,
+    ) -> bool {
+        match (wanted, had) {
+            (Annotations::Source(a), Annotations::Source(b)) => return a == b,
+            (Annotations::List(Term::Cons(only)), Annotations::Source(name))
+                if matches!(only.tail(), Term::Nil)
+                    && only.head().is_source()
+                    && only.head().annotations().is_empty() =>
+            {
+                match follow(self.cells, &only.head().args()[0], wanted_base) {
+                    (Term::Variable(slot, _), base) => {
+                        return self.set(base + slot, Term::Atom(*name));
+                    }
+                    (Term::Atom(other), _) => return other == name,
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        self.postpone(Later::Annotations(
+            (wanted.to_list(), wanted_base),
+            (had.to_list(), had_base),
+        ));
+        true
+    }
+}

@@ -1,0 +1,332 @@
+//! Plans compiled to flat steps. A compiled plan is immutable and keeps its source term.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use triomphe::Arc;
+
+use crate::diagnostic::Place;
+use crate::logic::{Compiler, Functions, Query, Screen};
+use crate::term::{Annotations, Form, PlanParts, Predicate, StepKind, Term, TriggerKind, sym};
+
+/// The step after a body's last.
+pub(crate) const END: u32 = u32::MAX;
+
+// The alignment keeps the reference count, which every thread writes, off the lines that they read.
+#[repr(align(64))]
+pub(crate) struct Plan {
+    pub source: Term,
+    pub kind: TriggerKind,
+    pub trigger: Term,
+    /// `None` when the trigger is a variable, or has a variable namespace.
+    pub predicate: Option<Predicate>,
+    pub atomic: bool,
+    pub slots: u32,
+    pub context: Query,
+    /// Whether a glance at the trigger and the context may settle if it applies.
+    pub(crate) is_simple: bool,
+    pub(crate) screen: Option<Screen>,
+    pub steps: Box<[Step]>,
+    pub scope: Option<Box<Scope>>,
+    recipe: Recipe,
+}
+
+/// What it takes, beside its source, to compile a plan exactly as before.
+#[derive(Serialize, Deserialize)]
+struct Recipe {
+    variables: u32,
+    functions: Functions,
+    /// For a body run from a variable, the place of the step that ran it.
+    inline: Option<Option<Place>>,
+}
+
+/// What a plan adds around its goal for as long as the goal is active.
+pub(crate) struct Scope {
+    pub condition: Option<Query>,
+    pub sub_plans: Vec<Arc<Plan>>,
+    /// The variables of the trigger and context, which sub-plans see.
+    pub visible: Vec<u32>,
+}
+
+pub(crate) struct Step {
+    pub op: Op,
+    pub next: u32,
+    pub kind: StepKind,
+    /// What follows the prefix, as it was written.
+    pub operand: Term,
+    pub place: Option<Place>,
+}
+
+// A plain tag is quicker to dispatch on than one folded into a field.
+#[repr(u8)]
+pub(crate) enum Op {
+    Nothing,
+    /// An internal action or a relation.
+    Check(Query),
+    Test(Query),
+    /// A goal, a belief change or an environment action, after the query for its functions.
+    Literal(Query, Term),
+    /// A variable that holds a step or a body.
+    Dynamic,
+    If {
+        condition: Query,
+        then: u32,
+        otherwise: u32,
+    },
+    /// `exhaustive` is true for `for`, which takes each answer, and false for `while`.
+    Loop {
+        condition: Query,
+        body: u32,
+        exhaustive: bool,
+    },
+    /// The end of a pass through the loop that starts at this step.
+    Again(u32),
+    Fork {
+        needs_all: bool,
+        branches: Box<[u32]>,
+    },
+    Join,
+}
+
+impl Step {
+    fn new(op: Op, next: u32, operand: &Term, place: Option<Place>) -> Step {
+        Step { op, next, kind: StepKind::Do, operand: operand.clone(), place }
+    }
+
+    /// The operand, or only the condition of a control structure.
+    pub(crate) fn heading(&self) -> &Term {
+        match (&self.op, self.operand.args()) {
+            (Op::If { .. } | Op::Loop { .. } | Op::Again(_), [condition, ..]) => condition,
+            _ => &self.operand,
+        }
+    }
+
+    /// The step as source text, given its heading with the values of the variables.
+    pub(crate) fn describe(&self, heading: &Term) -> String {
+        let keyword = match self.op {
+            Op::If { .. } => "if",
+            Op::Loop { .. } | Op::Again(_) if self.operand.functor() == Some(sym::FOR) => "for",
+            Op::Loop { .. } | Op::Again(_) => "while",
+            _ => return format!("{}{}", self.kind.prefix(), heading.brief()),
+        };
+        format!("{keyword} ({})", heading.brief())
+    }
+}
+
+struct BodyCompiler<'a> {
+    formulas: Compiler<'a>,
+    steps: Vec<Step>,
+    /// Steps that have their place in `steps` but no operation yet.
+    pending: Vec<usize>,
+}
+
+impl BodyCompiler<'_> {
+    fn compile(mut self, body: &Term, place: Option<Place>) -> (Box<[Step]>, u32) {
+        if self.reserve(body, END, place) == END {
+            self.steps.push(Step::new(Op::Nothing, END, &Term::TRUE, place));
+        }
+        while let Some(index) = self.pending.pop() {
+            let Step { kind, next, place, .. } = self.steps[index];
+            let operand = self.steps[index].operand.clone();
+            self.steps[index].op = match kind {
+                StepKind::Do => self.bare(index as u32, &operand, next, place),
+                StepKind::Test => Op::Test(self.formulas.query(&operand)),
+                _ => self.literal(kind, &operand),
+            };
+        }
+        (self.steps.into(), self.formulas.slots())
+    }
+
+    /// Lays out a block that continues at `after`, and gives its first step.
+    fn reserve(&mut self, body: &Term, after: u32, place: Option<Place>) -> u32 {
+        let body = Term::step(StepKind::Do, body.clone(), Term::EMPTY_BODY, place);
+        let first = self.steps.len();
+        for (kind, operand, own_place) in body.steps() {
+            self.pending.push(self.steps.len());
+            let next = self.steps.len() as u32 + 1;
+            self.steps
+                .push(Step { kind, ..Step::new(Op::Nothing, next, operand, own_place.or(place)) });
+        }
+        match self.steps[first..].last_mut() {
+            Some(last) => last.next = after,
+            None => return after,
+        }
+        first as u32
+    }
+
+    fn push(&mut self, step: Step) -> u32 {
+        self.steps.push(step);
+        self.steps.len() as u32 - 1
+    }
+
+    fn literal(&mut self, kind: StepKind, operand: &Term) -> Op {
+        let (functions, literal) = self.formulas.operand(operand);
+        let gets_source =
+            kind != StepKind::Do && literal.is_literal() && literal.annotations().is_empty();
+        Op::Literal(
+            functions,
+            if gets_source { literal.with_annotations(Annotations::SELF) } else { literal },
+        )
+    }
+
+    fn bare(&mut self, index: u32, operand: &Term, next: u32, place: Option<Place>) -> Op {
+        let is = |name| operand.functor() == Some(name);
+        match (operand.form(), operand.args()) {
+            (_, [condition, then, otherwise @ ..]) if is(sym::IF) => Op::If {
+                condition: self.formulas.query(condition),
+                then: self.reserve(then, next, place),
+                otherwise: otherwise.first().map_or(next, |block| self.reserve(block, next, place)),
+            },
+            (_, [condition, body]) if is(sym::FOR) || is(sym::WHILE) => {
+                let again = self.push(Step::new(Op::Again(index), next, operand, place));
+                let body = self.reserve(body, again, place);
+                Op::Loop {
+                    condition: self.formulas.query(condition),
+                    body,
+                    exhaustive: is(sym::FOR),
+                }
+            }
+            (_, [mode, branches @ ..]) if is(sym::FORK) && !branches.is_empty() => {
+                let join = self.push(Step::new(Op::Join, next, operand, place));
+                let branches =
+                    branches.iter().map(|branch| self.reserve(branch, join, place)).collect();
+                Op::Fork { needs_all: mode.as_atom() == Some(sym::FORK_ALL), branches }
+            }
+            (Some(Form::Action | Form::Function(_) | Form::Relation(_)), _) => {
+                Op::Check(self.formulas.query(operand))
+            }
+            (Some(Form::Open), _) => Op::Dynamic,
+            _ if operand.is_variable() => Op::Dynamic,
+            _ if *operand == Term::TRUE => Op::Nothing,
+            _ => self.literal(StepKind::Do, operand),
+        }
+    }
+}
+
+/// Sub-plans nested deeper than this are refused, since compiling them recurses.
+const DEEPEST_SUB_PLAN: u32 = 64;
+
+impl Plan {
+    /// Compiles a stored plan term. `None` if the term is no plan.
+    pub(crate) fn compile(source: &Term, functions: &Functions) -> Option<Plan> {
+        Plan::compile_nested(source, source.slot_count(), functions, 0)
+    }
+
+    fn compile_nested(
+        source: &Term,
+        variables: u32,
+        functions: &Functions,
+        depth: u32,
+    ) -> Option<Plan> {
+        let PlanParts { label, trigger, context, body, goal_condition, sub_plans, place } =
+            source.as_plan()?;
+        let (kind, literal) = trigger.as_trigger().filter(|_| depth < DEEPEST_SUB_PLAN)?;
+        let mut formulas = Compiler::new(functions, variables);
+        let scope = if goal_condition.is_some() || sub_plans.items().next().is_some() {
+            let compile =
+                |plan| Plan::compile_nested(plan, variables, functions, depth + 1).map(Arc::new);
+            let mut visible: Vec<u32> =
+                literal.variables().chain(context.variables()).map(|(slot, _)| slot).collect();
+            visible.sort_unstable();
+            visible.dedup();
+            let condition = goal_condition.map(|condition| formulas.query(&condition));
+            Some(Box::new(Scope {
+                condition,
+                sub_plans: sub_plans.items().map(compile).collect::<Option<_>>()?,
+                visible,
+            }))
+        } else {
+            None
+        };
+        let context = formulas.query(&context);
+        let (steps, slots) =
+            BodyCompiler { formulas, steps: Vec::new(), pending: Vec::new() }.compile(&body, place);
+        let atomic = label.is_some_and(|label| label.annotations().find(sym::ATOMIC, 0).is_some());
+        let (source, trigger, predicate) = (source.clone(), literal.clone(), literal.predicate());
+        let recipe = Recipe { variables, functions: functions.clone(), inline: None };
+        let is_simple = predicate.is_some() && context.is_simple();
+        Some(Plan {
+            is_simple,
+            screen: Screen::of(&trigger, &context).filter(|_| predicate.is_some()),
+            source,
+            kind,
+            trigger,
+            predicate,
+            atomic,
+            slots,
+            context,
+            steps,
+            scope,
+            recipe,
+        })
+    }
+
+    /// Compiles a run-time body whose variables are the first `cells` of an intention.
+    pub(crate) fn inline(
+        body: &Term,
+        cells: u32,
+        functions: &Functions,
+        place: Option<Place>,
+    ) -> Plan {
+        let formulas = Compiler::new(functions, cells);
+        let (steps, slots) =
+            BodyCompiler { formulas, steps: Vec::new(), pending: Vec::new() }.compile(body, place);
+        Plan {
+            source: body.clone(),
+            kind: TriggerKind::Goal,
+            trigger: Term::Nil,
+            predicate: None,
+            atomic: false,
+            slots,
+            context: Query::default(),
+            is_simple: false,
+            screen: None,
+            steps,
+            scope: None,
+            recipe: Recipe { variables: cells, functions: functions.clone(), inline: Some(place) },
+        }
+    }
+
+    /// The label with its annotations. Sub-plans may have none.
+    pub(crate) fn label(&self) -> Option<&Term> {
+        self.source
+            .args()
+            .first()
+            .filter(|label| self.source.form() == Some(Form::Plan) && label.is_literal())
+    }
+
+    /// Whether the trigger could be for this predicate, going by name and arity.
+    pub(crate) fn is_for(&self, predicate: &Predicate) -> bool {
+        match (self.predicate, self.trigger.args()) {
+            (Some(own), _) => own == *predicate,
+            (None, [_, inner]) if !inner.is_variable() => {
+                inner.functor() == Some(predicate.functor)
+                    && inner.args().len() == predicate.arity as usize
+            }
+            _ => true,
+        }
+    }
+
+    pub(crate) fn goal_condition(&self) -> Option<&Query> {
+        self.scope.as_ref()?.condition.as_ref()
+    }
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.source, &self.recipe, self.slots, self.steps.len()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Plan {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Plan, D::Error> {
+        let (source, Recipe { variables, functions, inline }, slots, steps) =
+            <(Term, Recipe, u32, usize)>::deserialize(deserializer)?;
+        let plan = match inline {
+            Some(place) => Some(Plan::inline(&source, variables, &functions, place)),
+            None => Plan::compile_nested(&source, variables, &functions, 0),
+        };
+        // Frames hold positions among the steps and the cells.
+        plan.filter(|plan| (plan.slots, plan.steps.len()) == (slots, steps))
+            .ok_or(D::Error::custom("a plan compiles differently"))
+    }
+}

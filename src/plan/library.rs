@@ -1,0 +1,218 @@
+//! An agent's plans, indexed by trigger and kept in source order.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use triomphe::Arc;
+
+use super::Plan;
+use crate::logic::{End, Fault, Functions};
+use crate::program::Origin;
+use crate::sharing::Shared;
+use crate::term::{Annotations, PlanParts, Predicate, Symbol, Term, TriggerKind, sym};
+
+pub(crate) const KQML_RECEIVED: Predicate = Predicate::new(sym::KQML_RECEIVED, 4);
+
+const KINDS: usize = TriggerKind::TestState as usize + 1;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "StoredLibrary", into = "StoredLibrary")]
+pub(crate) struct Library {
+    pub functions: Functions,
+    /// The files that were loaded, for the debugger to load again.
+    pub sources: Vec<Origin>,
+    plans: Vec<Arc<Plan>>,
+    /// Each list also holds the open plans of its kind, in their places.
+    by_trigger: FxHashMap<(TriggerKind, Predicate), Vec<Arc<Plan>>>,
+    /// Plans whose trigger is a variable, by kind.
+    open: [Vec<Arc<Plan>>; KINDS],
+    counts: [u32; KINDS],
+    by_label: FxHashMap<Predicate, Vec<Arc<Plan>>>,
+    unnamed: u32,
+    /// Whether the program has its own plans for `+!kqml_received`.
+    pub(crate) reads_own_mail: bool,
+    /// Whether it has plans for `+jag_sleeping` or `+jag_awaking`.
+    pub(crate) notices_rest: bool,
+}
+
+fn insert(list: &mut Vec<Arc<Plan>>, plan: &Arc<Plan>, end: End) {
+    list.insert(if end == End::Front { 0 } else { list.len() }, plan.clone());
+}
+
+impl Library {
+    /// Every plan, in order.
+    pub(crate) fn plans(&self) -> &[Arc<Plan>] {
+        &self.plans
+    }
+
+    /// The plans whose trigger may match an event, in order.
+    #[inline(always)]
+    pub(crate) fn candidates(&self, kind: TriggerKind, predicate: &Predicate) -> &[Arc<Plan>] {
+        if !self.has_any(kind) {
+            return &[];
+        }
+        self.by_trigger.get(&(kind, *predicate)).unwrap_or(&self.open[kind as usize])
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_any(&self, kind: TriggerKind) -> bool {
+        self.counts[kind as usize] > 0
+    }
+
+    #[inline]
+    pub(crate) fn has_relevant(&self, kind: TriggerKind, predicate: &Predicate) -> bool {
+        self.candidates(kind, predicate).iter().any(|plan| plan.is_for(predicate))
+    }
+
+    /// The plan with this label, whatever the annotations.
+    pub(crate) fn labelled(&self, label: &Term) -> Option<&Arc<Plan>> {
+        let same = |plan: &&Arc<Plan>| plan.label().is_some_and(|own| own.args() == label.args());
+        self.by_label.get(&label.predicate()?)?.iter().find(same)
+    }
+
+    /// Adds a stored plan term, with `source(origin)` on its label unless that names a source.
+    /// A plan that is there already under the same label only gains the source.
+    pub(crate) fn add(&mut self, term: &Term, origin: &Term, end: End) -> Result<(), Fault> {
+        let not_a_plan = || Fault::wrong_arguments(format!("`{}` is not a plan", term.brief()));
+        let parts = term.as_plan().ok_or_else(not_a_plan)?;
+        let is_named = |label: &Term| label.is_literal() && label.functor() != Some(sym::UNNAMED);
+        let mut label = parts.label.clone().filter(is_named).unwrap_or_else(|| {
+            let annotations = parts.label.as_ref().map(|label| label.annotations().clone());
+            self.fresh_label().with_annotations(annotations.unwrap_or_default())
+        });
+        if !label.annotations().has_source() {
+            label = label.annotated(Term::compound(sym::SOURCE, [origin.clone()]));
+        }
+        // Each agent numbers its unnamed plans from 1, so another's number may be taken here.
+        while let Some(name) = label.functor().filter(|name| name.as_str().starts_with("p__"))
+            && let Some(present) = self.labelled(&label)
+            && !present.source.is_same_plan(term)
+        {
+            let other = Term::atom(format!("{name}_").as_str());
+            label = other.with_annotations(label.annotations().clone());
+        }
+        if let Some(present) = self.labelled(&label).cloned() {
+            if !present.source.is_same_plan(term) {
+                let message =
+                    format!("another plan already has the label `{}`", label.without_annotations());
+                return Err(Fault::internal_action(message));
+            }
+            let had = present.label().map(|own| own.annotations().clone()).unwrap_or_default();
+            self.relabel(&present, had.union(&label.annotations().keeping(Term::is_source)));
+            return Ok(());
+        }
+        let labelled = Term::plan(PlanParts { label: Some(label), ..parts });
+        let plan = Plan::compile(&labelled, &self.functions).ok_or_else(not_a_plan)?;
+        self.file(&Arc::new(plan), end);
+        Ok(())
+    }
+
+    fn fresh_label(&mut self) -> Term {
+        loop {
+            self.unnamed += 1;
+            let label = Term::Atom(Symbol::new(&format!("p__{}", self.unnamed)));
+            if self.labelled(&label).is_none() {
+                return label;
+            }
+        }
+    }
+
+    /// Takes a source from the plan with this label. The plan goes with its last source.
+    pub(crate) fn remove(&mut self, label: &Term, origin: &Term) {
+        let Some(plan) = self.labelled(label).cloned() else { return };
+        let had = plan.label().map(|own| own.annotations().clone()).unwrap_or_default();
+        let left =
+            had.keeping(|annotation| !annotation.is_source() || annotation.args()[0] != *origin);
+        if left.has_source() {
+            self.relabel(&plan, left);
+        } else {
+            self.substitute(&plan, None);
+        }
+    }
+
+    fn relabel(&mut self, plan: &Arc<Plan>, annotations: Annotations) {
+        let Some(parts) = plan.source.as_plan() else { return };
+        let label = parts.label.as_ref().map(|label| label.with_annotations(annotations));
+        let changed = Plan::compile(&Term::plan(PlanParts { label, ..parts }), &self.functions);
+        self.substitute(plan, changed.map(Arc::new));
+    }
+
+    fn substitute(&mut self, old: &Arc<Plan>, new: Option<Arc<Plan>>) {
+        let swap = |list: &mut Vec<Arc<Plan>>| {
+            if let Some(at) = list.iter().position(|plan| Arc::ptr_eq(plan, old)) {
+                list.splice(at..=at, new.clone());
+            }
+        };
+        swap(&mut self.plans);
+        swap(&mut self.open[old.kind as usize]);
+        match old.predicate {
+            Some(predicate) => {
+                self.by_trigger.get_mut(&(old.kind, predicate)).into_iter().for_each(swap)
+            }
+            None => self.by_trigger.values_mut().for_each(swap),
+        }
+        old.label()
+            .and_then(|label| self.by_label.get_mut(&label.predicate()?))
+            .into_iter()
+            .for_each(swap);
+        self.counts[old.kind as usize] -= u32::from(new.is_none());
+    }
+
+    fn file(&mut self, plan: &Arc<Plan>, end: End) {
+        insert(&mut self.plans, plan, end);
+        self.counts[plan.kind as usize] += 1;
+        if let Some(label) = plan.label().and_then(Term::predicate) {
+            self.by_label.entry(label).or_default().push(plan.clone());
+        }
+        let open = &mut self.open[plan.kind as usize];
+        let Some(predicate) = plan.predicate else {
+            insert(open, plan, end);
+            let of_its_kind =
+                self.by_trigger.iter_mut().filter(|((kind, _), _)| *kind == plan.kind);
+            return of_its_kind.for_each(|(_, list)| insert(list, plan, end));
+        };
+        insert(
+            self.by_trigger.entry((plan.kind, predicate)).or_insert_with(|| open.clone()),
+            plan,
+            end,
+        );
+        self.reads_own_mail |= predicate == KQML_RECEIVED;
+        self.notices_rest |= [sym::JAG_SLEEPING, sym::JAG_AWAKING].contains(&predicate.functor);
+    }
+}
+
+/// A library without its indexes.
+#[derive(Serialize, Deserialize)]
+struct StoredLibrary {
+    functions: Functions,
+    sources: Vec<Origin>,
+    plans: Vec<Shared<Plan>>,
+    unnamed: u32,
+    reads_own_mail: bool,
+    notices_rest: bool,
+}
+
+impl From<Library> for StoredLibrary {
+    fn from(library: Library) -> StoredLibrary {
+        let Library { functions, sources, plans, unnamed, reads_own_mail, notices_rest, .. } =
+            library;
+        let plans = plans.into_iter().map(Shared).collect();
+        StoredLibrary { functions, sources, plans, unnamed, reads_own_mail, notices_rest }
+    }
+}
+
+impl From<StoredLibrary> for Library {
+    fn from(stored: StoredLibrary) -> Library {
+        let StoredLibrary { functions, sources, plans, unnamed, reads_own_mail, notices_rest } =
+            stored;
+        let mut library = Library {
+            functions,
+            sources,
+            unnamed,
+            reads_own_mail,
+            notices_rest,
+            ..Library::default()
+        };
+        plans.iter().for_each(|plan| library.file(&plan.0, End::Back));
+        library
+    }
+}

@@ -1,0 +1,7 @@
+//! Compiled plans, and the library that holds an agent's plans. Nothing here knows of agents.
+
+mod compile;
+mod library;
+
+pub(crate) use compile::{END, Op, Plan, Step};
+pub(crate) use library::{KQML_RECEIVED, Library};

@@ -1,0 +1,256 @@
+//! The world's part in a run. It is updated between two rounds, when its alarm rings.
+
+use super::{Alarm, Ending, Listener, Output, Simulation, State};
+use crate::agent::observe::trace::{Note, observe};
+use crate::agent::{AgentId, Ticket};
+use crate::diagnostic::Diagnostic;
+use crate::environment::scene::SceneStream;
+use crate::environment::{Change, Host, NewAgent, WorldKind};
+use crate::logic::{End, Fault};
+use crate::project::{AgentGroup, Setup};
+use crate::term::{Symbol, Term, TriggerKind, sym};
+use crate::{actions, environment, project};
+
+fn packed(Ticket { slot, serial }: Ticket) -> u64 {
+    u64::from(slot) << 32 | u64::from(serial)
+}
+
+fn unpacked(ticket: u64) -> Ticket {
+    Ticket { slot: (ticket >> 32) as u32, serial: ticket as u32 }
+}
+
+/// The project's world, if it has one, built and not yet started.
+pub(crate) fn build_world(setup: &Setup, seed: u64) -> Result<Option<Host>, Diagnostic> {
+    let Some(spec) = &setup.world else { return Ok(None) };
+    let kinds: Vec<WorldKind> = setup.extensions.worlds();
+    let kind = kinds.iter().find(|kind| kind.name == spec.kind).ok_or_else(|| {
+        let known: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
+        setup.files.quote(project::unknown("world", &spec.kind, &known).at(spec.place))
+    })?;
+    // Too many agents is reported when they are made, and must not fill the memory before.
+    let most = super::start::limits(setup)?[crate::logic::Limit::Agents];
+    let agents: Vec<Symbol> = setup.agents.iter().flat_map(AgentGroup::names).take(most).collect();
+    let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
+    let (agents, files) = (&agents[..], &*setup.files);
+    Host::new(*kind, &environment::Setup { settings, place, places, seed, agents, files }).map(Some)
+}
+
+impl State {
+    /// Puts the world in place, before any agent is made.
+    pub(super) fn install_world(&mut self, host: Host) {
+        self.society.actions = actions::with_queries(&self.society.actions, host.vocabulary());
+        self.society.world = Some(Box::new(host));
+        self.refile_world(self.now);
+    }
+
+    /// Gives the world news, if there is a world.
+    #[inline]
+    pub(super) fn tell_world<T>(&mut self, tell: impl FnOnce(&mut Host) -> T) -> Option<T> {
+        let result = tell(self.society.world.as_mut()?);
+        self.refile_world(self.now);
+        Some(result)
+    }
+
+    fn refile_world(&mut self, earliest: u64) {
+        let next = self.society.world.as_ref().and_then(|host| host.next_update());
+        let next = next.map(|time| time.max(earliest));
+        let old = std::mem::replace(&mut self.world_alarm, next);
+        if old != next {
+            if let Some(old) = old {
+                self.alarms.remove(&(old, Alarm::World));
+            }
+            self.alarms.extend(next.map(|time| (time, Alarm::World)));
+        }
+    }
+
+    /// Called when all agents sleep. They are not idle while an alarm is about to ring.
+    #[inline]
+    pub(super) fn note_idleness(&mut self) {
+        if self.society.world.as_ref().is_some_and(|host| host.awaits_idleness())
+            && self.next_alarm().is_none_or(|time| time > self.now)
+        {
+            self.tell_world(Host::all_idle);
+        }
+    }
+
+    /// Whether the world lets a message through. An agent always hears itself.
+    #[inline]
+    pub(super) fn carries(&mut self, sender: Symbol, receiver: AgentId) -> bool {
+        let Some(host) = &self.society.world else { return true };
+        let member = &self.members[receiver as usize];
+        if member.name == sender || member.agent.is_none() {
+            return true;
+        }
+        host.delivers(sender, member.name, self.now).unwrap_or_else(|error| {
+            self.world_broke(error);
+            false
+        })
+    }
+
+    pub(super) fn cancel_action(&mut self, author: AgentId, ticket: Ticket) {
+        let name = self.members[author as usize].name;
+        self.tell_world(|host| host.cancel(name, packed(ticket)));
+    }
+
+    /// A clone does not perceive what was meant for its original alone.
+    pub(super) fn blind_clone(&self, original: AgentId, clone: &mut crate::agent::Agent) {
+        let name = self.members[original as usize].name;
+        for percept in self.society.world.iter().flat_map(|host| host.percepts(name.into())) {
+            // The world took a ground percept, and matching one cannot go wrong.
+            let _ = clone.forget(&percept.clone().or_source(sym::PERCEPT));
+        }
+    }
+
+    fn world_broke(&mut self, error: Diagnostic) {
+        let (round, time) = (self.round, std::time::Duration::from_micros(self.now));
+        self.halt(
+            error.note(format!("this was after {round} rounds, at {time:?} on the run's clock")),
+        );
+    }
+
+    fn wake_named(&mut self, name: Symbol) -> Option<&mut crate::agent::Agent> {
+        self.wake(self.society.directory.find(name)?)
+    }
+}
+
+impl Simulation {
+    /// Hands an agent's action to the world, or fails it at once.
+    pub(super) fn act(
+        &mut self,
+        author: AgentId,
+        ticket: Ticket,
+        action: Term,
+        listener: Listener,
+    ) {
+        let Some(name) = self.state.agent(author).map(|agent| agent.name) else { return };
+        let fault =
+            match self.state.tell_world(|host| host.act(name, packed(ticket), action.clone())) {
+                Some(Ok(())) => return,
+                Some(Err(reason)) => reason,
+                None => format!(
+                    "`{}` is an environment action, and there is no environment",
+                    action.brief()
+                ),
+            };
+        let fault = Fault::new("action_failed", fault)
+            .with_help("a goal starts with `!`, and an internal action with `.`");
+        self.with_agent(author, listener, |agent, turn| agent.complete(ticket, Err(fault), turn));
+    }
+
+    pub(super) fn update_world(&mut self, listener: Listener) {
+        self.state.world_alarm = None;
+        // Agents that the world has just made must perceive it before they first reason.
+        if self.update_world_once(listener) {
+            self.update_world_once(listener);
+        }
+        // However soon the world wants its next update, the clock moves on first.
+        self.state.refile_world(self.state.now.saturating_add(1));
+        self.show_scene(listener);
+    }
+
+    /// Tells whether the world made an agent.
+    fn update_world_once(&mut self, listener: Listener) -> bool {
+        let State { society, members, now, ending: None, .. } = &mut self.state else {
+            return false;
+        };
+        let Some(host) = &mut society.world else { return false };
+        let place_of = |name, ticket| {
+            let member = &members[society.directory.find(name)? as usize];
+            member.agent.as_ref()?.place_of(unpacked(ticket))
+        };
+        let changes = host.update(*now, place_of).unwrap_or_else(|error| {
+            self.state.world_broke(error);
+            Vec::new()
+        });
+        let creates = changes.iter().any(|change| matches!(change, Change::Create(_)));
+        changes.into_iter().for_each(|change| self.follow_world(change, listener));
+        creates
+    }
+
+    fn follow_world(&mut self, change: Change, listener: Listener) {
+        let state = &mut self.state;
+        match change {
+            Change::Percept(name, percept) => {
+                if let Some(agent) = state.wake_named(name) {
+                    agent.learn(percept.or_source(sym::PERCEPT), End::Front);
+                }
+            }
+            Change::PerceptGone(name, percept) => {
+                let percept = percept.or_source(sym::PERCEPT);
+                if let Some(Err(fault)) = state.wake_named(name).map(|agent| agent.forget(&percept))
+                {
+                    state.world_broke(Diagnostic::error(fault.message()));
+                }
+            }
+            Change::Signal(name, event) => {
+                if let Some(agent) = state.wake_named(name) {
+                    agent.post(TriggerKind::Added, event.or_source(sym::PERCEPT), None);
+                }
+            }
+            Change::Answer { agent, ticket, result } => {
+                let Some(id) = state.society.directory.find(agent) else { return };
+                let result = result.map(|result| result.as_ref().map(Term::renumbered));
+                let result = result.map_err(|reason| Fault::new("action_failed", reason));
+                self.with_agent(id, listener, |agent, turn| {
+                    agent.complete(unpacked(ticket), result, turn)
+                });
+            }
+            Change::Create(agent) => {
+                let note = format!("the world was creating the agent `{}`", agent.name);
+                if let Err(error) = self.create_named(agent) {
+                    self.state.world_broke(error.note(note));
+                }
+            }
+            Change::Remove(name) => {
+                if let Some(id) = state.society.directory.find(name) {
+                    self.kill(id);
+                }
+            }
+            Change::Print(name, text) => {
+                observe(name, || Note::Narrated(text.clone()));
+                listener(Output::Line(name, text));
+            }
+            Change::Stop => state.end(Ending::Stopped(0)),
+        }
+    }
+
+    pub(super) fn create_named(&mut self, agent: NewAgent) -> Result<(), Diagnostic> {
+        let NewAgent { name, source, beliefs, goals } = agent;
+        if self.state.society.directory.find(name).is_some() {
+            return Err(Diagnostic::error(format!("there is already an agent called `{name}`")));
+        }
+        let (name, source) = (name.to_string(), Some(source));
+        let group =
+            AgentGroup { name, count: 1, numbered: false, source, beliefs, goals, place: None };
+        self.populate(&group).map(drop)
+    }
+
+    /// From now on the run also tells [`Output::Scene`], beginning with the stream's first line.
+    pub fn watch_scene(&mut self, mut listener: impl FnMut(Output)) {
+        listener(Output::Scene(SceneStream::HEADER.to_owned()));
+        self.scene_stream = Some(SceneStream::default());
+        self.show_scene(&mut listener);
+    }
+
+    fn show_scene(&mut self, listener: Listener) {
+        let (Some(stream), Some(host)) = (&mut self.scene_stream, &self.state.society.world) else {
+            return;
+        };
+        match host.scene().map(|scene| stream.line(scene, self.state.now)) {
+            Ok(Some(line)) => listener(Output::Scene(line.to_string())),
+            Ok(None) => {}
+            Err(error) => self.state.world_broke(error),
+        }
+    }
+
+    /// The world's figures. A world that panics over them has none.
+    pub(super) fn world_metrics(&self, now: u64) -> Vec<(String, f64)> {
+        let Some(host) = &self.state.society.world else { return Vec::new() };
+        host.metrics(now).inspect_err(|error| tracing::error!("{error}")).unwrap_or_default()
+    }
+
+    /// The world's closing text, if it has any. An error means that the world panicked.
+    pub fn world_report(&self) -> Result<Option<String>, Diagnostic> {
+        self.state.society.world.as_ref().map_or(Ok(None), |host| host.report(self.state.now))
+    }
+}
