@@ -58,7 +58,7 @@ impl<'a> Call<'a, '_> {
     }
 
     pub(super) fn printed(&self, term: &Term) -> Result<String, Fault> {
-        let mut out = Bounded { text: String::new(), room: self.turn.society.limits[Limit::Size] };
+        let mut out = Bounded { text: String::new(), room: self.cx.society.limits[Limit::Size] };
         write!(out, "{}", self.agent.freeze(term.clone())).map_err(|_| self.too_large())?;
         Ok(out.text)
     }
@@ -77,12 +77,12 @@ impl<'a> Call<'a, '_> {
     /// Stops the run if a list, string or collection would grow to more than the limit.
     #[inline]
     pub(super) fn check_size(&self, size: usize) -> Result<(), Fault> {
-        if size > self.turn.society.limits[Limit::Size] { Err(self.too_large()) } else { Ok(()) }
+        if size > self.cx.society.limits[Limit::Size] { Err(self.too_large()) } else { Ok(()) }
     }
 
     #[cold]
     fn too_large(&self) -> Fault {
-        self.turn.society.limits.exceeded(Limit::Size, &format!(", in `{}`", self.name))
+        self.cx.society.limits.exceeded(Limit::Size, &format!(", in `{}`", self.name))
     }
 
     /// Answers by unifying the arguments from `first` on with the values, as far as both go.

@@ -27,6 +27,6 @@ fn assertion_failed(call: &mut Call) -> Outcome {
     }
     let mut places = call.running.frames.iter().rev().filter_map(Frame::place);
     let place = places.find(|place| !place.span().file.starts_with(STDLIB));
-    call.turn.emit(Effect::Failed(call.running.intention, Diagnostic::error(message).at(place)));
+    call.cx.emit(Effect::Failed(call.running.intention, Diagnostic::error(message).at(place)));
     Ok(Answer::Yes)
 }

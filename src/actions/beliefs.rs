@@ -104,8 +104,8 @@ fn solved(call: &mut Call) -> Outcome {
 
 fn assert(call: &mut Call, end: End) -> Outcome {
     match call.args[0].renumbered() {
-        rule if rule.as_rule().is_some() => call.agent.learn_rule(&rule, end),
-        fact if fact.is_literal() => call.agent.learn(fact.or_source(sym::SELF), end),
+        rule if rule.as_rule().is_some() => call.agent.add_rule(&rule, end),
+        fact if fact.is_literal() => call.agent.add_belief(fact.or_source(sym::SELF), end),
         _ => return Err(call.wrong(0, "a literal or a rule")),
     }
     Ok(Answer::Yes)
@@ -166,7 +166,7 @@ fn relevant_rules(call: &mut Call) -> Outcome {
 
 fn namespace(call: &mut Call) -> Outcome {
     let believed = call.agent.beliefs.predicates().into_iter().map(|predicate| predicate.namespace);
-    let described = call.agent.extras().into_iter().flat_map(|extras| extras.namespaces.keys());
+    let described = call.agent.cold().into_iter().flat_map(|cold| cold.namespaces.keys());
     let mut names: Vec<Symbol> = believed.chain(described.copied()).chain([sym::DEFAULT]).collect();
     names.sort();
     names.dedup();
@@ -179,14 +179,14 @@ fn name_at(call: &Call, index: usize) -> Result<Symbol, Fault> {
 
 fn set_property(call: &mut Call) -> Outcome {
     let (namespace, key) = (name_at(call, 0)?, name_at(call, 1)?);
-    let properties = call.agent.extras_mut().namespaces.entry(namespace).or_default();
+    let properties = call.agent.cold_mut().namespaces.entry(namespace).or_default();
     properties.insert(key, call.args[2].renumbered());
     Ok(Answer::Yes)
 }
 
 fn get_property(call: &mut Call) -> Outcome {
     let namespace = name_at(call, 0)?;
-    let properties = call.agent.extras().and_then(|extras| extras.namespaces.get(&namespace));
+    let properties = call.agent.cold().and_then(|cold| cold.namespaces.get(&namespace));
     let properties = properties.cloned().unwrap_or_default();
     if let (Some(key), Some(default)) = (call.args[1].as_atom(), call.args.get(3))
         && !properties.contains_key(&key)

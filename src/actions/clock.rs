@@ -24,7 +24,7 @@ pub(super) const ACTIONS: &[Action] = &[
         &["(Nanoseconds)"],
         1..=1,
         "The time since the run began, on its clock.",
-        |call| call.give(0, call.turn.now as f64 * 1000.0),
+        |call| call.give(0, call.cx.now as f64 * 1000.0),
     ),
 ];
 
@@ -47,7 +47,7 @@ fn number(value: u64) -> Term {
 }
 
 fn date(call: &mut Call) -> Outcome {
-    let days = call.turn.now / 1000 / MILLISECONDS_A_DAY;
+    let days = call.cx.now / 1000 / MILLISECONDS_A_DAY;
     let (mut year, mut month) = (FIRST_YEAR + days / DAYS_IN_400_YEARS * 400, 1);
     let mut day = days % DAYS_IN_400_YEARS;
     while let Some(later) = day.checked_sub(month_length(year, month)) {
@@ -57,7 +57,7 @@ fn date(call: &mut Call) -> Outcome {
 }
 
 fn time(call: &mut Call) -> Outcome {
-    let today = call.turn.now / 1000 % MILLISECONDS_A_DAY;
+    let today = call.cx.now / 1000 % MILLISECONDS_A_DAY;
     let parts = [today / 3_600_000, today / 60_000 % 60, today / 1000 % 60, today % 1000];
     call.give_each(0, parts.map(number))
 }

@@ -160,7 +160,7 @@ fn change<T>(
     handle: &Term,
     change: impl FnOnce(&mut Collection) -> Option<T>,
 ) -> Option<T> {
-    call.agent.extras_mut().collections.get_mut(handle).and_then(change)
+    call.agent.cold_mut().collections.get_mut(handle).and_then(change)
 }
 
 /// A run-time term as a collection keeps it in order.
@@ -187,7 +187,7 @@ fn create(call: &mut Call, functor: Symbol) -> Outcome {
     if !call.args[0].is_variable() {
         return Err(call.wrong(0, "a free variable"));
     }
-    let handle = call.agent.extras_mut().collections.create(Collection::empty(functor));
+    let handle = call.agent.cold_mut().collections.create(Collection::empty(functor));
     call.give(0, handle)
 }
 
@@ -256,7 +256,7 @@ fn clear(call: &mut Call) -> Outcome {
 
 fn copy(call: &mut Call) -> Outcome {
     let copy = own(call)?.clone();
-    let handle = call.agent.extras_mut().collections.create(copy);
+    let handle = call.agent.cold_mut().collections.create(copy);
     call.give(1, handle)
 }
 

@@ -46,12 +46,11 @@ fn service(call: &Call) -> Result<String, Fault> {
 }
 
 fn list(call: &mut Call, listing: Listing) -> Outcome {
-    call.turn.emit(Effect::List(listing, service(call)?));
+    call.cx.emit(Effect::List(listing, service(call)?));
     Ok(Answer::Yes)
 }
 
 fn search(call: &mut Call) -> Outcome {
-    let providers =
-        Term::list(call.turn.society.services.providers(&service(call)?).map(Term::Atom));
+    let providers = Term::list(call.cx.society.services.providers(&service(call)?).map(Term::Atom));
     call.give(call.last(), providers)
 }

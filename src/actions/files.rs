@@ -73,7 +73,7 @@ fn include(call: &mut Call) -> Outcome {
         Some(Term::Variable(..)) => Some(Symbol::new(&format!("ns__{}", call.agent.next_serial()))),
         Some(_) => return Err(call.wrong(1, "an atom or a free variable")),
     };
-    let files = &call.turn.society.files;
+    let files = &call.cx.society.files;
     let caller = call.place().map(|place| place.span());
     let file = files.find(call.string(0)?, caller.as_ref().map(|span| &*span.file));
     let file = file.map_err(|error| cannot_include(&[error]))?;
@@ -81,9 +81,9 @@ fn include(call: &mut Call) -> Outcome {
         program::load_file(files, &file, namespace).map_err(|errors| cannot_include(&errors))?;
     check_copies(call, &program, &file.name)?;
     for warning in program.warnings.drain(..) {
-        call.turn.emit(Effect::Warn(warning));
+        call.cx.emit(Effect::Warn(warning));
     }
-    call.agent.load(&program, call.turn).map_err(|error| cannot_include(&[error]))?;
+    call.agent.load(&program, call.cx).map_err(|error| cannot_include(&[error]))?;
     call.give_each(1, namespace.map(Term::Atom))
 }
 
@@ -110,25 +110,25 @@ fn save_agent(call: &mut Call) -> Outcome {
         return Err(call.wrong(0, "the name of a file"));
     }
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
-    let name = path::join(call.turn.society.files.base(), &call.text_at(0)?);
-    if call.turn.society.replaying {
+    let name = path::join(call.cx.society.files.base(), &call.text_at(0)?);
+    if call.cx.society.replaying {
         return Ok(Answer::Yes);
     }
     source::replace(Path::new(&name), &[text.as_bytes()])
         .map_err(|error| Fault::internal_action(error.message().to_owned()))?;
-    call.turn.society.files.forget(&name);
+    call.cx.society.files.forget(&name);
     Ok(Answer::Yes)
 }
 
 fn list_files(call: &mut Call) -> Outcome {
     let question = Term::list(call.args[..call.last()].iter().cloned());
-    let found = call.turn.read_outside(question, || files_found(call))?;
+    let found = call.cx.read_outside(question, || files_found(call))?;
     call.give(call.last(), found)
 }
 
 fn files_found(call: &Call) -> Result<Term, Fault> {
     let pattern = if call.args.len() == 3 { Some(call.string(1)?) } else { None };
-    let on_disk = |shown: &str| path::join(call.turn.society.files.base(), shown);
+    let on_disk = |shown: &str| path::join(call.cx.society.files.base(), shown);
     let (mut folders, mut found) = (vec![call.string(0)?.to_owned()], Vec::new());
     while let Some(folder) = folders.pop() {
         for name in source::list(&on_disk(&folder)) {

@@ -1,8 +1,8 @@
 //! Finding the goals that an agent has, and dropping, ending or suspending them.
 
 use super::arguments::Outcome;
-use super::intentions::{Pursuit, pursuits};
-use crate::agent::{Action, Call, Effect, Event, IntentionRef, Intervention, State};
+use super::intentions::{IntentionView, intention_views};
+use crate::agent::{Action, Call, Effect, Event, IntentionRef, IntentionState, Intervention};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Fault};
 use crate::term::{StepKind, Symbol, Term, TriggerKind, sym};
@@ -192,34 +192,28 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
             });
         }
     }
-    for pursuit in pursuits(call) {
+    for view in intention_views(call) {
         let failing = call.running.choosing.filter(|event| {
-            event.kind == TriggerKind::GoalFailed && pursuit.name == call.running.intention
+            event.kind == TriggerKind::GoalFailed && view.name == call.running.intention
         });
-        let posted = pursuit
+        let posted = view
             .posted()
             .or(failing)
-            .map(|event| (pursuit.frames.len(), event.kind, &event.literal, Stage::Posted));
-        let adopted = pursuit
+            .map(|event| (view.frames.len(), event.kind, &event.literal, Stage::Posted));
+        let adopted = view
             .plans()
             .map(|(index, frame)| (index, frame.plan.kind, &frame.goal, Stage::Adopted));
         for (frame, kind, literal, stage) in posted.into_iter().chain(adopted) {
             if plausible(kind, literal) {
-                let literal = pursuit.bindings.view(literal, 0);
+                let literal = view.bindings.view(literal, 0);
                 let (literal, stage) = match kind {
                     TriggerKind::Goal => (literal, stage),
                     _ if is_over(&literal) => continue,
                     _ => (without_failure(&literal), Stage::Adopted),
                 };
                 let literal = literal.renumbered();
-                let holder = Holder::Intention(pursuit.name);
-                goals.push(Goal {
-                    literal,
-                    holder,
-                    frame,
-                    stage,
-                    suspended: pursuit.is_suspended(),
-                });
+                let holder = Holder::Intention(view.name);
+                goals.push(Goal { literal, holder, frame, stage, suspended: view.is_suspended() });
             }
         }
     }
@@ -276,16 +270,16 @@ fn intervene(
     change: impl Fn(IntentionRef, usize) -> Intervention,
 ) -> Outcome {
     if call.args.is_empty() {
-        call.turn.intervene(change(call.running.intention, 0));
+        call.cx.intervene(change(call.running.intention, 0));
         return Ok(Answer::Yes);
     }
     for goal in matching(call, wanted)? {
         let name = match goal.holder {
             Holder::Intention(name) => Some(name),
-            Holder::Queue(index) => call.agent.promote_event(index, call.turn),
+            Holder::Queue(index) => call.agent.promote_event(index, call.cx),
         };
         if let Some(name) = name {
-            call.turn.intervene(change(name, goal.frame));
+            call.cx.intervene(change(name, goal.frame));
         }
     }
     Ok(Answer::Yes)
@@ -313,9 +307,9 @@ fn drop_intention(call: &mut Call, name: IntentionRef) {
     if test.is_some() && test != call.agent.test_of(call.running.intention) {
         let problem =
             Diagnostic::error(format!("`{}` dropped the test before it ended", call.name));
-        call.turn.emit(Effect::Failed(name, problem.at(call.place())));
+        call.cx.emit(Effect::Failed(name, problem.at(call.place())));
     }
-    call.turn.intervene(Intervention::Drop(name));
+    call.cx.intervene(Intervention::Drop(name));
 }
 
 fn drop_goals(call: &mut Call, wanted: fn(Stage) -> bool) -> Outcome {
@@ -336,13 +330,10 @@ fn drop_goals(call: &mut Call, wanted: fn(Stage) -> bool) -> Outcome {
 
 fn drop_future(call: &mut Call) -> Outcome {
     let mut future = Vec::new();
-    for pursuit in pursuits(call) {
-        let Some(frame) = pursuit.frames.last() else { continue };
+    for view in intention_views(call) {
+        let Some(frame) = view.frames.last() else { continue };
         for step in frame.steps_left().filter(|step| step.kind == StepKind::Achieve) {
-            future.push((
-                pursuit.name,
-                pursuit.bindings.view(&step.operand, frame.base).renumbered(),
-            ));
+            future.push((view.name, view.bindings.view(&step.operand, frame.base).renumbered()));
         }
     }
     for (name, goal) in future {
@@ -356,7 +347,7 @@ fn drop_future(call: &mut Call) -> Outcome {
 fn drop_all(call: &mut Call, events: bool, intentions: bool) -> Outcome {
     let mut doomed = Vec::new();
     for other in call.agent.intentions() {
-        let has_event = matches!(other.state, State::Posted(_) | State::Stepped);
+        let has_event = matches!(other.state, IntentionState::Posted(_) | IntentionState::Stepped);
         let only_suspended = other.suspended && !other.frames.is_empty();
         if (events && has_event && !only_suspended) || (intentions && !other.frames.is_empty()) {
             doomed.push(other.name);
@@ -376,7 +367,7 @@ fn done(call: &mut Call) -> Outcome {
     let Some(frame) = call.running.frames.iter().rposition(|frame| !frame.is_inline()) else {
         return Ok(Answer::No);
     };
-    call.turn.intervene(Intervention::Done(call.running.intention, frame));
+    call.cx.intervene(Intervention::Done(call.running.intention, frame));
     Ok(Answer::Yes)
 }
 
@@ -388,7 +379,7 @@ fn fail_goal(call: &mut Call) -> Outcome {
 fn suspended(call: &mut Call) -> Outcome {
     let row = |goal: Goal| {
         let Holder::Intention(name) = goal.holder else { return None };
-        Some(vec![goal.literal, Pursuit::of(call.agent.intention(name)?).hindrance()?])
+        Some(vec![goal.literal, IntentionView::of(call.agent.intention(name)?).waiting_reason()?])
     };
     let rows: Vec<_> = candidates(call)?.into_iter().filter_map(row).collect();
     call.each_row(0, rows)

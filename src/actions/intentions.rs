@@ -2,7 +2,7 @@
 
 use super::arguments::Outcome;
 use super::plans::with_place;
-use crate::agent::{Action, Call, Frame, Intention, IntentionRef, Posted, State, Wait};
+use crate::agent::{Action, Call, Frame, Intention, IntentionRef, IntentionState, Posted, Wait};
 use crate::logic::{Answer, Bindings};
 use crate::source::Files;
 use crate::term::Term;
@@ -28,7 +28,7 @@ pub(super) const ACTIONS: &[Action] = &[
 ];
 
 /// An intention seen alike whether it is the running one or not.
-pub(super) struct Pursuit<'a> {
+pub(super) struct IntentionView<'a> {
     pub name: IntentionRef,
     pub frames: &'a [Frame],
     pub bindings: &'a Bindings,
@@ -37,14 +37,14 @@ pub(super) struct Pursuit<'a> {
 }
 
 /// The running intention, then the others from the oldest.
-pub(super) fn pursuits<'a>(call: &'a Call) -> impl Iterator<Item = Pursuit<'a>> {
-    std::iter::once(Pursuit::running(call))
-        .chain(call.agent.intentions().into_iter().map(Pursuit::of))
+pub(super) fn intention_views<'a>(call: &'a Call) -> impl Iterator<Item = IntentionView<'a>> {
+    std::iter::once(IntentionView::running(call))
+        .chain(call.agent.intentions().into_iter().map(IntentionView::of))
 }
 
-impl<'a> Pursuit<'a> {
-    fn running(call: &'a Call) -> Pursuit<'a> {
-        Pursuit {
+impl<'a> IntentionView<'a> {
+    fn running(call: &'a Call) -> IntentionView<'a> {
+        IntentionView {
             name: call.running.intention,
             frames: call.running.frames,
             bindings: call.bindings,
@@ -52,9 +52,9 @@ impl<'a> Pursuit<'a> {
         }
     }
 
-    pub(super) fn of(intention: &'a Intention) -> Pursuit<'a> {
+    pub(super) fn of(intention: &'a Intention) -> IntentionView<'a> {
         let Intention { name, frames, machine, .. } = intention;
-        Pursuit { name: *name, frames, bindings: &machine.bindings, parked: Some(intention) }
+        IntentionView { name: *name, frames, bindings: &machine.bindings, parked: Some(intention) }
     }
 
     /// The frames that answer events, with their indexes, innermost first.
@@ -65,7 +65,7 @@ impl<'a> Pursuit<'a> {
 
     pub(super) fn posted(&self) -> Option<&'a Posted> {
         match &self.parked?.state {
-            State::Posted(event) => Some(event),
+            IntentionState::Posted(event) => Some(event),
             _ => None,
         }
     }
@@ -75,9 +75,9 @@ impl<'a> Pursuit<'a> {
     }
 
     /// Why the intention cannot go on, as a stored term.
-    pub(super) fn hindrance(&self) -> Option<Term> {
+    pub(super) fn waiting_reason(&self) -> Option<Term> {
         let waiting = match &self.parked?.state {
-            State::Waiting(waiting) => waiting,
+            IntentionState::Waiting(waiting) => waiting,
             _ => return self.is_suspended().then(|| Term::atom("suspend_ia")),
         };
         let awaited = match &waiting.wait {
@@ -99,7 +99,7 @@ impl<'a> Pursuit<'a> {
     }
 
     fn state(&self) -> Term {
-        match self.hindrance() {
+        match self.waiting_reason() {
             None => Term::atom("running"),
             Some(_) if self.is_suspended() => Term::atom("suspended"),
             Some(reason) => Term::atom("waiting").annotated(Term::compound("reason", [reason])),
@@ -142,31 +142,26 @@ fn intention(call: &mut Call) -> Outcome {
         return Err(call.wrong(3, "`current`"));
     }
     let with_stack = call.args.len() > 2;
-    let considered = pursuits(call).take(if call.args.len() == 4 { 1 } else { usize::MAX });
-    let named = |pursuit: &Pursuit| call.args[0].is_variable() || call.args[0] == pursuit.id();
-    let row = |pursuit: Pursuit| {
-        [pursuit.id(), pursuit.state()]
+    let considered = intention_views(call).take(if call.args.len() == 4 { 1 } else { usize::MAX });
+    let named = |view: &IntentionView| call.args[0].is_variable() || call.args[0] == view.id();
+    let row = |view: IntentionView| {
+        [view.id(), view.state()]
             .into_iter()
-            .chain(with_stack.then(|| pursuit.stack(&call.turn.society.files)))
+            .chain(with_stack.then(|| view.stack(&call.cx.society.files)))
             .collect()
     };
-    let rows: Vec<_> = considered
-        .filter(|pursuit| !pursuit.frames.is_empty() && named(pursuit))
-        .map(row)
-        .collect();
+    let rows: Vec<_> =
+        considered.filter(|view| !view.frames.is_empty() && named(view)).map(row).collect();
     call.each_row(0, rows)
 }
 
 fn current_intention(call: &mut Call) -> Outcome {
-    let running = Pursuit::running(call);
+    let running = IntentionView::running(call);
     if running.frames.is_empty() {
         return Ok(Answer::No);
     }
     call.each_row(
         0,
-        [vec![Term::compound(
-            "intention",
-            [running.id(), running.stack(&call.turn.society.files)],
-        )]],
+        [vec![Term::compound("intention", [running.id(), running.stack(&call.cx.society.files)])]],
     )
 }

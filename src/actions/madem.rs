@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::agent::{Action, Audience, Call, Wait};
+use crate::agent::{Action, Call, ResultTarget, Wait};
 use crate::logic::{Answer, Fault, Limit};
 use crate::madem::{Favours, OpenDecision, Settings, assignments_of, combinations, not_one_of};
 use crate::term::{Symbol, Term, sym};
@@ -162,7 +162,7 @@ fn task_and_slot(assignment: &Term) -> Option<(Symbol, Symbol)> {
 
 fn voters(call: &Call, allocations: &[Term]) -> Result<Vec<Symbol>, Fault> {
     let targets = ground(call, TARGETS)?;
-    let everybody = || call.turn.society.directory.iter().map(|(_, name)| name).collect();
+    let everybody = || call.cx.society.directory.iter().map(|(_, name)| name).collect();
     match targets.as_atom().map(Symbol::as_str) {
         Some("all") => Ok(everybody()),
         Some("typed") => {
@@ -196,8 +196,8 @@ fn decide(call: &mut Call) -> Result<Answer, Fault> {
     let with_report = call.args.len() == 5;
     let pattern =
         if with_report { Term::list(call.args[3..].iter().cloned()) } else { call.args[3].clone() };
-    let ticket = call.wait(Wait::Decision(decision.call.id, pattern), None)?.ticket;
-    call.agent.launch(decision, Audience::Intention { ticket, with_report }, call.turn);
+    let wait_id = call.wait(Wait::Decision(decision.call.id, pattern), None)?.wait_id;
+    call.agent.launch(decision, ResultTarget::Intention { wait_id, with_report }, call.cx);
     Ok(Answer::Yes)
 }
 
@@ -208,8 +208,8 @@ fn launch(call: &mut Call) -> Result<Answer, Fault> {
     }
     let decision = prepare(call)?;
     let id = if given.is_variable() { f64::from(decision.call.id).into() } else { given.clone() };
-    let audience = Audience::Event { id: id.clone(), place: call.place() };
-    call.agent.launch(decision, audience, call.turn);
+    let target = ResultTarget::Event { id: id.clone(), place: call.place() };
+    call.agent.launch(decision, target, call.cx);
     call.give(3, id)
 }
 
@@ -243,7 +243,7 @@ fn allocations(call: &mut Call) -> Result<Answer, Fault> {
         .items()
         .map(|item| slot(call, item))
         .collect::<Result<Vec<_>, _>>()?;
-    call.turn.society.limits.check(Limit::Allocations, crate::madem::option_set_size(&slots))?;
+    call.cx.society.limits.check(Limit::Allocations, crate::madem::option_set_size(&slots))?;
     let all = combinations(&task, &slots);
     call.give(2, all)
 }

@@ -1,6 +1,6 @@
 //! Sending messages.
 
-use crate::agent::{Action, AgentId, Call, Effect, Message, Role, Wait};
+use crate::agent::{Action, AgentId, Call, Effect, Message, MessageRole, Wait};
 use crate::logic::{Answer, Fault};
 use crate::term::{Symbol, Term, sym};
 
@@ -41,12 +41,12 @@ impl Call<'_, '_> {
             _ => return None,
         };
         Some(match name {
-            Some(name) if name == sym::SELF => Some(self.turn.me),
-            _ => name.and_then(|name| self.turn.society.directory.find(name)),
+            Some(name) if name == sym::SELF => Some(self.cx.me),
+            _ => name.and_then(|name| self.cx.society.directory.find(name)),
         })
     }
 
-    fn message(&mut self, performative: usize, role: Role) -> Result<Message, Fault> {
+    fn message(&mut self, performative: usize, role: MessageRole) -> Result<Message, Fault> {
         let content = self.agent.freeze(self.args[performative + 1].clone().into_stored());
         let performative = self.args[performative]
             .as_atom()
@@ -58,7 +58,7 @@ impl Call<'_, '_> {
     fn post_to(&mut self, receiver: &Term, message: Message) -> Result<(), Fault> {
         match self.agent_named(receiver) {
             Some(Some(id)) => {
-                self.turn.emit(Effect::Send(id, message));
+                self.cx.emit(Effect::Send(id, message));
                 Ok(())
             }
             Some(None) => Err(Fault::new(
@@ -82,11 +82,11 @@ fn send(call: &mut Call) -> Result<Answer, Fault> {
             let (missing, replies) =
                 (args[0].items().count().max(1), args[0].is_list().then(Vec::new));
             let wait = Wait::Reply { answer: answer.clone(), missing, replies };
-            Role::Question(call.wait(wait, timeout)?.ticket)
+            MessageRole::Question(call.wait(wait, timeout)?.wait_id)
         }
-        id => {
-            id.and_then(Role::replying_to).unwrap_or_else(|| Role::Notice(call.agent.next_serial()))
-        }
+        id => id
+            .and_then(MessageRole::replying_to)
+            .unwrap_or_else(|| MessageRole::Notice(call.agent.next_serial())),
     };
     let message = call.message(1, role)?;
     if args[0].is_list() {
@@ -98,8 +98,8 @@ fn send(call: &mut Call) -> Result<Answer, Fault> {
 }
 
 fn broadcast(call: &mut Call) -> Result<Answer, Fault> {
-    let role = Role::Notice(call.agent.next_serial());
+    let role = MessageRole::Notice(call.agent.next_serial());
     let message = call.message(0, role)?;
-    call.turn.emit(Effect::Broadcast(message));
+    call.cx.emit(Effect::Broadcast(message));
     Ok(Answer::Yes)
 }

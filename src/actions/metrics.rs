@@ -35,7 +35,7 @@ fn record(call: &mut Call, measure: Measure) -> Result<Answer, Fault> {
     if !value.is_finite() {
         return Err(call.wrong(1, "a finite number"));
     }
-    call.turn.emit(Effect::Metric(name, measure, value));
+    call.cx.emit(Effect::Metric(name, measure, value));
     Ok(true.into())
 }
 

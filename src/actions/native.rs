@@ -79,13 +79,13 @@ impl Native {
 }
 
 fn dispatch(call: &mut Call) -> Result<Answer, Fault> {
-    let society = call.turn.society;
+    let society = call.cx.society;
     society.actions.closure(call.name).map_or(Ok(Answer::No), |closure| closure(call))
 }
 
 fn run(function: &Function, call: &mut Call) -> Result<Answer, Fault> {
     let (term, name, agent) = (call.as_term(), call.name, call.agent.name);
-    let now = Duration::from_micros(call.turn.now);
+    let now = Duration::from_micros(call.cx.now);
     let random = &mut call.agent.random;
     let mut invocation =
         Invocation { agent, now, name, args: term.args(), random, answers: vec![] };

@@ -251,10 +251,10 @@ fn believed(call: &mut Call, predicate: Predicate) -> Result<Vec<Term>, Fault> {
     let query =
         Term::compound(functor, (0..arity).map(|slot| Term::Variable(slot, sym::ANONYMOUS)))
             .with_head(|head| Head { namespace, negated, ..head });
-    let limits = &call.turn.society.limits;
+    let limits = &call.cx.society.limits;
     let most = limits[Limit::Variables];
-    let answers = call.agent.ask(&query, &query, most.saturating_add(1), call.turn)?;
-    call.turn.society.limits.check(Limit::Variables, answers.len())?;
+    let answers = call.agent.ask(&query, &query, most.saturating_add(1), call.cx)?;
+    call.cx.society.limits.check(Limit::Variables, answers.len())?;
     Ok(answers)
 }
 
@@ -317,7 +317,7 @@ fn state_fact(term: &Term) -> Result<Term, Fault> {
 fn ask_estimate(call: &mut Call, rule: Symbol, state: Term, goal: &Term) -> Result<f64, Fault> {
     let estimate = Term::Variable(0, sym::ANONYMOUS);
     let query = Term::compound(rule, [state.clone(), goal.clone(), estimate.clone()]);
-    let answer = call.agent.ask(&query, &estimate, 1, call.turn)?.pop();
+    let answer = call.agent.ask(&query, &estimate, 1, call.cx)?.pop();
     let number = answer.as_ref().and_then(Term::as_number);
     number.filter(|number| *number >= 0.0).map(f64::abs).ok_or_else(|| {
         let given = answer.map_or("no answer".to_owned(), |answer| format!("`{}`", answer.brief()));

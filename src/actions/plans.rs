@@ -218,5 +218,5 @@ fn source_info(call: &mut Call) -> Outcome {
     if literal.head().is_none() {
         return Ok(Answer::No);
     }
-    call.give(1, with_place(literal, written, &call.turn.society.files))
+    call.give(1, with_place(literal, written, &call.cx.society.files))
 }

@@ -54,7 +54,7 @@ const USUAL_VERBOSITY: u8 = 1;
 impl Call<'_, '_> {
     /// Answers by writing a line of the program's output.
     pub(super) fn say(&mut self, line: String) -> Outcome {
-        self.turn.print(line);
+        self.cx.print(line);
         Ok(Answer::Yes)
     }
 
@@ -106,7 +106,7 @@ fn log(call: &mut Call) -> Outcome {
         _ if call.args[0].as_atom().is_some() => USUAL_VERBOSITY,
         _ => return Err(call.wrong(0, "a level such as `warning`, `info` or `fine`")),
     };
-    let verbosity = call.agent.extras().and_then(|extras| extras.verbosity);
+    let verbosity = call.agent.cold().and_then(|cold| cold.verbosity);
     if verbosity.unwrap_or(USUAL_VERBOSITY) < needed {
         return Ok(Answer::Yes);
     }
@@ -115,7 +115,7 @@ fn log(call: &mut Call) -> Outcome {
 
 fn verbose(call: &mut Call) -> Outcome {
     let level = u8::try_from(call.whole(0)?).ok().filter(|level| *level <= 2);
-    call.agent.extras_mut().verbosity = Some(level.ok_or_else(|| call.wrong(0, "0, 1 or 2"))?);
+    call.agent.cold_mut().verbosity = Some(level.ok_or_else(|| call.wrong(0, "0, 1 or 2"))?);
     Ok(Answer::Yes)
 }
 

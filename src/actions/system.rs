@@ -92,7 +92,7 @@ pub(super) const ACTIONS: &[Action] = &[
         &[""],
         1..=1,
         "As a function, the milliseconds since the run began.",
-        |call| call.give(0, (call.turn.now / 1000) as f64),
+        |call| call.give(0, (call.cx.now / 1000) as f64),
     ),
 ];
 
@@ -118,12 +118,12 @@ fn fail(call: &mut Call) -> Result<Answer, Fault> {
 fn stop(call: &mut Call) -> Result<Answer, Fault> {
     let delay = if call.args.is_empty() { 0 } else { call.delay(0)? };
     let status = if call.args.len() == 2 { call.number(1)? as i32 } else { 0 };
-    call.turn.emit(Effect::Stop { delay, status });
+    call.cx.emit(Effect::Stop { delay, status });
     Ok(Answer::Yes)
 }
 
 fn all_names(call: &mut Call) -> Result<Answer, Fault> {
-    let mut names: Vec<Symbol> = call.turn.society.directory.iter().map(|(_, name)| name).collect();
+    let mut names: Vec<Symbol> = call.cx.society.directory.iter().map(|(_, name)| name).collect();
     names.sort();
     call.give(0, Term::list(names.into_iter().map(Term::Atom)))
 }
@@ -134,7 +134,7 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
         Some(file) => {
             let file = file.as_str().ok_or_else(|| call.wrong(1, "a file name in a string"))?;
             let near = call.place().map(|place| place.span().file);
-            let found = call.turn.society.files.find(file, near.as_deref());
+            let found = call.cx.society.files.find(file, near.as_deref());
             Some(Term::string(
                 &*found.map_err(|error| Fault::internal_action(error.message()))?.name,
             ))
@@ -145,7 +145,7 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
             let serial = call.agent.next_serial();
             // The maker's number stands for its own made-up name, which would grow with each heir.
             let name = match call.agent.name.as_str().split_once("_ag_") {
-                Some((founder, _)) => format!("{founder}_ag_{serial}_by_{}", call.turn.me),
+                Some((founder, _)) => format!("{founder}_ag_{serial}_by_{}", call.cx.me),
                 None => format!("{}_ag_{serial}", call.agent.name),
             };
             call.give(0, Term::string(&*name))?;
@@ -155,7 +155,7 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
         _ => return Err(call.wrong(0, "an atom or a string")),
     };
     let place = call.place();
-    call.turn.emit(Effect::Create { name, source, place });
+    call.cx.emit(Effect::Create { name, source, place });
     Ok(Answer::Yes)
 }
 
@@ -163,7 +163,7 @@ fn kill_agent(call: &mut Call) -> Result<Answer, Fault> {
     let delay = if call.args.len() == 2 { call.delay(1)? } else { 0 };
     let victim = call.agent_named(&call.args[0]).ok_or_else(|| call.wrong(0, "an agent's name"))?;
     if let Some(victim) = victim {
-        call.turn.emit(Effect::Kill { victim, delay });
+        call.cx.emit(Effect::Kill { victim, delay });
     }
     Ok(victim.is_some().into())
 }
@@ -172,12 +172,12 @@ fn clone(call: &mut Call) -> Result<Answer, Fault> {
     let name = call.args[0].as_str().ok_or_else(|| call.wrong(0, "a string"))?;
     let copy = call.agent.copy_without(call.running.intention);
     let place = call.place();
-    call.turn.emit(Effect::Adopt(Symbol::new(name), Box::new(copy), place));
+    call.cx.emit(Effect::Adopt(Symbol::new(name), Box::new(copy), place));
     Ok(Answer::Yes)
 }
 
 fn parameter(call: &mut Call) -> Result<Answer, Fault> {
-    let parameters = &call.turn.society.parameters;
+    let parameters = &call.cx.society.parameters;
     if call.args[0].is_variable() {
         let pairs =
             parameters.iter().map(|(name, value)| Term::list([Term::atom(&**name), value.clone()]));

@@ -100,7 +100,7 @@ fn at(call: &mut Call) -> Result<Answer, Fault> {
     })?;
     let (kind, literal) = call.event(1)?;
     call.agent.set_timer(
-        call.turn.now.saturating_add(microseconds(delay)),
+        call.cx.now.saturating_add(microseconds(delay)),
         Timer::Post(kind, literal, call.place()),
     );
     Ok(Answer::Yes)

@@ -23,12 +23,12 @@ pub(super) fn refusal(error: &Diagnostic) -> Fault {
 }
 
 fn with_help(fault: Fault, error: &Diagnostic) -> Fault {
-    error.mend().into_iter().fold(fault, Fault::with_help)
+    error.help_text().into_iter().fold(fault, Fault::with_help)
 }
 
 impl Call<'_, '_> {
     pub(crate) fn ontology(&self) -> Option<&Ontology> {
-        self.turn.society.world.as_ref()?.ontology()
+        self.cx.society.world.as_ref()?.ontology()
     }
 
     /// The whole call as a stored term that means the same outside this agent.
@@ -84,7 +84,7 @@ pub(super) fn fault(error: QueryError) -> Fault {
 }
 
 fn query(call: &mut Call) -> Result<Answer, Fault> {
-    let Some(world) = &call.turn.society.world else { return Ok(Answer::No) };
-    let answers = world.query(call.agent.name, &call.as_term(), call.turn.now).map_err(fault)?;
+    let Some(world) = &call.cx.society.world else { return Ok(Answer::No) };
+    let answers = world.query(call.agent.name, &call.as_term(), call.cx.now).map_err(fault)?;
     Ok(call.each_answer(&answers))
 }

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::{Agent, Frame, IntentionRef, Posted, Turn};
+use super::{Agent, CycleContext, Frame, IntentionRef, Posted};
 use crate::diagnostic::{Place, nearest};
-use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Host, Limits, Rule};
+use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Limits, QueryHost, Rule};
 use crate::term::{Symbol, Term};
 
 /// One entry of the registry, which also feeds `check`, the REPL and the reference page.
@@ -121,7 +121,7 @@ pub(crate) struct Call<'a, 't> {
     pub retry: Option<Term>,
     pub bindings: &'a mut Bindings,
     pub agent: &'a mut Agent,
-    pub turn: &'a mut Turn<'t>,
+    pub cx: &'a mut CycleContext<'t>,
     pub running: Running<'a>,
 }
 
@@ -171,13 +171,13 @@ impl Call<'_, '_> {
 }
 
 /// An agent as a query sees it.
-pub(super) struct Asker<'a, 't> {
+pub(super) struct QueryContext<'a, 't> {
     pub agent: &'a mut Agent,
-    pub turn: &'a mut Turn<'t>,
+    pub cx: &'a mut CycleContext<'t>,
     pub running: Running<'a>,
 }
 
-impl Host for Asker<'_, '_> {
+impl QueryHost for QueryContext<'_, '_> {
     #[inline]
     fn beliefs(&self) -> &BeliefBase {
         &self.agent.beliefs
@@ -189,7 +189,7 @@ impl Host for Asker<'_, '_> {
 
     #[inline]
     fn limits(&self) -> &Limits {
-        &self.turn.society.limits
+        &self.cx.society.limits
     }
 
     fn freeze(&self, term: Term) -> Term {
@@ -204,7 +204,7 @@ impl Host for Asker<'_, '_> {
         retry: Option<Term>,
     ) -> Result<Answer, Fault> {
         let Some(name) = term.functor() else { return Ok(Answer::No) };
-        let registry = &self.turn.society.actions;
+        let registry = &self.cx.society.actions;
         let action = registry.get(name).ok_or_else(|| unknown(name, registry))?;
         if !action.arity.contains(&term.args().len()) {
             let message = format!("`{name}` does not take {} arguments", term.args().len());
@@ -219,27 +219,19 @@ impl Host for Asker<'_, '_> {
         }
         let mut args = Term::blanks(term.args().len());
         bindings.resolve_into(term.args(), base, &mut args)?;
-        let Asker { agent, turn, running } = self;
-        (action.run)(&mut Call {
-            name,
-            args: &args,
-            retry,
-            bindings,
-            agent,
-            turn,
-            running: *running,
-        })
+        let QueryContext { agent, cx, running } = self;
+        (action.run)(&mut Call { name, args: &args, retry, bindings, agent, cx, running: *running })
     }
 
     #[inline(always)]
     fn enter(&mut self, rule: &Rule) {
-        if let Some(tally) = &mut self.turn.outbox.tally {
-            tally.rule(self.turn.me, rule);
+        if let Some(profile) = &mut self.cx.outbox.profile {
+            profile.rule(self.cx.me, rule);
         }
     }
 
-    fn pulse(&mut self) -> Result<(), Fault> {
-        self.turn.society.pulse()
+    fn check_interrupt(&mut self) -> Result<(), Fault> {
+        self.cx.society.check_interrupt()
     }
 }
 

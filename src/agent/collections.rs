@@ -269,16 +269,14 @@ impl Collections {
 impl Agent {
     /// The set, map or queue that a term is the handle of.
     pub(crate) fn collection(&self, handle: &Term) -> Option<&Collection> {
-        self.extras()?.collections.get(handle)
+        self.cold()?.collections.get(handle)
     }
 
     /// The term with each set, map and queue in it by value, to be printed, compared or sent.
     #[inline]
     pub(crate) fn freeze(&self, term: Term) -> Term {
-        match self.extras() {
-            Some(extras) if term.contents().has(Contents::HANDLE) => {
-                extras.collections.freeze(&term)
-            }
+        match self.cold() {
+            Some(cold) if term.contents().has(Contents::HANDLE) => cold.collections.freeze(&term),
             _ => term,
         }
     }
@@ -287,7 +285,7 @@ impl Agent {
     #[inline]
     pub(crate) fn thaw(&mut self, term: Term) -> Term {
         match term.contents().has(Contents::COLLECTION) {
-            true => self.extras_mut().collections.thaw(&term),
+            true => self.cold_mut().collections.thaw(&term),
             false => term,
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::observe::trace::{Note, Route, observe};
+use super::observe::trace::{Route, TraceEvent, observe};
 use super::{Agent, Intention};
 use crate::diagnostic::Place;
 use crate::logic::{Bindings, End, Fault};
@@ -26,7 +26,7 @@ impl Agent {
             || self.has_scopes()
             || literal.predicate().is_some_and(|key| self.library.has_relevant(kind, &key));
         let route = if matters { Route::Queue } else { Route::Nowhere };
-        observe(self.name, || Note::Raised { kind, literal: literal.clone(), route });
+        observe(self.name, || TraceEvent::Raised { kind, literal: literal.clone(), route });
         if matters {
             self.events.push_back(Event::External { kind, literal, place });
         }
@@ -34,14 +34,14 @@ impl Agent {
 
     /// Adds a stored literal that has its source, and raises the event if anything is new.
     #[inline]
-    pub(crate) fn learn(&mut self, literal: Term, end: End) {
+    pub(crate) fn add_belief(&mut self, literal: Term, end: End) {
         if let Some(new) = self.beliefs.add(literal, end) {
             self.post(TriggerKind::Added, new, None);
         }
     }
 
     /// Takes the annotations that a stored literal names from its first match, and raises the event.
-    pub(crate) fn forget(&mut self, literal: &Term) -> Result<(), Fault> {
+    pub(crate) fn remove_belief(&mut self, literal: &Term) -> Result<(), Fault> {
         let mut bindings = Bindings::default();
         bindings.allocate(literal.slot_count());
         if let Some(removed) = self.beliefs.remove(literal, &mut bindings)? {
@@ -52,7 +52,7 @@ impl Agent {
 
     #[inline(always)]
     pub(super) fn has_scopes(&self) -> bool {
-        self.extras().is_some_and(|extras| extras.has_scopes)
+        self.cold().is_some_and(|cold| cold.has_scopes)
     }
 
     /// Tells those who wait for an event that it has been raised. With `bindings`, the literal is a
@@ -64,8 +64,8 @@ impl Agent {
         literal: &Term,
         bindings: Option<&Bindings>,
     ) {
-        self.stirred = true;
-        if self.extras.is_some() || self.library.watches_goals() {
+        self.conditions_dirty = true;
+        if self.cold.is_some() || self.library.watches_goals() {
             self.announce_to_watchers(kind, literal, bindings);
         }
     }
@@ -77,20 +77,20 @@ impl Agent {
         literal: &Term,
         bindings: Option<&Bindings>,
     ) {
-        let watched = self.extras().is_some_and(|extras| !extras.watchers.is_empty());
+        let watched = self.cold().is_some_and(|cold| !cold.watchers.is_empty());
         if !watched && !self.library.watches_goals() {
             return;
         }
         let stored = bindings
             .map_or_else(|| literal.clone(), |bindings| bindings.view(literal, 0).renumbered());
         if kind.is_goal() {
-            self.note_state(kind, &stored, "pending", None);
+            self.raise_goal_state(kind, &stored, "pending", None);
         }
         self.wake_for_event(kind, &stored);
     }
 
     /// Raises `^!goal[state(S)]` for a stored goal, if a plan could answer it.
-    pub(super) fn note_state(
+    pub(super) fn raise_goal_state(
         &mut self,
         kind: TriggerKind,
         goal: &Term,
@@ -108,14 +108,14 @@ impl Agent {
                 literal = literal.annotated(Term::compound("reason", [reason]));
             }
             let route = Route::Queue;
-            observe(self.name, || Note::Raised { kind, literal: literal.clone(), route });
-            self.extras_mut().goal_states.push_back(Event::External { kind, literal, place: None });
+            observe(self.name, || TraceEvent::Raised { kind, literal: literal.clone(), route });
+            self.cold_mut().goal_states.push_back(Event::External { kind, literal, place: None });
         }
     }
 
     /// Raises the states for the goals of an intention from frame `from` up, innermost first.
     #[inline(always)]
-    pub(super) fn note_states(
+    pub(super) fn raise_goal_states(
         &mut self,
         intention: &Intention,
         from: usize,
@@ -123,12 +123,12 @@ impl Agent {
         reason: Option<&str>,
     ) {
         if self.library.watches_goals() {
-            self.note_each_state(intention, from, states, reason);
+            self.raise_each_goal_state(intention, from, states, reason);
         }
     }
 
     #[cold]
-    fn note_each_state(
+    fn raise_each_goal_state(
         &mut self,
         intention: &Intention,
         from: usize,
@@ -138,7 +138,7 @@ impl Agent {
         for (_, frame) in intention.own_frames().rev().take_while(|(index, _)| *index >= from) {
             let goal = intention.machine.bindings.view(&frame.goal, 0).renumbered();
             for state in states {
-                self.note_state(frame.plan.kind, &goal, state, reason.map(Term::atom));
+                self.raise_goal_state(frame.plan.kind, &goal, state, reason.map(Term::atom));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Giving an agent a program, and asking it questions from outside its plans.
 
-use super::action::Asker;
-use super::{Agent, IntentionRef, Running, Turn};
+use super::action::QueryContext;
+use super::{Agent, CycleContext, IntentionRef, Running};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Compiler, End, Fault, Machine, Query};
 use crate::program::Program;
@@ -35,16 +35,16 @@ impl Agent {
         &mut self,
         beliefs: impl Iterator<Item = Term>,
         end: End,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<(), Diagnostic> {
         let gained = self.beliefs.gained;
         for belief in beliefs {
             let place = belief.place();
             if belief.as_rule().is_some() {
-                self.learn_rule(&belief, end);
+                self.add_rule(&belief, end);
                 continue;
             }
-            match self.evaluate(belief, turn).map_err(at(place))? {
+            match self.evaluate(belief, cx).map_err(at(place))? {
                 other if !other.is_literal() => {
                     return Err(Diagnostic::error(format!(
                         "`{}` cannot be a belief",
@@ -52,8 +52,8 @@ impl Agent {
                     ))
                     .at(place));
                 }
-                fact if fact.is_ground() => self.learn(fact.or_source(sym::SELF), end),
-                general => self.learn_rule(&Term::rule(general, Term::TRUE, place), end),
+                fact if fact.is_ground() => self.add_belief(fact.or_source(sym::SELF), end),
+                general => self.add_rule(&Term::rule(general, Term::TRUE, place), end),
             }
         }
         self.beliefs.gained = gained;
@@ -63,31 +63,35 @@ impl Agent {
     pub(crate) fn load_goals<'a>(
         &mut self,
         goals: impl Iterator<Item = &'a (Term, Option<Place>)>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<(), Diagnostic> {
         for (goal, place) in goals {
-            let goal = self.evaluate(goal.clone(), turn).map_err(at(*place))?;
+            let goal = self.evaluate(goal.clone(), cx).map_err(at(*place))?;
             self.post(TriggerKind::Goal, goal.or_source(sym::SELF), *place);
         }
         Ok(())
     }
 
     /// Adds a whole program to what the agent has, and starts its goals.
-    pub(crate) fn load(&mut self, program: &Program, turn: &mut Turn) -> Result<(), Diagnostic> {
+    pub(crate) fn load(
+        &mut self,
+        program: &Program,
+        cx: &mut CycleContext,
+    ) -> Result<(), Diagnostic> {
         self.load_plans(program)?;
-        self.load_beliefs(program.beliefs.iter().rev().cloned(), End::Front, turn)?;
-        self.load_goals(program.goals.iter(), turn)
+        self.load_beliefs(program.beliefs.iter().rev().cloned(), End::Front, cx)?;
+        self.load_goals(program.goals.iter(), cx)
     }
 
     /// A stored term with its arithmetic and functions worked out.
-    fn evaluate(&mut self, term: Term, turn: &mut Turn) -> Result<Term, Fault> {
-        if term.is_settled() && !self.library.functions.are_used_in(&term) {
+    fn evaluate(&mut self, term: Term, cx: &mut CycleContext) -> Result<Term, Fault> {
+        if term.is_evaluated() && !self.library.functions.are_used_in(&term) {
             return Ok(term);
         }
         let mut compiler = Compiler::new(&self.library.functions, term.slot_count());
         let (functions, operand) = compiler.operand(&term);
         let slots = compiler.slots();
-        let value = self.answers_to(&functions, slots, &operand, 1, turn)?.pop();
+        let value = self.answers_to(&functions, slots, &operand, 1, cx)?.pop();
         value.ok_or_else(|| {
             Fault::new("arithmetic_error", format!("a function in `{}` has no value", term.brief()))
         })
@@ -100,13 +104,13 @@ impl Agent {
         formula: &Term,
         template: &Term,
         most: usize,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<Vec<Term>, Fault> {
         let mut compiler =
             Compiler::new(&self.library.functions, formula.slot_count().max(template.slot_count()));
         let query = compiler.query(formula);
         let slots = compiler.slots();
-        self.answers_to(&query, slots, template, most, turn)
+        self.answers_to(&query, slots, template, most, cx)
     }
 
     fn answers_to(
@@ -115,9 +119,9 @@ impl Agent {
         slots: u32,
         template: &Term,
         most: usize,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<Vec<Term>, Fault> {
-        if turn.outbox.open_queries == DEEPEST_QUERY {
+        if cx.outbox.open_queries == DEEPEST_QUERY {
             let fault = Fault::fatal(format!(
                 "rules and the actions that ask them call each other more than {DEEPEST_QUERY} deep"
             ));
@@ -126,24 +130,33 @@ impl Agent {
         let mut machine = Machine::default();
         machine.bindings.allocate(slots);
         let search = machine.begin();
-        turn.outbox.open_queries += 1;
+        cx.outbox.open_queries += 1;
         let mut collect = || {
             let mut answers = Vec::new();
             while answers.len() < most
-                && machine.answer(search, query, 0, !answers.is_empty(), &mut self.asker(turn))?
+                && machine.answer(
+                    search,
+                    query,
+                    0,
+                    !answers.is_empty(),
+                    &mut self.query_context(cx),
+                )?
             {
                 answers.push(machine.bindings.export(template, 0)?);
             }
             Ok(answers)
         };
         let answers = collect();
-        turn.outbox.open_queries -= 1;
+        cx.outbox.open_queries -= 1;
         answers
     }
 
     /// This agent as the host of a query that belongs to no intention.
-    pub(super) fn asker<'a, 't>(&'a mut self, turn: &'a mut Turn<'t>) -> Asker<'a, 't> {
+    pub(super) fn query_context<'a, 't>(
+        &'a mut self,
+        cx: &'a mut CycleContext<'t>,
+    ) -> QueryContext<'a, 't> {
         let nobody = IntentionRef { slot: u32::MAX, id: 0 };
-        Asker { agent: self, turn, running: Running::new(nobody, &[]) }
+        QueryContext { agent: self, cx, running: Running::new(nobody, &[]) }
     }
 }

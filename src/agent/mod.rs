@@ -25,14 +25,14 @@ pub(crate) use action::{Action, Call, Registry, Running};
 pub(crate) use collections::Collection;
 pub(crate) use context::services::{Listing, Services};
 pub(crate) use context::society::{AgentId, Directory, Society};
-pub(crate) use context::{Effect, Measure, Outbox, Turn};
+pub(crate) use context::{CycleContext, Effect, Measure, Outbox};
 pub(crate) use events::Event;
 pub(crate) use intention::control::Intervention;
-pub(crate) use intention::{Frame, Intention, IntentionRef, Posted, State};
-pub(crate) use message::auction::{Audience, Letter};
-pub(crate) use message::{Message, Role};
-pub(crate) use observe::profile::{Clause, Counts, Tally};
-pub(crate) use wait::{Ticket, Timer, Wait, Waiting, microseconds};
+pub(crate) use intention::{Frame, Intention, IntentionRef, IntentionState, Posted};
+pub(crate) use message::auction::{AuctionMessage, ResultTarget};
+pub(crate) use message::{Message, MessageRole};
+pub(crate) use observe::profile::{Clause, Counts, Profile};
+pub(crate) use wait::{Timer, Wait, WaitId, Waiting, microseconds};
 
 use crate::diagnostic::Place;
 use crate::logic::BeliefBase;
@@ -49,25 +49,25 @@ pub(crate) struct Agent {
     pub library: Arc<Library>,
     pub random: Random,
     pub mailbox: VecDeque<Message>,
-    pub events: queue::Line<Event>,
+    pub events: queue::InlineQueue<Event>,
     /// A slot is empty while its intention runs, and after it has ended.
     intentions: Vec<Option<Box<Intention>>>,
     vacant: SmallVec<[u32; 4]>,
     /// The slots of the intentions that can take a step, in turn.
-    ready: queue::Line<u32>,
+    ready: queue::InlineQueue<u32>,
     /// The slots of atomic intentions. While there is one, no other runs.
-    focus: Vec<u32>,
+    atomic: Vec<u32>,
     /// The last number given to an intention, a wait, a timer or a message.
     serial: u32,
     /// Whether something has happened since waiting conditions were last tested.
-    stirred: bool,
-    rest: cycle::Rest,
-    extras: Option<Box<Extras>>,
+    conditions_dirty: bool,
+    sleep: cycle::SleepState,
+    cold: Option<Box<AgentCold>>,
 }
 
 /// What most agents in a crowd never need.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Extras {
+pub(crate) struct AgentCold {
     timers: BTreeMap<wait::TimerKey, Timer>,
     watchers: wait::conditions::Watchers,
     /// `^!goal` events, which go ahead of the others.
@@ -95,15 +95,15 @@ impl Agent {
             library: Arc::default(),
             random: Random::new(seed, name.as_str()),
             mailbox: VecDeque::new(),
-            events: queue::Line::EMPTY,
+            events: queue::InlineQueue::EMPTY,
             intentions: Vec::new(),
             vacant: SmallVec::new(),
-            ready: queue::Line::EMPTY,
-            focus: Vec::new(),
+            ready: queue::InlineQueue::EMPTY,
+            atomic: Vec::new(),
             serial: 0,
-            stirred: false,
-            rest: cycle::Rest::Awake,
-            extras: None,
+            conditions_dirty: false,
+            sleep: cycle::SleepState::Awake,
+            cold: None,
         }
     }
 
@@ -112,12 +112,12 @@ impl Agent {
         Agent { name, random: Random::new(seed, name.as_str()), ..self }
     }
 
-    pub(crate) fn extras(&self) -> Option<&Extras> {
-        self.extras.as_deref()
+    pub(crate) fn cold(&self) -> Option<&AgentCold> {
+        self.cold.as_deref()
     }
 
-    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
-        self.extras.get_or_insert_default()
+    pub(crate) fn cold_mut(&mut self) -> &mut AgentCold {
+        self.cold.get_or_insert_default()
     }
 
     pub(crate) fn library_mut(&mut self) -> &mut Library {

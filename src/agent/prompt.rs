@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cycle::execute::with_own_head;
-use super::{Agent, IntentionRef, State, Turn};
+use super::{Agent, CycleContext, IntentionRef, IntentionState};
 use crate::diagnostic::Diagnostic;
 use crate::logic::End;
 use crate::plan::Library;
@@ -12,24 +12,25 @@ use crate::term::{Term, sym};
 
 impl Agent {
     /// Starts an intention for a stored body, and takes its first step.
-    pub(crate) fn perform(&mut self, body: &Term, turn: &mut Turn) -> IntentionRef {
-        let mut intention = self.new_intention(turn);
+    pub(crate) fn perform(&mut self, body: &Term, cx: &mut CycleContext) -> IntentionRef {
+        let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(body.slot_count());
         let name = intention.name;
-        self.run_inline(intention, body, turn);
+        self.run_inline(intention, body, cx);
         name
     }
 
     /// Moves an intention on out of turn. False if it has ended, waits or needs a plan.
-    pub(crate) fn hurry(&mut self, name: IntentionRef, turn: &mut Turn) -> bool {
+    pub(crate) fn step_now(&mut self, name: IntentionRef, cx: &mut CycleContext) -> bool {
         let can_go_on = self.intention(name).is_some_and(|intention| {
-            !intention.suspended && matches!(intention.state, State::Ready | State::Stepped)
+            !intention.suspended
+                && matches!(intention.state, IntentionState::Ready | IntentionState::Stepped)
         });
         match can_go_on.then(|| self.withdraw(name.slot)).flatten() {
-            Some(intention) if matches!(intention.state, State::Ready) => {
-                self.step(intention, turn)
+            Some(intention) if matches!(intention.state, IntentionState::Ready) => {
+                self.step(intention, cx)
             }
-            Some(intention) => self.proceed(intention, turn),
+            Some(intention) => self.proceed(intention, cx),
             None => {}
         }
         can_go_on
@@ -41,7 +42,7 @@ impl Agent {
         &mut self,
         old: &Program,
         new: &Program,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<(), Diagnostic> {
         let rules = old.beliefs.iter().filter(|belief| belief.as_rule().is_some());
         rules.for_each(|rule| self.beliefs.remove_rule(&with_own_head(rule)));
@@ -55,7 +56,7 @@ impl Agent {
             belief.as_rule().is_some()
                 || belief.predicate().is_some_and(|key| !known.contains(&key))
         };
-        self.load_beliefs(new.beliefs.iter().filter(is_wanted).cloned(), End::Back, turn)
+        self.load_beliefs(new.beliefs.iter().filter(is_wanted).cloned(), End::Back, cx)
     }
 }
 

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize, Serializer};
 
 #[derive(Clone, Deserialize)]
 #[serde(from = "VecDeque<T>")]
-pub(crate) struct Line<T> {
+pub(crate) struct InlineQueue<T> {
     first: Option<T>,
     /// Empty if there is no first.
     rest: VecDeque<T>,
 }
 
-impl<T> Line<T> {
-    pub(super) const EMPTY: Line<T> = Line { first: None, rest: VecDeque::new() };
+impl<T> InlineQueue<T> {
+    pub(super) const EMPTY: InlineQueue<T> = InlineQueue { first: None, rest: VecDeque::new() };
 
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
@@ -68,13 +68,13 @@ impl<T> Line<T> {
     }
 }
 
-impl<T> From<VecDeque<T>> for Line<T> {
-    fn from(mut rest: VecDeque<T>) -> Line<T> {
-        Line { first: rest.pop_front(), rest }
+impl<T> From<VecDeque<T>> for InlineQueue<T> {
+    fn from(mut rest: VecDeque<T>) -> InlineQueue<T> {
+        InlineQueue { first: rest.pop_front(), rest }
     }
 }
 
-impl<T: Serialize> Serialize for Line<T> {
+impl<T: Serialize> Serialize for InlineQueue<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.iter())
     }

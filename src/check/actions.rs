@@ -1,6 +1,6 @@
 //! Actions and functions that do not exist, or are called in the wrong way.
 
-use super::agent_types::{Cast, Role};
+use super::agent_types::{AgentType, AgentTypes};
 use super::hint;
 use super::outline::{Name, Usage, Use};
 use crate::agent::Registry;
@@ -37,15 +37,16 @@ const FUNCTIONS: [&str; 26] = [
 ];
 
 pub(super) fn internal(
-    cast: &Cast,
+    types: &AgentTypes,
     registry: &Registry,
-    role: &Role,
+    agent_type: &AgentType,
     call: &Use,
 ) -> Option<Diagnostic> {
     let name = Name::of(&call.term)?;
     let functor = name.functor;
-    let queries = || cast.world.into_iter().flat_map(|world| &world.queries);
-    if role.outline.functions.contains(&name) || queries().any(|query| query.fits(&call.term)) {
+    let queries = || types.world.into_iter().flat_map(|world| &world.queries);
+    if agent_type.outline.functions.contains(&name) || queries().any(|query| query.fits(&call.term))
+    {
         return None;
     }
     if let Some(action) = registry.get(functor) {
@@ -83,15 +84,15 @@ pub(super) fn internal(
     })
 }
 
-pub(super) fn function(role: &Role, call: &Use) -> Option<Diagnostic> {
-    let name = Name::of(&call.term).filter(|name| !role.outline.functions.contains(name))?;
+pub(super) fn function(agent_type: &AgentType, call: &Use) -> Option<Diagnostic> {
+    let name = Name::of(&call.term).filter(|name| !agent_type.outline.functions.contains(name))?;
     let functor = name.functor;
     let fits = match functor.as_str() {
         "math.random" => name.arity <= 1,
         "system.time" => name.arity == 0,
         _ => functor == sym::COUNT && name.arity == 1,
     };
-    let registered = role.outline.functions.iter().map(|function| function.functor.as_str());
+    let registered = agent_type.outline.functions.iter().map(|function| function.functor.as_str());
     let unknown = Diagnostic::warning(format!("unknown function `{name}`"));
     (!fits).then(|| match nearest(functor.as_str(), FUNCTIONS.into_iter().chain(registered)) {
         Some(near) if near == functor.as_str() => Diagnostic::warning(format!(
@@ -107,14 +108,14 @@ pub(super) fn function(role: &Role, call: &Use) -> Option<Diagnostic> {
 
 /// A step with no prefix and no dot goes to the world.
 pub(super) fn of_world(
-    cast: &Cast,
+    types: &AgentTypes,
     registry: &Registry,
-    role: &Role,
+    agent_type: &AgentType,
     step: &Use,
 ) -> Option<Diagnostic> {
     let name = Name::of(&step.term).filter(|_| step.term.form() == Some(Form::Literal))?;
     let functor = name.functor;
-    let (warning, listed) = match cast.world.map(|world| &world.actions) {
+    let (warning, listed) = match types.world.map(|world| &world.actions) {
         Some(None) => return None,
         Some(Some(listed)) if listed.iter().any(|action| action.fits(&step.term)) => return None,
         Some(Some(listed)) => (
@@ -137,12 +138,12 @@ pub(super) fn of_world(
         hint::suggest(warning, name, listed)
     } else if let Some(dotted) = dotted {
         warning.help(format!("did you mean `{dotted}`, with a dot?"))
-    } else if role.outline.goal_plans.known.contains(&name) {
+    } else if agent_type.outline.goal_plans.known.contains(&name) {
         warning.help(format!("did you mean the goal `!{functor}`?"))
-    } else if role.outline.beliefs.known.contains(&name) {
+    } else if agent_type.outline.beliefs.known.contains(&name) {
         warning
             .help(format!("did you mean the test `?{functor}`, or `+{functor}` to add a belief?"))
-    } else if cast.world.is_none() {
+    } else if types.world.is_none() {
         warning.help("choose a world under `[world]` in tertulia.toml")
     } else {
         warning

@@ -7,12 +7,12 @@ use crate::diagnostic::Diagnostic;
 use crate::environment::Vocabulary;
 use crate::program;
 use crate::program::Program;
-use crate::project::{AgentGroup, Setup};
+use crate::project::{AgentGroup, ResolvedProject};
 use crate::runtime::Programs;
 use crate::term::{Term, sym};
 
 /// The agents that run one source.
-pub(super) struct Role<'a> {
+pub(super) struct AgentType<'a> {
     pub groups: Vec<&'a AgentGroup>,
     /// The source, and then what `.include` adds to it.
     pub programs: Vec<&'a Program>,
@@ -21,8 +21,8 @@ pub(super) struct Role<'a> {
     pub is_created: bool,
 }
 
-pub(super) struct Cast<'a> {
-    pub roles: Vec<Role<'a>>,
+pub(super) struct AgentTypes<'a> {
+    pub all: Vec<AgentType<'a>>,
     pub world: Option<&'a Vocabulary>,
     /// Whether some code is known only at run time, so that it might do anything.
     pub has_unseen_code: bool,
@@ -43,7 +43,10 @@ fn is_include(call: &Term) -> bool {
 }
 
 /// Adds the files that are named by `.include` and `.create_agent`, and gives what they report.
-pub(super) fn load_later_sources(setup: &Setup, programs: &mut Programs) -> Vec<Diagnostic> {
+pub(super) fn load_later_sources(
+    setup: &ResolvedProject,
+    programs: &mut Programs,
+) -> Vec<Diagnostic> {
     let mut reports = Vec::new();
     let mut pending: Vec<Arc<Program>> = programs.values().cloned().collect();
     while let Some(program) = pending.pop() {
@@ -69,65 +72,74 @@ pub(super) fn load_later_sources(setup: &Setup, programs: &mut Programs) -> Vec<
     reports
 }
 
-impl<'a> Cast<'a> {
+impl<'a> AgentTypes<'a> {
     pub(super) fn new(
-        setup: &'a Setup,
+        setup: &'a ResolvedProject,
         programs: &'a Programs,
         world: Option<&'a Vocabulary>,
-    ) -> Cast<'a> {
-        let mut cast = Cast { roles: Vec::new(), world, has_unseen_code: false };
+    ) -> AgentTypes<'a> {
+        let mut types = AgentTypes { all: Vec::new(), world, has_unseen_code: false };
         for group in &setup.agents {
             let Some(program) = group.source.as_ref().and_then(|source| programs.get(source))
             else {
-                cast.has_unseen_code = true;
+                types.has_unseen_code = true;
                 continue;
             };
-            let role = cast.role_of(program);
-            role.groups.push(group);
-            role.outline.add_beliefs(&group.beliefs);
-            group.goals.iter().for_each(|goal| role.outline.add_goal(goal, group.place));
+            let agent_type = types.role_of(program);
+            agent_type.groups.push(group);
+            agent_type.outline.add_beliefs(&group.beliefs);
+            group.goals.iter().for_each(|goal| agent_type.outline.add_goal(goal, group.place));
         }
         // Both lists grow on the way.
-        let (mut role, mut index) = (0, 0);
-        while let Some(current) = cast.roles.get(role) {
+        let (mut agent_type, mut index) = (0, 0);
+        while let Some(current) = types.all.get(agent_type) {
             let Some(&program) = current.programs.get(index) else {
-                (role, index) = (role + 1, 0);
+                (agent_type, index) = (agent_type + 1, 0);
                 continue;
             };
-            cast.roles[role].outline.add_program(program);
+            types.all[agent_type].outline.add_program(program);
             for (call, source) in sources(program) {
                 let Some(named) = source.as_str().and_then(|name| programs.get(name)) else {
-                    cast.has_unseen_code = true;
+                    types.has_unseen_code = true;
                     continue;
                 };
                 if !is_include(call) {
-                    cast.role_of(named).is_created = true;
-                } else if !cast.roles[role].programs.iter().any(|own| std::ptr::eq(*own, &**named))
+                    types.role_of(named).is_created = true;
+                } else if !types.all[agent_type]
+                    .programs
+                    .iter()
+                    .any(|own| std::ptr::eq(*own, &**named))
                 {
-                    cast.roles[role].programs.push(named);
+                    types.all[agent_type].programs.push(named);
                 }
             }
             index += 1;
         }
-        cast
+        types
     }
 
-    fn role_of(&mut self, program: &'a Program) -> &mut Role<'a> {
-        let known = self.roles.iter().position(|role| std::ptr::eq(role.programs[0], program));
+    fn role_of(&mut self, program: &'a Program) -> &mut AgentType<'a> {
+        let known =
+            self.all.iter().position(|agent_type| std::ptr::eq(agent_type.programs[0], program));
         let index = known.unwrap_or_else(|| {
             let (groups, outline) = Default::default();
-            self.roles.push(Role { groups, programs: vec![program], outline, is_created: false });
-            self.roles.len() - 1
+            self.all.push(AgentType {
+                groups,
+                programs: vec![program],
+                outline,
+                is_created: false,
+            });
+            self.all.len() - 1
         });
-        &mut self.roles[index]
+        &mut self.all[index]
     }
 
     pub(super) fn outlines(&self) -> impl Iterator<Item = &Outline<'a>> + Clone {
-        self.roles.iter().map(|role| &role.outline)
+        self.all.iter().map(|agent_type| &agent_type.outline)
     }
 
     pub(super) fn is_lone_agent(&self) -> bool {
-        match &self.roles[..] {
+        match &self.all[..] {
             [only] => !only.is_created && matches!(only.groups[..], [group] if group.count <= 1),
             _ => false,
         }
@@ -149,7 +161,7 @@ impl<'a> Cast<'a> {
     }
 
     /// Whether plans can arrive in a form that the outlines do not show.
-    pub(super) fn plans_may_arrive(&self, role: &Role) -> bool {
+    pub(super) fn plans_may_arrive(&self, agent_type: &AgentType) -> bool {
         let teaches = |outline: &Outline| {
             outline.messages.iter().any(|message| {
                 message
@@ -157,11 +169,13 @@ impl<'a> Cast<'a> {
                     .is_none_or(|kind| kind == sym::TELL_HOW || kind == sym::ASK_HOW)
             })
         };
-        role.outline.calls(".add_plan") || role.outline.beliefs.open || self.outlines().any(teaches)
+        agent_type.outline.calls(".add_plan")
+            || agent_type.outline.beliefs.open
+            || self.outlines().any(teaches)
     }
 }
 
-impl Role<'_> {
+impl AgentType<'_> {
     /// Whether a declared agent of this role is called `name`.
     pub(super) fn has_agent(&self, name: &str) -> bool {
         self.groups.iter().any(|group| match name.strip_prefix(&group.name) {

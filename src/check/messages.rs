@@ -1,6 +1,6 @@
 //! Messages that come to nothing.
 
-use super::agent_types::{Cast, Role};
+use super::agent_types::{AgentType, AgentTypes};
 use super::hint;
 use super::missing::Supply;
 use super::outline::{Message, Name};
@@ -21,19 +21,19 @@ const PERFORMATIVES: [Symbol; 10] = [
 ];
 
 pub(super) fn check(
-    cast: &Cast,
+    types: &AgentTypes,
     supply: &Supply,
-    sender: &Role,
+    sender: &AgentType,
     message: &Message,
 ) -> Option<Diagnostic> {
-    if cast.has_unseen_code {
+    if types.has_unseen_code {
         return None;
     }
-    let receivers = match receivers(cast, sender, message.to.as_ref()) {
+    let receivers = match receivers(types, sender, message.to.as_ref()) {
         Ok(receivers) => receivers,
-        Err(name) => return unknown_receiver(cast, &name),
+        Err(name) => return unknown_receiver(types, &name),
     };
-    if receivers.is_empty() || receivers.iter().any(|role| role.reads_own_mail()) {
+    if receivers.is_empty() || receivers.iter().any(|agent_type| agent_type.reads_own_mail()) {
         return None;
     }
     let performative = message.performative?;
@@ -48,20 +48,22 @@ pub(super) fn check(
         );
     }
     let name = Name::of(&message.content)?;
-    let outlines = receivers.iter().map(|role| &role.outline);
+    let outlines = receivers.iter().map(|agent_type| &agent_type.outline);
     let is_told = || {
-        let mut messages = cast.outlines().flat_map(|outline| &outline.messages);
+        let mut messages = types.outlines().flat_map(|outline| &outline.messages);
         messages.any(|other| {
             other.performative == Some(sym::TELL) && Name::of(&other.content) == Some(name)
         })
     };
     let (problem, known): (_, Vec<&Name>) = match performative.as_str() {
-        "achieve" if !receivers.iter().any(|role| supply.could_achieve(role, name)) => (
-            format!("no receiver has a plan for the goal `{name}`"),
-            outlines.flat_map(|outline| &outline.goal_plans.known).collect(),
-        ),
+        "achieve" if !receivers.iter().any(|agent_type| supply.could_achieve(agent_type, name)) => {
+            (
+                format!("no receiver has a plan for the goal `{name}`"),
+                outlines.flat_map(|outline| &outline.goal_plans.known).collect(),
+            )
+        }
         "askOne" | "askAll"
-            if !receivers.iter().any(|role| supply.could_know(role, name))
+            if !receivers.iter().any(|agent_type| supply.could_know(agent_type, name))
                 && !supply.is_partial
                 && !is_told() =>
         {
@@ -73,9 +75,13 @@ pub(super) fn check(
             )
         }
         "tell" | "signal"
-            if !message.is_paired && !receivers.iter().any(|role| could_use(cast, role, name)) =>
+            if !message.is_paired
+                && !receivers.iter().any(|agent_type| could_use(types, agent_type, name)) =>
         {
-            if receivers.iter().any(|role| role.outline.goal_plans.known.contains(&name)) {
+            if receivers
+                .iter()
+                .any(|agent_type| agent_type.outline.goal_plans.known.contains(&name))
+            {
                 let warning =
                     Diagnostic::warning(format!("no plan or query uses the message `{name}`"));
                 return Some(
@@ -97,24 +103,25 @@ pub(super) fn check(
 
 /// The roles that may get the message, or the name of a receiver that does not exist.
 fn receivers<'a>(
-    cast: &'a Cast,
-    sender: &'a Role,
+    types: &'a AgentTypes,
+    sender: &'a AgentType,
     to: Option<&Term>,
-) -> Result<Vec<&'a Role<'a>>, String> {
+) -> Result<Vec<&'a AgentType<'a>>, String> {
     let Some(to @ (Term::Atom(_) | Term::String(_))) = to else {
         // A lone agent's message is for someone outside what is being checked.
-        return Ok(if cast.is_lone_agent() { Vec::new() } else { cast.roles.iter().collect() });
+        return Ok(if types.is_lone_agent() { Vec::new() } else { types.all.iter().collect() });
     };
     let name = to.text();
     if name == "self" {
         return Ok(vec![sender]);
     }
-    let declared: Vec<_> = cast.roles.iter().filter(|role| role.has_agent(&name)).collect();
+    let declared: Vec<_> =
+        types.all.iter().filter(|agent_type| agent_type.has_agent(&name)).collect();
     if !declared.is_empty() {
         Ok(declared)
-    } else if cast.anyone_calls(".create_agent")
-        || cast.anyone_calls(".clone")
-        || cast.world.is_some()
+    } else if types.anyone_calls(".create_agent")
+        || types.anyone_calls(".clone")
+        || types.world.is_some()
         || name == "df"
     {
         Ok(Vec::new())
@@ -124,10 +131,12 @@ fn receivers<'a>(
 }
 
 /// Only beside a near name, since the files checked may be part of a larger project.
-fn unknown_receiver(cast: &Cast, name: &str) -> Option<Diagnostic> {
-    let groups = || cast.roles.iter().flat_map(|role| &role.groups).filter(|group| group.count > 0);
+fn unknown_receiver(types: &AgentTypes, name: &str) -> Option<Diagnostic> {
+    let groups = || {
+        types.all.iter().flat_map(|agent_type| &agent_type.groups).filter(|group| group.count > 0)
+    };
     let near = nearest(name, groups().map(|group| &*group.name))
-        .filter(|_| name.len() > 2 && !cast.is_lone_agent())?;
+        .filter(|_| name.len() > 2 && !types.is_lone_agent())?;
     let number = if groups().any(|group| group.name == near && !group.numbered) { "" } else { "1" };
     Some(
         Diagnostic::warning(format!("there is no agent called `{name}`"))
@@ -135,16 +144,17 @@ fn unknown_receiver(cast: &Cast, name: &str) -> Option<Diagnostic> {
     )
 }
 
-fn could_use(cast: &Cast, receiver: &Role, name: Name) -> bool {
+fn could_use(types: &AgentTypes, receiver: &AgentType, name: Name) -> bool {
     let outline = &receiver.outline;
     let is_asked = || {
-        cast.outlines().flat_map(|other| &other.messages).any(|message| {
+        types.outlines().flat_map(|other| &other.messages).any(|message| {
             message.performative.is_none_or(|kind| kind == sym::ASK_ONE || kind == sym::ASK_ALL)
                 && Name::of(&message.content).is_none_or(|asked| asked == name)
         })
     };
     let is_used_elsewhere = || {
-        cast.outlines()
+        types
+            .outlines()
             .any(|it| it.belief_plans.known.contains(&name) || it.queries.known.contains(&name))
     };
     outline.belief_plans.may_hold(name)
@@ -152,6 +162,6 @@ fn could_use(cast: &Cast, receiver: &Role, name: Name) -> bool {
         || matches!(name.functor.as_str(), "utility" | "pair_utility" | "select__option")
         || outline.mentions(name.functor)
         || is_asked()
-        || (outline.queries.open || cast.plans_may_arrive(receiver))
-            && (cast.could_circulate(name) || is_used_elsewhere())
+        || (outline.queries.open || types.plans_may_arrive(receiver))
+            && (types.could_circulate(name) || is_used_elsewhere())
 }

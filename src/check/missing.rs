@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::agent_types::{Cast, Role};
+use super::agent_types::{AgentType, AgentTypes};
 use super::hint;
 use super::outline::{Name, Outline, Usage, Use};
 use crate::diagnostic::{Diagnostic, nearest};
@@ -17,7 +17,7 @@ const NEVER: [&str; 2] = ["never", "forever"];
 
 /// What reaches agents from outside their own programs.
 pub(super) struct Supply<'a> {
-    cast: &'a Cast<'a>,
+    types: &'a AgentTypes<'a>,
     told: BTreeSet<Name>,
     tells_variables: bool,
     /// Whether the program acts on a world, or talks to agents, that the project does not have.
@@ -25,8 +25,8 @@ pub(super) struct Supply<'a> {
 }
 
 impl<'a> Supply<'a> {
-    pub(super) fn new(cast: &'a Cast<'a>) -> Supply<'a> {
-        let messages = || cast.outlines().flat_map(|outline| &outline.messages);
+    pub(super) fn new(types: &'a AgentTypes<'a>) -> Supply<'a> {
+        let messages = || types.outlines().flat_map(|outline| &outline.messages);
         // The answer to a question is a `tell` of what was asked.
         let informative = messages().filter(|message| {
             message
@@ -42,21 +42,22 @@ impl<'a> Supply<'a> {
                 .any(|it| it.usage == Usage::WorldAction && Name::of(&it.term).is_some())
         };
         let is_absent = |name: &Term| {
-            *name != sym::SELF.into() && !cast.roles.iter().any(|role| role.has_agent(&name.text()))
+            *name != sym::SELF.into()
+                && !types.all.iter().any(|agent_type| agent_type.has_agent(&name.text()))
         };
         Supply {
-            cast,
+            types,
             told: told.into_iter().flatten().collect(),
             tells_variables: !variables.is_empty(),
-            is_partial: cast.world.is_none() && cast.outlines().any(acts)
-                || cast.is_lone_agent()
+            is_partial: types.world.is_none() && types.outlines().any(acts)
+                || types.is_lone_agent()
                     && messages().any(|message| message.to.as_ref().is_none_or(is_absent)),
         }
     }
 
     fn percepts(&self, arity: usize) -> impl Iterator<Item = Name> + Clone {
         let listed =
-            self.cast.world.and_then(|world| world.percepts.as_ref()).into_iter().flatten();
+            self.types.world.and_then(|world| world.percepts.as_ref()).into_iter().flatten();
         listed.map(move |it| Name {
             functor: it.name,
             arity: it.arity.unwrap_or(arity),
@@ -65,38 +66,38 @@ impl<'a> Supply<'a> {
     }
 
     fn is_unknowable(&self) -> bool {
-        self.cast.has_unseen_code || self.cast.world.is_some_and(|world| world.percepts.is_none())
+        self.types.has_unseen_code || self.types.world.is_some_and(|world| world.percepts.is_none())
     }
 
     /// Whether an agent of the role could believe this without being told.
-    pub(super) fn could_know(&self, role: &Role, name: Name) -> bool {
-        let outline = &role.outline;
+    pub(super) fn could_know(&self, agent_type: &AgentType, name: Name) -> bool {
+        let outline = &agent_type.outline;
         let is_dynamic =
-            outline.beliefs.open || self.tells_variables || self.cast.plans_may_arrive(role);
+            outline.beliefs.open || self.tells_variables || self.types.plans_may_arrive(agent_type);
         self.is_unknowable()
             || outline.beliefs.known.contains(&name)
             || outline.test_plans.may_hold(name)
             || BUILT_IN.contains(&name.functor.as_str())
             || self.percepts(name.arity).any(|percept| percept == Name { negated: false, ..name })
             || is_dynamic
-                && (self.cast.could_circulate(name)
-                    || self.cast.outlines().any(|other| other.beliefs.known.contains(&name)))
+                && (self.types.could_circulate(name)
+                    || self.types.outlines().any(|other| other.beliefs.known.contains(&name)))
     }
 
-    pub(super) fn belief(&self, role: &Role, test: &Use) -> Option<Diagnostic> {
+    pub(super) fn belief(&self, agent_type: &AgentType, test: &Use) -> Option<Diagnostic> {
         let name = Name::of(&test.term)
             .filter(|name| name.arity > 0 || !NEVER.contains(&name.functor.as_str()))?;
         // A lone file that names a source is waiting for a partner.
-        let awaits_partner = self.cast.roles.len() == 1
+        let awaits_partner = self.types.all.len() == 1
             && test
                 .term
                 .annotations()
                 .find(sym::SOURCE, 1)
                 .is_some_and(|source| source.args()[0] != sym::SELF.into());
-        if self.told.contains(&name) || self.could_know(role, name) {
+        if self.told.contains(&name) || self.could_know(agent_type, name) {
             return None;
         }
-        let own = role.outline.beliefs.known.iter().copied().chain(self.percepts(name.arity));
+        let own = agent_type.outline.beliefs.known.iter().copied().chain(self.percepts(name.arity));
         let known = own.clone().chain(self.told.iter().copied());
         let is_query = test.usage == Usage::Query;
         if awaits_partner || self.is_partial {
@@ -113,28 +114,28 @@ impl<'a> Supply<'a> {
         Some(hint::suggest(warning, name, known))
     }
 
-    pub(super) fn could_achieve(&self, role: &Role, name: Name) -> bool {
+    pub(super) fn could_achieve(&self, agent_type: &AgentType, name: Name) -> bool {
         let is_somewhere =
-            || self.cast.outlines().any(|other| other.goal_plans.known.contains(&name));
-        self.cast.has_unseen_code
-            || role.outline.goal_plans.may_hold(name)
+            || self.types.outlines().any(|other| other.goal_plans.known.contains(&name));
+        self.types.has_unseen_code
+            || agent_type.outline.goal_plans.may_hold(name)
             // A failure plan for the very goal shows that having no plan was foreseen.
-            || role.outline.failure_plans.known.contains(&name)
+            || agent_type.outline.failure_plans.known.contains(&name)
             || name.functor == sym::KQML_RECEIVED
-            || self.cast.plans_may_arrive(role)
-                && (self.is_partial || is_somewhere() || self.cast.could_circulate(name))
+            || self.types.plans_may_arrive(agent_type)
+                && (self.is_partial || is_somewhere() || self.types.could_circulate(name))
     }
 
-    pub(super) fn goal(&self, role: &Role, goal: &Use) -> Option<Diagnostic> {
-        let name = Name::of(&goal.term).filter(|name| !self.could_achieve(role, *name))?;
+    pub(super) fn goal(&self, agent_type: &AgentType, goal: &Use) -> Option<Diagnostic> {
+        let name = Name::of(&goal.term).filter(|name| !self.could_achieve(agent_type, *name))?;
         let warning = Diagnostic::warning(format!("no plan for the goal `{name}`"));
-        if role.outline.belief_plans.known.contains(&name) {
+        if agent_type.outline.belief_plans.known.contains(&name) {
             let functor = name.functor;
             return Some(warning.help(format!(
                 "the plan for `+{functor}` answers a belief; one for a goal starts `+!{functor}`"
             )));
         }
-        Some(hint::suggest(warning, name, role.outline.goal_plans.known.iter().copied()))
+        Some(hint::suggest(warning, name, agent_type.outline.goal_plans.known.iter().copied()))
     }
 
     /// The views of a decision for which no agent has a `utility` or `pair_utility`.
@@ -147,7 +148,7 @@ impl<'a> Supply<'a> {
         let is_preference = |name: Name| {
             matches!((name.functor.as_str(), name.arity), ("utility", 4) | ("pair_utility", 5))
         };
-        let stated = self.cast.outlines().flat_map(|outline| {
+        let stated = self.types.outlines().flat_map(|outline| {
             outline.belief_terms().chain(outline.messages.iter().map(|message| &message.content))
         });
         let valued: BTreeSet<&Term> = stated
@@ -155,13 +156,13 @@ impl<'a> Supply<'a> {
             .filter_map(|belief| belief.args().first())
             .collect();
         let is_dynamic =
-            self.tells_variables || self.cast.outlines().any(|outline| outline.beliefs.open);
+            self.tells_variables || self.types.outlines().any(|outline| outline.beliefs.open);
         let utility = Name { functor: "utility".into(), arity: 4, negated: false };
-        if self.cast.has_unseen_code
+        if self.types.has_unseen_code
             || self.is_partial
             || valued.iter().any(|view| !view.is_ground())
             || self.percepts(4).any(is_preference)
-            || is_dynamic && self.cast.could_circulate(utility)
+            || is_dynamic && self.types.could_circulate(utility)
         {
             return Vec::new();
         }

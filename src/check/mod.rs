@@ -17,11 +17,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::agent::Registry;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::environment::Vocabulary;
-use crate::project::{Project, Setup};
+use crate::project::{Project, ResolvedProject};
 use crate::runtime::{Programs, build_world, load_programs};
 use crate::source::STDLIB;
 use crate::term::{Term, sym};
-use agent_types::{Cast, Role};
+use agent_types::{AgentType, AgentTypes};
 use missing::Supply;
 use outline::{Name, Usage};
 
@@ -30,7 +30,10 @@ const MOST_WARNINGS: usize = 200;
 
 /// Loads a project's sources and says all that is wrong with it. The programs come back if the
 /// run can start, which it can despite errors in files that it would load only later.
-pub(crate) fn examine(project: &Project, setup: &Setup) -> (Option<Programs>, Vec<Diagnostic>) {
+pub(crate) fn examine(
+    project: &Project,
+    setup: &ResolvedProject,
+) -> (Option<Programs>, Vec<Diagnostic>) {
     let mut found = setup.warnings.clone();
     let is_resolved = !found.iter().any(Diagnostic::is_error);
     let world = match vocabulary(setup) {
@@ -65,24 +68,24 @@ fn without_repeats(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 /// Building a world finds the mistakes in its settings and files, and starts nothing.
-fn vocabulary(setup: &Setup) -> Result<Option<Vocabulary>, Diagnostic> {
+fn vocabulary(setup: &ResolvedProject) -> Result<Option<Vocabulary>, Diagnostic> {
     Ok(build_world(setup, 0)?.map(|world| world.vocabulary().clone()))
 }
 
 fn analyse(
-    setup: &Setup,
+    setup: &ResolvedProject,
     mut programs: Programs,
     registry: &Registry,
     world: Option<&Vocabulary>,
 ) -> Vec<Diagnostic> {
     let mut reports = agent_types::load_later_sources(setup, &mut programs);
-    let mut cast = Cast::new(setup, &programs, world);
-    cast.has_unseen_code |= reports.iter().any(Diagnostic::is_error);
-    let supply = Supply::new(&cast);
+    let mut types = AgentTypes::new(setup, &programs, world);
+    types.has_unseen_code |= reports.iter().any(Diagnostic::is_error);
+    let supply = Supply::new(&types);
     let mut findings = Findings::default();
-    for role in &cast.roles {
-        findings.judge_uses(&cast, &supply, registry, role);
-        findings.judge_clauses(&cast, role);
+    for agent_type in &types.all {
+        findings.judge_uses(&types, &supply, registry, agent_type);
+        findings.judge_clauses(&types, agent_type);
     }
     reports.extend(findings.finish().map(|warning| setup.files.quote(warning)));
     reports
@@ -92,7 +95,7 @@ fn analyse(
 struct Findings {
     warnings: Vec<(Option<Name>, Diagnostic)>,
     /// Uses that are right for some role. A shared file need not suit every agent that includes it.
-    acquitted: FxHashSet<(Option<Name>, Option<Place>)>,
+    valid_uses: FxHashSet<(Option<Name>, Option<Place>)>,
 }
 
 impl Findings {
@@ -103,29 +106,35 @@ impl Findings {
     fn record(&mut self, name: Option<Name>, place: Option<Place>, verdict: Option<Diagnostic>) {
         match verdict {
             Some(warning) => self.warnings.push((name, warning.at(place))),
-            None => drop(self.acquitted.insert((name, place))),
+            None => drop(self.valid_uses.insert((name, place))),
         }
     }
 
-    fn judge_uses(&mut self, cast: &Cast, supply: &Supply, registry: &Registry, role: &Role) {
+    fn judge_uses(
+        &mut self,
+        types: &AgentTypes,
+        supply: &Supply,
+        registry: &Registry,
+        agent_type: &AgentType,
+    ) {
         let mut outsiders = FxHashMap::default();
-        for it in &role.outline.uses {
+        for it in &agent_type.outline.uses {
             let name = Name::of(&it.term);
             let verdict = match it.usage {
                 _ if self.is_full() => None,
-                Usage::Goal => supply.goal(role, it),
-                Usage::Query | Usage::Reaction => supply.belief(role, it),
+                Usage::Goal => supply.goal(agent_type, it),
+                Usage::Query | Usage::Reaction => supply.belief(agent_type, it),
                 Usage::Step | Usage::Condition => {
                     self.warnings
                         .extend(supply.views(&it.term).into_iter().map(|w| (None, w.at(it.place))));
-                    actions::internal(cast, registry, role, it)
+                    actions::internal(types, registry, agent_type, it)
                 }
-                Usage::Function => actions::function(role, it),
-                Usage::WorldAction => actions::of_world(cast, registry, role, it),
+                Usage::Function => actions::function(agent_type, it),
+                Usage::WorldAction => actions::of_world(types, registry, agent_type, it),
                 Usage::Stray => Some(actions::stray(it)),
             };
             // What must come from outside the program is listed once, where it is first used.
-            let is_outsider = it.usage == Usage::WorldAction && cast.world.is_none()
+            let is_outsider = it.usage == Usage::WorldAction && types.world.is_none()
                 || matches!(it.usage, Usage::Step | Usage::Condition)
                     && name.is_some_and(|name| !name.functor.as_str().starts_with('.'));
             match verdict {
@@ -140,24 +149,26 @@ impl Findings {
         }
         self.warnings
             .extend(outsiders.into_values().map(|(place, warning)| (None, warning.at(place))));
-        for message in role.outline.messages.iter().filter(|message| message.place.is_some()) {
-            let verdict = (!self.is_full()).then(|| messages::check(cast, supply, role, message));
+        for message in agent_type.outline.messages.iter().filter(|message| message.place.is_some())
+        {
+            let verdict =
+                (!self.is_full()).then(|| messages::check(types, supply, agent_type, message));
             self.record(Name::of(&message.content), message.place, verdict.flatten());
         }
     }
 
-    fn judge_clauses(&mut self, cast: &Cast, role: &Role) {
-        let outline = &role.outline;
+    fn judge_clauses(&mut self, types: &AgentTypes, agent_type: &AgentType) {
+        let outline = &agent_type.outline;
         let chooses_otherwise =
             outline.beliefs.known.iter().any(|name| name.functor == sym::SELECT_OPTION)
                 || [".remove_plan", ".relevant_plan", ".relevant_plans", ".plan_label"]
                     .iter()
                     .any(|it| outline.calls(it))
-                || cast
+                || types
                     .outlines()
                     .flat_map(|it| &it.messages)
                     .any(|it| it.performative == Some(sym::ASK_HOW));
-        for program in &role.programs {
+        for program in &agent_type.programs {
             let rules = program.beliefs.iter().filter(|belief| belief.as_rule().is_some());
             let unbound = rules
                 .chain(&program.plans)
@@ -170,9 +181,9 @@ impl Findings {
     }
 
     fn finish(self) -> impl Iterator<Item = Diagnostic> {
-        let Findings { mut warnings, acquitted } = self;
+        let Findings { mut warnings, valid_uses } = self;
         warnings.retain(|(name, warning)| {
-            name.is_none() || !acquitted.contains(&(*name, warning.place()))
+            name.is_none() || !valid_uses.contains(&(*name, warning.place()))
         });
         let mut warnings: Vec<_> = warnings.into_iter().map(|(_, warning)| warning).collect();
         // The user cannot mend the built-in libraries.

@@ -61,7 +61,7 @@ fn as_json(diagnostic: &Diagnostic) -> Value {
         "column": span.map(|span| span.column),
         "length": span.map(|span| span.length),
         "notes": diagnostic.notes(),
-        "help": diagnostic.mend(),
+        "help": diagnostic.help_text(),
     })
 }
 

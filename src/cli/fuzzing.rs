@@ -9,7 +9,7 @@ use std::io::sink;
 use super::input::Input;
 use crate::debugger::Tracer;
 use crate::project::Project;
-use crate::runtime::{Bounds, Output, Simulation, State, set_limits};
+use crate::runtime::{Bounds, Output, RunState, Simulation, set_limits};
 use crate::source::Files;
 use crate::syntax::parse_term;
 use crate::term::Term;
@@ -134,7 +134,7 @@ fn ontology(text: &str) {
 
 /// The input is the state that follows a sound header.
 fn checkpoint(input: &[u8]) {
-    let Ok(mut state) = State::decode(input) else { return };
+    let Ok(mut state) = RunState::decode(input) else { return };
     let limits = limits();
     let limits = limits.iter().map(|(name, value)| (name, value));
     set_limits(&mut state.society.limits, limits).expect("the limits exist");
@@ -185,7 +185,7 @@ fn program(text: &str) {
         1 => {
             simulation.advance(early, &mut show);
             let stored = simulation.state.encode().expect("a state can be stored");
-            simulation = Simulation::from_state(State::decode(&stored).expect("it can be read"));
+            simulation = Simulation::from_state(RunState::decode(&stored).expect("it can be read"));
         }
         _ => {}
     }

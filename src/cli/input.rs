@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Refusal, console};
 use crate::check;
 use crate::diagnostic::Diagnostic;
-use crate::project::{Project, Setup};
+use crate::project::{Project, ResolvedProject};
 use crate::runtime::checkpoint::is_checkpoint;
 pub(super) use crate::runtime::parse_duration as duration;
 use crate::runtime::{Programs, Simulation};
@@ -69,7 +69,7 @@ impl Input {
     }
 
     /// Loads and checks the program, and gives it unless there is an error that prevents a run.
-    pub(super) fn examine(&self) -> (Option<(Setup, Programs)>, Vec<Diagnostic>) {
+    pub(super) fn examine(&self) -> (Option<(ResolvedProject, Programs)>, Vec<Diagnostic>) {
         match self.project() {
             Ok(project) => {
                 let setup = project.resolve_partly();

@@ -46,15 +46,15 @@ fn describe(((place, heading), counts): (Clause, Counts)) -> (String, Counts) {
 }
 
 pub(super) fn report(simulation: &mut Simulation) -> String {
-    let tally = simulation.take_tally();
+    let profile = simulation.take_profile();
     let name = |id: u32| simulation.state.members[id as usize].name.to_string();
     let tables = [
-        table("plan", &[STEPS, CHOSEN, TRIED], tally.plans.into_iter().map(describe).collect()),
-        table("rule", &[CALLS], tally.rules.into_iter().map(describe).collect()),
+        table("plan", &[STEPS, CHOSEN, TRIED], profile.plans.into_iter().map(describe).collect()),
+        table("rule", &[CALLS], profile.rules.into_iter().map(describe).collect()),
         table(
             "agent",
             &[STEPS, CALLS],
-            tally.agents.into_iter().map(|(id, counts)| (name(id), counts)).collect(),
+            profile.agents.into_iter().map(|(id, counts)| (name(id), counts)).collect(),
         ),
     ];
     format!("profile of {} rounds\n{}", simulation.rounds(), tables.concat().trim_end())

@@ -12,7 +12,7 @@ use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Limit;
-use crate::runtime::{Simulation, State};
+use crate::runtime::{RunState, Simulation};
 use crate::source::{cannot_write, check_replaceable, destination, replace};
 
 pub(super) type TraceFile = BufWriter<File>;
@@ -55,7 +55,7 @@ impl Records {
     /// whose writing would destroy another. `others` are the command's own. Opens the trace.
     pub(super) fn prepare(
         &self,
-        state: &State,
+        state: &RunState,
         others: &[&Option<PathBuf>],
     ) -> Result<Option<TraceFile>, Diagnostic> {
         self.save.iter().try_for_each(|path| state.check_savable(path))?;

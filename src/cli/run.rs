@@ -14,7 +14,7 @@ use super::input::{Input, duration};
 use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome};
 use crate::debugger::Tracer;
-use crate::runtime::{Bounds, Ending, Simulation, State};
+use crate::runtime::{Bounds, Ending, RunState, Simulation};
 
 /// Cycles between looks at the terminal, the wall clock and Ctrl-C: a few milliseconds' worth.
 const SLICE: u64 = 20_000;
@@ -127,7 +127,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         return super::view::watch(simulation, arguments, trace, report);
     }
     if arguments.profile {
-        simulation.start_tally();
+        simulation.start_profile();
     }
     let mut console = Console::new();
     if let Some(path) = &arguments.scene {
@@ -232,17 +232,17 @@ fn drive(
     }
 }
 
-fn moment(state: &State, arguments: &Arguments) -> String {
+fn moment(state: &RunState, arguments: &Arguments) -> String {
     let time = Duration::from_micros(state.now.min(arguments.limits().time));
     format!("after {} rounds, at {time:?} on the run's clock", state.round)
 }
 
-pub(super) fn conclude_interrupted(state: &State, arguments: &Arguments) -> u8 {
+pub(super) fn conclude_interrupted(state: &RunState, arguments: &Arguments) -> u8 {
     info!("interrupted {}", moment(state, arguments));
     INTERRUPTED
 }
 
-pub(super) fn conclude_at_limit(state: &State, arguments: &Arguments) -> u8 {
+pub(super) fn conclude_at_limit(state: &RunState, arguments: &Arguments) -> u8 {
     let option = if state.round >= arguments.limits().round { "--max-cycles" } else { "--until" };
     info!("stopped by {option} {}", moment(state, arguments));
     FINISHED

@@ -12,7 +12,7 @@ use super::records::TraceFile;
 use super::{Outcome, run};
 use crate::debugger::Session;
 use crate::diagnostic::Diagnostic;
-use crate::runtime::{Bounds, Ending, Simulation, State};
+use crate::runtime::{Bounds, Ending, RunState, Simulation};
 use crate::viewer::{Player, Report};
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ impl Watching {
     pub(super) fn prepare(
         &self,
         arguments: &run::Arguments,
-        start: &mut State,
+        start: &mut RunState,
     ) -> Result<Option<Report>, Diagnostic> {
         if arguments.clock == run::Clock::Real && (self.view || self.report.is_some()) {
             return Err(Diagnostic::error(
@@ -56,7 +56,7 @@ fn title(input: &Input) -> String {
 /// Starts to serve the page, and says where.
 pub(super) fn open(
     input: &Input,
-    state: &State,
+    state: &RunState,
     limits: Bounds,
     speed: f64,
 ) -> Result<Player, Diagnostic> {
@@ -79,7 +79,7 @@ pub(super) fn watch(
     player.playing = true;
     let mut is_over = false;
     while !is_over && !interrupted.load(Ordering::Relaxed) && !console.is_closed() {
-        is_over = turn(&mut player, &mut session, &mut console);
+        is_over = cx(&mut player, &mut session, &mut console);
     }
     if !is_over && session.round() < session.last_round() {
         session.go_to(session.last_round(), &mut drop);
@@ -97,14 +97,14 @@ pub(super) fn watch(
     if is_over && !console.is_closed() {
         info!("the run is over; the page stays up until Ctrl-C");
         while !interrupted.load(Ordering::Relaxed) {
-            turn(&mut player, &mut session, &mut console);
+            cx(&mut player, &mut session, &mut console);
         }
     }
     Ok(console.finish(status))
 }
 
-fn turn(player: &mut Player, session: &mut Session, console: &mut Console) -> bool {
-    let is_over = player.turn(session, &mut |output| console.show(output));
+fn cx(player: &mut Player, session: &mut Session, console: &mut Console) -> bool {
+    let is_over = player.cx(session, &mut |output| console.show(output));
     console.flush();
     is_over
 }
@@ -130,7 +130,7 @@ pub(super) fn serve_during<T: Send>(
     std::thread::scope(|scope| {
         let reader = scope.spawn(read);
         while !reader.is_finished() {
-            turn(player, session, console);
+            cx(player, session, console);
         }
         // What is typed acts on a run that stands still.
         player.playing = false;

@@ -1,9 +1,9 @@
 //! Questions to a copy of an agent, which leave the run as it was.
 
-use crate::agent::{Agent, Effect, Outbox, Turn};
+use crate::agent::{Agent, CycleContext, Effect, Outbox};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Fault;
-use crate::runtime::State;
+use crate::runtime::RunState;
 use crate::term::{Symbol, Term, abridged};
 
 /// Variables by name, with their values.
@@ -13,7 +13,7 @@ pub(crate) type Values = Vec<(Symbol, Term)>;
 #[derive(Clone, Copy)]
 pub(crate) struct Witness<'a> {
     pub agent: &'a Agent,
-    pub state: &'a State,
+    pub state: &'a RunState,
 }
 
 impl Witness<'_> {
@@ -29,8 +29,8 @@ impl Witness<'_> {
         let (society, mut outbox) = (&self.state.society, Outbox::default());
         let me = society.directory.find(self.agent.name).unwrap_or_default();
         let mut copy = self.agent.clone();
-        let turn = &mut Turn { society, outbox: &mut outbox, me, now: self.state.now };
-        let answers = copy.ask(&both.args()[0], &both.args()[1], most, turn)?;
+        let cx = &mut CycleContext { society, outbox: &mut outbox, me, now: self.state.now };
+        let answers = copy.ask(&both.args()[0], &both.args()[1], most, cx)?;
         let printed = outbox.effects.into_iter().filter_map(|(_, effect)| match effect {
             Effect::Print(line) => Some(line),
             _ => None,

@@ -12,10 +12,10 @@ use super::causes::queued_events;
 use super::inspect::formula_text;
 use super::subject::Subject;
 use crate::agent::Agent;
-use crate::agent::observe::trace::{Focus, Note};
+use crate::agent::observe::trace::{SnapshotFilter, TraceEvent};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::plan::Plan;
-use crate::runtime::State;
+use crate::runtime::RunState;
 use crate::term::{Symbol, Term};
 
 /// A watch compares no more answers than this.
@@ -66,11 +66,14 @@ pub(super) struct Lookout<'a> {
 }
 
 impl Hit {
-    pub(crate) fn of(agent: Symbol, note: &Note) -> Hit {
+    pub(crate) fn of(agent: Symbol, note: &TraceEvent) -> Hit {
         let intention = match note {
-            Note::Step { intention, .. } | Note::Failed { intention, .. } => Some(*intention),
-            Note::Raised {
-                route: crate::agent::observe::trace::Route::Within(intention), ..
+            TraceEvent::Step { intention, .. } | TraceEvent::Failed { intention, .. } => {
+                Some(*intention)
+            }
+            TraceEvent::Raised {
+                route: crate::agent::observe::trace::Route::Within(intention),
+                ..
             } => Some(*intention),
             _ => None,
         };
@@ -79,7 +82,7 @@ impl Hit {
     }
 
     /// A stop before the step of this note.
-    pub(super) fn ahead_of(agent: Symbol, note: &Note) -> Hit {
+    pub(super) fn ahead_of(agent: Symbol, note: &TraceEvent) -> Hit {
         let hit = Hit::of(agent, note);
         Hit { deed: hit.deed.replacen("does", "is about to do", 1), is_ahead: true, ..hit }
     }
@@ -87,7 +90,7 @@ impl Hit {
 
 impl Trap {
     /// The first line with a step, from this one on, in the file that `name` is the end of.
-    pub(crate) fn line(state: &State, name: &str, line: u32) -> Result<Trap, Diagnostic> {
+    pub(crate) fn line(state: &RunState, name: &str, line: u32) -> Result<Trap, Diagnostic> {
         let files = state.society.files.given_out();
         let ending = format!("/{}", name.trim_start_matches("./"));
         let fitting = |name: &str| files.iter().find(|file| *file.name == *name);
@@ -142,15 +145,15 @@ impl Breakpoints {
         self.last_number
     }
 
-    pub(super) fn focus(&self) -> Focus {
+    pub(super) fn filter(&self) -> SnapshotFilter {
         let lines = self.by_number.values().filter_map(|breakpoint| match &breakpoint.trap {
             Trap::Line(file, line) => Some((file.clone(), *line)),
             _ => None,
         });
-        Focus { lines: lines.collect(), ..Focus::default() }
+        SnapshotFilter { lines: lines.collect(), ..SnapshotFilter::default() }
     }
 
-    pub(super) fn lookout(&self, state: &State) -> Lookout<'_> {
+    pub(super) fn lookout(&self, state: &RunState) -> Lookout<'_> {
         let answers = self.by_number.iter().map(|(number, it)| (*number, it.answers(state)));
         let initial =
             self.by_number.iter().filter(|_| state.round == 0).filter_map(|(number, it)| {
@@ -161,7 +164,7 @@ impl Breakpoints {
     }
 }
 
-fn living(state: &State, name: Symbol) -> Option<&Agent> {
+fn living(state: &RunState, name: Symbol) -> Option<&Agent> {
     state.agent(state.society.directory.find(name)?)
 }
 
@@ -174,7 +177,7 @@ fn opens_line(plan: &Plan, place: Place) -> bool {
 
 impl Breakpoint {
     /// The answers to a watch, in words.
-    fn answers(&self, state: &State) -> Vec<String> {
+    fn answers(&self, state: &RunState) -> Vec<String> {
         let (Trap::Watch(query), Some(agent)) =
             (&self.trap, self.agent.and_then(|it| living(state, it)))
         else {
@@ -195,7 +198,7 @@ impl Breakpoint {
         mut hit: Hit,
         agent: Option<&Agent>,
         values: &Values,
-        state: &State,
+        state: &RunState,
     ) -> Option<Hit> {
         let Some(condition) = &self.condition else { return Some(hit) };
         match (Witness { agent: agent?, state }).first(&with_values(condition, values), &Term::Nil)
@@ -213,7 +216,7 @@ impl Breakpoint {
     }
 
     /// Looks among the initial beliefs and goals of a new agent.
-    fn find_at_birth(&self, agent: &Agent, state: &State) -> Option<Hit> {
+    fn find_at_birth(&self, agent: &Agent, state: &RunState) -> Option<Hit> {
         let Trap::On(subject) = &self.trap else { return None };
         queued_events(agent).filter(|_| self.is_for(agent.name)).find_map(|note| {
             let values = subject.matches(&note)?;
@@ -221,31 +224,32 @@ impl Breakpoint {
         })
     }
 
-    fn find_in(&self, seen: &Observed, state: &State) -> Option<Hit> {
+    fn find_in(&self, seen: &Observed, state: &RunState) -> Option<Hit> {
         let mut notes = seen.notes.iter().enumerate().filter(|(_, (agent, _))| self.is_for(*agent));
         notes.find_map(|(index, (agent, note))| match (&self.trap, note) {
-            (_, Note::Created(created)) => self.find_at_birth(created, state),
+            (_, TraceEvent::Created(created)) => self.find_at_birth(created, state),
             (Trap::On(subject), _) => {
                 let values = subject.matches(note)?;
                 let mut hit = Hit::of(*agent, note);
                 // An event or a message has no place of its own: it has that of its step.
                 let earlier = seen.notes[..index].iter().rev().take_while(|(by, _)| by == agent);
-                let mut steps =
-                    earlier.map(|(_, note)| note).filter(|note| matches!(note, Note::Step { .. }));
+                let mut steps = earlier
+                    .map(|(_, note)| note)
+                    .filter(|note| matches!(note, TraceEvent::Step { .. }));
                 hit.place = hit.place.or_else(|| steps.next()?.place());
                 self.confirm(hit, living(state, *agent), &values, state)
             }
-            (Trap::Line(file, line), Note::CloseUp(close_up)) => {
+            (Trap::Line(file, line), TraceEvent::AgentSnapshot(snapshot)) => {
                 let (_, step) = seen.notes.get(index + 1)?;
                 let (place, mut hit) = (step.place()?, Hit::ahead_of(*agent, step));
                 let span = place.span();
-                if (&span.file, &span.line) != (file, line) || !opens_line(&close_up.plan, place) {
+                if (&span.file, &span.line) != (file, line) || !opens_line(&snapshot.plan, place) {
                     return None;
                 }
-                if !close_up.values.is_empty() {
-                    hit.deed += &format!(", with {}", values_text(&close_up.values));
+                if !snapshot.values.is_empty() {
+                    hit.deed += &format!(", with {}", values_text(&snapshot.values));
                 }
-                self.confirm(hit, Some(&close_up.agent), &close_up.values, state)
+                self.confirm(hit, Some(&snapshot.agent), &snapshot.values, state)
             }
             _ => None,
         })
@@ -262,7 +266,7 @@ fn summary(answers: &[String]) -> String {
 
 impl Lookout<'_> {
     /// The breakpoints that a round hits. `state` is the state after it.
-    pub(super) fn hits(&mut self, seen: &Observed, state: &State) -> Vec<Hit> {
+    pub(super) fn hits(&mut self, seen: &Observed, state: &RunState) -> Vec<Hit> {
         let mut hits = std::mem::take(&mut self.initial);
         for (number, breakpoint) in &self.breakpoints.by_number {
             let hit = match (&breakpoint.trap, breakpoint.agent) {
@@ -275,7 +279,7 @@ impl Lookout<'_> {
                         let (query, old, new) = (formula_text(query), summary(&old), summary(&new));
                         Hit {
                             deed: format!("now answers {query} with {new} (was {old})"),
-                            ..Hit::of(agent, &Note::Committing)
+                            ..Hit::of(agent, &TraceEvent::Committing)
                         }
                     });
                     changed.and_then(|hit| {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Observed;
 use crate::agent::Agent;
-use crate::agent::observe::trace::{Note, Route};
-use crate::runtime::State;
+use crate::agent::observe::trace::{Route, TraceEvent};
+use crate::runtime::RunState;
 use crate::term::{Symbol, Term, sym};
 
 /// A longer chain loses its middle, so that an endless loop holds no more memory than a short one.
@@ -23,7 +23,7 @@ pub(crate) struct Happening {
     pub round: u64,
     pub time: u64,
     pub agent: Symbol,
-    pub note: Note,
+    pub note: TraceEvent,
 }
 
 /// Where a chain of causes begins.
@@ -136,7 +136,7 @@ type Reader<'a> = &'a mut dyn FnMut(&Rc<Link>);
 
 impl Causes {
     /// Begins to follow a run from this state. At round 0, `reader` hears of the initial events.
-    pub(crate) fn new(state: &State, reader: Reader) -> Causes {
+    pub(crate) fn new(state: &RunState, reader: Reader) -> Causes {
         let mut causes = Causes {
             agents: FxHashMap::default(),
             activity: None,
@@ -164,19 +164,21 @@ impl Causes {
     }
 
     /// Gives `reader` each happening of a round. `state` is the state after that round.
-    pub(crate) fn follow(&mut self, seen: &Observed, state: &State, reader: Reader) {
+    pub(crate) fn follow(&mut self, seen: &Observed, state: &RunState, reader: Reader) {
         (self.round, self.time, self.activity) = (seen.round, seen.time, None);
         self.requests.clear();
         for (agent, note) in &seen.notes {
             match note {
-                Note::Committing => self.activity = None,
-                Note::CloseUp(_) | Note::Narrated(_) | Note::Warned(_) => {}
-                Note::Ended(intention) => drop(self.pending(*agent).threads.remove(intention)),
-                Note::Launched(id) => {
+                TraceEvent::Committing => self.activity = None,
+                TraceEvent::AgentSnapshot(_) | TraceEvent::Narrated(_) | TraceEvent::Warned(_) => {}
+                TraceEvent::Ended(intention) => {
+                    drop(self.pending(*agent).threads.remove(intention))
+                }
+                TraceEvent::Launched(id) => {
                     let step = self.activity.clone().map(|step| (*id, step));
                     self.pending(*agent).decisions.extend(step);
                 }
-                Note::Forked { from, to } => {
+                TraceEvent::Forked { from, to } => {
                     let copy = self.thread(*agent, *from).clone();
                     *self.thread(*agent, *to) = copy;
                 }
@@ -190,7 +192,7 @@ impl Causes {
         }
     }
 
-    fn link(&mut self, agent: Symbol, note: Note, cause: Cause) -> Rc<Link> {
+    fn link(&mut self, agent: Symbol, note: TraceEvent, cause: Cause) -> Rc<Link> {
         self.count += 1;
         let (id, round, time) = (self.count, self.round, self.time);
         Link::new(Rc::new(Happening { id, round, time, agent, note }), cause)
@@ -212,26 +214,26 @@ impl Causes {
         self.pending(agent).threads.entry(intention).or_default()
     }
 
-    fn cause_of(&mut self, agent: Symbol, note: &Note) -> Cause {
+    fn cause_of(&mut self, agent: Symbol, note: &TraceEvent) -> Cause {
         let activity = self.activity.clone().filter(|link| link.happening.agent == agent);
         let (link, otherwise) = match note {
-            Note::Typed(_) => (None, Origin::Prompt),
-            Note::Due(_) | Note::Killed => (None, Origin::Runtime),
-            Note::Created(_) => (self.request_for(agent), Origin::World),
-            Note::Read(message) => {
+            TraceEvent::Typed(_) => (None, Origin::Prompt),
+            TraceEvent::Due(_) | TraceEvent::Killed => (None, Origin::Runtime),
+            TraceEvent::Created(_) => (self.request_for(agent), Origin::World),
+            TraceEvent::Read(message) => {
                 let mail = &mut self.pending(agent).mail;
                 let at = mail.iter().position(|link| {
-                    matches!(&link.happening.note, Note::Sent(_, sent)
+                    matches!(&link.happening.note, TraceEvent::Sent(_, sent)
                         if sent.sender == message.sender && sent.role == message.role)
                 });
                 // The world has lost any that were sent before it and are still here.
                 (at.and_then(|at| mail.drain(..=at).next_back()).map(Link::abridged), self.unseen)
             }
-            Note::Selected { intention, depth, kind, literal, .. } => {
+            TraceEvent::Selected { intention, depth, kind, literal, .. } => {
                 let event = self.thread(agent, *intention).raised.take().or_else(|| {
                     let events = &mut self.pending(agent).events;
                     let at = events.iter().position(|link| {
-                        matches!(&link.happening.note, Note::Raised { kind: own, literal: raised, .. }
+                        matches!(&link.happening.note, TraceEvent::Raised { kind: own, literal: raised, .. }
                             if own == kind && raised == literal)
                     })?;
                     // Sub-plans answer an event before the agent's own plans do.
@@ -241,20 +243,20 @@ impl Causes {
                     |link: &Rc<Link>| matches!(link.cause, Cause::Origin(Origin::Earlier));
                 (event.filter(|link| !is_seed(link)).map(Link::abridged), self.unseen)
             }
-            Note::Step { intention, depth, .. } => {
+            TraceEvent::Step { intention, depth, .. } => {
                 let frames = &self.thread(agent, *intention).frames;
                 match frames.get(depth - 1).or(frames.last()) {
                     Some(choice) => (choice.clone(), self.unseen),
                     None => (activity.filter(is_typed), self.unseen),
                 }
             }
-            Note::Decided(record) => {
+            TraceEvent::Decided(record) => {
                 (self.pending(agent).decisions.remove(&record.id), self.unseen)
             }
-            Note::Failed { intention, .. } => {
+            TraceEvent::Failed { intention, .. } => {
                 (self.thread(agent, *intention).latest.clone(), self.unseen)
             }
-            Note::Raised { literal, .. } if activity.is_none() && is_percept(literal) => {
+            TraceEvent::Raised { literal, .. } if activity.is_none() && is_percept(literal) => {
                 (None, Origin::World)
             }
             _ => (activity, Origin::Runtime),
@@ -265,43 +267,47 @@ impl Causes {
     /// The request that this agent answers. A name that was taken has gained a suffix.
     fn request_for(&mut self, agent: Symbol) -> Option<Rc<Link>> {
         let at = self.requests.iter().position(|link| {
-            matches!(link.happening.note, Note::Creating(name) if agent.as_str().starts_with(name.as_str()))
+            matches!(link.happening.note, TraceEvent::Creating(name) if agent.as_str().starts_with(name.as_str()))
         });
         self.requests.remove(at?)
     }
 
     /// Keeps a link where those that it will cause can find it.
-    fn file(&mut self, link: Rc<Link>, state: &State, reader: Reader) {
+    fn file(&mut self, link: Rc<Link>, state: &RunState, reader: Reader) {
         let agent = link.happening.agent;
         let own = || Some(link.clone());
         match &link.happening.note {
-            Note::Created(created) => {
+            TraceEvent::Created(created) => {
                 self.enter(created, &Cause::After(link.clone(), 0), reader);
                 self.activity = own();
             }
-            Note::Killed => drop(self.agents.remove(&agent)),
-            Note::Creating(_) => self.requests.push_back(link.clone()),
-            Note::Typed(_) | Note::Read(_) | Note::Due(_) => self.activity = own(),
-            Note::Raised { route: Route::Queue, .. } => {
+            TraceEvent::Killed => drop(self.agents.remove(&agent)),
+            TraceEvent::Creating(_) => self.requests.push_back(link.clone()),
+            TraceEvent::Typed(_) | TraceEvent::Read(_) | TraceEvent::Due(_) => {
+                self.activity = own()
+            }
+            TraceEvent::Raised { route: Route::Queue, .. } => {
                 self.pending(agent).events.push_back(link.clone())
             }
-            Note::Raised { route: Route::Within(intention), .. } => {
+            TraceEvent::Raised { route: Route::Within(intention), .. } => {
                 self.thread(agent, *intention).raised = own()
             }
-            Note::Selected { intention, depth, .. } => {
+            TraceEvent::Selected { intention, depth, .. } => {
                 let thread = self.thread(agent, *intention);
                 thread.frames.resize(depth - 1, thread.frames.last().cloned().flatten());
                 thread.frames.push(own());
                 (thread.latest, self.activity) = (own(), own());
             }
-            Note::Step { intention, depth, .. } => {
+            TraceEvent::Step { intention, depth, .. } => {
                 let thread = self.thread(agent, *intention);
                 thread.frames.resize(*depth, link.cause.link().cloned());
                 (thread.raised, thread.latest, self.activity) = (None, own(), own());
             }
-            Note::Failed { .. } | Note::Decided(..) => self.activity = own(),
-            Note::Sent(Some(receiver), _) => self.pending(*receiver).mail.push_back(link.clone()),
-            Note::Sent(None, _) => {
+            TraceEvent::Failed { .. } | TraceEvent::Decided(..) => self.activity = own(),
+            TraceEvent::Sent(Some(receiver), _) => {
+                self.pending(*receiver).mail.push_back(link.clone())
+            }
+            TraceEvent::Sent(None, _) => {
                 for (_, other) in state.society.directory.iter().filter(|(_, name)| *name != agent)
                 {
                     self.pending(other).mail.push_back(link.clone());
@@ -313,13 +319,13 @@ impl Causes {
 }
 
 /// The events that an agent starts with, as if they had been seen to be raised.
-pub(super) fn queued_events(agent: &Agent) -> impl Iterator<Item = Note> {
-    let raised = |kind, literal| Note::Raised { kind, literal, route: Route::Queue };
+pub(super) fn queued_events(agent: &Agent) -> impl Iterator<Item = TraceEvent> {
+    let raised = |kind, literal| TraceEvent::Raised { kind, literal, route: Route::Queue };
     agent.external_events().map(move |(kind, literal, _)| raised(kind, literal.clone()))
 }
 
 fn is_typed(link: &Rc<Link>) -> bool {
-    matches!(link.happening.note, Note::Typed(_))
+    matches!(link.happening.note, TraceEvent::Typed(_))
 }
 
 fn is_percept(literal: &Term) -> bool {

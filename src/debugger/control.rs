@@ -2,7 +2,7 @@
 
 use super::breakpoints::{Breakpoints, Hit};
 use super::{Observed, Pause, Session};
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::runtime::{Bounds, Listener};
 use crate::term::Symbol;
 
@@ -27,7 +27,7 @@ pub(crate) fn stride(
     move |seen| {
         let mut notes = seen.notes.iter().filter(|(by, _)| *by == agent);
         notes.find_map(|(_, note)| match note {
-            Note::Step { intention, depth, .. }
+            TraceEvent::Step { intention, depth, .. }
                 if *followed.get_or_insert(*intention) == *intention =>
             {
                 match deepest {
@@ -39,7 +39,7 @@ pub(crate) fn stride(
                 }
                 None
             }
-            Note::Ended(intention) if followed == Some(*intention) => Some(Hit {
+            TraceEvent::Ended(intention) if followed == Some(*intention) => Some(Hit {
                 deed: format!("has ended intention {intention}"),
                 ..Hit::of(agent, note)
             }),
@@ -59,10 +59,10 @@ impl Session {
         mut leaving: bool,
         listener: Listener,
     ) -> Stop {
-        let (focus, mut lookout) = (breakpoints.focus(), breakpoints.lookout(self.state()));
+        let (filter, mut lookout) = (breakpoints.filter(), breakpoints.lookout(self.state()));
         while self.round() < bounds.round {
             let mut hits = Vec::new();
-            let pause = self.observe(bounds.time, &focus, listener, |seen, state| {
+            let pause = self.observe(bounds.time, &filter, listener, |seen, state| {
                 hits = lookout.hits(seen, state);
                 hits.retain(|hit| !(leaving && hit.is_ahead));
                 if !hits.iter().any(|hit| hit.is_ahead) {
@@ -83,14 +83,14 @@ impl Session {
 
     /// Goes back to the latest stop at a breakpoint, or else to the start.
     pub(crate) fn run_backwards(&mut self, breakpoints: &Breakpoints) -> Stop {
-        let (present, first, focus) = (self.round(), self.first_round(), breakpoints.focus());
+        let (present, first, filter) = (self.round(), self.first_round(), breakpoints.filter());
         let (mut last, mut window) = (present, FIRST_WINDOW);
         while last > first && !breakpoints.by_number.is_empty() {
             let from = last.saturating_sub(window).max(first);
             let mut latest: Option<(u64, Vec<Hit>)> = None;
             let whole = self.visit(from, |past| {
                 let mut lookout = breakpoints.lookout(past.state());
-                past.replay(last, &focus, |seen, state| {
+                past.replay(last, &filter, |seen, state| {
                     for hit in lookout.hits(seen, state) {
                         let round = seen.round - u64::from(hit.is_ahead);
                         match &mut latest {

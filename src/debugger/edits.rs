@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Notes, Session};
-use crate::agent::observe::trace::{Note, observe};
-use crate::agent::{Agent, AgentId, IntentionRef, Turn};
+use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::{Agent, AgentId, CycleContext, IntentionRef};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Library;
 use crate::program;
 use crate::program::{Origin, Program};
 use crate::project::AgentGroup;
-use crate::runtime::{Ending, Listener, Simulation, State};
+use crate::runtime::{Ending, Listener, RunState, Simulation};
 use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
 
@@ -22,7 +22,7 @@ const MOST_HURRIED: usize = 1000;
 
 type Errors = Vec<Diagnostic>;
 
-impl State {
+impl RunState {
     /// Whether nothing would happen if the run went on.
     pub(crate) fn is_quiet(&self) -> bool {
         let is_idle = |(_, agent): (_, &Agent)| !agent.is_busy() && agent.next_timer().is_none();
@@ -53,7 +53,7 @@ impl Simulation {
         &mut self,
         id: AgentId,
         listener: Listener,
-        change: impl FnOnce(&mut Agent, &mut Turn) -> Result<(), Diagnostic>,
+        change: impl FnOnce(&mut Agent, &mut CycleContext) -> Result<(), Diagnostic>,
     ) -> Result<(), Errors> {
         let outcome = self.with_agent(id, listener, change).unwrap_or(Ok(()));
         outcome.map_err(|error| vec![self.state.society.files.quote(error)])
@@ -75,7 +75,7 @@ impl Session {
         change: impl FnOnce(&mut Simulation, Listener) -> Result<T, Errors>,
     ) -> Result<(T, Notes), Errors> {
         self.edit(listener, |simulation, listener| {
-            observe(agent, || Note::Typed(text.to_owned()));
+            observe(agent, || TraceEvent::Typed(text.to_owned()));
             let result = change(simulation, listener)?;
             match &simulation.state.ending {
                 Some(Ending::Broken(error)) => Err(vec![error.clone()]),
@@ -94,10 +94,10 @@ impl Session {
     ) -> Result<(IntentionRef, Notes), Errors> {
         let id = self.state().id_of(agent)?;
         self.typed(agent, text, listener, |simulation, listener| {
-            let name = simulation.with_agent(id, listener, |agent, turn| agent.perform(body, turn));
+            let name = simulation.with_agent(id, listener, |agent, cx| agent.perform(body, cx));
             let name = name.unwrap_or_default();
             for _ in 0..MOST_HURRIED {
-                if simulation.with_agent(id, listener, |agent, turn| agent.hurry(name, turn))
+                if simulation.with_agent(id, listener, |agent, cx| agent.step_now(name, cx))
                     != Some(true)
                 {
                     break;
@@ -117,7 +117,7 @@ impl Session {
         let (id, name) = (self.state().id_of(agent)?, format!("<round {}>", self.round() + 1));
         let added = self.typed(agent, text, listener, |simulation, listener| {
             let program = program::load_text(&simulation.state.society.files, &name, text, None)?;
-            simulation.change_agent(id, listener, |agent, turn| agent.load(&program, turn))?;
+            simulation.change_agent(id, listener, |agent, cx| agent.load(&program, cx))?;
             Ok(program.warnings)
         });
         added.map(|(warnings, _)| warnings)
@@ -144,7 +144,7 @@ impl Session {
             self.typed(agent, &format!(":load {name}"), listener, |simulation, listener| {
                 let program = program::load_file(&files, &file, None)?;
                 simulation.state.society.files = Arc::new(files);
-                simulation.change_agent(id, listener, |agent, turn| agent.load(&program, turn))?;
+                simulation.change_agent(id, listener, |agent, cx| agent.load(&program, cx))?;
                 Ok(program.warnings)
             });
         loaded.map(|(warnings, _)| warnings)
@@ -174,11 +174,11 @@ impl Session {
                 let Revision { library, programs } = &known[&key];
                 if !programs.is_empty() {
                     count += 1;
-                    simulation.change_agent(*id, listener, |agent, turn| {
+                    simulation.change_agent(*id, listener, |agent, cx| {
                         agent.library = library.clone();
                         programs
                             .iter()
-                            .try_for_each(|(old, new)| agent.replace_beliefs(old, new, turn))
+                            .try_for_each(|(old, new)| agent.replace_beliefs(old, new, cx))
                     })?;
                 }
             }
@@ -206,7 +206,7 @@ impl Session {
         listener: Listener,
     ) -> Result<Symbol, Errors> {
         let created = self.typed(by, &format!(":create {name}"), listener, |simulation, _| {
-            observe(by, || Note::Creating(name.into()));
+            observe(by, || TraceEvent::Creating(name.into()));
             let (name, source) = (name.to_owned(), source.map(str::to_owned));
             let (beliefs, goals) = Default::default();
             let group =

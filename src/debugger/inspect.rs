@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::agent::{Agent, Frame, Intention, State as Phase};
+use crate::agent::{Agent, Frame, Intention, IntentionState};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::Bindings;
 use crate::plan::Plan;
-use crate::runtime::State;
+use crate::runtime::RunState;
 use crate::source::Files;
 use crate::term::{Symbol, Term, TriggerKind};
 
@@ -116,7 +116,7 @@ pub(crate) fn fits(pattern: &Term, literal: &Term) -> bool {
         || matched(pattern, literal).is_some()
 }
 
-impl State {
+impl RunState {
     pub(crate) fn agent_named(&self, name: &str) -> Result<&Agent, Diagnostic> {
         let directory = &self.society.directory;
         let found = Symbol::existing(name).and_then(|name| self.agent(directory.find(name)?));
@@ -226,6 +226,6 @@ impl Agent {
 }
 
 fn posted_event(intention: &Intention) -> Option<String> {
-    let Phase::Posted(event) = &intention.state else { return None };
+    let IntentionState::Posted(event) = &intention.state else { return None };
     Some(event_text(event.kind, &intention.machine.bindings.view(&event.literal, 0)))
 }

@@ -27,11 +27,11 @@ pub(crate) use timeline::DEFAULT_BUDGET;
 pub(crate) use trace::Tracer;
 pub(crate) use why::Whose;
 
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::term::Symbol;
 
 /// Notes in the order of the run, each with its agent.
-pub(crate) type Notes = Vec<(Symbol, Note)>;
+pub(crate) type Notes = Vec<(Symbol, TraceEvent)>;
 
 /// Rows of cells as lines, with the columns aligned.
 pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {

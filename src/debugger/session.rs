@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::Notes;
 use super::timeline::Timeline;
-use crate::agent::observe::trace::{Focus, observed};
+use crate::agent::observe::trace::{SnapshotFilter, observed};
 use crate::logic::{Limit, memory};
-use crate::runtime::{Bounds, Ending, Listener, Output, Simulation, State};
+use crate::runtime::{Bounds, Ending, Listener, Output, RunState, Simulation};
 
 /// Cycles between chances of a snapshot, and looks at the interrupt.
 const SLICE: u64 = 2048;
@@ -36,7 +36,7 @@ pub(crate) struct Observed {
 
 impl Observed {
     /// The notes of the round that brought the state to where it is.
-    pub(crate) fn leading_to(state: &State, notes: Notes) -> Observed {
+    pub(crate) fn leading_to(state: &RunState, notes: Notes) -> Observed {
         Observed { round: state.round, time: state.now.saturating_sub(state.round_length), notes }
     }
 }
@@ -85,7 +85,7 @@ impl Session {
         &self.simulation
     }
 
-    pub(crate) fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &RunState {
         &self.simulation.state
     }
 
@@ -131,9 +131,9 @@ impl Session {
     pub(crate) fn observe(
         &mut self,
         time: u64,
-        focus: &Focus,
+        filter: &SnapshotFilter,
         listener: Listener,
-        accept: impl FnOnce(&Observed, &State) -> bool,
+        accept: impl FnOnce(&Observed, &RunState) -> bool,
     ) -> Option<Pause> {
         let (before, frontier) = (self.round(), (self.frontier, self.frontier_is_end));
         let edit = self.timeline.next_edit(before).filter(|(round, ..)| *round == before + 1);
@@ -142,7 +142,7 @@ impl Session {
         let mut outputs = Vec::new();
         let bounds = Bounds { round: before + 1, time, cycles: SLICE };
         let (pause, notes) =
-            observed(focus, || self.slice(bounds, &mut |output| outputs.push(output)));
+            observed(filter, || self.slice(bounds, &mut |output| outputs.push(output)));
         let moved = self.round() > before;
         let seen = edit.unwrap_or_else(|| Observed::leading_to(self.state(), notes));
         if moved && !accept(&seen, self.state()) {
@@ -195,15 +195,15 @@ impl Session {
     pub(crate) fn replay(
         &mut self,
         last: u64,
-        focus: &Focus,
-        mut observer: impl FnMut(&Observed, &State),
+        filter: &SnapshotFilter,
+        mut observer: impl FnMut(&Observed, &RunState),
     ) -> bool {
         while self.round() < last.min(self.frontier) {
-            let watch = |seen: &Observed, state: &State| {
+            let watch = |seen: &Observed, state: &RunState| {
                 observer(seen, state);
                 true
             };
-            if let Some(pause) = self.observe(u64::MAX, focus, &mut drop, watch) {
+            if let Some(pause) = self.observe(u64::MAX, filter, &mut drop, watch) {
                 return pause != Pause::Interrupted;
             }
         }
@@ -220,7 +220,7 @@ impl Session {
         let (before, clock, mut outputs) = (self.round(), self.clock(), Vec::new());
         self.simulation.state.ending = None;
         self.simulation.state.society.replaying = false;
-        let (result, notes) = observed(&Focus::default(), || {
+        let (result, notes) = observed(&SnapshotFilter::default(), || {
             change(&mut self.simulation, &mut |output| outputs.push(output))
         });
         let value = result.inspect_err(|_| {
@@ -250,7 +250,7 @@ impl Session {
 
     /// Shows the timeline the state as its round left it. Snapshots are taken at moments that
     /// depend on the wall clock, so one must hold just what a replay would reach.
-    fn record(&mut self, record: impl FnOnce(&mut Timeline, &mut State)) {
+    fn record(&mut self, record: impl FnOnce(&mut Timeline, &mut RunState)) {
         if !self.visiting {
             let clock = self.clock();
             self.undo_sleep();

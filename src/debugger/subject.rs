@@ -2,7 +2,7 @@
 
 use super::ask::{Values, named_variables, values_of};
 use super::inspect::{formula_text, matched};
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::{parse_term, parse_trigger};
 use crate::term::{Form, StepKind, Term, TriggerKind, sym};
@@ -72,33 +72,33 @@ impl Subject {
     }
 
     /// The values of the pattern's variables, if the note is about this subject.
-    pub(super) fn matches(&self, note: &Note) -> Option<Values> {
+    pub(super) fn matches(&self, note: &TraceEvent) -> Option<Values> {
         match (self, note) {
-            (Subject::Event(wanted, pattern), Note::Raised { kind, literal, .. })
+            (Subject::Event(wanted, pattern), TraceEvent::Raised { kind, literal, .. })
                 if wanted == kind =>
             {
                 values_for(pattern, literal)
             }
-            (Subject::Action(pattern), Note::Acted(action)) => values_for(pattern, action),
-            (Subject::Action(pattern), Note::Step { plan, index, operand, .. })
+            (Subject::Action(pattern), TraceEvent::Acted(action)) => values_for(pattern, action),
+            (Subject::Action(pattern), TraceEvent::Step { plan, index, operand, .. })
                 if plan.steps[*index as usize].kind == StepKind::Do
                     && operand.form() == Some(Form::Action)
                     && !pattern.is_variable() =>
             {
                 values_for(pattern, operand)
             }
-            (Subject::Message(pattern), Note::Sent(_, message)) => {
+            (Subject::Message(pattern), TraceEvent::Sent(_, message)) => {
                 let by_performative = pattern.as_atom() == Some(message.performative);
                 values_for(pattern, &message.content).or(by_performative.then(Vec::new))
             }
-            (Subject::Failure(pattern), Note::Failed { fault, .. }) => {
+            (Subject::Failure(pattern), TraceEvent::Failed { fault, .. }) => {
                 values_for(pattern, &fault.error().into())
             }
-            (Subject::Decision(pattern), Note::Decided(record)) => {
+            (Subject::Decision(pattern), TraceEvent::Decided(record)) => {
                 let by_number = pattern.as_number() == Some(record.id.into());
                 values_for(pattern, record.winner()).or(by_number.then(Vec::new))
             }
-            (Subject::Step, Note::Step { .. }) => Some(Vec::new()),
+            (Subject::Step, TraceEvent::Step { .. }) => Some(Vec::new()),
             _ => None,
         }
     }

@@ -7,53 +7,53 @@ use rustc_hash::FxHashMap;
 
 use super::causes::{Happening, Link, Origin};
 use super::inspect::{event_text, heading, line_of};
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::term::{Symbol, TriggerKind};
 
-impl Note {
+impl TraceEvent {
     /// What the agent does, as the rest of a sentence. `None` for mere bookkeeping.
     pub(crate) fn in_words(&self) -> Option<String> {
         Some(match self {
-            Note::Raised { kind, literal, .. } => {
+            TraceEvent::Raised { kind, literal, .. } => {
                 let verb = if kind.is_goal() { "posts" } else { "notices" };
                 format!("{verb} {}", event_text(*kind, literal))
             }
-            Note::Selected { kind, literal, plan: Some(plan), .. } => {
+            TraceEvent::Selected { kind, literal, plan: Some(plan), .. } => {
                 format!("takes up {} with the plan {}", event_text(*kind, literal), heading(plan))
             }
-            Note::Selected { kind, literal, .. } => {
+            TraceEvent::Selected { kind, literal, .. } => {
                 format!("has no plan that applies to {}", event_text(*kind, literal))
             }
-            Note::Step { plan, index, operand, .. } => {
+            TraceEvent::Step { plan, index, operand, .. } => {
                 format!("does {}", plan.steps[*index as usize].describe(operand))
             }
-            Note::Failed { fault, .. } => format!("fails: {fault} ({})", fault.error()),
-            Note::Sent(to, message) => format!(
+            TraceEvent::Failed { fault, .. } => format!("fails: {fault} ({})", fault.error()),
+            TraceEvent::Sent(to, message) => format!(
                 "sends {} {} to {}",
                 message.performative,
                 message.content.brief(),
                 to.map_or("everybody", Symbol::as_str)
             ),
-            Note::Read(message) => format!(
+            TraceEvent::Read(message) => format!(
                 "reads the message {} {} from {}",
                 message.performative,
                 message.content.brief(),
                 message.sender
             ),
-            Note::Acted(action) => format!("asks the world for {}", action.brief()),
-            Note::Printed(text) | Note::Narrated(text) => format!("prints {text:?}"),
-            Note::Decided(record) => format!("decides on {}", record.winner().brief()),
-            Note::Due(_) => "reaches the time set by .at".to_owned(),
-            Note::Creating(name) => format!("creates {name}"),
-            Note::Created(_) => "is created".to_owned(),
-            Note::Killed => "is killed".to_owned(),
-            Note::Typed(text) => format!("is told `{}`", text.replace('\n', " ")),
-            Note::Forked { .. }
-            | Note::Launched(_)
-            | Note::Warned(_)
-            | Note::Ended(_)
-            | Note::CloseUp(_)
-            | Note::Committing => return None,
+            TraceEvent::Acted(action) => format!("asks the world for {}", action.brief()),
+            TraceEvent::Printed(text) | TraceEvent::Narrated(text) => format!("prints {text:?}"),
+            TraceEvent::Decided(record) => format!("decides on {}", record.winner().brief()),
+            TraceEvent::Due(_) => "reaches the time set by .at".to_owned(),
+            TraceEvent::Creating(name) => format!("creates {name}"),
+            TraceEvent::Created(_) => "is created".to_owned(),
+            TraceEvent::Killed => "is killed".to_owned(),
+            TraceEvent::Typed(text) => format!("is told `{}`", text.replace('\n', " ")),
+            TraceEvent::Forked { .. }
+            | TraceEvent::Launched(_)
+            | TraceEvent::Warned(_)
+            | TraceEvent::Ended(_)
+            | TraceEvent::AgentSnapshot(_)
+            | TraceEvent::Committing => return None,
         })
     }
 
@@ -92,10 +92,13 @@ impl Link {
     fn is_implied(&self) -> bool {
         let cause = self.cause.link().map(|link| &link.happening.note);
         match (&self.happening.note, cause) {
-            (Note::Raised { kind: TriggerKind::GoalFailed, .. }, Some(Note::Failed { .. })) => true,
-            (Note::Raised { .. }, Some(Note::Read(_))) => true,
-            (Note::Raised { kind, .. }, Some(Note::Step { .. })) => kind.is_goal(),
-            (Note::Sent(..) | Note::Creating(_), Some(Note::Step { .. })) => true,
+            (
+                TraceEvent::Raised { kind: TriggerKind::GoalFailed, .. },
+                Some(TraceEvent::Failed { .. }),
+            ) => true,
+            (TraceEvent::Raised { .. }, Some(TraceEvent::Read(_))) => true,
+            (TraceEvent::Raised { kind, .. }, Some(TraceEvent::Step { .. })) => kind.is_goal(),
+            (TraceEvent::Sent(..) | TraceEvent::Creating(_), Some(TraceEvent::Step { .. })) => true,
             _ => false,
         }
     }
@@ -104,8 +107,10 @@ impl Link {
     fn role(&self) -> impl Eq + Hash {
         let Happening { agent, note, .. } = &*self.happening;
         let name = match note {
-            Note::Raised { literal, .. } | Note::Selected { literal, .. } => literal.functor(),
-            Note::Sent(_, message) | Note::Read(message) => message.content.functor(),
+            TraceEvent::Raised { literal, .. } | TraceEvent::Selected { literal, .. } => {
+                literal.functor()
+            }
+            TraceEvent::Sent(_, message) | TraceEvent::Read(message) => message.content.functor(),
             _ => None,
         };
         let place = note.place().map(|it| it.span()).map(|it| (it.file, it.line, it.column));
@@ -140,11 +145,11 @@ impl Link {
         let mut rows = self.rows();
         let earliest = self.chain().last().map(|link| &link.happening.note);
         let origin = match (self.origin(), earliest) {
-            (Origin::Program, Some(Note::Raised { kind: TriggerKind::Goal, .. })) => {
+            (Origin::Program, Some(TraceEvent::Raised { kind: TriggerKind::Goal, .. })) => {
                 "as an initial goal"
             }
             (Origin::Program, _) => "as an initial belief",
-            (Origin::World, Some(Note::Created(_))) => "by the world",
+            (Origin::World, Some(TraceEvent::Created(_))) => "by the world",
             (Origin::World, _) => "as a percept from the world",
             (Origin::Prompt, _) => "at the prompt",
             (Origin::Earlier, _) => {

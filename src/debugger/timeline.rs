@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Notes;
-use crate::runtime::{Member, State};
+use crate::runtime::{Member, RunState};
 
 /// The run works this many times longer than a snapshot took before the next is taken.
 const WORK_PER_COST: u32 = 25;
@@ -20,7 +20,7 @@ type Members = im::Vector<Arc<Mutex<Member>>>;
 
 struct Snapshot {
     /// Without its members.
-    state: State,
+    state: RunState,
     members: Members,
     /// An estimate of the memory that it holds beyond the snapshot before it.
     bytes: usize,
@@ -43,9 +43,9 @@ pub(super) struct Timeline {
     work_due: Duration,
 }
 
-fn copy(state: &mut State, base: &mut Members, work: Duration) -> Snapshot {
+fn copy(state: &mut RunState, base: &mut Members, work: Duration) -> Snapshot {
     let mut members = std::mem::take(&mut state.members);
-    let mut bytes = size_of::<State>() + work.as_micros() as usize * BYTES_PER_MICROSECOND;
+    let mut bytes = size_of::<RunState>() + work.as_micros() as usize * BYTES_PER_MICROSECOND;
     for (index, member) in members.iter_mut().enumerate() {
         if member.touched || index >= base.len() {
             member.touched = member.is_awake();
@@ -64,7 +64,7 @@ fn copy(state: &mut State, base: &mut Members, work: Duration) -> Snapshot {
 }
 
 impl Snapshot {
-    fn restore(&self, state: &mut State, base: &mut Members) {
+    fn restore(&self, state: &mut RunState, base: &mut Members) {
         let mut members = std::mem::take(&mut state.members);
         members.truncate(self.members.len());
         let mut known = base.iter();
@@ -84,7 +84,7 @@ impl Snapshot {
 }
 
 impl Timeline {
-    pub(super) fn new(state: &mut State) -> Timeline {
+    pub(super) fn new(state: &mut RunState) -> Timeline {
         let mut timeline = Timeline {
             snapshots: Vec::new(),
             edits: Vec::new(),
@@ -107,14 +107,14 @@ impl Timeline {
     }
 
     /// Counts time spent on rounds, and takes a snapshot when one has been earned.
-    pub(super) fn worked(&mut self, time: Duration, state: &mut State) {
+    pub(super) fn worked(&mut self, time: Duration, state: &mut RunState) {
         self.work += time;
         if self.work >= self.work_due {
             self.take(state);
         }
     }
 
-    pub(super) fn take(&mut self, state: &mut State) {
+    pub(super) fn take(&mut self, state: &mut RunState) {
         let started = Instant::now();
         let Err(at) = self.snapshots.binary_search_by_key(&state.round, |it| it.state.round) else {
             return;
@@ -145,7 +145,7 @@ impl Timeline {
     }
 
     /// Keeps the round that an edit has just made, and forgets the future that it replaces.
-    pub(super) fn keep_edit(&mut self, state: &mut State, notes: Notes) {
+    pub(super) fn keep_edit(&mut self, state: &mut RunState, notes: Notes) {
         self.snapshots.truncate(self.snapshots.partition_point(|it| it.state.round < state.round));
         self.edits.truncate(self.edits_up_to(state.round - 1));
         self.edits.push(Edit { snapshot: copy(state, &mut self.base, Duration::ZERO), notes });
@@ -171,7 +171,7 @@ impl Timeline {
     }
 
     /// Brings the state to the latest snapshot up to `round`, unless it is nearer already.
-    pub(super) fn approach(&mut self, round: u64, state: &mut State, may_stay: bool) {
+    pub(super) fn approach(&mut self, round: u64, state: &mut RunState, may_stay: bool) {
         let snapshot = match self.nearest(round) {
             (_, Some(edit)) => &self.edits[edit].snapshot,
             (index, None) => &self.snapshots[index],

@@ -9,9 +9,9 @@ use super::causes::{Cause, Causes, Link, Origin};
 use super::decision::DecisionView;
 use super::{Observed, Session};
 use crate::agent::Message;
-use crate::agent::observe::trace::{Focus, Note, observed};
+use crate::agent::observe::trace::{SnapshotFilter, TraceEvent, observed};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::runtime::{Bounds, Ending, Listener, Simulation, State};
+use crate::runtime::{Bounds, Ending, Listener, RunState, Simulation};
 use crate::term::{Symbol, abridged};
 
 const HEADER: &str = r#"{"format":"tertulia-trace","version":1}"#;
@@ -70,59 +70,59 @@ impl Origin {
     }
 }
 
-impl Note {
+impl TraceEvent {
     /// Where in the source it happened.
     pub(crate) fn place(&self) -> Option<Place> {
         match self {
-            Note::Selected { plan, .. } => plan.as_ref()?.source.place(),
-            Note::Step { plan, index, .. } => plan.steps[*index as usize].place,
-            Note::Failed { place, .. } | Note::Due(place) => *place,
+            TraceEvent::Selected { plan, .. } => plan.as_ref()?.source.place(),
+            TraceEvent::Step { plan, index, .. } => plan.steps[*index as usize].place,
+            TraceEvent::Failed { place, .. } | TraceEvent::Due(place) => *place,
             _ => None,
         }
     }
 
     fn as_data(&self) -> Option<What> {
         Some(match self {
-            Note::Raised { kind, literal, .. } => {
+            TraceEvent::Raised { kind, literal, .. } => {
                 What::Event { event: abridged(format_args!("{}{literal}", kind.prefix())) }
             }
-            Note::Selected { intention, kind, literal, plan, .. } => What::Plan {
+            TraceEvent::Selected { intention, kind, literal, plan, .. } => What::Plan {
                 intention: *intention,
                 event: abridged(format_args!("{}{literal}", kind.prefix())),
                 plan: plan.as_ref().map(|plan| super::inspect::heading(plan)),
             },
-            Note::Step { intention, plan, index, operand, .. } => What::Step {
+            TraceEvent::Step { intention, plan, index, operand, .. } => What::Step {
                 intention: *intention,
                 step: plan.steps[*index as usize].describe(operand),
             },
-            Note::Failed { intention, fault, .. } => What::Failure {
+            TraceEvent::Failed { intention, fault, .. } => What::Failure {
                 intention: *intention,
                 error: fault.error(),
                 message: fault.message().to_owned(),
             },
-            Note::Sent(to, Message { performative, content, .. }) => {
+            TraceEvent::Sent(to, Message { performative, content, .. }) => {
                 What::Message { to: *to, performative: *performative, content: abridged(content) }
             }
-            Note::Read(Message { sender, performative, content, .. }) => What::Read {
+            TraceEvent::Read(Message { sender, performative, content, .. }) => What::Read {
                 from: *sender,
                 performative: *performative,
                 content: abridged(content),
             },
-            Note::Acted(action) => What::Action { action: abridged(action) },
-            Note::Printed(text) => What::Print { text: text.clone() },
-            Note::Decided(record) => What::Decision(Box::new(DecisionView::of(record))),
-            Note::Due(_) => What::Timer,
-            Note::Creating(name) => What::Create { name: *name },
-            Note::Created(_) => What::Created,
-            Note::Killed => What::Killed,
-            Note::Typed(text) => What::Typed { text: text.clone() },
-            Note::Forked { .. }
-            | Note::Launched(_)
-            | Note::Narrated(_)
-            | Note::Warned(_)
-            | Note::Ended(_)
-            | Note::CloseUp(_)
-            | Note::Committing => return None,
+            TraceEvent::Acted(action) => What::Action { action: abridged(action) },
+            TraceEvent::Printed(text) => What::Print { text: text.clone() },
+            TraceEvent::Decided(record) => What::Decision(Box::new(DecisionView::of(record))),
+            TraceEvent::Due(_) => What::Timer,
+            TraceEvent::Creating(name) => What::Create { name: *name },
+            TraceEvent::Created(_) => What::Created,
+            TraceEvent::Killed => What::Killed,
+            TraceEvent::Typed(text) => What::Typed { text: text.clone() },
+            TraceEvent::Forked { .. }
+            | TraceEvent::Launched(_)
+            | TraceEvent::Narrated(_)
+            | TraceEvent::Warned(_)
+            | TraceEvent::Ended(_)
+            | TraceEvent::AgentSnapshot(_)
+            | TraceEvent::Committing => return None,
         })
     }
 }
@@ -156,7 +156,7 @@ impl Session {
     ) -> Result<(), Diagnostic> {
         let follow = |past: &mut Session| {
             let mut causes = Causes::new(past.state(), &mut reader);
-            past.replay(to, &Focus::default(), |seen, state| {
+            past.replay(to, &SnapshotFilter::default(), |seen, state| {
                 causes.follow(seen, state, &mut reader)
             })
         };
@@ -206,7 +206,7 @@ pub(crate) struct Tracer<W> {
 }
 
 impl<W: Write> Tracer<W> {
-    pub(crate) fn new(state: &State, out: W) -> Tracer<W> {
+    pub(crate) fn new(state: &RunState, out: W) -> Tracer<W> {
         let mut lines = Lines::new(out);
         Tracer { causes: Causes::new(state, &mut |link| lines.write(link)), lines }
     }
@@ -221,7 +221,8 @@ impl<W: Write> Tracer<W> {
         loop {
             let before = simulation.state.round;
             let one = Bounds { round: bounds.round.min(before + 1), ..bounds };
-            let (ending, notes) = observed(&Focus::default(), || simulation.advance(one, listener));
+            let (ending, notes) =
+                observed(&SnapshotFilter::default(), || simulation.advance(one, listener));
             let state = &simulation.state;
             bounds.cycles = bounds.cycles.saturating_sub(notes.len().max(1) as u64);
             let seen = Observed::leading_to(state, notes);

@@ -10,10 +10,10 @@ use super::inspect::{event_text, fits, formula_text, heading, line_of};
 use super::reasons::Reasons;
 use super::subject::Subject;
 use super::{DecisionView, Session};
-use crate::agent::observe::trace::{CloseUp, Focus, Note};
+use crate::agent::observe::trace::{AgentSnapshot, SnapshotFilter, TraceEvent};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
-use crate::runtime::State;
+use crate::runtime::RunState;
 use crate::term::{Form, Symbol, Term, TriggerKind};
 
 const FIRST_WINDOW: u64 = 256;
@@ -52,18 +52,18 @@ impl Session {
             };
             let count = self.visit(from, |past| {
                 let mut causes = Causes::new(past.state(), &mut reader);
-                let focus = Focus::default();
+                let filter = SnapshotFilter::default();
                 let whole = past
-                    .replay(last, &focus, |seen, state| causes.follow(seen, state, &mut reader));
+                    .replay(last, &filter, |seen, state| causes.follow(seen, state, &mut reader));
                 whole.then(|| causes.count())
             });
             let count = count.flatten().ok_or_else(interrupted)?;
-            let is_settled = |link: &Rc<Link>| {
+            let is_evaluated = |link: &Rc<Link>| {
                 let is_loop = link.chain().any(|link| link.left_out() > 0);
                 let enough = if is_loop { ENOUGH_FOR_A_LOOP } else { ENOUGH };
                 link.origin() != Origin::Earlier || count > enough
             };
-            if from == first || own.as_ref().is_some_and(is_settled) {
+            if from == first || own.as_ref().is_some_and(is_evaluated) {
                 return Ok(own.or(other));
             }
             last = own.map_or(last, |link| link.happening.round);
@@ -81,7 +81,7 @@ impl Session {
             return self.why_believed(formula, whose);
         }
         let is_choice = |it: &Happening| match (subject, &it.note) {
-            (Subject::Event(wanted, pattern), Note::Selected { kind, literal, .. }) => {
+            (Subject::Event(wanted, pattern), TraceEvent::Selected { kind, literal, .. }) => {
                 wanted == kind && fits(pattern, literal)
             }
             _ => false,
@@ -106,18 +106,18 @@ impl Session {
         let Happening { round, agent, note, .. } = &*link.happening;
         let mut lines = Vec::new();
         match note {
-            Note::Selected { kind, literal, .. } => {
+            TraceEvent::Selected { kind, literal, .. } => {
                 lines.push(format!(
                     "{agent} took up {} in round {round}:",
                     event_text(*kind, literal)
                 ));
                 self.explain_choice(&link.happening, &mut lines)?;
             }
-            Note::Decided(record) => {
+            TraceEvent::Decided(record) => {
                 lines.push(format!("decision {} of {agent}, made in round {round}:", record.id));
                 lines.extend(DecisionView::of(record).lines());
             }
-            Note::Raised { kind, literal, .. } if kind.is_goal() => lines.push(format!(
+            TraceEvent::Raised { kind, literal, .. } if kind.is_goal() => lines.push(format!(
                 "{agent} has not chosen a plan for {} yet",
                 event_text(*kind, literal)
             )),
@@ -134,20 +134,22 @@ impl Session {
         choice: &Happening,
         lines: &mut Vec<String>,
     ) -> Result<(), Diagnostic> {
-        let Note::Selected { kind, literal, plan: chosen, intention, .. } = &choice.note else {
+        let TraceEvent::Selected { kind, literal, plan: chosen, intention, .. } = &choice.note
+        else {
             return Ok(());
         };
-        let focus = Focus { contexts_of: Some(choice.agent), ..Focus::default() };
+        let filter =
+            SnapshotFilter { contexts_of: Some(choice.agent), ..SnapshotFilter::default() };
         let look = |past: &mut Session| {
             let library =
                 past.state().agent_named(choice.agent.as_str()).map(|it| it.library.clone());
-            past.replay(choice.round, &focus, |seen, state| {
-                let mut tested: Vec<&CloseUp> = Vec::new();
+            past.replay(choice.round, &filter, |seen, state| {
+                let mut tested: Vec<&AgentSnapshot> = Vec::new();
                 for (_, note) in seen.notes.iter().filter(|(agent, _)| *agent == choice.agent) {
                     match note {
-                        Note::CloseUp(close_up) => tested.push(close_up),
-                        Note::Selected { intention: own, .. } if own == intention => break,
-                        Note::Selected { .. } => tested.clear(),
+                        TraceEvent::AgentSnapshot(snapshot) => tested.push(snapshot),
+                        TraceEvent::Selected { intention: own, .. } if own == intention => break,
+                        TraceEvent::Selected { .. } => tested.clear(),
                         _ => {}
                     }
                 }
@@ -214,7 +216,7 @@ impl Session {
         };
         let Happening { round, agent, note, .. } = &*link.happening;
         match note {
-            Note::Raised { kind, literal, .. } => {
+            TraceEvent::Raised { kind, literal, .. } => {
                 let verb = if *kind == TriggerKind::Added { "came to" } else { "went from" };
                 lines.push(format!("{} {verb} {agent} in round {round}:", literal.brief()));
                 lines.extend(link.story());
@@ -232,8 +234,10 @@ impl Session {
     ) -> Result<Vec<String>, Diagnostic> {
         let arrival = Subject::Event(TriggerKind::Added, answer.clone());
         let is_it = |it: &Happening| match &it.note {
-            Note::Raised { literal, .. } if literal.args().len() != answer.args().len() => false,
-            note => matches!(note, Note::Created(_)) || arrival.matches(note).is_some(),
+            TraceEvent::Raised { literal, .. } if literal.args().len() != answer.args().len() => {
+                false
+            }
+            note => matches!(note, TraceEvent::Created(_)) || arrival.matches(note).is_some(),
         };
         let opening = format!("{agent} believes {}", fact.brief());
         Ok(match (self.search(Whose { agent, only: true }, is_it)?, self.first_round()) {
@@ -250,9 +254,9 @@ impl Session {
 /// Says of each plan up to the chosen one why it did not apply.
 fn list_plans(
     plans: &[&Arc<Plan>],
-    tested: &[&CloseUp],
+    tested: &[&AgentSnapshot],
     chosen: Option<&Arc<Plan>>,
-    state: &State,
+    state: &RunState,
     lines: &mut Vec<String>,
 ) {
     // An agent that is made again in a replay has plans of its own, from the same source.
@@ -260,15 +264,15 @@ fn list_plans(
     let earlier = plans.iter().take_while(|plan| !is_chosen(plan)).count();
     let mut untold = 0;
     for (index, plan) in plans.iter().enumerate().take(earlier + 1) {
-        let close_up = tested.iter().find(|it| Arc::ptr_eq(&it.plan, plan));
-        if close_up.is_none() && earlier > MOST_PLANS_SHOWN {
+        let snapshot = tested.iter().find(|it| Arc::ptr_eq(&it.plan, plan));
+        if snapshot.is_none() && earlier > MOST_PLANS_SHOWN {
             untold += 1;
             continue;
         }
         let place = plan.source.place().map(|place| format!(" at {}", line_of(place)));
         let verdict = if index == earlier { "chosen" } else { "passed over" };
         lines.push(format!("  {verdict}: {}{}", heading(plan), place.unwrap_or_default()));
-        let Some(CloseUp { agent, values, context: Some(context), .. }) = close_up else {
+        let Some(AgentSnapshot { agent, values, context: Some(context), .. }) = snapshot else {
             lines.push("    its trigger does not match".to_owned());
             continue;
         };

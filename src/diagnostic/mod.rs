@@ -94,7 +94,7 @@ impl Diagnostic {
         &self.0.notes
     }
 
-    pub(crate) fn mend(&self) -> Option<&str> {
+    pub(crate) fn help_text(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
 

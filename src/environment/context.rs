@@ -45,7 +45,7 @@ impl NewAgent {
 
 /// One thing that a world asked for. Being data, it can be recorded and replayed.
 #[derive(Clone, Debug)]
-pub(super) enum Effect {
+pub(super) enum WorldEffect {
     AddPercept(Audience, Term),
     RemovePercept(Audience, Term),
     SetPercepts(Audience, Symbol, Vec<Term>),
@@ -69,7 +69,7 @@ pub(super) enum Effect {
 #[derive(Debug)]
 pub struct Context {
     now: Duration,
-    pub(super) effects: Vec<Effect>,
+    pub(super) effects: Vec<WorldEffect>,
 }
 
 impl Context {
@@ -84,12 +84,12 @@ impl Context {
 
     /// Makes a ground literal perceived until it is removed. Adding it again changes nothing.
     pub fn add_percept(&mut self, to: impl Into<Audience>, percept: Term) {
-        self.effects.push(Effect::AddPercept(to.into(), percept));
+        self.effects.push(WorldEffect::AddPercept(to.into(), percept));
     }
 
     /// Takes back a percept that was added for the same audience.
     pub fn remove_percept(&mut self, from: impl Into<Audience>, percept: Term) {
-        self.effects.push(Effect::RemovePercept(from.into(), percept));
+        self.effects.push(WorldEffect::RemovePercept(from.into(), percept));
     }
 
     /// Replaces the audience's percepts called `name` with others of that name.
@@ -101,7 +101,7 @@ impl Context {
         percepts: impl IntoIterator<Item = Term>,
     ) {
         let percepts = percepts.into_iter().collect();
-        self.effects.push(Effect::SetPercepts(to.into(), name.into(), percepts));
+        self.effects.push(WorldEffect::SetPercepts(to.into(), name.into(), percepts));
     }
 
     /// Replaces the audience's percepts of the same name with this one.
@@ -114,28 +114,28 @@ impl Context {
 
     /// Raises the event `+event[source(percept)]`, and leaves no belief.
     pub fn signal(&mut self, to: impl Into<Audience>, event: Term) {
-        self.effects.push(Effect::Signal(to.into(), event));
+        self.effects.push(WorldEffect::Signal(to.into(), event));
     }
 
     /// Ends an action well. Only an action's first answer counts.
     pub fn succeed(&mut self, action: impl Into<ActionId>) {
-        self.effects.push(Effect::Answer(action.into(), Ok(None)));
+        self.effects.push(WorldEffect::Answer(action.into(), Ok(None)));
     }
 
     /// Ends an action by unifying it with `result`: `take(tea)` binds the `X` of `take(X)`.
     pub fn succeed_with(&mut self, action: impl Into<ActionId>, result: Term) {
-        self.effects.push(Effect::Answer(action.into(), Ok(Some(result))));
+        self.effects.push(WorldEffect::Answer(action.into(), Ok(Some(result))));
     }
 
     /// Fails an action. A `-!goal` plan finds the reason in `error_msg`.
     pub fn fail(&mut self, action: impl Into<ActionId>, reason: impl Into<String>) {
-        self.effects.push(Effect::Answer(action.into(), Err(reason.into())));
+        self.effects.push(WorldEffect::Answer(action.into(), Err(reason.into())));
     }
 
     /// Hands the action back in [`Round::deferred`](super::Round::deferred) after `delay`,
     /// unless it is answered, cancelled or deferred again before.
     pub fn defer(&mut self, action: impl Into<ActionId>, delay: Duration) {
-        self.effects.push(Effect::Defer(action.into(), self.now.saturating_add(delay)));
+        self.effects.push(WorldEffect::Defer(action.into(), self.now.saturating_add(delay)));
     }
 
     /// Hands `tag` back in [`Round::timers`](super::Round::timers) after `delay`.
@@ -146,41 +146,41 @@ impl Context {
 
     /// Like [`set_timer`](Self::set_timer), for a time on the run's clock.
     pub fn set_timer_at(&mut self, time: Duration, tag: Term) {
-        self.effects.push(Effect::SetTimer(time, tag));
+        self.effects.push(WorldEffect::SetTimer(time, tag));
     }
 
     /// Forgets the pending timer with this tag, if there is one.
     pub fn cancel_timer(&mut self, tag: Term) {
-        self.effects.push(Effect::CancelTimer(tag));
+        self.effects.push(WorldEffect::CancelTimer(tag));
     }
 
     /// Asks for one update as soon as no agent has anything to do, before the clock jumps.
     pub fn wake_when_idle(&mut self) {
-        self.effects.push(Effect::WakeWhenIdle);
+        self.effects.push(WorldEffect::WakeWhenIdle);
     }
 
     /// Creates an agent. It can be given percepts at once, and joins in the next update.
     pub fn create_agent(&mut self, agent: NewAgent) {
-        self.effects.push(Effect::CreateAgent(agent));
+        self.effects.push(WorldEffect::CreateAgent(agent));
     }
 
     /// Kills an agent. It leaves in the next update.
     pub fn remove_agent(&mut self, agent: Symbol) {
-        self.effects.push(Effect::RemoveAgent(agent));
+        self.effects.push(WorldEffect::RemoveAgent(agent));
     }
 
     /// Writes `[name] text` to standard output.
     pub fn print(&mut self, name: impl Into<Symbol>, text: impl Into<String>) {
-        self.effects.push(Effect::Print(name.into(), text.into()));
+        self.effects.push(WorldEffect::Print(name.into(), text.into()));
     }
 
     /// Shows `text` as the speech of an object in the scene. Nothing is printed.
     pub fn say(&mut self, object: Symbol, text: impl Into<String>) {
-        self.effects.push(Effect::Say(object, text.into()));
+        self.effects.push(WorldEffect::Say(object, text.into()));
     }
 
     /// Ends the run, with exit status 0.
     pub fn stop(&mut self) {
-        self.effects.push(Effect::Stop);
+        self.effects.push(WorldEffect::Stop);
     }
 }

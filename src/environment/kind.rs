@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::context::Effect;
+use super::context::WorldEffect;
 use super::host::Recorded;
 use super::scene::Scene;
 use super::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
@@ -15,7 +15,7 @@ use crate::term::{Symbol, Term};
 
 /// An [`Environment`] with its type erased.
 pub(super) trait World: Send + Sync {
-    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<Effect>, Diagnostic>;
+    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<WorldEffect>, Diagnostic>;
     fn query(&self, agent: Symbol, call: &Term, now: Duration) -> Result<Vec<Term>, QueryError>;
     fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> Result<bool, Diagnostic>;
     fn ontology(&self) -> Option<&Ontology>;
@@ -31,7 +31,7 @@ pub(super) fn effects_of(
     world: &mut impl Environment,
     round: &Round,
     first: bool,
-) -> Result<Vec<Effect>, Diagnostic> {
+) -> Result<Vec<WorldEffect>, Diagnostic> {
     let mut context = Context::new(round.now);
     if first {
         world.start(&mut context)?;
@@ -44,7 +44,7 @@ pub(super) fn effects_of(
 struct Plain<W>(W);
 
 impl<W: Environment + Clone + Serialize> World for Plain<W> {
-    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<Effect>, Diagnostic> {
+    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<WorldEffect>, Diagnostic> {
         effects_of(&mut self.0, round, first)
     }
 

@@ -17,7 +17,7 @@ mod vocabulary;
 use std::time::Duration;
 
 pub use context::{Audience, Context, NewAgent};
-pub(crate) use host::{Change, Host};
+pub(crate) use host::{Change, WorldHost};
 pub use kind::WorldKind;
 pub use ontology::Ontology;
 pub use round::{Action, ActionId, Round};

@@ -34,7 +34,7 @@ pub(super) fn set(cell: &Cell, value: Term) {
 
 /// Follows bound variables to a value or to a free variable, with the base that goes with it.
 #[inline(always)]
-pub(super) fn follow<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: u32) -> (&'a Term, u32) {
+pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: u32) -> (&'a Term, u32) {
     while let Term::Variable(slot, _) = term {
         match cells[(base + slot) as usize].get() {
             Some(value) => (term, base) = (value, 0),
@@ -91,8 +91,8 @@ impl Bindings {
     }
 
     #[inline]
-    pub(crate) fn follow<'a>(&'a self, term: &'a Term, base: u32) -> (&'a Term, u32) {
-        follow(&self.cells, term, base)
+    pub(crate) fn deref<'a>(&'a self, term: &'a Term, base: u32) -> (&'a Term, u32) {
+        deref(&self.cells, term, base)
     }
 
     /// A stored term as a run-time term with fresh variables.
@@ -112,19 +112,19 @@ impl Bindings {
     #[inline]
     pub(crate) fn release(&mut self, floor: u32, since: u32, goal: Option<&mut Term>) -> bool {
         let mut kept = since as usize;
-        let mut settled = true;
+        let mut evaluated = true;
         for entry in since as usize..self.trail.len() {
             let cell = self.trail[entry];
             if cell < floor {
                 self.trail[kept] = cell;
                 kept += 1;
-                settled &= self.cells[cell as usize].get().is_none_or(Term::is_settled);
+                evaluated &= self.cells[cell as usize].get().is_none_or(Term::is_evaluated);
             }
         }
         self.trail.truncate(kept);
         let goal = goal
             .filter(|goal| !goal.is_ground() && goal.variables().any(|(cell, _)| cell >= floor));
-        if settled && goal.is_none() {
+        if evaluated && goal.is_none() {
             self.truncate(floor);
             return false;
         }

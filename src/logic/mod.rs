@@ -16,9 +16,11 @@ mod store;
 mod unify;
 
 pub(crate) use beliefs::table::{Belief, Rule};
-pub(crate) use beliefs::{BeliefBase, Clauses, Edition, End};
+pub(crate) use beliefs::{BeliefBase, Clauses, End, TableSnapshot};
 pub(crate) use bindings::{Bindings, Mark};
 pub(crate) use fault::Fault;
 pub(crate) use limits::{Limit, Limits};
-pub(crate) use query::{Answer, Compiler, Functions, Glance, Host, Machine, Query, Screen, Search};
+pub(crate) use query::{
+    Answer, Compiler, DeterministicResult, Functions, Guard, Machine, Query, QueryHost, Search,
+};
 pub(crate) use unify::clashes;

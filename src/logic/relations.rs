@@ -45,7 +45,7 @@ impl Bindings {
         base: u32,
     ) -> Option<bool> {
         let value = quick_number(&self.cells, right, base, 0)?;
-        match (relation, self.follow(left, base)) {
+        match (relation, self.deref(left, base)) {
             (Relation::Univ, _) => None,
             (Relation::Unify, (Term::Variable(slot, _), base)) => {
                 self.bind(base + slot, Term::Number(value));
@@ -67,7 +67,7 @@ impl Bindings {
         base: u32,
         freeze: &dyn Fn(Term) -> Term,
     ) -> Result<bool, Fault> {
-        let has_handle = |term| self.follow(term, base).0.contents().has(Contents::HANDLE);
+        let has_handle = |term| self.deref(term, base).0.contents().has(Contents::HANDLE);
         let by_content = has_handle(left) && has_handle(right);
         let value = |bindings: &Bindings, term| bindings.resolve(term, base).map(freeze);
         match relation {

@@ -2,8 +2,8 @@
 
 use super::Fault;
 use super::arithmetic::{calculate, operate};
-use super::bindings::{Bindings, Cell, follow};
-use crate::term::{Annotations, Args, Blank, Compound, Form, Rewriter, Term, Visit};
+use super::bindings::{Bindings, Cell, deref};
+use crate::term::{Annotations, Args, Compound, Form, Rewriter, SpareNode, Term, Visit};
 
 /// How deep the quick, recursive paths go before they hand over to an explicit stack.
 pub(super) const SHALLOW: u32 = 24;
@@ -11,7 +11,7 @@ pub(super) const SHALLOW: u32 = 24;
 /// The value of a number, or of plain arithmetic over bound variables. `None` means "look closer".
 #[inline(always)]
 pub(super) fn quick_number(cells: &[Cell], term: &Term, base: u32, depth: u32) -> Option<f64> {
-    match follow(cells, term, base) {
+    match deref(cells, term, base) {
         (Term::Number(value), _) => Some(*value),
         (Term::Compound(compound), base) => quick_arithmetic(cells, compound, base, depth),
         _ => None,
@@ -48,10 +48,10 @@ pub(super) struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     #[inline(always)]
     pub(super) fn term(self, term: &'a Term, base: u32, depth: u32) -> Result<Term, Fault> {
-        let (value, base) = follow(self.cells, term, base);
+        let (value, base) = deref(self.cells, term, base);
         match value {
             Term::Variable(slot, name) => Ok(Term::Variable(base + slot, *name)),
-            _ if value.is_settled() => Ok(value.clone()),
+            _ if value.is_evaluated() => Ok(value.clone()),
             _ if !self.thorough && term.is_variable() => Ok(value.clone()),
             _ => self.node(value, base, depth),
         }
@@ -64,16 +64,16 @@ impl<'a> Resolver<'a> {
                 Ok(Term::cons(head, self.term(cell.tail(), base, depth + 1)?))
             }
             Term::Compound(compound) if depth < SHALLOW && has_only_args_to_resolve(compound) => {
-                self.instance(compound, Blank::default(), base, depth).map(Term::Compound)
+                self.instance(compound, SpareNode::default(), base, depth).map(Term::Compound)
             }
             Term::Compound(compound) if depth < SHALLOW && compound.form() == Form::Literal => {
                 let args = self.args(compound.args(), base, depth)?;
                 let annotations = match compound.annotations() {
-                    Annotations::List(list) if !list.is_settled() => {
+                    Annotations::List(list) if !list.is_evaluated() => {
                         let resolver = Resolver { thorough: true, ..self };
                         Annotations::from_list(&resolver.term(list, base, depth + 1)?)
                     }
-                    settled => settled.clone(),
+                    evaluated => evaluated.clone(),
                 };
                 Ok(Term::build(compound.head(), args, annotations))
             }
@@ -88,14 +88,14 @@ impl<'a> Resolver<'a> {
                     None => Term::build(compound.head(), args, Annotations::None),
                 })
             }
-            _ => self.rewrite(term, Scope { base, quoted: false }),
+            _ => self.rewrite(term, ResolveContext { base, quoted: false }),
         }
     }
 
     fn instance(
         self,
         literal: &Compound,
-        node: Blank,
+        node: SpareNode,
         base: u32,
         depth: u32,
     ) -> Result<Compound, Fault> {
@@ -117,7 +117,7 @@ impl<'a> Resolver<'a> {
         blanks: &mut [Term],
     ) -> Result<(), Fault> {
         for (term, blank) in patterns.iter().zip(blanks) {
-            match follow(self.cells, term, base) {
+            match deref(self.cells, term, base) {
                 (Term::Number(value), _) => blank.fill(Term::Number(*value)),
                 (Term::Atom(name), _) => blank.fill(Term::Atom(*name)),
                 (Term::Variable(slot, name), base) => {
@@ -139,36 +139,36 @@ impl<'a> Resolver<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Scope {
+pub(super) struct ResolveContext {
     base: u32,
     /// Inside a formula or code, a bad calculation is left for the time when it is reached.
     quoted: bool,
 }
 
 impl<'a> Rewriter<'a> for Resolver<'a> {
-    type Context = Scope;
+    type Context = ResolveContext;
     type Error = Fault;
 
-    fn enter(&mut self, term: &'a Term, scope: Scope) -> Visit<'a, Scope> {
-        let (term, base) = follow(self.cells, term, scope.base);
+    fn enter(&mut self, term: &'a Term, context: ResolveContext) -> Visit<'a, ResolveContext> {
+        let (term, base) = deref(self.cells, term, context.base);
         match term {
             Term::Variable(slot, name) => Visit::Replace(Term::Variable(base + slot, *name)),
-            _ if term.is_settled() => Visit::Replace(term.clone()),
+            _ if term.is_evaluated() => Visit::Replace(term.clone()),
             _ => {
                 let is_data = |form: Form| {
                     matches!(form, Form::Literal | Form::Open) || form.is_calculation()
                 };
-                let quoted = scope.quoted || !term.form().is_none_or(is_data);
-                Visit::Descend(term, Scope { base, quoted })
+                let quoted = context.quoted || !term.form().is_none_or(is_data);
+                Visit::Descend(term, ResolveContext { base, quoted })
             }
         }
     }
 
-    fn leave(&mut self, term: Term, scope: Scope) -> Result<Term, Fault> {
+    fn leave(&mut self, term: Term, context: ResolveContext) -> Result<Term, Fault> {
         let Term::Compound(compound) = &term else { return Ok(term) };
         match calculate(compound.functor(), compound.args()) {
             Ok(Some(value)) => Ok(Term::Number(value)),
-            Err(fault) if !scope.quoted => Err(fault),
+            Err(fault) if !context.quoted => Err(fault),
             _ => Ok(term),
         }
     }
@@ -187,11 +187,11 @@ impl Bindings {
         &self,
         pattern: &Term,
         base: u32,
-        spare: &mut Vec<Blank>,
+        spare: &mut Vec<SpareNode>,
     ) -> Result<Option<Compound>, Fault> {
         match pattern {
             Term::Compound(literal) if has_only_args_to_resolve(literal) => {
-                Ok(Some(match pattern.is_settled() {
+                Ok(Some(match pattern.is_evaluated() {
                     true => literal.clone(),
                     false => Resolver { cells: &self.cells, thorough: true }.instance(
                         literal,
@@ -219,7 +219,7 @@ impl Bindings {
     /// Like [`Bindings::resolve`], but a calculation that is in error stays as it is.
     pub(crate) fn view(&self, term: &Term, base: u32) -> Term {
         let mut resolver = Resolver { cells: &self.cells, thorough: true };
-        let quoted = |_| resolver.rewrite(term, Scope { base, quoted: true });
+        let quoted = |_| resolver.rewrite(term, ResolveContext { base, quoted: true });
         self.resolve(term, base).or_else(quoted).unwrap_or_default()
     }
 

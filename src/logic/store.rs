@@ -9,7 +9,7 @@ use crate::term::Term;
 
 /// What it takes, beside its source, to compile a rule exactly as before.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) enum Recipe {
+pub(super) enum RuleInputs {
     /// It has no body.
     #[default]
     Fact,
@@ -20,26 +20,26 @@ pub(super) enum Recipe {
 
 impl Serialize for Rule {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.source, &self.recipe, self.slots, self.body.goals.len()).serialize(serializer)
+        (&self.source, &self.inputs, self.slots, self.body.instructions.len()).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Rule, D::Error> {
-        let (source, recipe, slots, goals) =
-            <(Term, Recipe, u32, usize)>::deserialize(deserializer)?;
-        let body = match (&recipe, source.as_rule()) {
-            (Recipe::Rule(functions), Some((head, body))) => {
+        let (source, inputs, slots, instructions) =
+            <(Term, RuleInputs, u32, usize)>::deserialize(deserializer)?;
+        let body = match (&inputs, source.as_rule()) {
+            (RuleInputs::Rule(functions), Some((head, body))) => {
                 Compiler::new(functions, source.slot_count()).rule(head, body).1
             }
-            (Recipe::Formula(cells, functions), _) => {
+            (RuleInputs::Formula(cells, functions), _) => {
                 Compiler::new(functions, *cells).query(&source)
             }
             _ => Query::default(),
         };
-        // Open searches hold positions among the goals.
-        match body.goals.len() == goals {
-            true => Ok(Rule { source, slots, body, recipe }),
+        // Open searches hold positions among the instructions.
+        match body.instructions.len() == instructions {
+            true => Ok(Rule { source, slots, body, inputs }),
             false => Err(D::Error::custom("a rule compiles differently")),
         }
     }

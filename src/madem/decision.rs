@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::bids::Table;
-use super::ranking::{Ranking, Scope};
+use super::ranking::{Ranking, RankingScope};
 use super::{Score, Welfare};
 
 /// An allocation that came first, and the view whose auction it won.
@@ -36,7 +36,7 @@ impl Decision {
     pub(super) fn new(table: Table, scores: Vec<Score>, function: Option<Welfare>) -> Decision {
         let ranking = Ranking::new(&table, &scores, function);
         let auction_winners = ranking.auction_winners();
-        let winner = ranking.leaders(auction_winners.clone(), Scope::AcrossViews)[0];
+        let winner = ranking.leaders(auction_winners.clone(), RankingScope::AcrossViews)[0];
         Decision { table, scores, function, auction_winners, winner }
     }
 
@@ -99,7 +99,7 @@ impl Decision {
     pub fn ties(&self) -> Vec<usize> {
         let ranking = self.ranking();
         let mut tied: Vec<usize> = ranking
-            .leaders(self.auction_winners.clone(), Scope::AcrossViews)
+            .leaders(self.auction_winners.clone(), RankingScope::AcrossViews)
             .into_iter()
             .flat_map(|cell| ranking.auction_leaders(self.winner_in(cell).view))
             .map(|cell| self.winner_in(cell).allocation)
@@ -116,7 +116,7 @@ impl Decision {
         let ranking = self.ranking();
         let winner = self.winner().allocation;
         let others = (0..self.table.cells()).filter(|cell| cell % self.allocations() != winner);
-        let second = *ranking.leaders(others.collect(), Scope::AcrossViews).first()?;
+        let second = *ranking.leaders(others.collect(), RankingScope::AcrossViews).first()?;
         Some((self.winner_in(second), ranking.lead(self.winner, second)))
     }
 

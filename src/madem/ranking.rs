@@ -12,7 +12,7 @@ pub(super) struct Ranking<'a> {
 
 /// Whether the weights of the views count, as they do between auctions (equation 11).
 #[derive(Clone, Copy)]
-pub(super) enum Scope {
+pub(super) enum RankingScope {
     OneAuction,
     AcrossViews,
 }
@@ -25,7 +25,7 @@ impl<'a> Ranking<'a> {
     /// The cells that share first place in one view's auction, first listed first.
     pub(super) fn auction_leaders(&self, view: usize) -> Vec<usize> {
         let first = view * self.table.allocations;
-        self.leaders((first..first + self.table.allocations).collect(), Scope::OneAuction)
+        self.leaders((first..first + self.table.allocations).collect(), RankingScope::OneAuction)
     }
 
     /// The winning cell of each auction.
@@ -34,7 +34,7 @@ impl<'a> Ranking<'a> {
     }
 
     /// Those of the cells that share first place, in the order given.
-    pub(super) fn leaders(&self, mut cells: Vec<usize>, scope: Scope) -> Vec<usize> {
+    pub(super) fn leaders(&self, mut cells: Vec<usize>, scope: RankingScope) -> Vec<usize> {
         if !self.leximin {
             keep_best(&mut cells, |cell| self.scores[*cell].times(self.weight(*cell, scope)));
             return cells;
@@ -53,9 +53,9 @@ impl<'a> Ranking<'a> {
     pub(super) fn lead(&self, cell: usize, other: usize) -> Score {
         let values = |cell: usize| {
             if !self.leximin {
-                return vec![self.scores[cell].times(self.weight(cell, Scope::AcrossViews))];
+                return vec![self.scores[cell].times(self.weight(cell, RankingScope::AcrossViews))];
             }
-            let ladder = self.ladder(cell, Scope::AcrossViews);
+            let ladder = self.ladder(cell, RankingScope::AcrossViews);
             [vec![Score::ZERO; self.table.voter_weights.len() - ladder.len()], ladder].concat()
         };
         let difference =
@@ -63,15 +63,15 @@ impl<'a> Ranking<'a> {
         difference.map_or(Score::ZERO, |(mine, theirs)| mine.minus(theirs))
     }
 
-    fn weight(&self, cell: usize, scope: Scope) -> Score {
+    fn weight(&self, cell: usize, scope: RankingScope) -> Score {
         Score::new(match scope {
-            Scope::OneAuction => 1.0,
-            Scope::AcrossViews => self.table.view_weights[cell / self.table.allocations],
+            RankingScope::OneAuction => 1.0,
+            RankingScope::AcrossViews => self.table.view_weights[cell / self.table.allocations],
         })
     }
 
     /// The cell's weighted utilities that are not 0, least first.
-    fn ladder(&self, cell: usize, scope: Scope) -> Vec<Score> {
+    fn ladder(&self, cell: usize, scope: RankingScope) -> Vec<Score> {
         let mut utilities: Vec<f64> = self.table.weighed(cell).map(|(w, u)| w * u).collect();
         utilities.sort_unstable_by(f64::total_cmp);
         let weight = self.weight(cell, scope);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use crate::diagnostic::Place;
-use crate::logic::{Compiler, Functions, Query, Screen};
+use crate::logic::{Compiler, Functions, Guard, Query};
 use crate::term::{Annotations, Form, PlanParts, Predicate, StepKind, Term, TriggerKind, sym};
 
 /// The step after a body's last.
@@ -24,15 +24,15 @@ pub(crate) struct Plan {
     pub context: Query,
     /// Whether a glance at the trigger and the context may settle if it applies.
     pub(crate) is_simple: bool,
-    pub(crate) screen: Option<Screen>,
+    pub(crate) guard: Option<Guard>,
     pub steps: Box<[Step]>,
-    pub scope: Option<Box<Scope>>,
-    recipe: Recipe,
+    pub scope: Option<Box<GoalScope>>,
+    inputs: CompileInputs,
 }
 
 /// What it takes, beside its source, to compile a plan exactly as before.
 #[derive(Serialize, Deserialize)]
-struct Recipe {
+struct CompileInputs {
     variables: u32,
     functions: Functions,
     /// For a body run from a variable, the place of the step that ran it.
@@ -40,7 +40,7 @@ struct Recipe {
 }
 
 /// What a plan adds around its goal for as long as the goal is active.
-pub(crate) struct Scope {
+pub(crate) struct GoalScope {
     pub condition: Option<Query>,
     pub sub_plans: Vec<Arc<Plan>>,
     /// The variables of the trigger and context, which sub-plans see.
@@ -229,7 +229,7 @@ impl Plan {
             visible.sort_unstable();
             visible.dedup();
             let condition = goal_condition.map(|condition| formulas.query(&condition));
-            Some(Box::new(Scope {
+            Some(Box::new(GoalScope {
                 condition,
                 sub_plans: sub_plans.items().map(compile).collect::<Option<_>>()?,
                 visible,
@@ -242,11 +242,11 @@ impl Plan {
             BodyCompiler { formulas, steps: Vec::new(), pending: Vec::new() }.compile(&body, place);
         let atomic = label.is_some_and(|label| label.annotations().find(sym::ATOMIC, 0).is_some());
         let (source, trigger, predicate) = (source.clone(), literal.clone(), literal.predicate());
-        let recipe = Recipe { variables, functions: functions.clone(), inline: None };
+        let inputs = CompileInputs { variables, functions: functions.clone(), inline: None };
         let is_simple = predicate.is_some() && context.is_simple();
         Some(Plan {
             is_simple,
-            screen: Screen::of(&trigger, &context).filter(|_| predicate.is_some()),
+            guard: Guard::of(&trigger, &context).filter(|_| predicate.is_some()),
             source,
             kind,
             trigger,
@@ -256,7 +256,7 @@ impl Plan {
             context,
             steps,
             scope,
-            recipe,
+            inputs,
         })
     }
 
@@ -279,10 +279,14 @@ impl Plan {
             slots,
             context: Query::default(),
             is_simple: false,
-            screen: None,
+            guard: None,
             steps,
             scope: None,
-            recipe: Recipe { variables: cells, functions: functions.clone(), inline: Some(place) },
+            inputs: CompileInputs {
+                variables: cells,
+                functions: functions.clone(),
+                inline: Some(place),
+            },
         }
     }
 
@@ -313,14 +317,14 @@ impl Plan {
 
 impl Serialize for Plan {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.source, &self.recipe, self.slots, self.steps.len()).serialize(serializer)
+        (&self.source, &self.inputs, self.slots, self.steps.len()).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Plan {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Plan, D::Error> {
-        let (source, Recipe { variables, functions, inline }, slots, steps) =
-            <(Term, Recipe, u32, usize)>::deserialize(deserializer)?;
+        let (source, CompileInputs { variables, functions, inline }, slots, steps) =
+            <(Term, CompileInputs, u32, usize)>::deserialize(deserializer)?;
         let plan = match inline {
             Some(place) => Some(Plan::inline(&source, variables, &functions, place)),
             None => Plan::compile_nested(&source, variables, &functions, 0),

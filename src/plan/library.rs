@@ -29,9 +29,9 @@ pub(crate) struct Library {
     by_label: FxHashMap<Predicate, Vec<Arc<Plan>>>,
     unnamed: u32,
     /// Whether the program has its own plans for `+!kqml_received`.
-    pub(crate) reads_own_mail: bool,
+    pub(crate) handles_messages: bool,
     /// Whether it has plans for `+jag_sleeping` or `+jag_awaking`.
-    pub(crate) notices_rest: bool,
+    pub(crate) watches_sleep: bool,
 }
 
 fn insert(list: &mut Vec<Arc<Plan>>, plan: &Arc<Plan>, end: End) {
@@ -175,8 +175,8 @@ impl Library {
             plan,
             end,
         );
-        self.reads_own_mail |= predicate == KQML_RECEIVED;
-        self.notices_rest |= [sym::JAG_SLEEPING, sym::JAG_AWAKING].contains(&predicate.functor);
+        self.handles_messages |= predicate == KQML_RECEIVED;
+        self.watches_sleep |= [sym::JAG_SLEEPING, sym::JAG_AWAKING].contains(&predicate.functor);
     }
 }
 
@@ -187,29 +187,29 @@ struct StoredLibrary {
     sources: Vec<Origin>,
     plans: Vec<Shared<Plan>>,
     unnamed: u32,
-    reads_own_mail: bool,
-    notices_rest: bool,
+    handles_messages: bool,
+    watches_sleep: bool,
 }
 
 impl From<Library> for StoredLibrary {
     fn from(library: Library) -> StoredLibrary {
-        let Library { functions, sources, plans, unnamed, reads_own_mail, notices_rest, .. } =
+        let Library { functions, sources, plans, unnamed, handles_messages, watches_sleep, .. } =
             library;
         let plans = plans.into_iter().map(Shared).collect();
-        StoredLibrary { functions, sources, plans, unnamed, reads_own_mail, notices_rest }
+        StoredLibrary { functions, sources, plans, unnamed, handles_messages, watches_sleep }
     }
 }
 
 impl From<StoredLibrary> for Library {
     fn from(stored: StoredLibrary) -> Library {
-        let StoredLibrary { functions, sources, plans, unnamed, reads_own_mail, notices_rest } =
+        let StoredLibrary { functions, sources, plans, unnamed, handles_messages, watches_sleep } =
             stored;
         let mut library = Library {
             functions,
             sources,
             unnamed,
-            reads_own_mail,
-            notices_rest,
+            handles_messages,
+            watches_sleep,
             ..Library::default()
         };
         plans.iter().for_each(|plan| library.file(&plan.0, End::Back));

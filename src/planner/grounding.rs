@@ -43,7 +43,7 @@ impl Index {
     /// The shortest list that holds every fact that the pattern may match.
     fn candidates(&self, pattern: &Term, bindings: &Bindings) -> &[FactId] {
         let Some(shelf) = pattern.predicate().and_then(|key| self.0.get(&key)) else { return &[] };
-        let values = pattern.args().iter().map(|argument| bindings.follow(argument, 0).0);
+        let values = pattern.args().iter().map(|argument| bindings.deref(argument, 0).0);
         let known = values.enumerate().filter(|(_, value)| value.is_ground());
         known
             .map(|(at, value)| {

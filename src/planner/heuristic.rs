@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::problem::{FactId, State, TaskId};
+use super::problem::{FactId, PlannerState, TaskId};
 use super::{Budget, Failure, Problem};
 use crate::logic::Fault;
 use crate::term::Term;
@@ -47,7 +47,11 @@ impl<'a, 'h> Estimator<'a, 'h> {
     }
 
     /// Infinite only if the goal certainly cannot be reached from the state.
-    pub(super) fn estimate(&mut self, state: &State, budget: &mut Budget) -> Result<f64, Failure> {
+    pub(super) fn estimate(
+        &mut self,
+        state: &PlannerState,
+        budget: &mut Budget,
+    ) -> Result<f64, Failure> {
         match &mut self.heuristic {
             Heuristic::Additive => {
                 budget.spend(self.problem.tasks.len() + self.problem.facts.len())?;
@@ -63,7 +67,7 @@ impl<'a, 'h> Estimator<'a, 'h> {
     }
 
     /// Dijkstra's algorithm, in which a task is relaxed when its last precondition is settled.
-    fn additive(&self, state: &State) -> f64 {
+    fn additive(&self, state: &PlannerState) -> f64 {
         let Problem { tasks, wanted, unwanted, .. } = self.problem;
         let mut frontier =
             Frontier { costs: vec![UNREACHED; self.users.len()], queue: BinaryHeap::new() };

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::heuristic::Estimator;
-use super::problem::{State, TaskId};
+use super::problem::{PlannerState, TaskId};
 use super::{Budget, Failure, Heuristic, Problem};
 use crate::random::Random;
 use crate::term::Term;
@@ -28,7 +28,7 @@ struct Node {
 struct Horizon<'a, 'h> {
     problem: &'a Problem,
     estimator: Estimator<'a, 'h>,
-    nodes: IndexMap<State, Node, FxBuildHasher>,
+    nodes: IndexMap<PlannerState, Node, FxBuildHasher>,
 }
 
 impl Problem {
@@ -103,7 +103,7 @@ impl Horizon<'_, '_> {
         Ok(())
     }
 
-    fn node(&mut self, state: State, budget: &mut Budget) -> Result<usize, Failure> {
+    fn node(&mut self, state: PlannerState, budget: &mut Budget) -> Result<usize, Failure> {
         if let Some(known) = self.nodes.get_index_of(&state) {
             return Ok(known);
         }

@@ -37,9 +37,9 @@ pub(super) struct Task {
 
 /// The facts that hold, one bit each.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct State(SmallVec<[u64; 4]>);
+pub(super) struct PlannerState(SmallVec<[u64; 4]>);
 
-impl State {
+impl PlannerState {
     pub(super) fn has(&self, fact: FactId) -> bool {
         self.0[fact / 64] >> (fact % 64) & 1 == 1
     }
@@ -48,7 +48,11 @@ impl State {
         present.iter().all(|fact| self.has(*fact)) && !absent.iter().any(|fact| self.has(*fact))
     }
 
-    fn change(mut self, deletes: &[FactId], adds: impl IntoIterator<Item = FactId>) -> State {
+    fn change(
+        mut self,
+        deletes: &[FactId],
+        adds: impl IntoIterator<Item = FactId>,
+    ) -> PlannerState {
         deletes.iter().for_each(|fact| self.0[fact / 64] &= !(1 << (fact % 64)));
         adds.into_iter().for_each(|fact| self.0[fact / 64] |= 1 << (fact % 64));
         self
@@ -68,7 +72,7 @@ impl State {
 pub(crate) struct Problem {
     pub(super) facts: Facts,
     pub(super) tasks: Vec<Task>,
-    pub(super) start: State,
+    pub(super) start: PlannerState,
     pub(super) wanted: Vec<FactId>,
     pub(super) unwanted: Vec<FactId>,
     /// Whether some of the goal was left out, because no task brings it about.
@@ -83,7 +87,7 @@ impl Problem {
         let mut facts: Facts = facts.into_iter().collect();
         let initial = facts.len();
         let tasks = ground(operators, &mut facts, locked, budget)?;
-        let empty = State(SmallVec::from_elem(0, facts.len().div_ceil(64)));
+        let empty = PlannerState(SmallVec::from_elem(0, facts.len().div_ceil(64)));
         let start = empty.clone().change(&[], 0..initial);
         let deletable =
             empty.change(&[], tasks.iter().flat_map(|task| task.deletes.iter().copied()));
@@ -109,16 +113,16 @@ impl Problem {
         !self.is_partial && self.is_goal(&self.start)
     }
 
-    pub(super) fn is_goal(&self, state: &State) -> bool {
+    pub(super) fn is_goal(&self, state: &PlannerState) -> bool {
         state.satisfies(&self.wanted, &self.unwanted)
     }
 
     /// The tasks that can be done in a state, and the states that they lead to.
     pub(super) fn successors(
         &self,
-        state: &State,
+        state: &PlannerState,
         budget: &mut Budget,
-    ) -> Result<Vec<(TaskId, State)>, Failure> {
+    ) -> Result<Vec<(TaskId, PlannerState)>, Failure> {
         budget.spend(self.tasks.len())?;
         let tasks = self.tasks.iter().enumerate();
         tasks

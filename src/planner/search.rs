@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::heuristic::Estimator;
-use super::problem::{State, TaskId};
+use super::problem::{PlannerState, TaskId};
 use super::{Budget, Failure, Heuristic, Problem};
 use crate::term::Term;
 
@@ -28,7 +28,7 @@ impl Problem {
             return Err(Failure::NoPlan);
         }
         let mut estimator = Estimator::new(self, heuristic);
-        let mut seen: IndexMap<State, Arrival, FxBuildHasher> = IndexMap::default();
+        let mut seen: IndexMap<PlannerState, Arrival, FxBuildHasher> = IndexMap::default();
         seen.insert(self.start.clone(), Arrival { tasks_done: 0, from: None });
         // The bits of floats that are not negative are in the floats' own order.
         let mut open = BinaryHeap::from([Reverse((0, 0, 0))]);

@@ -26,7 +26,7 @@ pub(crate) use embedding::Extensions;
 pub(crate) use jason::USUAL_FOLDERS;
 pub(crate) use parameter::{Parameter, value_text};
 use setup::Declaration;
-pub(crate) use setup::{AgentGroup, Setup, WorldSpec};
+pub(crate) use setup::{AgentGroup, ResolvedProject, WorldSpec};
 
 /// The name of Tertulia's own project file.
 pub(crate) const MANIFEST: &str = "tertulia.toml";

@@ -16,7 +16,7 @@ use crate::term::Term;
 const DEFAULT_ROUND: u64 = 10;
 
 /// A project with its parameters put in and its tables read.
-pub(crate) struct Setup {
+pub(crate) struct ResolvedProject {
     pub files: Arc<Files>,
     pub agents: Vec<AgentGroup>,
     pub parameters: BTreeMap<String, Term>,
@@ -115,7 +115,7 @@ pub(super) fn with_extension(source: &str) -> String {
 
 impl Project {
     /// What a run starts with, or else every error, with the warnings among them.
-    pub(crate) fn resolve(&self) -> Result<Setup, Vec<Diagnostic>> {
+    pub(crate) fn resolve(&self) -> Result<ResolvedProject, Vec<Diagnostic>> {
         let setup = self.resolve_partly();
         if setup.warnings.iter().any(Diagnostic::is_error) {
             Err(setup.warnings)
@@ -125,7 +125,7 @@ impl Project {
     }
 
     /// As much as can be resolved. Its `warnings` hold the errors too.
-    pub(crate) fn resolve_partly(&self) -> Setup {
+    pub(crate) fn resolve_partly(&self) -> ResolvedProject {
         if let Some(most) = self.limits.get("source_size") {
             self.files.set_size_limit(usize::try_from(*most).unwrap_or(usize::MAX));
         }
@@ -141,7 +141,7 @@ impl Project {
         let world = world.map_err(|error| remarks.push(error)).unwrap_or_default();
         let remarks: Vec<_> = remarks.into_iter().map(|remark| self.files.quote(remark)).collect();
         let parameters = self.parameters.iter();
-        Setup {
+        ResolvedProject {
             files: self.files.clone(),
             agents,
             parameters: parameters

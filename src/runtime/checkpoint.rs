@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::{Simulation, State};
+use super::{RunState, Simulation};
 use crate::diagnostic::{Diagnostic, catch_panic};
 use crate::source::{Files, cannot_write};
 use crate::{actions, sharing, source};
@@ -32,7 +32,7 @@ fn gather_sources(files: &Files) {
     }
 }
 
-impl State {
+impl RunState {
     /// An error if writing to `path` would destroy part of this program or of another.
     pub(crate) fn check_not_a_source(&self, path: &Path) -> Result<(), Diagnostic> {
         let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
@@ -70,8 +70,8 @@ impl State {
     }
 
     /// The state, or the end of a sentence that says what is wrong with the file.
-    pub(crate) fn decode(body: &[u8]) -> Result<State, String> {
-        let decoded = catch_panic(|| sharing::scope(|| sharing::from_bytes::<State>(body)));
+    pub(crate) fn decode(body: &[u8]) -> Result<RunState, String> {
+        let decoded = catch_panic(|| sharing::scope(|| sharing::from_bytes::<RunState>(body)));
         let Ok(Ok(mut state)) = decoded else {
             return Err("holds a state that this build of Tertulia cannot read; resume it with \
                         the build that saved it"
@@ -134,7 +134,7 @@ fn read_body(path: &Path) -> Result<Vec<u8>, String> {
 impl Simulation {
     /// Opens a checkpoint, ready for its next round.
     pub(crate) fn resume(path: &Path) -> Result<Simulation, Diagnostic> {
-        let state = read_body(path).and_then(|body| State::decode(&body));
+        let state = read_body(path).and_then(|body| RunState::decode(&body));
         let refusal = |problem| Diagnostic::error(format!("`{}` {problem}", path.display()));
         state.map(Simulation::from_state).map_err(refusal)
     }

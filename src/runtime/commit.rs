@@ -2,9 +2,9 @@
 
 use tracing::{debug, trace};
 
-use super::{Alarm, Ending, Listener, Member, Output, Simulation, State};
-use crate::agent::observe::trace::{Note, observe};
-use crate::agent::{Agent, AgentId, Effect, Frame, Letter, Listing, Message};
+use super::{Alarm, Ending, Listener, Member, Output, RunState, Simulation};
+use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::{Agent, AgentId, AuctionMessage, Effect, Frame, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Limit;
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -12,7 +12,7 @@ use crate::term::{Symbol, Term, TriggerKind, sym};
 impl Simulation {
     #[inline]
     pub(super) fn commit(&mut self, effects: &mut Vec<(AgentId, Effect)>, listener: Listener) {
-        observe(sym::SELF, || Note::Committing);
+        observe(sym::SELF, || TraceEvent::Committing);
         for (author, effect) in effects.drain(..) {
             match effect {
                 Effect::Send(receiver, message) => self.state.deliver(receiver, message),
@@ -30,9 +30,9 @@ impl Simulation {
                     state.deliver(receiver, message.clone());
                 }
             }
-            Effect::Auction(receiver, letter) => {
+            Effect::Auction(receiver, message) => {
                 if state.carries(state.members[author as usize].name, receiver) {
-                    state.deliver_letter(receiver, letter);
+                    state.deliver_auction_message(receiver, message);
                 }
             }
             Effect::Decided(record) => {
@@ -63,8 +63,8 @@ impl Simulation {
                 state.halt(error.at(place).note(format!("{auctioneer} had asked for the bid")))
             }
             Effect::HaltInFlood(error, sender) => state.halt(state.at_step_of(sender, error)),
-            Effect::Act(ticket, action) => self.act(author, ticket, action, listener),
-            Effect::Cancel(ticket) => state.cancel_action(author, ticket),
+            Effect::Act(wait_id, action) => self.act(author, wait_id, action, listener),
+            Effect::Cancel(wait_id) => state.cancel_action(author, wait_id),
             Effect::Create { name, source, place } => {
                 if let Err(error) = self.create(name, source.as_ref().and_then(Term::as_str), place)
                 {
@@ -72,7 +72,7 @@ impl Simulation {
                 }
             }
             Effect::Adopt(name, mut agent, place) => {
-                state.blind_clone(author, &mut agent);
+                state.remove_private_percepts(author, &mut agent);
                 state.admit(name, *agent, place);
             }
             Effect::Kill { victim, delay: 0 } => self.kill(victim),
@@ -90,22 +90,24 @@ impl Simulation {
         let state = &mut self.state;
         if let Some(agent) = state.members[victim as usize].agent.take() {
             debug!(agent = %agent.name, "killed");
-            observe(agent.name, || Note::Killed);
+            observe(agent.name, || TraceEvent::Killed);
             state.members[victim as usize].touched = true;
             state.society.directory.remove(victim);
             state.society.services.remove(agent.name);
             state.refile_alarm(victim);
-            for (auctioneer, absence) in agent.unread_letters().iter().filter_map(Letter::bounce) {
-                state.deliver_letter(auctioneer, absence);
+            for (auctioneer, absence) in
+                agent.unread_auction_messages().iter().filter_map(AuctionMessage::bounce)
+            {
+                state.deliver_auction_message(auctioneer, absence);
             }
             state.tell_world(|world| world.leave(agent.name));
         }
     }
 }
 
-impl State {
+impl RunState {
     fn warn(&self, author: AgentId, warning: Diagnostic, listener: Listener) {
-        observe(self.members[author as usize].name, || Note::Warned(warning.clone()));
+        observe(self.members[author as usize].name, || TraceEvent::Warned(warning.clone()));
         listener(Output::Warning(self.society.files.quote(warning)));
     }
 
@@ -143,11 +145,11 @@ impl State {
     }
 
     /// A call to an agent that is gone comes back at once, so that no decision waits for it.
-    fn deliver_letter(&mut self, receiver: AgentId, letter: Letter) {
+    fn deliver_auction_message(&mut self, receiver: AgentId, message: AuctionMessage) {
         if let Some(agent) = self.wake(receiver) {
-            agent.receive_letter(letter);
-        } else if let Some((auctioneer, absence)) = letter.bounce() {
-            self.deliver_letter(auctioneer, absence);
+            agent.receive_auction_message(message);
+        } else if let Some((auctioneer, absence)) = message.bounce() {
+            self.deliver_auction_message(auctioneer, absence);
         }
     }
 
@@ -185,7 +187,7 @@ impl State {
         debug!(agent = %name, "created");
         let busy = agent.is_busy() || agent.next_timer().is_some();
         let agent = Box::new(agent.renamed(name, self.society.seed));
-        observe(name, || Note::Created(agent.clone()));
+        observe(name, || TraceEvent::Created(agent.clone()));
         let agent = Some(agent);
         self.members.push(Member { name, agent, awake: false, touched: true, alarm: None });
         self.tell_world(|world| world.join(name));

@@ -1,7 +1,7 @@
 //! Changing and asking a run from Rust, between its rounds.
 
 use super::{Output, Simulation};
-use crate::agent::{AgentId, Outbox, Turn};
+use crate::agent::{AgentId, CycleContext, Outbox};
 use crate::diagnostic::Diagnostic;
 use crate::environment::NewAgent;
 use crate::term::{Symbol, Term};
@@ -50,7 +50,7 @@ impl Simulation {
         let program = program::load_text(&files, &file_name(agent, source), source, None);
         let program = program.map_err(super::start::first_error)?;
         program.warnings.iter().cloned().map(Output::Warning).for_each(&mut listener);
-        let loaded = self.with_agent(id, &mut listener, |agent, turn| agent.load(&program, turn));
+        let loaded = self.with_agent(id, &mut listener, |agent, cx| agent.load(&program, cx));
         loaded.unwrap_or(Ok(())).map_err(|error| files.quote(error))
     }
 
@@ -60,8 +60,8 @@ impl Simulation {
         let (me, formula): (_, Term) = (self.id_of(agent)?, formula.parse()?);
         let Some(mut copy) = self.state.agent(me).cloned() else { return Ok(Vec::new()) };
         let (society, now) = (&self.state.society, self.state.now);
-        let turn = &mut Turn { society, outbox: &mut Outbox::default(), me, now };
-        let answers = copy.ask(&formula, &formula, MOST_ANSWERS + 1, turn);
+        let cx = &mut CycleContext { society, outbox: &mut Outbox::default(), me, now };
+        let answers = copy.ask(&formula, &formula, MOST_ANSWERS + 1, cx);
         let answers = answers.map_err(|fault| Diagnostic::error(fault.message()))?;
         if answers.len() > MOST_ANSWERS {
             return Err(Diagnostic::error(format!("`{formula}` has over {MOST_ANSWERS} answers")));

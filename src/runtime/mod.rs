@@ -24,14 +24,14 @@ pub(crate) use scheduler::Bounds;
 pub(crate) use start::{Programs, load_programs, set_limits};
 pub(crate) use worlds::build_world;
 
-use crate::agent::{Agent, AgentId, IntentionRef, Society, Turn};
+use crate::agent::{Agent, AgentId, CycleContext, IntentionRef, Society};
 use crate::diagnostic::Diagnostic;
 use crate::term::Symbol;
 
 /// A multi-agent program that is under way.
 pub struct Simulation {
-    pub(crate) state: State,
-    crew: scheduler::Crew,
+    pub(crate) state: RunState,
+    pool: scheduler::WorkerPool,
     templates: start::Templates,
     /// What a watcher has been told of the scene, if there is one.
     scene_stream: Option<crate::environment::scene::SceneStream>,
@@ -43,7 +43,7 @@ pub struct Simulation {
 
 /// Everything that decides how a run goes on.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct State {
+pub(crate) struct RunState {
     pub society: Society,
     /// By [`AgentId`].
     pub members: Vec<Member>,
@@ -150,14 +150,14 @@ impl Simulation {
         &mut self,
         id: AgentId,
         listener: Listener,
-        change: impl FnOnce(&mut Agent, &mut Turn) -> T,
+        change: impl FnOnce(&mut Agent, &mut CycleContext) -> T,
     ) -> Option<T> {
         let mut outbox = crate::agent::Outbox::default();
-        let State { society, members, now, .. } = &mut self.state;
+        let RunState { society, members, now, .. } = &mut self.state;
         let agent = members.get_mut(id as usize)?.agent.as_mut()?;
-        let turn = &mut Turn { society, outbox: &mut outbox, me: id, now: *now };
-        let result = change(agent, turn);
-        agent.apply_interventions(turn);
+        let cx = &mut CycleContext { society, outbox: &mut outbox, me: id, now: *now };
+        let result = change(agent, cx);
+        agent.apply_interventions(cx);
         self.state.wake(id);
         self.commit(&mut outbox.effects, listener);
         Some(result)
@@ -170,7 +170,7 @@ impl Member {
     }
 }
 
-impl State {
+impl RunState {
     pub(crate) fn agent(&self, id: AgentId) -> Option<&Agent> {
         self.members.get(id as usize)?.agent.as_deref()
     }

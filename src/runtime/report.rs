@@ -1,7 +1,7 @@
 //! Who is still waiting for what, when a run has nothing left to do.
 
 use super::Simulation;
-use crate::agent::{Agent, Frame, Intention, State, Wait};
+use crate::agent::{Agent, Frame, Intention, IntentionState, Wait};
 use crate::diagnostic::Diagnostic;
 
 /// A crowd that is stuck is usually stuck in one way.
@@ -18,8 +18,8 @@ impl Intention {
         };
         Some(match &self.state {
             _ if self.suspended => "is suspended".to_owned(),
-            State::AwaitingCondition => "waits for its goal condition".to_owned(),
-            State::Waiting(waiting) => match &waiting.wait {
+            IntentionState::AwaitingCondition => "waits for its goal condition".to_owned(),
+            IntentionState::Waiting(waiting) => match &waiting.wait {
                 Wait::Time => format!(
                     "waits until {} ms",
                     waiting.until().unwrap_or_default() as f64 / 1000.0
@@ -34,7 +34,9 @@ impl Intention {
                 Wait::Action(action) => format!("waits for the action `{}`", show(action)),
                 Wait::Decision(..) => "waits for the bids on a decision".to_owned(),
             },
-            State::Ready | State::Posted(_) | State::Stepped => return None,
+            IntentionState::Ready | IntentionState::Posted(_) | IntentionState::Stepped => {
+                return None;
+            }
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The schedule: who reasons when, on how many threads, and how the clock moves.
 
-use super::{Alarm, Ending, Listener, Member, Simulation, State};
+use super::{Alarm, Ending, Listener, Member, RunState, Simulation};
 use crate::agent::observe::trace;
-use crate::agent::{AgentId, Outbox, Society, Tally, Turn};
+use crate::agent::{AgentId, CycleContext, Outbox, Profile, Society};
 
 /// With fewer awake agents than this, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 512;
@@ -31,7 +31,7 @@ impl Bounds {
 #[derive(Default)]
 // Neighbouring lanes must not share a cache line.
 #[repr(align(128))]
-struct Lane {
+struct Worker {
     outbox: Outbox,
     busy: Vec<AgentId>,
     /// Agents that fell asleep with another timer than the one that they are filed under.
@@ -39,19 +39,19 @@ struct Lane {
 }
 
 /// The threads and their buffers. None of it bears on the result.
-pub(super) struct Crew {
-    lanes: Vec<Lane>,
+pub(super) struct WorkerPool {
+    workers: Vec<Worker>,
     threads: usize,
-    pool: Option<rayon::ThreadPool>,
+    thread_pool: Option<rayon::ThreadPool>,
 }
 
-impl Default for Crew {
-    fn default() -> Crew {
-        Crew { lanes: vec![Lane::default()], threads: 1, pool: None }
+impl Default for WorkerPool {
+    fn default() -> WorkerPool {
+        WorkerPool { workers: vec![Worker::default()], threads: 1, thread_pool: None }
     }
 }
 
-impl Lane {
+impl Worker {
     /// Gives each agent one cycle. `members` starts at the agent `first`.
     fn reason(
         &mut self,
@@ -64,7 +64,8 @@ impl Lane {
         for &id in awake {
             let member = &mut members[(id - first) as usize];
             let Some(agent) = &mut member.agent else { continue };
-            let busy = agent.cycle(&mut Turn { society, outbox: &mut self.outbox, me: id, now });
+            let busy =
+                agent.cycle(&mut CycleContext { society, outbox: &mut self.outbox, me: id, now });
             self.settle(id, member, busy);
         }
     }
@@ -80,45 +81,46 @@ impl Lane {
     }
 }
 
-impl Crew {
+impl WorkerPool {
     /// Shares the round among the threads. False if it is not worth it, or they cannot be had.
-    fn reason_in_parallel(&mut self, state: &mut State) -> bool {
+    fn reason_in_parallel(&mut self, state: &mut RunState) -> bool {
         if self.threads < 2 || state.awake.len() < WORTH_SHARING || trace::is_observing() {
             return false;
         }
-        if self.pool.is_none() {
+        if self.thread_pool.is_none() {
             // The calling thread takes a share too.
-            self.pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
-            self.lanes.resize_with(self.threads, Lane::default);
-            if self.lanes[0].outbox.tally.is_some() {
-                self.lanes[1..]
+            self.thread_pool =
+                rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
+            self.workers.resize_with(self.threads, Worker::default);
+            if self.workers[0].outbox.profile.is_some() {
+                self.workers[1..]
                     .iter_mut()
-                    .for_each(|lane| lane.outbox.tally = Some(Box::default()));
+                    .for_each(|worker| worker.outbox.profile = Some(Box::default()));
             }
         }
-        let Some(pool) = &self.pool else {
+        let Some(thread_pool) = &self.thread_pool else {
             self.threads = 1;
             return false;
         };
-        let State { awake, members, society, now, .. } = state;
+        let RunState { awake, members, society, now, .. } = state;
         let (mut rest, mut first) = (members.as_mut_slice(), 0);
         let mut shares = Vec::new();
-        for (lane, awake) in
-            self.lanes.iter_mut().zip(awake.chunks(awake.len().div_ceil(self.threads)))
+        for (worker, awake) in
+            self.workers.iter_mut().zip(awake.chunks(awake.len().div_ceil(self.threads)))
         {
             let end = awake.last().map_or(first, |last| last + 1);
             let (own, later) = rest.split_at_mut((end - first) as usize);
-            shares.push((lane, awake, own, first));
+            shares.push((worker, awake, own, first));
             (rest, first) = (later, end);
         }
         let (society, now, mut shares) = (&*society, *now, shares.into_iter());
-        pool.in_place_scope(|scope| {
+        thread_pool.in_place_scope(|scope| {
             let own_share = shares.next();
-            for (lane, awake, members, first) in shares {
-                scope.spawn(move |_| lane.reason(awake, members, first, society, now));
+            for (worker, awake, members, first) in shares {
+                scope.spawn(move |_| worker.reason(awake, members, first, society, now));
             }
-            if let Some((lane, awake, members, first)) = own_share {
-                lane.reason(awake, members, first, society, now);
+            if let Some((worker, awake, members, first)) = own_share {
+                worker.reason(awake, members, first, society, now);
             }
         });
         true
@@ -128,21 +130,24 @@ impl Crew {
 impl Simulation {
     /// Sets how many threads may reason at once. The results are the same for any number.
     pub fn set_threads(&mut self, threads: usize) {
-        self.crew = Crew { threads: threads.clamp(1, MOST_THREADS), ..Crew::default() };
+        self.pool = WorkerPool { threads: threads.clamp(1, MOST_THREADS), ..WorkerPool::default() };
     }
 
     /// Counts the work of plans, rules and agents from now on. Set the threads first.
-    pub(crate) fn start_tally(&mut self) {
-        self.crew.lanes.iter_mut().for_each(|lane| lane.outbox.tally = Some(Box::default()));
+    pub(crate) fn start_profile(&mut self) {
+        self.pool
+            .workers
+            .iter_mut()
+            .for_each(|worker| worker.outbox.profile = Some(Box::default()));
     }
 
-    pub(crate) fn take_tally(&mut self) -> Tally {
-        let mut total = Tally::default();
-        self.crew
-            .lanes
+    pub(crate) fn take_profile(&mut self) -> Profile {
+        let mut total = Profile::default();
+        self.pool
+            .workers
             .iter_mut()
-            .filter_map(|lane| lane.outbox.tally.take())
-            .for_each(|tally| total.absorb(*tally));
+            .filter_map(|worker| worker.outbox.profile.take())
+            .for_each(|profile| total.absorb(*profile));
         total
     }
 
@@ -199,18 +204,18 @@ impl Simulation {
     /// Runs a round, or several while one agent is alone. Gives the number of cycles.
     #[inline]
     fn round(&mut self, bounds: Bounds, listener: Listener) -> u64 {
-        let (state, crew) = (&mut self.state, &mut self.crew);
+        let (state, pool) = (&mut self.state, &mut self.pool);
         let mut cycles = state.awake.len() as u64;
-        let mut lanes = 1;
+        let mut workers = 1;
         if let [alone] = state.awake[..] {
-            cycles = state.reason_alone(alone, &mut crew.lanes[0], bounds);
+            cycles = state.reason_alone(alone, &mut pool.workers[0], bounds);
         } else {
             // Those still busy are in order already, and this sort makes use of that.
             state.awake.sort();
-            if crew.reason_in_parallel(state) {
-                lanes = crew.lanes.len();
+            if pool.reason_in_parallel(state) {
+                workers = pool.workers.len();
             } else {
-                crew.lanes[0].reason(
+                pool.workers[0].reason(
                     &state.awake,
                     &mut state.members,
                     0,
@@ -220,15 +225,15 @@ impl Simulation {
             }
         }
         state.awake.clear();
-        for lane in &mut crew.lanes[..lanes] {
-            state.awake.append(&mut lane.busy);
-            lane.retimed.drain(..).for_each(|id| state.refile_alarm(id));
+        for worker in &mut pool.workers[..workers] {
+            state.awake.append(&mut worker.busy);
+            worker.retimed.drain(..).for_each(|id| state.refile_alarm(id));
         }
-        for lane in 0..lanes {
-            if !self.crew.lanes[lane].outbox.effects.is_empty() {
-                let mut effects = std::mem::take(&mut self.crew.lanes[lane].outbox.effects);
+        for worker in 0..workers {
+            if !self.pool.workers[worker].outbox.effects.is_empty() {
+                let mut effects = std::mem::take(&mut self.pool.workers[worker].outbox.effects);
                 self.commit(&mut effects, listener);
-                self.crew.lanes[lane].outbox.effects = effects;
+                self.pool.workers[worker].outbox.effects = effects;
             }
         }
         self.state.round += 1;
@@ -237,7 +242,7 @@ impl Simulation {
     }
 }
 
-impl State {
+impl RunState {
     #[inline]
     pub(crate) fn next_alarm(&self) -> Option<u64> {
         self.alarms.first().map(|(time, _)| *time)
@@ -254,26 +259,30 @@ impl State {
     /// Runs the only awake agent through the rounds in which nothing else can happen, and through
     /// the reasoning of one more, which the caller commits.
     #[inline]
-    fn reason_alone(&mut self, id: AgentId, lane: &mut Lane, bounds: Bounds) -> u64 {
+    fn reason_alone(&mut self, id: AgentId, worker: &mut Worker, bounds: Bounds) -> u64 {
         let last_time =
             bounds.time.min(self.next_alarm().map_or(u64::MAX, |alarm| alarm.saturating_sub(1)));
         let most = bounds.cycles.min(bounds.round - self.round);
         let member = &mut self.members[id as usize];
         let Some(agent) = &mut member.agent else { return 1 };
-        let mut turn =
-            Turn { society: &self.society, outbox: &mut lane.outbox, me: id, now: self.now };
+        let mut cx = CycleContext {
+            society: &self.society,
+            outbox: &mut worker.outbox,
+            me: id,
+            now: self.now,
+        };
         let mut cycles = 1;
         let busy = loop {
-            let busy = agent.cycle(&mut turn);
-            let next = turn.now.saturating_add(self.round_length);
-            if !busy || !turn.outbox.effects.is_empty() || cycles >= most || next > last_time {
+            let busy = agent.cycle(&mut cx);
+            let next = cx.now.saturating_add(self.round_length);
+            if !busy || !cx.outbox.effects.is_empty() || cycles >= most || next > last_time {
                 break busy;
             }
-            turn.now = next;
+            cx.now = next;
             cycles += 1;
         };
-        (self.now, self.round) = (turn.now, self.round + cycles - 1);
-        lane.settle(id, member, busy);
+        (self.now, self.round) = (cx.now, self.round + cycles - 1);
+        worker.settle(id, member, busy);
         cycles
     }
 

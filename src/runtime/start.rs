@@ -5,19 +5,19 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::{Simulation, State};
-use crate::agent::{Agent, AgentId, Outbox, Society, Turn};
+use super::{RunState, Simulation};
+use crate::agent::{Agent, AgentId, CycleContext, Outbox, Society};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::{End, Limit, Limits};
 use crate::program::{self, Program};
-use crate::project::{AgentGroup, Project, Setup};
+use crate::project::{AgentGroup, Project, ResolvedProject};
 use crate::term::{Symbol, sym};
 
 /// The loaded sources of a project's agents, by the names that the project gives them.
 pub(crate) type Programs = IndexMap<String, Arc<Program>>;
 
 /// Loads each source once, and reports the errors of all.
-pub(crate) fn load_programs(setup: &Setup) -> Result<Programs, Vec<Diagnostic>> {
+pub(crate) fn load_programs(setup: &ResolvedProject) -> Result<Programs, Vec<Diagnostic>> {
     let limits = limits(setup).map_err(|error| vec![error])?;
     setup.files.set_limits(limits[Limit::SourceSize], limits[Limit::SourceNesting]);
     let mut programs = Programs::new();
@@ -59,14 +59,14 @@ pub(super) struct Templates {
 }
 
 impl Template {
-    fn new(mut program: Program, turn: &mut Turn) -> Result<Template, Diagnostic> {
+    fn new(mut program: Program, cx: &mut CycleContext) -> Result<Template, Diagnostic> {
         let mut agent = Agent::new(sym::SELF, 0);
         agent.load_plans(&program)?;
         program.plans = Vec::new();
         // A belief such as `mood(math.random)` differs from agent to agent.
         if !program.beliefs.iter().any(|belief| agent.library.functions.are_used_in(belief)) {
             let last_first = std::mem::take(&mut program.beliefs).into_iter().rev();
-            agent.load_beliefs(last_first, End::Front, turn)?;
+            agent.load_beliefs(last_first, End::Front, cx)?;
         }
         Ok(Template { agent, program })
     }
@@ -75,19 +75,19 @@ impl Template {
         &self,
         agent: &mut Agent,
         group: &AgentGroup,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<(), Diagnostic> {
-        agent.load_beliefs(self.program.beliefs.iter().rev().cloned(), End::Front, turn)?;
+        agent.load_beliefs(self.program.beliefs.iter().rev().cloned(), End::Front, cx)?;
         // As in Jason, a project's beliefs are found last and raise their events first.
         let from_source = agent.events.len();
-        agent.load_beliefs(group.beliefs.iter().cloned(), End::Back, turn)?;
+        agent.load_beliefs(group.beliefs.iter().cloned(), End::Back, cx)?;
         agent.events.rearrange(|events| {
             events.make_contiguous()[from_source..].reverse();
             events.rotate_left(from_source);
         });
         let own_goals: Vec<_> =
             group.goals.iter().map(|goal| (goal.clone(), group.place)).collect();
-        agent.load_goals(own_goals.iter().chain(&self.program.goals), turn)
+        agent.load_goals(own_goals.iter().chain(&self.program.goals), cx)
     }
 
     fn gives_equal_agents(&self, group: &AgentGroup) -> bool {
@@ -103,7 +103,7 @@ pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
     first.unwrap_or(Diagnostic::error("the source does not load"))
 }
 
-pub(super) fn limits(setup: &Setup) -> Result<Limits, Diagnostic> {
+pub(super) fn limits(setup: &ResolvedProject) -> Result<Limits, Diagnostic> {
     let mut limits = Limits::default();
     set_limits(&mut limits, setup.limits.iter()).map(|()| limits)
 }
@@ -136,7 +136,7 @@ impl Simulation {
     }
 
     pub(crate) fn start(
-        setup: Setup,
+        setup: ResolvedProject,
         programs: Programs,
         seed: u64,
     ) -> Result<Simulation, Diagnostic> {
@@ -157,7 +157,7 @@ impl Simulation {
             readings: None,
         };
         let (members, awake, alarms) = Default::default();
-        let state = State {
+        let state = RunState {
             society,
             members,
             world_alarm: None,
@@ -184,10 +184,10 @@ impl Simulation {
         Ok(simulation)
     }
 
-    pub(crate) fn from_state(state: State) -> Simulation {
+    pub(crate) fn from_state(state: RunState) -> Simulation {
         Simulation {
             state,
-            crew: Default::default(),
+            pool: Default::default(),
             templates: Templates::default(),
             scene_stream: None,
             withheld_failures: None,
@@ -201,13 +201,13 @@ impl Simulation {
     }
 
     fn compile(&mut self, source: Option<String>, program: Program) -> Result<(), Diagnostic> {
-        let turn = &mut Turn {
+        let cx = &mut CycleContext {
             society: &self.state.society,
             outbox: &mut Outbox::default(),
             me: 0,
             now: self.state.now,
         };
-        self.templates.by_source.insert(source, Template::new(program, turn)?);
+        self.templates.by_source.insert(source, Template::new(program, cx)?);
         Ok(())
     }
 
@@ -231,7 +231,7 @@ impl Simulation {
             template.complete(
                 &mut model,
                 group,
-                &mut Turn { society: &state.society, outbox, me: 0, now: state.now },
+                &mut CycleContext { society: &state.society, outbox, me: 0, now: state.now },
             )?;
         }
         if group.count > state.society.limits[Limit::Agents] {
@@ -252,7 +252,7 @@ impl Simulation {
                 template.complete(
                     agent,
                     group,
-                    &mut Turn { society: &state.society, outbox, me: id, now: state.now },
+                    &mut CycleContext { society: &state.society, outbox, me: id, now: state.now },
                 )?;
             }
             last = Some(id);

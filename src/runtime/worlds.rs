@@ -1,26 +1,29 @@
 //! The world's part in a run. It is updated between two rounds, when its alarm rings.
 
-use super::{Alarm, Ending, Listener, Output, Simulation, State};
-use crate::agent::observe::trace::{Note, observe};
-use crate::agent::{AgentId, Ticket};
+use super::{Alarm, Ending, Listener, Output, RunState, Simulation};
+use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::{AgentId, WaitId};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::SceneStream;
-use crate::environment::{Change, Host, NewAgent, WorldKind};
+use crate::environment::{Change, NewAgent, WorldHost, WorldKind};
 use crate::logic::{End, Fault};
-use crate::project::{AgentGroup, Setup};
+use crate::project::{AgentGroup, ResolvedProject};
 use crate::term::{Symbol, Term, TriggerKind, sym};
 use crate::{actions, environment, project};
 
-fn packed(Ticket { slot, serial }: Ticket) -> u64 {
+fn packed(WaitId { slot, serial }: WaitId) -> u64 {
     u64::from(slot) << 32 | u64::from(serial)
 }
 
-fn unpacked(ticket: u64) -> Ticket {
-    Ticket { slot: (ticket >> 32) as u32, serial: ticket as u32 }
+fn unpacked(wait_id: u64) -> WaitId {
+    WaitId { slot: (wait_id >> 32) as u32, serial: wait_id as u32 }
 }
 
 /// The project's world, if it has one, built and not yet started.
-pub(crate) fn build_world(setup: &Setup, seed: u64) -> Result<Option<Host>, Diagnostic> {
+pub(crate) fn build_world(
+    setup: &ResolvedProject,
+    seed: u64,
+) -> Result<Option<WorldHost>, Diagnostic> {
     let Some(spec) = &setup.world else { return Ok(None) };
     let kinds: Vec<WorldKind> = setup.extensions.worlds();
     let kind = kinds.iter().find(|kind| kind.name == spec.kind).ok_or_else(|| {
@@ -32,12 +35,13 @@ pub(crate) fn build_world(setup: &Setup, seed: u64) -> Result<Option<Host>, Diag
     let agents: Vec<Symbol> = setup.agents.iter().flat_map(AgentGroup::names).take(most).collect();
     let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
     let (agents, files) = (&agents[..], &*setup.files);
-    Host::new(*kind, &environment::Setup { settings, place, places, seed, agents, files }).map(Some)
+    WorldHost::new(*kind, &environment::Setup { settings, place, places, seed, agents, files })
+        .map(Some)
 }
 
-impl State {
+impl RunState {
     /// Puts the world in place, before any agent is made.
-    pub(super) fn install_world(&mut self, host: Host) {
+    pub(super) fn install_world(&mut self, host: WorldHost) {
         self.society.actions = actions::with_queries(&self.society.actions, host.vocabulary());
         self.society.world = Some(Box::new(host));
         self.refile_world(self.now);
@@ -45,7 +49,7 @@ impl State {
 
     /// Gives the world news, if there is a world.
     #[inline]
-    pub(super) fn tell_world<T>(&mut self, tell: impl FnOnce(&mut Host) -> T) -> Option<T> {
+    pub(super) fn tell_world<T>(&mut self, tell: impl FnOnce(&mut WorldHost) -> T) -> Option<T> {
         let result = tell(self.society.world.as_mut()?);
         self.refile_world(self.now);
         Some(result)
@@ -69,7 +73,7 @@ impl State {
         if self.society.world.as_ref().is_some_and(|host| host.awaits_idleness())
             && self.next_alarm().is_none_or(|time| time > self.now)
         {
-            self.tell_world(Host::all_idle);
+            self.tell_world(WorldHost::all_idle);
         }
     }
 
@@ -87,17 +91,21 @@ impl State {
         })
     }
 
-    pub(super) fn cancel_action(&mut self, author: AgentId, ticket: Ticket) {
+    pub(super) fn cancel_action(&mut self, author: AgentId, wait_id: WaitId) {
         let name = self.members[author as usize].name;
-        self.tell_world(|host| host.cancel(name, packed(ticket)));
+        self.tell_world(|host| host.cancel(name, packed(wait_id)));
     }
 
     /// A clone does not perceive what was meant for its original alone.
-    pub(super) fn blind_clone(&self, original: AgentId, clone: &mut crate::agent::Agent) {
+    pub(super) fn remove_private_percepts(
+        &self,
+        original: AgentId,
+        clone: &mut crate::agent::Agent,
+    ) {
         let name = self.members[original as usize].name;
         for percept in self.society.world.iter().flat_map(|host| host.percepts(name.into())) {
             // The world took a ground percept, and matching one cannot go wrong.
-            let _ = clone.forget(&percept.clone().or_source(sym::PERCEPT));
+            let _ = clone.remove_belief(&percept.clone().or_source(sym::PERCEPT));
         }
     }
 
@@ -118,13 +126,13 @@ impl Simulation {
     pub(super) fn act(
         &mut self,
         author: AgentId,
-        ticket: Ticket,
+        wait_id: WaitId,
         action: Term,
         listener: Listener,
     ) {
         let Some(name) = self.state.agent(author).map(|agent| agent.name) else { return };
         let fault =
-            match self.state.tell_world(|host| host.act(name, packed(ticket), action.clone())) {
+            match self.state.tell_world(|host| host.act(name, packed(wait_id), action.clone())) {
                 Some(Ok(())) => return,
                 Some(Err(reason)) => reason,
                 None => format!(
@@ -134,7 +142,7 @@ impl Simulation {
             };
         let fault = Fault::new("action_failed", fault)
             .with_help("a goal starts with `!`, and an internal action with `.`");
-        self.with_agent(author, listener, |agent, turn| agent.complete(ticket, Err(fault), turn));
+        self.with_agent(author, listener, |agent, cx| agent.complete(wait_id, Err(fault), cx));
     }
 
     pub(super) fn update_world(&mut self, listener: Listener) {
@@ -150,13 +158,13 @@ impl Simulation {
 
     /// Tells whether the world made an agent.
     fn update_world_once(&mut self, listener: Listener) -> bool {
-        let State { society, members, now, ending: None, .. } = &mut self.state else {
+        let RunState { society, members, now, ending: None, .. } = &mut self.state else {
             return false;
         };
         let Some(host) = &mut society.world else { return false };
-        let place_of = |name, ticket| {
+        let place_of = |name, wait_id| {
             let member = &members[society.directory.find(name)? as usize];
-            member.agent.as_ref()?.place_of(unpacked(ticket))
+            member.agent.as_ref()?.place_of(unpacked(wait_id))
         };
         let changes = host.update(*now, place_of).unwrap_or_else(|error| {
             self.state.world_broke(error);
@@ -172,12 +180,13 @@ impl Simulation {
         match change {
             Change::Percept(name, percept) => {
                 if let Some(agent) = state.wake_named(name) {
-                    agent.learn(percept.or_source(sym::PERCEPT), End::Front);
+                    agent.add_belief(percept.or_source(sym::PERCEPT), End::Front);
                 }
             }
             Change::PerceptGone(name, percept) => {
                 let percept = percept.or_source(sym::PERCEPT);
-                if let Some(Err(fault)) = state.wake_named(name).map(|agent| agent.forget(&percept))
+                if let Some(Err(fault)) =
+                    state.wake_named(name).map(|agent| agent.remove_belief(&percept))
                 {
                     state.world_broke(Diagnostic::error(fault.message()));
                 }
@@ -187,12 +196,12 @@ impl Simulation {
                     agent.post(TriggerKind::Added, event.or_source(sym::PERCEPT), None);
                 }
             }
-            Change::Answer { agent, ticket, result } => {
+            Change::Answer { agent, wait_id, result } => {
                 let Some(id) = state.society.directory.find(agent) else { return };
                 let result = result.map(|result| result.as_ref().map(Term::renumbered));
                 let result = result.map_err(|reason| Fault::new("action_failed", reason));
-                self.with_agent(id, listener, |agent, turn| {
-                    agent.complete(unpacked(ticket), result, turn)
+                self.with_agent(id, listener, |agent, cx| {
+                    agent.complete(unpacked(wait_id), result, cx)
                 });
             }
             Change::Create(agent) => {
@@ -207,7 +216,7 @@ impl Simulation {
                 }
             }
             Change::Print(name, text) => {
-                observe(name, || Note::Narrated(text.clone()));
+                observe(name, || TraceEvent::Narrated(text.clone()));
                 listener(Output::Line(name, text));
             }
             Change::Stop => state.end(Ending::Stopped(0)),

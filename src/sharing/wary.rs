@@ -11,13 +11,13 @@ use serde::de::{
 /// The value that takes up all the bytes.
 pub(crate) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> postcard::Result<T> {
     let mut reader = postcard::Deserializer::from_bytes(bytes);
-    let value = T::deserialize(Wary(&mut reader))?;
+    let value = T::deserialize(BoundedDeserializer(&mut reader))?;
     let is_all = reader.finalize()?.is_empty();
     is_all.then_some(value).ok_or(postcard::Error::DeserializeBadEncoding)
 }
 
 /// Stands for any party to the reading, and wraps those that it hands on.
-struct Wary<T>(T);
+struct BoundedDeserializer<T>(T);
 
 /// Methods that end in a visitor, which is wrapped by `$wrap` if it may meet a map.
 macro_rules! forward {
@@ -30,7 +30,7 @@ macro_rules! forward {
 
 type Names = &'static [&'static str];
 
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for Wary<D> {
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for BoundedDeserializer<D> {
     type Error = D::Error;
 
     forward! { std::convert::identity:
@@ -42,7 +42,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Wary<D> {
         deserialize_unit_struct(name: &'static str)
     }
 
-    forward! { Wary:
+    forward! { BoundedDeserializer:
         deserialize_option() deserialize_seq() deserialize_map() deserialize_tuple(length: usize)
         deserialize_newtype_struct(name: &'static str)
         deserialize_tuple_struct(name: &'static str, length: usize)
@@ -55,7 +55,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Wary<D> {
     }
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Wary<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for BoundedDeserializer<V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -67,42 +67,42 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Wary<V> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.0.visit_some(Wary(inner))
+        self.0.visit_some(BoundedDeserializer(inner))
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.0.visit_newtype_struct(Wary(inner))
+        self.0.visit_newtype_struct(BoundedDeserializer(inner))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
-        self.0.visit_seq(Wary(items))
+        self.0.visit_seq(BoundedDeserializer(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
-        self.0.visit_map(Wary(entries))
+        self.0.visit_map(BoundedDeserializer(entries))
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, variant: A) -> Result<V::Value, A::Error> {
-        self.0.visit_enum(Wary(variant))
+        self.0.visit_enum(BoundedDeserializer(variant))
     }
 }
 
-impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Wary<S> {
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for BoundedDeserializer<S> {
     type Value = S::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, inner: D) -> Result<S::Value, D::Error> {
-        self.0.deserialize(Wary(inner))
+        self.0.deserialize(BoundedDeserializer(inner))
     }
 }
 
-impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Wary<A> {
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for BoundedDeserializer<A> {
     type Error = A::Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.0.next_element_seed(Wary(seed))
+        self.0.next_element_seed(BoundedDeserializer(seed))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -111,43 +111,43 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Wary<A> {
 }
 
 /// Gives no `size_hint`.
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Wary<A> {
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for BoundedDeserializer<A> {
     type Error = A::Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        self.0.next_key_seed(Wary(seed))
+        self.0.next_key_seed(BoundedDeserializer(seed))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        self.0.next_value_seed(Wary(seed))
+        self.0.next_value_seed(BoundedDeserializer(seed))
     }
 }
 
-impl<'de, A: EnumAccess<'de>> EnumAccess<'de> for Wary<A> {
+impl<'de, A: EnumAccess<'de>> EnumAccess<'de> for BoundedDeserializer<A> {
     type Error = A::Error;
-    type Variant = Wary<A::Variant>;
+    type Variant = BoundedDeserializer<A::Variant>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
     ) -> Result<(S::Value, Self::Variant), A::Error> {
-        self.0.variant_seed(seed).map(|(name, variant)| (name, Wary(variant)))
+        self.0.variant_seed(seed).map(|(name, variant)| (name, BoundedDeserializer(variant)))
     }
 }
 
-impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Wary<A> {
+impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for BoundedDeserializer<A> {
     type Error = A::Error;
 
-    forward! { Wary: tuple_variant(length: usize) struct_variant(fields: Names) }
+    forward! { BoundedDeserializer: tuple_variant(length: usize) struct_variant(fields: Names) }
 
     fn unit_variant(self) -> Result<(), A::Error> {
         self.0.unit_variant()
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, A::Error> {
-        self.0.newtype_variant_seed(Wary(seed))
+        self.0.newtype_variant_seed(BoundedDeserializer(seed))
     }
 }

@@ -42,7 +42,7 @@ impl Builder<'_> {
             Rule::plan => Item::Plan(self.clause(pair)?),
             Rule::belief => Item::Belief(match self.clause(pair)? {
                 // Working it out may fail, and the error needs a place.
-                fact if !fact.is_settled() && fact.is_literal() && fact.place().is_none() => {
+                fact if !fact.is_evaluated() && fact.is_literal() && fact.place().is_none() => {
                     let place = Some(self.source.place(range));
                     fact.with_head(|head| Head { place, ..head })
                 }

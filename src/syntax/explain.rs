@@ -30,7 +30,7 @@ const WANTED: [(&[Rule], &str); 17] = [
 const OPERANDS: usize = 13;
 
 /// Habits from other languages.
-const MENDS: [(&[&str], &str); 12] = [
+const HELP: [(&[&str], &str); 12] = [
     (&["!=", "!==", "\\=", "=\\=", "<>"], "\"not equal\" is written `\\==`"),
     (&["=:="], "\"equal\" is written `==`"),
     (&["=<"], "\"at most\" is written `<=`"),
@@ -147,8 +147,8 @@ pub(super) fn explain(text: &str, start: usize, stop: &Stop) -> Problem {
     };
     let shown: String = found.text.chars().take(40).collect();
     let problem = Problem::new(found.range(), format!("expected {wanted}, found `{shown}`"));
-    let mend = mend(previous.map_or("", |token| token.text), found, open.last(), &stop.expected);
-    mend.into_iter().fold(problem, Problem::help)
+    let help = help(previous.map_or("", |token| token.text), found, open.last(), &stop.expected);
+    help.into_iter().fold(problem, Problem::help)
 }
 
 fn wanted(expected: &[Rule]) -> String {
@@ -224,13 +224,13 @@ fn unclosed(text: &str, bracket: Token, found: Option<Token>, stop: &Stop) -> Op
 }
 
 fn table_mend(found: &str) -> Option<&'static str> {
-    MENDS.iter().find(|(habits, _)| habits.contains(&found)).map(|(_, mend)| *mend)
+    HELP.iter().find(|(habits, _)| habits.contains(&found)).map(|(_, help)| *help)
 }
 
-fn mend(previous: &str, found: Token, open: Option<&Token>, expected: &[Rule]) -> Option<String> {
+fn help(previous: &str, found: Token, open: Option<&Token>, expected: &[Rule]) -> Option<String> {
     let wants = |rule| expected.contains(&rule);
     let bracket = open.map_or("", |bracket| bracket.text);
-    let mend = match (previous, found.text) {
+    let help = match (previous, found.text) {
         ("(", ")") => "leave out the brackets when there are no arguments",
         (",", ")" | "]") => "remove the last `,`",
         (";", ";") => "remove one `;`",
@@ -276,5 +276,5 @@ fn mend(previous: &str, found: Token, open: Option<&Token>, expected: &[Rule]) -
         (_, word) if word.starts_with('.') && wants(Rule::dot) => "put a space after the final `.`",
         _ => return None,
     };
-    Some(mend.to_owned())
+    Some(help.to_owned())
 }

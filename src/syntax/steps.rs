@@ -7,7 +7,7 @@ use super::source::Problem;
 use super::{Pair, Rule, scan};
 use crate::term::{Form, StepKind, Symbol, Term, sym};
 
-struct Step {
+struct BodyStep {
     kind: StepKind,
     operand: Term,
     range: Range<usize>,
@@ -35,7 +35,7 @@ fn only(pair: Pair, rule: Rule) -> Option<Pair> {
 
 impl Builder<'_> {
     pub(super) fn body(&mut self, pair: Pair) -> Built<Term> {
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<BodyStep> = Vec::new();
         let mut parts = pair.into_inner().peekable();
         while let Some(part) = parts.next() {
             if let Some(previous) = steps.last() {
@@ -60,15 +60,15 @@ impl Builder<'_> {
         Ok(self.sequence(steps))
     }
 
-    fn note_missing_semicolon(&mut self, previous: &Step) {
+    fn note_missing_semicolon(&mut self, previous: &BodyStep) {
         let (text, end) = (self.source.text, previous.range.end);
         if !text[..end].ends_with('}') && !text[scan::skip_space(text, end)..].starts_with(';') {
             self.missing_semicolons.push(end);
         }
     }
 
-    fn sequence(&self, steps: Vec<Step>) -> Term {
-        let is_true = |step: &&Step| step.kind == StepKind::Do && step.operand == Term::TRUE;
+    fn sequence(&self, steps: Vec<BodyStep>) -> Term {
+        let is_true = |step: &&BodyStep| step.kind == StepKind::Do && step.operand == Term::TRUE;
         // A `true` that is the whole body stays, since it shows when the plan is printed.
         let leading = steps.iter().take_while(is_true).count().min(steps.len().saturating_sub(1));
         steps.into_iter().skip(leading).rfold(Term::EMPTY_BODY, |rest, step| {
@@ -81,18 +81,18 @@ impl Builder<'_> {
         name: Symbol,
         args: impl IntoIterator<Item = Term>,
         range: Range<usize>,
-    ) -> Step {
-        Step { kind: StepKind::Do, operand: self.node(name, args, range.clone()), range }
+    ) -> BodyStep {
+        BodyStep { kind: StepKind::Do, operand: self.node(name, args, range.clone()), range }
     }
 
-    fn fork(&self, join: Symbol, mut branches: Vec<Step>) -> Option<Step> {
+    fn fork(&self, join: Symbol, mut branches: Vec<BodyStep>) -> Option<BodyStep> {
         let [earliest, .., latest] = &branches[..] else { return branches.pop() };
         let range = earliest.range.start..latest.range.end;
         let bodies = branches.into_iter().map(|branch| self.sequence(vec![branch]));
         Some(self.control(sym::FORK, std::iter::once(join.into()).chain(bodies), range))
     }
 
-    fn step(&mut self, pair: Pair) -> Built<Step> {
+    fn step(&mut self, pair: Pair) -> Built<BodyStep> {
         let range = self.range(&pair);
         match pair.as_rule() {
             Rule::conditional => self.conditional(pair),
@@ -106,7 +106,7 @@ impl Builder<'_> {
                 let (kind, operand) = self.simple_step(pair)?;
                 check_operand(kind, &operand)
                     .map_err(|message| Problem::new(range.clone(), message))?;
-                Ok(Step { kind, operand, range })
+                Ok(BodyStep { kind, operand, range })
             }
         }
     }
@@ -119,7 +119,7 @@ impl Builder<'_> {
     }
 
     /// Each `elif` becomes an `if` inside the `else` of the one before.
-    fn conditional(&mut self, pair: Pair) -> Built<Step> {
+    fn conditional(&mut self, pair: Pair) -> Built<BodyStep> {
         let whole = self.range(&pair);
         let mut parts = Vec::new();
         for part in pair.into_inner() {

@@ -19,7 +19,7 @@ pub(crate) use annotations::Annotations;
 pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub(crate) use literal::Predicate;
-pub(crate) use node::{Args, Blank, Compound, Cons, Contents, Head};
+pub(crate) use node::{Args, Compound, Cons, Contents, Head, SpareNode};
 pub(crate) use print::abridged;
 
 pub use symbol::Symbol;
@@ -178,8 +178,8 @@ impl Term {
 
     /// Whether the term holds no variable and nothing left to calculate.
     #[inline]
-    pub(crate) fn is_settled(&self) -> bool {
-        !self.contents().has(Contents::UNSETTLED)
+    pub(crate) fn is_evaluated(&self) -> bool {
+        !self.contents().has(Contents::UNEVALUATED)
     }
 
     /// A string without its quotes, or any other term as it prints.

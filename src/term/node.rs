@@ -19,7 +19,7 @@ pub(crate) struct Contents(u8);
 impl Contents {
     pub(crate) const VARIABLE: Contents = Contents(1);
     pub(crate) const CALCULATION: Contents = Contents(2);
-    pub(crate) const UNSETTLED: Contents = Contents(3);
+    pub(crate) const UNEVALUATED: Contents = Contents(3);
     pub(crate) const HANDLE: Contents = Contents(4);
     pub(crate) const COLLECTION: Contents = Contents(8);
     /// An annotation, which makes unifying differ from comparing.
@@ -78,12 +78,12 @@ struct CompoundNode {
 }
 
 /// A node that owns nothing, ready to become a compound term.
-pub(crate) struct Blank(UniqueArc<CompoundNode>);
+pub(crate) struct SpareNode(UniqueArc<CompoundNode>);
 
-impl Default for Blank {
+impl Default for SpareNode {
     #[inline(always)]
-    fn default() -> Blank {
-        Blank(UniqueArc::new(CompoundNode {
+    fn default() -> SpareNode {
+        SpareNode(UniqueArc::new(CompoundNode {
             functor: sym::DEFAULT,
             namespace: sym::DEFAULT,
             place: None,
@@ -141,14 +141,14 @@ impl Term {
 
     /// The term's node for another use, if nothing else refers to it and it owns nothing.
     #[inline(always)]
-    pub(crate) fn into_blank(self) -> Option<Blank> {
+    pub(crate) fn into_spare_node(self) -> Option<SpareNode> {
         let Term::Compound(Compound(node)) = self else { return None };
         let is_plain =
             |arg: &Term| matches!(arg, Term::Number(_) | Term::Atom(_) | Term::Variable(..));
         let owns_nothing = !node.args.spilled()
             && node.args.iter().all(is_plain)
             && !matches!(node.annotations, Annotations::List(_));
-        Arc::try_unique(node).ok().filter(|_| owns_nothing).map(Blank)
+        Arc::try_unique(node).ok().filter(|_| owns_nothing).map(SpareNode)
     }
 
     /// Gives a literal its only annotation, in place if nothing else refers to it.
@@ -234,7 +234,7 @@ impl Compound {
     #[inline(always)]
     pub(crate) fn instance<E>(
         &self,
-        Blank(mut node): Blank,
+        SpareNode(mut node): SpareNode,
         fill: impl FnOnce(&mut [Term]) -> Result<(), E>,
     ) -> Result<Compound, E> {
         let (new, old) = (&mut *node, &*self.0);

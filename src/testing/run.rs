@@ -67,11 +67,11 @@ impl Run {
         listener: &mut dyn FnMut(Output),
     ) -> Run {
         simulation.withheld_failures = Some(Vec::new());
-        simulation.with_agent(TESTER, listener, |agent, turn| {
+        simulation.with_agent(TESTER, listener, |agent, cx| {
             for (number, test) in tests.iter().enumerate() {
                 agent.post(TriggerKind::Goal, test.goal.clone().or_source(sym::SELF), test.place);
-                let intention = agent.promote_event(agent.events.len() - 1, turn);
-                agent.extras_mut().tests.extend(intention.map(|name| (name, number)));
+                let intention = agent.promote_event(agent.events.len() - 1, cx);
+                agent.cold_mut().tests.extend(intention.map(|name| (name, number)));
             }
         });
         let (running, problems) = ((0..tests.len()).collect(), vec![Vec::new(); tests.len() + 1]);
@@ -132,7 +132,7 @@ impl Run {
 
 /// A test that has forked has several intentions, and goes on while any of them does.
 fn intention_of(tester: &Agent, test: usize) -> Option<&Intention> {
-    let mut own = tester.extras()?.tests.iter().filter(|(_, number)| *number == test);
+    let mut own = tester.cold()?.tests.iter().filter(|(_, number)| *number == test);
     own.find_map(|(name, _)| tester.intention(*name))
 }
 

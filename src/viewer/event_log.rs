@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::{clipped, in_brief};
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::debugger::{DecisionView, Observed};
 use crate::madem::Record;
 use crate::runtime::Simulation;
@@ -72,7 +72,7 @@ pub(super) struct News {
 }
 
 #[derive(Default)]
-pub(super) struct Chronicle {
+pub(super) struct EventLog {
     /// The last round that has been written down.
     pub round: u64,
     /// Counts the changes other than additions.
@@ -85,22 +85,22 @@ pub(super) struct Chronicle {
     spacing: u64,
 }
 
-impl Chronicle {
+impl EventLog {
     /// Writes down the next round.
     pub(super) fn note(&mut self, seen: &Observed) {
         self.round = seen.round;
         for (from, note) in &seen.notes {
             let (kind, to, text, record) = match note {
-                Note::Sent(to, it) => {
+                TraceEvent::Sent(to, it) => {
                     (Kind::Message, *to, format!("{} {}", it.performative, it.content), None)
                 }
-                Note::Printed(text) | Note::Narrated(text) => {
+                TraceEvent::Printed(text) | TraceEvent::Narrated(text) => {
                     (Kind::Print, None, text.clone(), None)
                 }
-                Note::Decided(it) => {
+                TraceEvent::Decided(it) => {
                     (Kind::Decision, None, abridged(it.winner()), Some(it.clone()))
                 }
-                Note::Warned(it) => (Kind::Warning, None, in_brief(it), None),
+                TraceEvent::Warned(it) => (Kind::Warning, None, in_brief(it), None),
                 _ => continue,
             };
             let text = if matches!(kind, Kind::Warning) { text } else { clipped(text) };

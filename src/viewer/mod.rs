@@ -16,16 +16,16 @@ pub(crate) use report::Report;
 
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;
-use crate::runtime::{Ending, Simulation, State};
+use crate::runtime::{Ending, RunState, Simulation};
 use protocol::LastWord;
 
 /// A world that panics over its picture has none, so that watching cannot change the run.
-fn scene_of(state: &State) -> Scene {
+fn scene_of(state: &RunState) -> Scene {
     state.society.world.as_ref().and_then(|host| host.scene().ok()).unwrap_or_default()
 }
 
 /// Why the run can go no further, if it cannot.
-fn verdict(state: &State) -> Option<String> {
+fn verdict(state: &RunState) -> Option<String> {
     state.is_over().then(|| match &state.ending {
         Some(Ending::Broken(error)) => format!("Broke off: {}", error.message()),
         Some(Ending::Stopped(_)) => "Finished".to_owned(),
@@ -54,7 +54,7 @@ fn in_brief(diagnostic: &Diagnostic) -> String {
     let mut lines = vec![diagnostic.message().to_owned()];
     lines.extend(diagnostic.place().map(|place| format!("at {place}")));
     lines.extend_from_slice(diagnostic.notes());
-    lines.extend(diagnostic.mend().map(|help| format!("help: {help}")));
+    lines.extend(diagnostic.help_text().map(|help| format!("help: {help}")));
     lines.into_iter().map(clipped).collect::<Vec<_>>().join("\n")
 }
 

@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use super::agent_view::{Portrait, roster};
-use super::event_log::Chronicle;
+use super::agent_view::{AgentDetail, roster};
+use super::event_log::EventLog;
 use super::http::Call;
 use super::protocol::{Answer, Moment, Order, Question, SceneUpdate};
 use super::{http, last_words, scene_of, verdict};
-use crate::agent::observe::trace::Focus;
+use crate::agent::observe::trace::SnapshotFilter;
 use crate::debugger::{Pause, Session};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;
-use crate::runtime::{Bounds, Listener, State};
+use crate::runtime::{Bounds, Listener, RunState};
 
 /// How long the run works, or waits for a question, before it turns to the other.
 const TURN: Duration = Duration::from_millis(20);
@@ -39,7 +39,7 @@ pub(crate) struct Player {
     answering: Duration,
     first: Moment,
     last_time: u64,
-    chronicle: Chronicle,
+    event_log: EventLog,
     /// With their versions, the latest first.
     scenes: VecDeque<(u64, Scene)>,
     /// The round of the latest scene, and whether the run was over.
@@ -51,7 +51,7 @@ impl Player {
     /// Starts the server. The run is paused.
     pub(crate) fn open(
         title: String,
-        state: &State,
+        state: &RunState,
         limits: Bounds,
         speed: f64,
     ) -> Result<Player, Diagnostic> {
@@ -68,23 +68,23 @@ impl Player {
             answering: Duration::ZERO,
             first: Moment::default(),
             last_time: 0,
-            chronicle: Chronicle::default(),
+            event_log: EventLog::default(),
             scenes: VecDeque::new(),
             drawn_at: None,
             has_scene: scene_of(state) != Scene::default(),
         })
     }
 
-    fn is_at_limit(&self, state: &State) -> bool {
+    fn is_at_limit(&self, state: &RunState) -> bool {
         state.round >= self.limits.round || state.now > self.limits.time
     }
 
     /// Plays for a moment, and answers a question if one comes. Tells whether the run has come
     /// to its end or to a limit, and then the session stands there.
-    pub(crate) fn turn(&mut self, session: &mut Session, listener: Listener) -> bool {
+    pub(crate) fn cx(&mut self, session: &mut Session, listener: Listener) -> bool {
         self.follow_edits(session);
         let is_behind = match self.playing {
-            _ if self.chronicle.round < session.round() => self.catch_up(session),
+            _ if self.event_log.round < session.round() => self.catch_up(session),
             true => match self.play(session, listener) {
                 Some(is_behind) => is_behind,
                 None => {
@@ -108,8 +108,8 @@ impl Player {
 
     fn follow_edits(&mut self, session: &mut Session) {
         if let Some(round) = session.take_rewritten() {
-            self.chronicle.forget_after(round);
-            self.chronicle.round = self.chronicle.round.max(session.first_round());
+            self.event_log.forget_after(round);
+            self.event_log.round = self.event_log.round.max(session.first_round());
             self.first = Moment { round: session.first_round(), time: session.first_time() };
             (self.last_time, self.drawn_at) = (0, None);
         }
@@ -118,15 +118,15 @@ impl Player {
 
     /// Runs one round and writes it down, if it is new and would begin by `time`.
     fn round(&mut self, session: &mut Session, time: u64, listener: Listener) -> Option<Pause> {
-        let chronicle = &mut self.chronicle;
-        let pause = session.observe(time, &Focus::default(), listener, |seen, _| {
-            if seen.round == chronicle.round + 1 {
-                chronicle.note(seen);
+        let event_log = &mut self.event_log;
+        let pause = session.observe(time, &SnapshotFilter::default(), listener, |seen, _| {
+            if seen.round == event_log.round + 1 {
+                event_log.note(seen);
             }
             true
         });
-        if session.round() == chronicle.round {
-            chronicle.measure(session.simulation());
+        if session.round() == event_log.round {
+            event_log.measure(session.simulation());
         }
         pause
     }
@@ -134,14 +134,14 @@ impl Player {
     /// Writes down some of the rounds that were run at the prompt. Tells whether more are left.
     fn catch_up(&mut self, session: &mut Session) -> bool {
         let present = session.round();
-        session.visit(self.chronicle.round, |past| {
+        session.visit(self.event_log.round, |past| {
             let deadline = Instant::now() + 10 * TURN;
             while past.round() < present
                 && self.round(past, u64::MAX, &mut drop).is_none()
                 && Instant::now() < deadline
             {}
         });
-        self.chronicle.round < present
+        self.event_log.round < present
     }
 
     /// Tells whether the run lags behind its pace, or `None` if it can go no further.
@@ -159,13 +159,13 @@ impl Player {
         let time = from.saturating_add((elapsed * self.speed * 1e6) as u64).min(self.limits.time);
         self.paced = started;
         while !self.is_at_limit(session.state()) {
-            let told = self.chronicle.told_by(session.round());
+            let told = self.event_log.told_by(session.round());
             match self.round(session, time, listener) {
                 Some(Pause::Ended(_)) => return None,
                 Some(_) if !self.is_at_limit(session.state()) => return Some(false),
                 _ => {}
             }
-            if !self.has_scene && told < OPENING && told < self.chronicle.told_by(session.round()) {
+            if !self.has_scene && told < OPENING && told < self.event_log.told_by(session.round()) {
                 self.paced = Instant::now() + BEAT.div_f64(self.speed.max(0.1));
                 return Some(false);
             }
@@ -214,17 +214,17 @@ impl Player {
             speed: self.speed,
             last_words: verdict.as_ref().map_or(Vec::new(), |_| last_words(session.simulation())),
             verdict,
-            news: self.chronicle.since(question.known),
+            news: self.event_log.since(question.known),
             metrics: session.simulation().metrics_until(Some(self.limits.time)),
             population: state.agents().count(),
             roster: question.roster.as_ref().map_or(Vec::new(), |part| roster(state, part)),
-            agent: agent.map(|agent| Portrait::of(agent, state, &question.filter)),
-            decision: question.decision.and_then(|id| self.chronicle.decision(id)),
+            agent: agent.map(|agent| AgentDetail::of(agent, state, &question.filter)),
+            decision: question.decision.and_then(|id| self.event_log.decision(id)),
             scene: self.scene_since(question.scene, state),
         }
     }
 
-    fn scene_since(&mut self, known: u64, state: &State) -> SceneUpdate {
+    fn scene_since(&mut self, known: u64, state: &RunState) -> SceneUpdate {
         let here = Some((state.round, state.is_over()));
         if std::mem::replace(&mut self.drawn_at, here) != here {
             let (version, scene) = (self.scenes.front().map_or(1, |it| it.0 + 1), scene_of(state));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::agent_view::Portrait;
+use super::agent_view::AgentDetail;
 use super::event_log::{Known, News};
 use crate::debugger::DecisionView;
 use crate::debugger::inspect::AgentView;
@@ -59,7 +59,7 @@ pub(super) struct Answer {
     pub metrics: BTreeMap<String, f64>,
     pub population: usize,
     pub roster: Vec<AgentView>,
-    pub agent: Option<Portrait>,
+    pub agent: Option<AgentDetail>,
     pub decision: Option<DecisionView>,
 }
 

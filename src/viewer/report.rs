@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::agent_view::{MOST_LISTED, Portrait};
-use super::event_log::{Chronicle, Known};
+use super::agent_view::{AgentDetail, MOST_LISTED};
+use super::event_log::{EventLog, Known};
 use super::protocol::Moment;
 use super::{assets, last_words, scene_of, verdict};
-use crate::agent::observe::trace::{Focus, observed};
+use crate::agent::observe::trace::{SnapshotFilter, observed};
 use crate::debugger::{DecisionView, Observed};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::SceneStream;
-use crate::runtime::{Bounds, Simulation, State};
+use crate::runtime::{Bounds, RunState, Simulation};
 use crate::source;
 use crate::term::Symbol;
 
@@ -23,7 +23,7 @@ const DECISION_BYTES: usize = 3 << 20;
 pub(crate) struct Report {
     path: PathBuf,
     title: String,
-    start: State,
+    start: RunState,
 }
 
 /// Samples of one kind, as many as its bytes allow, spread over the run.
@@ -41,7 +41,7 @@ impl Track {
     }
 
     /// The end is always sampled.
-    fn offer(&mut self, progress: f64, state: &State, sample: impl FnOnce() -> Option<Value>) {
+    fn offer(&mut self, progress: f64, state: &RunState, sample: impl FnOnce() -> Option<Value>) {
         if progress < self.due.min(1.0) {
             return;
         }
@@ -54,12 +54,12 @@ impl Track {
 }
 
 /// The portraits that differ from those `shown`, with `null` for an agent that is gone.
-fn portraits(state: &State, shown: &mut IndexMap<Symbol, Value>) -> Value {
-    let portrait = |agent| json!(Portrait::of(agent, state, ""));
+fn details(state: &RunState, shown: &mut IndexMap<Symbol, Value>) -> Value {
+    let detail = |agent| json!(AgentDetail::of(agent, state, ""));
     let now: IndexMap<_, _> =
-        state.agents().take(MOST_LISTED).map(|(_, agent)| (agent.name, portrait(agent))).collect();
+        state.agents().take(MOST_LISTED).map(|(_, agent)| (agent.name, detail(agent))).collect();
     let gone = shown.keys().filter(|name| !now.contains_key(*name)).map(|name| json!([name, null]));
-    let changed = now.iter().filter(|(name, portrait)| shown.get(*name) != Some(portrait));
+    let changed = now.iter().filter(|(name, detail)| shown.get(*name) != Some(detail));
     let changes: Vec<Value> = gone.chain(changed.map(|change| json!(change))).collect();
     *shown = now;
     json!({ "population": state.agents().count(), "changes": changes })
@@ -70,7 +70,7 @@ impl Report {
     pub(crate) fn begin(
         path: PathBuf,
         title: String,
-        start: &mut State,
+        start: &mut RunState,
     ) -> Result<Report, Diagnostic> {
         start.check_not_a_source(&path)?;
         source::check_replaceable(&path)?;
@@ -88,28 +88,29 @@ impl Report {
         replay.state.society.replaying = true;
         let (mut scenes, mut agents) = (Track::new(20_000.0, 8.0), Track::new(200.0, 4.0));
         let (mut stream, mut shown) = (SceneStream::default(), IndexMap::new());
-        let mut sample = |progress: f64, state: &State| {
+        let mut sample = |progress: f64, state: &RunState| {
             scenes.offer(progress, state, || stream.line(scene_of(state), state.now));
-            agents.offer(progress, state, || Some(portraits(state, &mut shown)));
+            agents.offer(progress, state, || Some(details(state, &mut shown)));
         };
-        let mut chronicle = Chronicle::default();
+        let mut event_log = EventLog::default();
         while replay.state.round < last.round && replay.state.ending.is_none() {
             let (state, round) = (&replay.state, replay.state.round + 1);
             let part = |at: u64, from: u64, to: u64| (at - from) as f64 / (to - from + 1) as f64;
             let by_time = part(state.now.min(last.time), first.time, last.time);
             sample(by_time.midpoint(part(state.round, first.round, last.round)), state);
-            chronicle.measure(&replay);
+            event_log.measure(&replay);
             let bounds = Bounds { round, ..Bounds::NONE };
-            let (_, notes) = observed(&Focus::default(), || replay.advance(bounds, &mut drop));
+            let (_, notes) =
+                observed(&SnapshotFilter::default(), || replay.advance(bounds, &mut drop));
             if replay.state.round < round {
                 break;
             }
-            chronicle.note(&Observed::leading_to(&replay.state, notes));
+            event_log.note(&Observed::leading_to(&replay.state, notes));
         }
         sample(1.0, &end.state);
         let mut bytes = 0;
         let decisions =
-            chronicle.decisions().rev().map(|(id, it)| json!([id, DecisionView::of(it)]));
+            event_log.decisions().rev().map(|(id, it)| json!([id, DecisionView::of(it)]));
         let decisions = decisions.take_while(|decision| {
             bytes += decision.to_string().len();
             bytes <= DECISION_BYTES
@@ -122,7 +123,7 @@ impl Report {
             "last_words": last_words(end),
             "scenes": scenes.samples,
             "agents": agents.samples,
-            "news": chronicle.since(Known::default()),
+            "news": event_log.since(Known::default()),
             "metrics": end.metrics_until(until),
             "decisions": decisions.collect::<Value>(),
         });

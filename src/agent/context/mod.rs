@@ -4,13 +4,13 @@ pub(super) mod services;
 pub(super) mod society;
 
 use super::{
-    Agent, AgentId, Counts, Intention, IntentionRef, Intervention, Letter, Listing, Message,
-    Society, Tally, Ticket, Waiting,
+    Agent, AgentId, AuctionMessage, Counts, Intention, IntentionRef, Intervention, Listing,
+    Message, Profile, Society, WaitId, Waiting,
 };
 use crate::diagnostic::{Diagnostic, Place};
 use crate::madem::Record;
 use crate::plan::Plan;
-use crate::term::{Blank, Symbol, Term};
+use crate::term::{SpareNode, Symbol, Term};
 
 /// What an agent does to the outside. Effects take place when the round is committed.
 pub(crate) enum Effect {
@@ -18,7 +18,7 @@ pub(crate) enum Effect {
     /// To every other agent.
     Broadcast(Message),
     /// A call for bids, or a bid.
-    Auction(AgentId, Letter),
+    Auction(AgentId, AuctionMessage),
     /// A group decision was made.
     Decided(Box<Record>),
     /// A warning about a bad bid, unless this clause or view has had one.
@@ -37,9 +37,9 @@ pub(crate) enum Effect {
     /// The same for too many events, the latest of which has no place and came from this agent.
     HaltInFlood(Diagnostic, Symbol),
     /// An action for the environment, which answers by the ticket.
-    Act(Ticket, Term),
+    Act(WaitId, Term),
     /// The intention that waited for this action is gone.
-    Cancel(Ticket),
+    Cancel(WaitId),
     Create {
         name: Symbol,
         source: Option<Term>,
@@ -70,7 +70,7 @@ pub(crate) enum Measure {
 pub(crate) struct Outbox {
     pub effects: Vec<(AgentId, Effect)>,
     /// Present while the run is profiled.
-    pub tally: Option<Box<Tally>>,
+    pub profile: Option<Box<Profile>>,
     /// Set by an action that makes its intention wait.
     pub(in crate::agent) waiting: Option<Box<Waiting>>,
     pub(in crate::agent) interventions: Vec<Intervention>,
@@ -78,24 +78,24 @@ pub(crate) struct Outbox {
     pub(in crate::agent) open_queries: u32,
     /// Ended intentions, kept for their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
-    pub(in crate::agent) spare: Vec<Box<Intention>>,
+    pub(in crate::agent) spare_intentions: Vec<Box<Intention>>,
     /// The nodes of achieved goals, to post other goals in.
-    pub(in crate::agent) blanks: Vec<Blank>,
+    pub(in crate::agent) spare_nodes: Vec<SpareNode>,
 }
 
 impl Outbox {
     #[inline(always)]
     pub(in crate::agent) fn reuse(&mut self, goal: Term) {
-        const MOST_BLANKS: usize = 256;
-        if self.blanks.len() < MOST_BLANKS
-            && let Some(blank) = goal.into_blank()
+        const MOST_SPARE_NODES: usize = 256;
+        if self.spare_nodes.len() < MOST_SPARE_NODES
+            && let Some(blank) = goal.into_spare_node()
         {
-            self.blanks.push(blank);
+            self.spare_nodes.push(blank);
         }
     }
 }
 
-pub(crate) struct Turn<'t> {
+pub(crate) struct CycleContext<'t> {
     pub society: &'t Society,
     pub outbox: &'t mut Outbox,
     pub me: AgentId,
@@ -103,11 +103,11 @@ pub(crate) struct Turn<'t> {
     pub now: u64,
 }
 
-impl Turn<'_> {
+impl CycleContext<'_> {
     #[inline]
     pub(crate) fn emit(&mut self, effect: Effect) {
         if super::observe::trace::is_observing() {
-            self.note_effect(&effect);
+            self.trace_effect(&effect);
         }
         self.outbox.effects.push((self.me, effect));
     }
@@ -118,10 +118,10 @@ impl Turn<'_> {
         plan: &Plan,
         work: impl FnOnce(&mut Counts) -> &mut u64,
     ) {
-        if let Some(tally) = &mut self.outbox.tally {
+        if let Some(profile) = &mut self.outbox.profile {
             let mut counts = Counts::default();
             *work(&mut counts) = 1;
-            tally.plan(self.me, plan, counts);
+            profile.plan(self.me, plan, counts);
         }
     }
 

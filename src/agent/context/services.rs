@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{Message, Role};
+use crate::agent::{Message, MessageRole};
 use crate::term::{Symbol, Term, sym};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Services {
             sender: Symbol::new("df"),
             performative: sym::TELL,
             content: Term::compound("provider", [provider.into(), Term::string(name)]),
-            role: Role::Notice(0),
+            role: MessageRole::Notice(0),
         };
         match listing {
             Listing::Offer => {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Registry;
-use crate::environment::Host;
+use crate::environment::WorldHost;
 use crate::logic::{Fault, Limits};
 use crate::madem::Utilities;
 use crate::source::Files;
@@ -100,7 +100,7 @@ pub(crate) struct Society {
     #[serde(skip)]
     pub utilities: Utilities,
     /// The world as the last round left it.
-    pub world: Option<Box<Host>>,
+    pub world: Option<Box<WorldHost>>,
     pub files: Arc<Files>,
     pub parameters: Arc<BTreeMap<String, Term>>,
     pub limits: Limits,
@@ -119,7 +119,7 @@ pub(crate) struct Society {
 }
 
 impl Society {
-    pub(in crate::agent) fn pulse(&self) -> Result<(), Fault> {
+    pub(in crate::agent) fn check_interrupt(&self) -> Result<(), Fault> {
         match self.abort.load(Ordering::Relaxed) {
             true => Err(Fault::fatal("a query was interrupted")),
             false => Ok(()),

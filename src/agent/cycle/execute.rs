@@ -2,10 +2,10 @@
 
 use triomphe::Arc;
 
-use crate::agent::action::Asker;
+use crate::agent::action::QueryContext;
 use crate::agent::intention::{Loop, Posted};
-use crate::agent::observe::trace::{Note, Route, is_observing, observe};
-use crate::agent::{Agent, Effect, Frame, Intention, Running, State, Turn, Wait};
+use crate::agent::observe::trace::{Route, TraceEvent, is_observing, observe};
+use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionState, Running, Wait};
 use crate::diagnostic::Place;
 use crate::logic::{End, Fault, Limit, Machine, Query};
 use crate::plan::{END, Op, Plan, Step};
@@ -28,7 +28,7 @@ enum Outcome {
 
 /// A step under way: the parts of an intention that it may change, and the agent that it asks.
 struct Execution<'a, 't> {
-    asker: Asker<'a, 't>,
+    query_context: QueryContext<'a, 't>,
     machine: &'a mut Machine,
     loops: &'a mut Vec<Loop>,
     frame: &'a Frame,
@@ -38,7 +38,7 @@ struct Execution<'a, 't> {
 impl Execution<'_, '_> {
     #[inline(always)]
     fn holds(&mut self, query: &Query) -> Result<bool, Fault> {
-        self.machine.first(query, self.frame.base, &mut self.asker)
+        self.machine.first(query, self.frame.base, &mut self.query_context)
     }
 
     #[inline(always)]
@@ -47,7 +47,7 @@ impl Execution<'_, '_> {
         match op {
             Op::Nothing => Ok(Outcome::Go(*next)),
             Op::Check(query) => {
-                self.asker.running.in_body = true;
+                self.query_context.running.in_body = true;
                 if self.holds(query)? { Ok(Outcome::Acted) } else { Err(self.false_step()) }
             }
             Op::Test(query) if self.holds(query)? => Ok(Outcome::Go(*next)),
@@ -59,7 +59,7 @@ impl Execution<'_, '_> {
                     && let Some(goal) = self.machine.bindings.resolve_literal(
                         literal,
                         self.frame.base,
-                        &mut self.asker.turn.outbox.blanks,
+                        &mut self.query_context.cx.outbox.spare_nodes,
                     )?
                 {
                     return Ok(Outcome::Achieve(goal));
@@ -77,7 +77,7 @@ impl Execution<'_, '_> {
             }
             Op::Loop { .. } => {
                 self.loops.push(Loop {
-                    depth: self.asker.running.frames.len() as u32,
+                    depth: self.query_context.running.frames.len() as u32,
                     search: self.machine.begin(),
                 });
                 self.pass(op, false)
@@ -97,7 +97,13 @@ impl Execution<'_, '_> {
             return Ok(Outcome::Go(self.step.next));
         };
         let goes_on = if *exhaustive {
-            self.machine.answer(search, condition, self.frame.base, again, &mut self.asker)?
+            self.machine.answer(
+                search,
+                condition,
+                self.frame.base,
+                again,
+                &mut self.query_context,
+            )?
         } else {
             self.machine.abandon(search);
             self.holds(condition)?
@@ -116,16 +122,20 @@ impl Execution<'_, '_> {
         } else {
             "ia_failed"
         };
-        Fault::new(error, format!("`{}` is false", self.asker.agent.freeze(step).brief()))
+        Fault::new(error, format!("`{}` is false", self.query_context.agent.freeze(step).brief()))
     }
 
     #[inline(never)]
     fn post_test(&mut self) -> Result<Outcome, Fault> {
         let goal = self.machine.bindings.resolve(&self.step.operand, self.frame.base)?;
         let has_plan = |key: Predicate| {
-            let sub_plans =
-                self.asker.running.frames.iter().filter_map(|frame| frame.plan.scope.as_ref());
-            self.asker.agent.library.has_relevant(TriggerKind::Test, &key)
+            let sub_plans = self
+                .query_context
+                .running
+                .frames
+                .iter()
+                .filter_map(|frame| frame.plan.scope.as_ref());
+            self.query_context.agent.library.has_relevant(TriggerKind::Test, &key)
                 || sub_plans
                     .flat_map(|scope| &scope.sub_plans)
                     .any(|plan| plan.kind == TriggerKind::Test && plan.is_for(&key))
@@ -159,16 +169,20 @@ impl Execution<'_, '_> {
             )),
             StepKind::Spawn => {
                 let goal = self.operand(pattern, Term::is_literal)?.or_source(sym::SELF);
-                self.asker.agent.post(TriggerKind::Goal, goal.into_stored(), self.step.place);
+                self.query_context.agent.post(
+                    TriggerKind::Goal,
+                    goal.into_stored(),
+                    self.step.place,
+                );
                 Ok(Outcome::Go(self.step.next))
             }
             StepKind::Do | StepKind::Test => {
                 let action = self.operand(pattern, |term| term.form().is_some())?;
-                let Asker { agent, turn, running } = &mut self.asker;
+                let QueryContext { agent, cx, running } = &mut self.query_context;
                 let waiting =
-                    agent.begin_wait(running.intention, Wait::Action(action.clone()), None, turn);
-                turn.emit(Effect::Act(waiting.ticket, agent.freeze(action.into_stored())));
-                turn.outbox.waiting = Some(waiting);
+                    agent.begin_wait(running.intention, Wait::Action(action.clone()), None, cx);
+                cx.emit(Effect::Act(waiting.wait_id, agent.freeze(action.into_stored())));
+                cx.outbox.waiting = Some(waiting);
                 Ok(Outcome::Acted)
             }
             kind => {
@@ -179,7 +193,7 @@ impl Execution<'_, '_> {
                 if clause.is_literal() {
                     return self.change_belief(kind, clause.or_source(sym::SELF));
                 }
-                self.asker.agent.change_code(kind, &clause.into_stored())?;
+                self.query_context.agent.change_code(kind, &clause.into_stored())?;
                 Ok(Outcome::Go(self.step.next))
             }
         }
@@ -187,7 +201,7 @@ impl Execution<'_, '_> {
 
     #[inline(never)]
     fn change_belief(&mut self, kind: StepKind, literal: Term) -> Result<Outcome, Fault> {
-        let (agent, bindings) = (&mut *self.asker.agent, &mut self.machine.bindings);
+        let (agent, bindings) = (&mut *self.query_context.agent, &mut self.machine.bindings);
         if kind == StepKind::Replace
             && let Some(predicate) = literal.predicate()
         {
@@ -241,41 +255,41 @@ fn unusable(term: &Term) -> Fault {
 
 impl Agent {
     #[inline]
-    pub(in crate::agent) fn step(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+    pub(in crate::agent) fn step(&mut self, mut intention: Box<Intention>, cx: &mut CycleContext) {
         if is_observing() {
-            self.note_step(&intention);
+            self.trace_step(&intention);
         }
         let Intention { name, frames, machine, loops, .. } = &mut *intention;
         let Some((frame, step)) =
             frames.last().and_then(|frame| Some((frame, frame.current_step()?)))
         else {
-            return self.go_on(intention, turn);
+            return self.continue_intention(intention, cx);
         };
         let place = step.place;
-        turn.count(&frame.plan, |counts| &mut counts.steps);
-        if let Err(fault) = turn.society.limits.check_memory() {
-            return self.halt(intention, &fault, place, turn);
+        cx.count(&frame.plan, |counts| &mut counts.steps);
+        if let Err(fault) = cx.society.limits.check_memory() {
+            return self.halt(intention, &fault, place, cx);
         }
-        let asker = Asker { agent: self, turn, running: Running::new(*name, frames) };
-        match (Execution { asker, machine, loops, frame, step }).run() {
+        let query_context = QueryContext { agent: self, cx, running: Running::new(*name, frames) };
+        match (Execution { query_context, machine, loops, frame, step }).run() {
             Ok(Outcome::Go(next)) => {
                 if let Some(frame) = intention.frames.last_mut() {
                     frame.step = next;
                 }
-                self.go_on(intention, turn);
+                self.continue_intention(intention, cx);
             }
-            Ok(Outcome::Acted) => match turn.outbox.waiting.take() {
-                Some(waiting) => self.wait(intention, waiting, turn),
-                None if turn.outbox.interventions.is_empty() => self.proceed(intention, turn),
-                None => self.proceed_after_interventions(intention, turn),
+            Ok(Outcome::Acted) => match cx.outbox.waiting.take() {
+                Some(waiting) => self.wait(intention, waiting, cx),
+                None if cx.outbox.interventions.is_empty() => self.proceed(intention, cx),
+                None => self.proceed_after_interventions(intention, cx),
             },
             Ok(Outcome::Achieve(goal)) => {
-                self.pursue(intention, TriggerKind::Goal, Term::Compound(goal), place)
+                self.post_sub_goal(intention, TriggerKind::Goal, Term::Compound(goal), place)
             }
-            Ok(Outcome::Post(kind, goal)) => self.pursue(intention, kind, goal, place),
+            Ok(Outcome::Post(kind, goal)) => self.post_sub_goal(intention, kind, goal, place),
             Ok(Outcome::Changed(kind, change)) => {
                 let route = Route::Within(intention.name.id);
-                observe(self.name, || Note::Raised { kind, literal: change.clone(), route });
+                observe(self.name, || TraceEvent::Raised { kind, literal: change.clone(), route });
                 self.announce(kind, &change, None);
                 let has_plan = |key| {
                     self.library.has_relevant(kind, &key)
@@ -283,7 +297,7 @@ impl Agent {
                 };
                 intention.state = if change.predicate().is_some_and(has_plan) {
                     let floor = intention.machine.bindings.len();
-                    State::Posted(Posted {
+                    IntentionState::Posted(Posted {
                         kind,
                         literal: intention.machine.bindings.import(&change),
                         floor,
@@ -291,27 +305,27 @@ impl Agent {
                         place,
                     })
                 } else {
-                    State::Stepped
+                    IntentionState::Stepped
                 };
                 self.park(intention);
             }
-            Ok(Outcome::Inline(body)) => self.run_inline(intention, &body, turn),
-            Ok(Outcome::Fork) => self.fork(intention, turn),
-            Ok(Outcome::Join) => self.join(intention, turn),
+            Ok(Outcome::Inline(body)) => self.run_inline(intention, &body, cx),
+            Ok(Outcome::Fork) => self.fork(intention, cx),
+            Ok(Outcome::Join) => self.join(intention, cx),
             Err(fault) => {
-                if let Some(waiting) = turn.outbox.waiting.take() {
-                    intention.state = State::Waiting(waiting);
+                if let Some(waiting) = cx.outbox.waiting.take() {
+                    intention.state = IntentionState::Waiting(waiting);
                     self.stop_waiting(&mut intention);
                 }
-                self.fail_step(intention, fault, turn);
+                self.fail_step(intention, fault, cx);
             }
         }
-        self.apply_interventions(turn);
+        self.apply_interventions(cx);
     }
 
     /// Has an intention wait for a plan for its sub-goal.
     #[inline(always)]
-    fn pursue(
+    fn post_sub_goal(
         &mut self,
         mut intention: Box<Intention>,
         kind: TriggerKind,
@@ -319,9 +333,10 @@ impl Agent {
         place: Option<Place>,
     ) {
         let floor = intention.machine.bindings.len();
-        intention.state = State::Posted(Posted { kind, literal, floor, replaces: false, place });
-        if let State::Posted(event) = &intention.state {
-            self.note_raised(&intention, kind, &event.literal);
+        intention.state =
+            IntentionState::Posted(Posted { kind, literal, floor, replaces: false, place });
+        if let IntentionState::Posted(event) = &intention.state {
+            self.trace_raised(&intention, kind, &event.literal);
             self.announce(kind, &event.literal, Some(&intention.machine.bindings));
             if intention.ends_in_call_of(event) && !self.library.watches_goals() {
                 intention.make_tail_call();
@@ -335,11 +350,11 @@ impl Agent {
         &mut self,
         mut intention: Box<Intention>,
         body: &Term,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let place = intention.frames.last().and_then(Frame::place);
-        if let Err(fault) = turn.society.limits.check(Limit::GoalDepth, intention.frames.len()) {
-            return self.halt(intention, &fault, place, turn);
+        if let Err(fault) = cx.society.limits.check(Limit::GoalDepth, intention.frames.len()) {
+            return self.halt(intention, &fault, place, cx);
         }
         let bindings = &mut intention.machine.bindings;
         let mark = bindings.mark();
@@ -354,7 +369,7 @@ impl Agent {
             trail: mark.trail,
         });
         // The first step is never a variable again, since the body is resolved, unless it is free.
-        self.step(intention, turn);
+        self.step(intention, cx);
     }
 
     /// `+{...}` and `-{...}` on a stored rule or plan.
@@ -363,71 +378,83 @@ impl Agent {
         let end = if kind == StepKind::AddLast { End::Back } else { End::Front };
         let removes = matches!(kind, StepKind::Remove | StepKind::RemoveApart);
         let origin = Term::Atom(sym::SELF);
-        self.stirred = true;
+        self.conditions_dirty = true;
         match clause.as_plan() {
             Some(plan) if removes => {
                 plan.label.into_iter().for_each(|label| self.library_mut().remove(&label, &origin))
             }
             Some(_) => self.library_mut().add(clause, &origin, end)?,
             None if removes => self.beliefs.remove_rule(&with_own_head(clause)),
-            None => self.learn_rule(clause, end),
+            None => self.add_rule(clause, end),
         }
         Ok(())
     }
 
     /// Adds a stored rule. Its head gets `source(self)` unless it names a source.
-    pub(crate) fn learn_rule(&mut self, rule: &Term, end: End) {
-        self.stirred = true;
+    pub(crate) fn add_rule(&mut self, rule: &Term, end: End) {
+        self.conditions_dirty = true;
         self.beliefs.add_rule(&with_own_head(rule), &self.library.functions, end);
     }
 
     /// Moves an intention past the step that it has completed.
     #[inline(always)]
-    pub(in crate::agent) fn proceed(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+    pub(in crate::agent) fn proceed(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+    ) {
         intention.advance();
-        self.go_on(intention, turn);
+        self.continue_intention(intention, cx);
     }
 
     /// Pops the plans that have ended, and queues the intention for its next step.
     #[inline]
-    pub(in crate::agent) fn go_on(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+    pub(in crate::agent) fn continue_intention(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+    ) {
         // As in Jason, the step after an atomic plan still comes before any other intention's.
-        let in_focus = intention.atomic_frames > 0;
-        if !matches!(intention.state, State::Ready) {
-            intention.state = State::Ready;
+        let is_atomic = intention.atomic_frames > 0;
+        if !matches!(intention.state, IntentionState::Ready) {
+            intention.state = IntentionState::Ready;
         }
         loop {
             match intention.frames.last() {
                 _ if intention.frames.len() <= intention.inherited as usize => {
-                    return self.retire(intention, turn);
+                    return self.retire(intention, cx);
                 }
                 Some(frame) if frame.step == END && frame.plan.goal_condition().is_some() => {
-                    intention.state = State::AwaitingCondition;
+                    intention.state = IntentionState::AwaitingCondition;
                     return self.park(intention);
                 }
                 Some(frame) if frame.step == END => {
-                    self.conclude(&mut intention, turn);
+                    self.return_from_plan(&mut intention, cx);
                     intention.advance();
                 }
-                _ => return self.park_with_focus(intention, in_focus),
+                _ => return self.park_as(intention, is_atomic),
             }
         }
     }
 
     /// Ends the top frame in success, and keeps what it bound for its caller.
     #[inline(always)]
-    pub(in crate::agent) fn conclude(&mut self, intention: &mut Intention, turn: &mut Turn) {
-        self.note_states(
+    pub(in crate::agent) fn return_from_plan(
+        &mut self,
+        intention: &mut Intention,
+        cx: &mut CycleContext,
+    ) {
+        self.raise_goal_states(
             intention,
             intention.frames.len().saturating_sub(1),
             &["achieved", "finished"],
             None,
         );
-        self.stirred = true;
+        self.conditions_dirty = true;
         let Some((frame, callers)) = intention.frames.split_last_mut() else { return };
         let (floor, trail, has_caller) =
             (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
-        turn.outbox.reuse(std::mem::take(&mut frame.goal));
+        cx.outbox.reuse(std::mem::take(&mut frame.goal));
         self.pop_frame(intention);
         if has_caller {
             intention.machine.bindings.release(floor, trail, None);
@@ -437,12 +464,12 @@ impl Agent {
     #[inline(always)]
     pub(in crate::agent) fn pop_frame(&mut self, intention: &mut Intention) {
         intention.pop();
-        if let Some(rare) = &mut intention.rare {
+        if let Some(cold) = &mut intention.cold {
             let depth = intention.frames.len() as u32;
-            while let Some((_, timer)) = rare.deadlines.pop_if(|(index, _)| *index >= depth) {
+            while let Some((_, timer)) = cold.deadlines.pop_if(|(index, _)| *index >= depth) {
                 self.cancel_timer(timer);
             }
-            while rare.atomic_handlers.pop_if(|index| *index >= depth).is_some() {
+            while cold.atomic_handlers.pop_if(|index| *index >= depth).is_some() {
                 intention.atomic_frames -= 1;
             }
         }
@@ -469,15 +496,17 @@ impl Intention {
             && frame.plan.scope.is_none()
             && frame.goal.predicate() == event.literal.predicate()
             && self
-                .rare
+                .cold
                 .as_ref()
-                .is_none_or(|rare| rare.deadlines.last().is_none_or(|(at, _)| *at != index))
+                .is_none_or(|cold| cold.deadlines.last().is_none_or(|(at, _)| *at != index))
     }
 
     /// Frees the top frame's cells, so that a goal that calls itself last runs in constant space.
     #[inline]
     fn make_tail_call(&mut self) {
-        let (Some(frame), State::Posted(event)) = (self.frames.last_mut(), &mut self.state) else {
+        let (Some(frame), IntentionState::Posted(event)) =
+            (self.frames.last_mut(), &mut self.state)
+        else {
             return;
         };
         let bindings = &mut self.machine.bindings;

@@ -2,8 +2,8 @@
 
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
-use crate::agent::observe::trace::{Note, observe};
-use crate::agent::{Agent, Effect, Event, Intention, State, Turn};
+use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::{Agent, CycleContext, Effect, Event, Intention, IntentionState};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::{Fault, Limit};
 use crate::plan::KQML_RECEIVED;
@@ -98,10 +98,10 @@ impl Agent {
         &mut self,
         intention: Box<Intention>,
         fault: Fault,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let frames = intention.frames.len();
-        self.fail_frames(intention, frames, fault, turn);
+        self.fail_frames(intention, frames, fault, cx);
     }
 
     /// Fails the first `frames` frames, and abandons those above them.
@@ -110,7 +110,7 @@ impl Agent {
         intention: Box<Intention>,
         frames: usize,
         fault: Fault,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let top = intention.frames.last();
         let code = top.and_then(|frame| {
@@ -121,13 +121,13 @@ impl Agent {
             code: code.unwrap_or(Term::atom("no_code")),
             place: top.and_then(crate::agent::Frame::place),
         };
-        self.note_failure(&intention, &failure);
-        self.unwind(intention, frames, failure, turn);
+        self.trace_failure(&intention, &failure);
+        self.unwind(intention, frames, failure, cx);
     }
 
-    fn note_failure(&self, intention: &Intention, Failure { fault, place, .. }: &Failure) {
+    fn trace_failure(&self, intention: &Intention, Failure { fault, place, .. }: &Failure) {
         let (intention, place) = (intention.name.id, *place);
-        observe(self.name, || Note::Failed { intention, fault: fault.clone(), place });
+        observe(self.name, || TraceEvent::Failed { intention, fault: fault.clone(), place });
     }
 
     #[cold]
@@ -135,10 +135,10 @@ impl Agent {
         &mut self,
         intention: Box<Intention>,
         event: Posted,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let fault = self.missing_plan(&intention, &event);
-        self.fail_posted(intention, event, fault, turn);
+        self.fail_posted(intention, event, fault, cx);
     }
 
     /// Fails a goal that has been posted and has no frame.
@@ -147,20 +147,20 @@ impl Agent {
         mut intention: Box<Intention>,
         event: Posted,
         fault: Fault,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         if event.replaces {
             intention.pop();
         }
         let failure = Failure { fault, code: event.literal.clone(), place: event.place };
-        self.note_failure(&intention, &failure);
+        self.trace_failure(&intention, &failure);
         let frames = intention.frames.len();
-        self.note_state(event.kind, &event.literal.renumbered(), "failed", None);
+        self.raise_goal_state(event.kind, &event.literal.renumbered(), "failed", None);
         if self.has_handler(&intention, frames, event.kind, &event.literal) {
-            self.post_failure(intention, event, &failure, None, turn);
+            self.post_failure(intention, event, &failure, None, cx);
         } else {
-            self.note_state(event.kind, &event.literal.renumbered(), "finished", None);
-            self.unwind(intention, frames, failure, turn);
+            self.raise_goal_state(event.kind, &event.literal.renumbered(), "finished", None);
+            self.unwind(intention, frames, failure, cx);
         }
     }
 
@@ -229,10 +229,10 @@ impl Agent {
         mut intention: Box<Intention>,
         frames: usize,
         failure: Failure,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         if failure.fault.is_fatal() {
-            return self.halt(intention, &failure.fault, failure.place, turn);
+            return self.halt(intention, &failure.fault, failure.place, cx);
         }
         let handles = |(index, frame): &(usize, &crate::agent::Frame)| {
             *index < frames
@@ -240,25 +240,25 @@ impl Agent {
                 && self.has_handler(&intention, *index, frame.plan.kind, &frame.goal)
         };
         let handler = intention.own_frames().rev().find(handles).map(|(index, _)| index);
-        if !self.leave_forks_in_failure(&mut intention, handler.unwrap_or(0), turn) {
-            return self.retire(intention, turn);
+        if !self.leave_forks_in_failure(&mut intention, handler.unwrap_or(0), cx) {
+            return self.retire(intention, cx);
         }
         let Some(index) = handler else {
-            self.note_states(&intention, 0, &["failed", "finished"], None);
-            self.report_failure(&intention, &failure.fault, failure.place, None, turn);
-            return self.retire(intention, turn);
+            self.raise_goal_states(&intention, 0, &["failed", "finished"], None);
+            self.report_failure(&intention, &failure.fault, failure.place, None, cx);
+            return self.retire(intention, cx);
         };
-        self.note_states(&intention, index + 1, &["failed", "finished"], None);
+        self.raise_goal_states(&intention, index + 1, &["failed", "finished"], None);
         let atomic_frames = intention.atomic_frames;
         while intention.frames.len() > index + 1 {
             self.pop_frame(&mut intention);
         }
-        self.note_states(&intention, index, &["failed"], None);
+        self.raise_goal_states(&intention, index, &["failed"], None);
         let frame = intention.frames[index].clone();
         self.pop_frame(&mut intention);
         if intention.atomic_frames < atomic_frames {
             intention.atomic_frames += 1;
-            intention.rare.get_or_insert_default().atomic_handlers.push(index as u32);
+            intention.cold.get_or_insert_default().atomic_handlers.push(index as u32);
         }
         let event = Posted {
             kind: frame.plan.kind,
@@ -267,7 +267,7 @@ impl Agent {
             replaces: false,
             place: None,
         };
-        self.post_failure(intention, event, &failure, Some(frame.start()), turn);
+        self.post_failure(intention, event, &failure, Some(frame.start()), cx);
     }
 
     fn post_failure(
@@ -276,21 +276,21 @@ impl Agent {
         goal: Posted,
         failure: &Failure,
         undo_to: Option<crate::logic::Mark>,
-        turn: &Turn,
+        cx: &CycleContext,
     ) {
         let bindings = &mut intention.machine.bindings;
         let details =
-            bindings.view(&Term::list(failure.annotations(&turn.society.files)), 0).renumbered();
+            bindings.view(&Term::list(failure.annotations(&cx.society.files)), 0).renumbered();
         if let Some(mark) = undo_to {
             bindings.undo(mark);
         }
         let details = Annotations::from_list(&bindings.import(&details));
         let literal = goal.literal.with_annotations(goal.literal.annotations().union(&details));
         let kind = failure_kind(goal.kind);
-        self.note_state(goal.kind, &goal.literal.renumbered(), "executing", None);
+        self.raise_goal_state(goal.kind, &goal.literal.renumbered(), "executing", None);
         self.announce(kind, &literal, Some(bindings));
-        self.note_raised(&intention, kind, &literal);
-        intention.state = State::Posted(Posted {
+        self.trace_raised(&intention, kind, &literal);
+        intention.state = IntentionState::Posted(Posted {
             kind,
             literal,
             floor: goal.floor,
@@ -302,11 +302,11 @@ impl Agent {
 
     /// Ends an intention whose failure has plans of which none applies.
     #[cold]
-    pub(in crate::agent) fn give_up_unhandled(
+    pub(in crate::agent) fn fail_unhandled(
         &mut self,
         mut intention: Box<Intention>,
         event: &Posted,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let detail = |name| {
             event
@@ -317,17 +317,17 @@ impl Agent {
                 .unwrap_or_default()
         };
         let fault = Fault::new(&detail(sym::ERROR), detail(sym::ERROR_MSG));
-        if self.leave_forks_in_failure(&mut intention, 0, turn) {
+        if self.leave_forks_in_failure(&mut intention, 0, cx) {
             let note = format!(
                 "none of the plans for `{}{}` applies",
                 event.kind.prefix(),
                 event.literal.without_annotations().brief()
             );
-            self.note_state(event.kind, &event.literal.renumbered(), "finished", None);
-            self.note_states(&intention, 0, &["failed", "finished"], None);
-            self.report_failure(&intention, &fault, event.place, Some(note), turn);
+            self.raise_goal_state(event.kind, &event.literal.renumbered(), "finished", None);
+            self.raise_goal_states(&intention, 0, &["failed", "finished"], None);
+            self.report_failure(&intention, &fault, event.place, Some(note), cx);
         }
-        self.retire(intention, turn);
+        self.retire(intention, cx);
     }
 
     fn report_failure(
@@ -336,13 +336,13 @@ impl Agent {
         fault: &Fault,
         place: Option<Place>,
         note: Option<String>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let message =
             format!("a goal of {} failed: {} ({})", self.name, fault.message(), fault.error());
         let diagnostic =
             note.into_iter().fold(Diagnostic::warning(message).at(place), Diagnostic::note);
-        turn.emit(Effect::Failed(
+        cx.emit(Effect::Failed(
             intention.name,
             with_help(intention.with_goal_stack(diagnostic), fault),
         ));
@@ -355,16 +355,16 @@ impl Agent {
         intention: Box<Intention>,
         fault: &Fault,
         place: Option<Place>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let diagnostic = Diagnostic::error(format!("{}: {}", self.name, fault.message())).at(place);
-        turn.emit(Effect::Halt(with_help(intention.with_goal_stack(diagnostic), fault)));
-        self.retire(intention, turn);
+        cx.emit(Effect::Halt(with_help(intention.with_goal_stack(diagnostic), fault)));
+        self.retire(intention, cx);
     }
 
     /// Ends the run for work that piles up, and names the latest of it.
     #[cold]
-    pub(in crate::agent) fn halt_for_backlog(&self, fault: &Fault, turn: &mut Turn) {
+    pub(in crate::agent) fn halt_for_backlog(&self, fault: &Fault, cx: &mut CycleContext) {
         let mut diagnostic = Diagnostic::error(format!("{}: {}", self.name, fault.message()));
         let external = self.events.iter().rev().find_map(|event| match event {
             Event::External { kind, literal, place } => Some((kind, literal, place)),
@@ -378,25 +378,25 @@ impl Agent {
             ));
             let source = literal.annotation(sym::SOURCE, 1).and_then(|it| it.args()[0].as_atom());
             if let (None, Some(sender)) = (place, source) {
-                return turn.emit(Effect::HaltInFlood(with_help(diagnostic, fault), sender));
+                return cx.emit(Effect::HaltInFlood(with_help(diagnostic, fault), sender));
             }
         } else if let Some(latest) = self.intentions.iter().flatten().next_back() {
             diagnostic = latest.with_goal_stack(
                 diagnostic.at(latest.frames.last().and_then(crate::agent::Frame::place)),
             );
         }
-        turn.emit(Effect::Halt(with_help(diagnostic, fault)));
+        cx.emit(Effect::Halt(with_help(diagnostic, fault)));
     }
 
     #[cold]
-    pub(in crate::agent) fn halt_for_beliefs(&self, turn: &mut Turn) {
+    pub(in crate::agent) fn halt_for_beliefs(&self, cx: &mut CycleContext) {
         let biggest =
             self.beliefs.predicates().into_iter().max_by_key(|key| self.beliefs.of(key).count());
         let culprit = biggest.map(|key| format!(", most of them `{key}`")).unwrap_or_default();
-        let fault = turn.society.limits.exceeded(Limit::Beliefs, &culprit);
+        let fault = cx.society.limits.exceeded(Limit::Beliefs, &culprit);
         let place = biggest.and_then(|key| self.beliefs.of(&key).next()?.to_term().place());
         let diagnostic = Diagnostic::error(format!("{}: {fault}", self.name)).at(place);
-        turn.emit(Effect::Halt(with_help(diagnostic, &fault)));
+        cx.emit(Effect::Halt(with_help(diagnostic, &fault)));
     }
 
     /// Warns of a fault that the agent carries on after, once for each place.
@@ -406,15 +406,15 @@ impl Agent {
         fault: &Fault,
         consequence: &str,
         place: Option<Place>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
-        let warned = &mut self.extras_mut().warned;
+        let warned = &mut self.cold_mut().warned;
         if warned.len() < MOST_WARNINGS && !warned.contains(&place) {
             warned.push(place);
             let diagnostic = Diagnostic::warning(format!("{}: {}", self.name, fault.message()))
                 .at(place)
                 .note(consequence);
-            turn.emit(Effect::Warn(with_help(diagnostic, fault)));
+            cx.emit(Effect::Warn(with_help(diagnostic, fault)));
         }
     }
 }

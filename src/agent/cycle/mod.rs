@@ -6,75 +6,75 @@ mod select;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Event, State, Turn};
+use super::{Agent, CycleContext, Event, IntentionState};
 use crate::logic::Limit;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
 /// Where an agent is between `+jag_sleeping` and `+jag_awaking`.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::agent) enum Rest {
+pub(in crate::agent) enum SleepState {
     Awake,
     /// Running the plan for `+jag_sleeping`, which does not count as waking up.
-    Drowsy,
+    FallingAsleep,
     Asleep,
 }
 
-fn has_event(state: &State) -> bool {
-    matches!(state, State::Posted(_) | State::Stepped)
+fn has_event(state: &IntentionState) -> bool {
+    matches!(state, IntentionState::Posted(_) | IntentionState::Stepped)
 }
 
-fn is_ready(state: &State) -> bool {
-    matches!(state, State::Ready)
+fn is_ready(state: &IntentionState) -> bool {
+    matches!(state, IntentionState::Ready)
 }
 
 impl Agent {
     /// Reasons once, and tells whether there is more to do without news from outside.
     #[inline]
-    pub(crate) fn cycle(&mut self, turn: &mut Turn) -> bool {
-        if self.extras.is_some() {
-            self.read_letters(turn);
-            self.fire_timers(turn);
+    pub(crate) fn cycle(&mut self, cx: &mut CycleContext) -> bool {
+        if self.cold.is_some() {
+            self.read_auction_messages(cx);
+            self.fire_timers(cx);
         }
         if let Some(message) = self.mailbox.pop_front() {
-            self.read(message, turn);
+            self.read(message, cx);
         }
-        self.retest_conditions(turn);
-        if self.rest == Rest::Asleep && self.is_busy() {
-            self.rest = Rest::Awake;
+        self.retest_conditions(cx);
+        if self.sleep == SleepState::Asleep && self.is_busy() {
+            self.sleep = SleepState::Awake;
             self.post_first(sym::JAG_AWAKING);
         }
-        self.take_event(turn);
-        self.take_step(turn);
-        self.retest_conditions(turn);
-        if self.events.len() > turn.society.limits[Limit::Events] {
-            self.halt_for_backlog(&turn.society.limits.exceeded(Limit::Events, ""), turn);
+        self.take_event(cx);
+        self.take_step(cx);
+        self.retest_conditions(cx);
+        if self.events.len() > cx.society.limits[Limit::Events] {
+            self.halt_for_backlog(&cx.society.limits.exceeded(Limit::Events, ""), cx);
         }
-        if self.beliefs.gained.max(0) as usize > turn.society.limits[Limit::Beliefs] {
-            self.halt_for_beliefs(turn);
+        if self.beliefs.gained.max(0) as usize > cx.society.limits[Limit::Beliefs] {
+            self.halt_for_beliefs(cx);
         }
-        self.is_busy() || self.library.notices_rest && self.doze()
+        self.is_busy() || self.library.watches_sleep && self.fall_asleep()
     }
 
     #[inline(always)]
-    fn take_event(&mut self, turn: &mut Turn) {
-        if !self.focus.is_empty() {
-            if let Some(intention) = self.take_focused(has_event) {
-                self.answer_internal(intention, turn);
+    fn take_event(&mut self, cx: &mut CycleContext) {
+        if !self.atomic.is_empty() {
+            if let Some(intention) = self.take_atomic(has_event) {
+                self.handle_internal_event(intention, cx);
             }
             return;
         }
         // The contexts that turn events down may post new ones, which wait for the next cycle.
         let mut left = None;
         loop {
-            let goal_state = self.extras.as_mut().and_then(|extras| extras.goal_states.pop_front());
+            let goal_state = self.cold.as_mut().and_then(|cold| cold.goal_states.pop_front());
             match goal_state.or_else(|| self.events.pop_front()) {
                 Some(Event::Internal(slot)) => {
                     if let Some(intention) = self.intentions[slot as usize].take() {
-                        self.answer_internal(intention, turn);
+                        self.handle_internal_event(intention, cx);
                     }
                 }
                 Some(Event::External { kind, literal, place }) => {
-                    let is_answered = self.answer_external(kind, literal, place, turn);
+                    let is_answered = self.handle_external_event(kind, literal, place, cx);
                     if !is_answered {
                         left = left.unwrap_or_else(|| self.queued_events()).checked_sub(1);
                         if left.is_some() {
@@ -89,20 +89,20 @@ impl Agent {
     }
 
     fn queued_events(&self) -> usize {
-        self.events.len() + self.extras().map_or(0, |extras| extras.goal_states.len())
+        self.events.len() + self.cold().map_or(0, |cold| cold.goal_states.len())
     }
 
     #[inline(always)]
-    fn take_step(&mut self, turn: &mut Turn) {
+    fn take_step(&mut self, cx: &mut CycleContext) {
         if self.has_scopes() {
-            self.test_goal_conditions(turn);
+            self.test_goal_conditions(cx);
         }
-        let intention = match self.focus.is_empty() {
+        let intention = match self.atomic.is_empty() {
             true => self.ready.pop_front().and_then(|slot| self.intentions[slot as usize].take()),
-            false => self.take_focused(is_ready),
+            false => self.take_atomic(is_ready),
         };
         if let Some(intention) = intention {
-            self.step(intention, turn);
+            self.step(intention, cx);
         }
     }
 
@@ -114,26 +114,26 @@ impl Agent {
             intention
                 .is_some_and(|intention| is_ready(&intention.state) || has_event(&intention.state))
         };
-        let has_work = match self.focus.is_empty() {
+        let has_work = match self.atomic.is_empty() {
             true => {
                 !self.ready.is_empty()
                     || !self.events.is_empty()
-                    || self.extras().is_some_and(|extras| !extras.goal_states.is_empty())
+                    || self.cold().is_some_and(|cold| !cold.goal_states.is_empty())
             }
-            false => self.focus.iter().any(can_go_on),
+            false => self.atomic.iter().any(can_go_on),
         };
-        has_work || !self.mailbox.is_empty() || self.stirred && self.has_conditions()
+        has_work || !self.mailbox.is_empty() || self.conditions_dirty && self.has_conditions()
     }
 
     /// Moves towards sleep, and tells whether that made work.
-    fn doze(&mut self) -> bool {
-        if self.rest != Rest::Awake {
-            self.rest = Rest::Asleep;
+    fn fall_asleep(&mut self) -> bool {
+        if self.sleep != SleepState::Awake {
+            self.sleep = SleepState::Asleep;
             return false;
         }
-        self.rest = Rest::Drowsy;
+        self.sleep = SleepState::FallingAsleep;
         self.post_first(sym::JAG_SLEEPING);
-        self.is_busy() || self.doze()
+        self.is_busy() || self.fall_asleep()
     }
 
     fn post_first(&mut self, name: Symbol) {

@@ -2,15 +2,16 @@
 
 use triomphe::Arc;
 
-use crate::agent::action::Asker;
-use crate::agent::intention::{Posted, Rare};
+use crate::agent::action::QueryContext;
+use crate::agent::intention::{IntentionCold, Posted};
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::is_observing;
 use crate::agent::{
-    Agent, Frame, Intention, IntentionRef, Running, State, Timer, Turn, microseconds,
+    Agent, CycleContext, Frame, Intention, IntentionRef, IntentionState, Running, Timer,
+    microseconds,
 };
 use crate::diagnostic::Place;
-use crate::logic::{Fault, Glance, Limit, Mark, clashes};
+use crate::logic::{DeterministicResult, Fault, Limit, Mark, clashes};
 use crate::plan::{KQML_RECEIVED, Plan};
 use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
 
@@ -22,40 +23,40 @@ type Chosen = (Arc<Plan>, u32);
 impl Agent {
     /// Starts an intention for an event. False if the event is a change that no plan cares about.
     #[inline]
-    pub(in crate::agent) fn answer_external(
+    pub(in crate::agent) fn handle_external_event(
         &mut self,
         kind: TriggerKind,
         literal: Term,
         place: Option<Place>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> bool {
         if self.has_scopes() {
-            return self.answer_in_scopes(kind, literal, place, turn);
+            return self.handle_in_scopes(kind, literal, place, cx);
         }
-        self.answer_anew(kind, literal, place, turn)
+        self.handle_in_new_intention(kind, literal, place, cx)
     }
 
     #[inline(always)]
-    fn answer_anew(
+    fn handle_in_new_intention(
         &mut self,
         kind: TriggerKind,
         literal: Term,
         place: Option<Place>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> bool {
-        let mut intention = self.new_intention(turn);
+        let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(literal.slot_count());
-        self.select(intention, Posted { kind, literal, floor: 0, replaces: false, place }, turn)
+        self.select(intention, Posted { kind, literal, floor: 0, replaces: false, place }, cx)
     }
 
     #[inline(always)]
-    pub(in crate::agent) fn answer_internal(
+    pub(in crate::agent) fn handle_internal_event(
         &mut self,
         mut intention: Box<Intention>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         match std::mem::take(&mut intention.state) {
-            State::Posted(event) => drop(self.select(intention, event, turn)),
+            IntentionState::Posted(event) => drop(self.select(intention, event, cx)),
             _ => self.move_past_event(intention),
         }
     }
@@ -69,20 +70,25 @@ impl Agent {
     }
 
     #[inline]
-    fn select(&mut self, mut intention: Box<Intention>, event: Posted, turn: &mut Turn) -> bool {
+    fn select(
+        &mut self,
+        mut intention: Box<Intention>,
+        event: Posted,
+        cx: &mut CycleContext,
+    ) -> bool {
         let mark = intention.machine.bindings.mark();
-        let selected = match self.choose(&mut intention, &event, mark, turn) {
+        let selected = match self.choose(&mut intention, &event, mark, cx) {
             Ok(Some(chosen)) => {
-                self.adopt(intention, event, chosen, mark, turn);
+                self.adopt(intention, event, chosen, mark, cx);
                 true
             }
-            Ok(None) => self.lack_plan(intention, event, turn),
+            Ok(None) => self.handle_no_plan(intention, event, cx),
             Err(fault) => {
-                self.halt(intention, &fault, event.place, turn);
+                self.halt(intention, &fault, event.place, cx);
                 true
             }
         };
-        self.apply_interventions(turn);
+        self.apply_interventions(cx);
         selected
     }
 
@@ -94,18 +100,18 @@ impl Agent {
         intention: &mut Intention,
         event: &Posted,
         mark: Mark,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
         let Some(predicate) = event.literal.predicate() else { return Ok(None) };
         if intention.scoped_frames > 0
-            && let Some(chosen) = self.choose_sub_plan(intention, event, &predicate, turn)?
+            && let Some(chosen) = self.choose_sub_plan(intention, event, &predicate, cx)?
         {
             return Ok(Some(chosen));
         }
         let is_mail = predicate == KQML_RECEIVED;
         // Whoever watches or filters the choice must see every plan that is tried.
         let unwatched =
-            !is_observing() && turn.outbox.tally.is_none() && !self.beliefs.may_select_options();
+            !is_observing() && cx.outbox.profile.is_none() && !self.beliefs.may_select_options();
         let (arguments, mut tried) = (event.literal.args(), 0);
         'library: loop {
             let bindings = &mut intention.machine.bindings;
@@ -121,28 +127,32 @@ impl Agent {
                     continue;
                 }
                 if unwatched
-                    && plan.screen.as_ref().is_some_and(|it| it.rules_out(bindings, arguments))
+                    && plan.guard.as_ref().is_some_and(|it| it.rules_out(bindings, arguments))
                 {
                     continue;
                 }
                 if unwatched && plan.is_simple {
                     let verdict =
                         match bindings.match_trigger(&plan.trigger, plan.slots, &event.literal) {
-                            Ok(true) => bindings.glance(&plan.context, mark.cells, &self.beliefs),
-                            Ok(false) => Glance::Fails,
-                            Err(_) => Glance::Undecided(0),
+                            Ok(true) => bindings.solve_deterministic(
+                                &plan.context,
+                                mark.cells,
+                                &self.beliefs,
+                            ),
+                            Ok(false) => DeterministicResult::Fails,
+                            Err(_) => DeterministicResult::Undecided(0),
                         };
-                    if let Glance::Holds = verdict {
+                    if let DeterministicResult::Holds = verdict {
                         return Ok(Some((plan.clone(), mark.cells)));
                     }
                     bindings.undo(mark);
-                    if let Glance::Fails = verdict {
+                    if let DeterministicResult::Fails = verdict {
                         continue;
                     }
                 }
                 let plan = plan.clone();
                 let base = bindings.allocate(plan.slots);
-                if self.applies(intention, &plan, event, base, mark, turn)? {
+                if self.applies(intention, &plan, event, base, mark, cx)? {
                     return Ok(Some((plan, base)));
                 }
                 // A context can change the library, so the list is fetched again.
@@ -150,7 +160,7 @@ impl Agent {
             }
             break;
         }
-        if is_mail { self.choose_default(intention, event, mark, turn) } else { Ok(None) }
+        if is_mail { self.choose_default(intention, event, mark, cx) } else { Ok(None) }
     }
 
     #[inline(never)]
@@ -159,11 +169,11 @@ impl Agent {
         intention: &mut Intention,
         event: &Posted,
         mark: Mark,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
         for plan in default_plans().candidates(event.kind, &KQML_RECEIVED) {
             let base = intention.machine.bindings.allocate(plan.slots);
-            if self.applies(intention, plan, event, base, mark, turn)? {
+            if self.applies(intention, plan, event, base, mark, cx)? {
                 return Ok(Some((plan.clone(), base)));
             }
         }
@@ -179,15 +189,13 @@ impl Agent {
         event: &Posted,
         base: u32,
         mark: Mark,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<bool, Fault> {
-        match self.test(intention, plan, event, base, turn) {
+        match self.test(intention, plan, event, base, cx) {
             Ok(true) => return Ok(true),
             Ok(false) => {}
             Err(fault) if fault.is_fatal() => return Err(fault),
-            Err(fault) => {
-                self.warn_once(&fault, "this plan was skipped", plan.source.place(), turn)
-            }
+            Err(fault) => self.warn_once(&fault, "this plan was skipped", plan.source.place(), cx),
         }
         intention.machine.bindings.undo(mark);
         Ok(false)
@@ -200,10 +208,10 @@ impl Agent {
         plan: &Arc<Plan>,
         event: &Posted,
         base: u32,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<bool, Fault> {
         let Intention { name, frames, machine, .. } = intention;
-        turn.count(plan, |counts| &mut counts.tried);
+        cx.count(plan, |counts| &mut counts.tried);
         let matches = match plan.predicate {
             Some(_) => machine.bindings.unify_literals(
                 (&plan.trigger, base),
@@ -214,13 +222,17 @@ impl Agent {
             None => machine.bindings.unify(&plan.trigger, base, &event.literal, 0)?,
         };
         if matches && is_observing() {
-            self.note_context(plan, &machine.bindings, base);
+            self.trace_context(plan, &machine.bindings, base);
         }
         let running = Running { choosing: Some(event), ..Running::new(*name, frames) };
         Ok(matches
-            && machine.first(&plan.context, base, &mut Asker { agent: self, turn, running })?
+            && machine.first(
+                &plan.context,
+                base,
+                &mut QueryContext { agent: self, cx, running },
+            )?
             && (!self.beliefs.may_select_options()
-                || self.is_acceptable(intention, plan, event, base, turn)?))
+                || self.is_acceptable(intention, plan, event, base, cx)?))
     }
 
     /// Asks the program's `select__option` rule about an applicable plan.
@@ -231,9 +243,10 @@ impl Agent {
         plan: &Plan,
         event: &Posted,
         base: u32,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<bool, Fault> {
-        let is_default_plan = plan.predicate == Some(KQML_RECEIVED) && !self.library.reads_own_mail;
+        let is_default_plan =
+            plan.predicate == Some(KQML_RECEIVED) && !self.library.handles_messages;
         if is_default_plan || !self.beliefs.has(&SELECT_OPTION) {
             return Ok(true);
         }
@@ -251,7 +264,7 @@ impl Agent {
         let query = intention.machine.bindings.prepare(&question, &self.library.functions);
         let running = Running::new(intention.name, &intention.frames);
         let accepted =
-            intention.machine.first(&query, 0, &mut Asker { agent: self, turn, running });
+            intention.machine.first(&query, 0, &mut QueryContext { agent: self, cx, running });
         intention.machine.abandon(search);
         accepted
     }
@@ -262,7 +275,7 @@ impl Agent {
         intention: &mut Intention,
         event: &Posted,
         predicate: &Predicate,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
         let mark = intention.machine.bindings.mark();
         for index in (0..intention.frames.len()).rev() {
@@ -280,7 +293,7 @@ impl Agent {
                         .bindings
                         .bind(base + slot, Term::Variable(outer_base + slot, sym::ANONYMOUS));
                 }
-                if self.applies(intention, plan, event, base, mark, turn)? {
+                if self.applies(intention, plan, event, base, mark, cx)? {
                     return Ok(Some((plan.clone(), base)));
                 }
             }
@@ -291,15 +304,15 @@ impl Agent {
     /// After the agent's own plans, lets the sub-plans of each active goal answer a belief change,
     /// on a copy of its intention.
     #[inline(never)]
-    fn answer_in_scopes(
+    fn handle_in_scopes(
         &mut self,
         kind: TriggerKind,
         literal: Term,
         place: Option<Place>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> bool {
         let Some(predicate) = literal.predicate().filter(|_| !kind.is_goal()) else {
-            return self.answer_anew(kind, literal, place, turn);
+            return self.handle_in_new_intention(kind, literal, place, cx);
         };
         let listening = self.intentions().into_iter().filter(|intention| {
             intention.inherited == 0
@@ -307,9 +320,9 @@ impl Agent {
                 && intention.has_sub_plan(intention.frames.len(), kind, &predicate)
         });
         let copies: Vec<Intention> = listening.map(Intention::copy_as_scope).collect();
-        let mut answered = self.answer_anew(kind, literal.clone(), place, turn);
+        let mut answered = self.handle_in_new_intention(kind, literal.clone(), place, cx);
         for copy in copies {
-            let mut copy = Box::new(Intention { name: self.new_name(turn), ..copy });
+            let mut copy = Box::new(Intention { name: self.new_name(cx), ..copy });
             let floor = copy.machine.bindings.len();
             let event = Posted {
                 kind,
@@ -319,13 +332,13 @@ impl Agent {
                 place: None,
             };
             let mark = copy.machine.bindings.mark();
-            match self.choose_sub_plan(&mut copy, &event, &predicate, turn) {
+            match self.choose_sub_plan(&mut copy, &event, &predicate, cx) {
                 Ok(Some(chosen)) => {
-                    self.adopt(copy, event, chosen, mark, turn);
+                    self.adopt(copy, event, chosen, mark, cx);
                     answered = true;
                 }
-                Ok(None) => self.retire(copy, turn),
-                Err(fault) => self.halt(copy, &fault, None, turn),
+                Ok(None) => self.retire(copy, cx),
+                Err(fault) => self.halt(copy, &fault, None, cx),
             }
         }
         answered
@@ -338,23 +351,23 @@ impl Agent {
         event: Posted,
         (plan, base): Chosen,
         mark: Mark,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         if event.replaces {
             intention.pop();
         }
-        self.note_selected(&intention, &event, Some(&plan));
-        turn.count(&plan, |counts| &mut counts.chosen);
+        self.trace_selected(&intention, &event, Some(&plan));
+        cx.count(&plan, |counts| &mut counts.chosen);
         let depth = intention.frames.len();
-        if let Err(fault) = turn.society.limits.check(Limit::GoalDepth, depth) {
-            return self.halt(intention, &fault, event.place, turn);
+        if let Err(fault) = cx.society.limits.check(Limit::GoalDepth, depth) {
+            return self.halt(intention, &fault, event.place, cx);
         }
         if plan.scope.is_some() {
-            self.extras_mut().has_scopes = true;
+            self.cold_mut().has_scopes = true;
         }
         if let (Annotations::List(_), TriggerKind::Goal) = (event.literal.annotations(), event.kind)
         {
-            self.set_deadline(&mut intention, &event.literal, turn);
+            self.set_deadline(&mut intention, &event.literal, cx);
         }
         intention.push(Frame {
             plan,
@@ -365,20 +378,19 @@ impl Agent {
             trail: mark.trail,
         });
         if event.kind.is_goal() {
-            self.note_states(&intention, depth, &["executing"], None);
+            self.raise_goal_states(&intention, depth, &["executing"], None);
         }
-        self.stirred = true;
+        self.conditions_dirty = true;
         self.park(intention);
     }
 
     #[inline(never)]
-    fn set_deadline(&mut self, intention: &mut Intention, goal: &Term, turn: &Turn) {
+    fn set_deadline(&mut self, intention: &mut Intention, goal: &Term, cx: &CycleContext) {
         let deadline = goal.annotations().find(sym::HARD_DEADLINE, 1);
         if let Some(delay) = deadline.and_then(|deadline| deadline.args()[0].as_number()) {
-            let timer =
-                self.set_timer(turn.now.saturating_add(microseconds(delay)), Timer::Deadline);
+            let timer = self.set_timer(cx.now.saturating_add(microseconds(delay)), Timer::Deadline);
             intention
-                .rare
+                .cold
                 .get_or_insert_default()
                 .deadlines
                 .push((intention.frames.len() as u32, timer));
@@ -386,20 +398,25 @@ impl Agent {
     }
 
     #[inline(never)]
-    fn lack_plan(&mut self, mut intention: Box<Intention>, event: Posted, turn: &mut Turn) -> bool {
-        self.note_selected(&intention, &event, None);
+    fn handle_no_plan(
+        &mut self,
+        mut intention: Box<Intention>,
+        event: Posted,
+        cx: &mut CycleContext,
+    ) -> bool {
+        self.trace_selected(&intention, &event, None);
         match event.kind {
-            TriggerKind::Goal if self.receive_by_default(&event.literal, turn) => {
-                self.proceed(intention, turn)
+            TriggerKind::Goal if self.receive_by_default(&event.literal, cx) => {
+                self.proceed(intention, cx)
             }
             TriggerKind::Goal | TriggerKind::Test => {
-                self.fail_for_lack_of_plan(intention, event, turn)
+                self.fail_for_lack_of_plan(intention, event, cx)
             }
             TriggerKind::GoalFailed | TriggerKind::TestFailed => {
-                self.give_up_unhandled(intention, &event, turn)
+                self.fail_unhandled(intention, &event, cx)
             }
             _ if intention.frames.is_empty() => {
-                self.retire(intention, turn);
+                self.retire(intention, cx);
                 return false;
             }
             _ => {
@@ -458,7 +475,10 @@ impl Intention {
             frames,
             machine,
             scoped_frames: self.scoped_frames,
-            rare: Some(Box::new(Rare { owner: Some(self.name), ..Rare::default() })),
+            cold: Some(Box::new(IntentionCold {
+                owner: Some(self.name),
+                ..IntentionCold::default()
+            })),
             ..Intention::default()
         }
     }
@@ -466,7 +486,7 @@ impl Intention {
     /// For one that answers a belief change with a sub-plan: the owner and frame of the goal whose
     /// sub-plan that is.
     pub(in crate::agent) fn enclosing_goal(&self) -> Option<(IntentionRef, usize)> {
-        let owner = self.rare.as_ref()?.owner?;
+        let owner = self.cold.as_ref()?.owner?;
         let (inherited, own) = self.frames.split_at_checked(self.inherited as usize)?;
         Some((owner, enclosing(inherited, &own.first()?.plan)?))
     }

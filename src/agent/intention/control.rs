@@ -1,8 +1,10 @@
 //! Changing an intention from outside its plan: dropping, ending, failing and suspending goals.
 
 use super::Posted;
-use crate::agent::action::Asker;
-use crate::agent::{Agent, Effect, Event, Intention, IntentionRef, Running, State, Turn, Wait};
+use crate::agent::action::QueryContext;
+use crate::agent::{
+    Agent, CycleContext, Effect, Event, Intention, IntentionRef, IntentionState, Running, Wait,
+};
 use crate::logic::Fault;
 
 pub(crate) enum Intervention {
@@ -20,14 +22,14 @@ pub(crate) enum Intervention {
 
 impl Agent {
     #[inline(always)]
-    pub(crate) fn apply_interventions(&mut self, turn: &mut Turn) {
-        if !turn.outbox.interventions.is_empty() {
-            self.apply_each_intervention(turn);
+    pub(crate) fn apply_interventions(&mut self, cx: &mut CycleContext) {
+        if !cx.outbox.interventions.is_empty() {
+            self.apply_each_intervention(cx);
         }
     }
 
-    fn apply_each_intervention(&mut self, turn: &mut Turn) {
-        for intervention in std::mem::take(&mut turn.outbox.interventions) {
+    fn apply_each_intervention(&mut self, cx: &mut CycleContext) {
+        for intervention in std::mem::take(&mut cx.outbox.interventions) {
             let (Intervention::Drop(name)
             | Intervention::Succeed(name, _)
             | Intervention::Done(name, _)
@@ -35,29 +37,30 @@ impl Agent {
             | Intervention::Suspend(name)
             | Intervention::Resume(name)) = intervention;
             let Some(target) = self.intention(name) else { continue };
-            let goals = target.frames.len() + usize::from(matches!(target.state, State::Posted(_)));
+            let goals = target.frames.len()
+                + usize::from(matches!(target.state, IntentionState::Posted(_)));
             match intervention {
-                Intervention::Drop(_) => self.drop_intention(name.slot, turn),
+                Intervention::Drop(_) => self.drop_intention(name.slot, cx),
                 Intervention::Succeed(_, frame) if frame < goals => {
-                    self.succeed(name.slot, frame, turn)
+                    self.succeed(name.slot, frame, cx)
                 }
-                Intervention::Done(_, frame) if frame < goals => self.done(name, frame, turn),
+                Intervention::Done(_, frame) if frame < goals => self.done(name, frame, cx),
                 // The intention that owns the goal handles its failure, and a sub-plan just ends.
                 Intervention::Fail(_, frame, _) if frame < target.inherited as usize => {
-                    self.drop_intention(name.slot, turn)
+                    self.drop_intention(name.slot, cx)
                 }
                 Intervention::Fail(_, frame, fault) if frame < goals => {
-                    self.fail_goal(name.slot, frame, fault, turn)
+                    self.fail_goal(name.slot, frame, fault, cx)
                 }
                 Intervention::Suspend(_) if !target.suspended => {
-                    self.set_suspended(name.slot, true, turn)
+                    self.set_suspended(name.slot, true, cx)
                 }
                 Intervention::Resume(_) if target.suspended => {
-                    self.set_suspended(name.slot, false, turn)
+                    self.set_suspended(name.slot, false, cx)
                 }
                 _ => {}
             }
-            self.stirred = true;
+            self.conditions_dirty = true;
         }
     }
 
@@ -65,19 +68,19 @@ impl Agent {
     pub(in crate::agent) fn proceed_after_interventions(
         &mut self,
         mut intention: Box<Intention>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let name = intention.name;
-        intention.state = State::Stepped;
+        intention.state = IntentionState::Stepped;
         self.intentions[name.slot as usize] = Some(intention);
-        self.apply_interventions(turn);
+        self.apply_interventions(cx);
         let untouched = |intention: &Intention| {
-            matches!(intention.state, State::Stepped) && !intention.suspended
+            matches!(intention.state, IntentionState::Stepped) && !intention.suspended
         };
         if self.intention(name).is_some_and(untouched)
             && let Some(intention) = self.withdraw(name.slot)
         {
-            self.proceed(intention, turn);
+            self.proceed(intention, cx);
         }
     }
 
@@ -85,35 +88,37 @@ impl Agent {
     pub(in crate::agent) fn interrupt(
         &mut self,
         slot: u32,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Option<Box<Intention>> {
         let mut intention = self.withdraw(slot)?;
         if let Some(waiting) = self.stop_waiting(&mut intention)
             && let Wait::Action(_) = waiting.wait
         {
-            turn.emit(Effect::Cancel(waiting.ticket));
+            cx.emit(Effect::Cancel(waiting.wait_id));
         }
         Some(intention)
     }
 
     /// Raises states for the goal that an intention has posted, which has no frame yet.
-    fn note_posted(&mut self, intention: &Intention, states: &[&str]) {
-        if let (State::Posted(event), true) = (&intention.state, self.library.watches_goals()) {
+    fn raise_posted_goal_states(&mut self, intention: &Intention, states: &[&str]) {
+        if let (IntentionState::Posted(event), true) =
+            (&intention.state, self.library.watches_goals())
+        {
             let goal = intention.machine.bindings.view(&event.literal, 0).renumbered();
-            states.iter().for_each(|state| self.note_state(event.kind, &goal, state, None));
+            states.iter().for_each(|state| self.raise_goal_state(event.kind, &goal, state, None));
         }
     }
 
-    fn drop_intention(&mut self, slot: u32, turn: &mut Turn) {
-        if let Some(intention) = self.interrupt(slot, turn) {
-            self.note_posted(&intention, &["dropped", "finished"]);
-            self.note_states(&intention, 0, &["dropped", "finished"], None);
-            self.retire(intention, turn);
+    fn drop_intention(&mut self, slot: u32, cx: &mut CycleContext) {
+        if let Some(intention) = self.interrupt(slot, cx) {
+            self.raise_posted_goal_states(&intention, &["dropped", "finished"]);
+            self.raise_goal_states(&intention, 0, &["dropped", "finished"], None);
+            self.retire(intention, cx);
         }
     }
 
     /// Drops the intentions that run sub-plans for the goals from `frame` up.
-    fn drop_dependents(&mut self, owner: &Intention, frame: usize, turn: &mut Turn) {
+    fn drop_dependents(&mut self, owner: &Intention, frame: usize, cx: &mut CycleContext) {
         if owner.scoped_frames == 0 {
             return;
         }
@@ -122,34 +127,35 @@ impl Agent {
         };
         let slots: Vec<u32> =
             self.intentions().into_iter().filter(depends).map(|it| it.name.slot).collect();
-        slots.into_iter().for_each(|slot| self.drop_intention(slot, turn));
+        slots.into_iter().for_each(|slot| self.drop_intention(slot, cx));
     }
 
-    fn succeed(&mut self, slot: u32, frame: usize, turn: &mut Turn) {
-        let Some(mut intention) = self.interrupt(slot, turn) else { return };
-        self.drop_dependents(&intention, frame, turn);
-        self.note_posted(&intention, &["achieved", "finished"]);
-        let replaces = matches!(intention.state, State::Posted(Posted { replaces: true, .. }));
+    fn succeed(&mut self, slot: u32, frame: usize, cx: &mut CycleContext) {
+        let Some(mut intention) = self.interrupt(slot, cx) else { return };
+        self.drop_dependents(&intention, frame, cx);
+        self.raise_posted_goal_states(&intention, &["achieved", "finished"]);
+        let replaces =
+            matches!(intention.state, IntentionState::Posted(Posted { replaces: true, .. }));
         let frame = frame.min(intention.frames.len() - usize::from(replaces));
-        self.leave_forks(&mut intention, frame, turn);
+        self.leave_forks(&mut intention, frame, cx);
         while intention.frames.len() > frame {
-            self.conclude(&mut intention, turn);
+            self.return_from_plan(&mut intention, cx);
         }
         intention.suspended = false;
-        self.proceed(intention, turn);
+        self.proceed(intention, cx);
     }
 
-    fn done(&mut self, name: IntentionRef, frame: usize, turn: &mut Turn) {
+    fn done(&mut self, name: IntentionRef, frame: usize, cx: &mut CycleContext) {
         let Some(caller) = self.intention(name) else { return };
         let Some((owner, index)) = caller.enclosing_goal() else {
-            return self.succeed(name.slot, frame, turn);
+            return self.succeed(name.slot, frame, cx);
         };
         let (copy, first_own) = (&caller.frames[index], caller.inherited as usize);
         let original = self.intention(owner).and_then(|owner| owner.frames.get(index));
         let is_active = original.is_some_and(|frame| frame.plan.source == copy.plan.source);
-        self.succeed(name.slot, first_own, turn);
+        self.succeed(name.slot, first_own, cx);
         if is_active {
-            self.succeed(owner.slot, index, turn);
+            self.succeed(owner.slot, index, cx);
         }
     }
 
@@ -158,43 +164,48 @@ impl Agent {
         slot: u32,
         frame: usize,
         fault: Fault,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
-        let Some(mut intention) = self.interrupt(slot, turn) else { return };
+        let Some(mut intention) = self.interrupt(slot, cx) else { return };
         intention.suspended = false;
-        self.leave_forks(&mut intention, frame, turn);
+        self.leave_forks(&mut intention, frame, cx);
         match std::mem::take(&mut intention.state) {
-            State::Posted(event) if frame == intention.frames.len() => {
-                self.fail_posted(intention, event, fault, turn)
+            IntentionState::Posted(event) if frame == intention.frames.len() => {
+                self.fail_posted(intention, event, fault, cx)
             }
-            _ => self.fail_frames(intention, frame + 1, fault, turn),
+            _ => self.fail_frames(intention, frame + 1, fault, cx),
         }
     }
 
-    fn set_suspended(&mut self, slot: u32, suspended: bool, turn: &mut Turn) {
+    fn set_suspended(&mut self, slot: u32, suspended: bool, cx: &mut CycleContext) {
         let Some(mut intention) = self.withdraw(slot) else { return };
         intention.suspended = suspended;
         let states: &[&str] = match (suspended, &intention.state) {
             (true, _) => &["suspended"],
-            (false, State::Waiting(_)) => &["resumed", "waiting"],
+            (false, IntentionState::Waiting(_)) => &["resumed", "waiting"],
             (false, _) => &["resumed", "executing"],
         };
-        self.note_posted(&intention, states);
-        self.note_states(&intention, 0, states, None);
+        self.raise_posted_goal_states(&intention, states);
+        self.raise_goal_states(&intention, 0, states, None);
         match intention.state {
-            State::Stepped if !suspended => self.proceed(intention, turn),
+            IntentionState::Stepped if !suspended => self.proceed(intention, cx),
             _ => self.park(intention),
         }
     }
 
     /// Gives the queued external event at `index` an intention, so that an intervention can name it.
-    pub(crate) fn promote_event(&mut self, index: usize, turn: &mut Turn) -> Option<IntentionRef> {
+    pub(crate) fn promote_event(
+        &mut self,
+        index: usize,
+        cx: &mut CycleContext,
+    ) -> Option<IntentionRef> {
         let Event::External { kind, literal, place } = self.events.get_mut(index)?.clone() else {
             return None;
         };
-        let mut intention = self.new_intention(turn);
+        let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(literal.slot_count());
-        intention.state = State::Posted(Posted { kind, literal, floor: 0, replaces: false, place });
+        intention.state =
+            IntentionState::Posted(Posted { kind, literal, floor: 0, replaces: false, place });
         let name = intention.name;
         *self.events.get_mut(index)? = Event::Internal(name.slot);
         self.intentions[name.slot as usize] = Some(intention);
@@ -202,7 +213,7 @@ impl Agent {
     }
 
     /// Ends as achieved each goal whose `<:` condition holds, outermost first.
-    pub(in crate::agent) fn test_goal_conditions(&mut self, turn: &mut Turn) {
+    pub(in crate::agent) fn test_goal_conditions(&mut self, cx: &mut CycleContext) {
         let mut any_scope = false;
         for slot in 0..self.intentions.len() {
             let Some(mut intention) =
@@ -219,24 +230,24 @@ impl Agent {
                     let outcome = machine.first(
                         condition,
                         frame.base,
-                        &mut Asker { agent: self, turn, running },
+                        &mut QueryContext { agent: self, cx, running },
                     );
                     outcome.unwrap_or_else(|fault| {
                         self.warn_once(
                             &fault,
                             "the goal condition counts as false",
                             frame.plan.source.place(),
-                            turn,
+                            cx,
                         );
                         false
                     })
                 });
             if let Some((frame, _)) = achieved {
-                turn.intervene(Intervention::Succeed(*name, frame));
+                cx.intervene(Intervention::Succeed(*name, frame));
             }
             self.intentions[slot] = Some(intention);
         }
-        self.extras_mut().has_scopes = any_scope;
-        self.apply_interventions(turn);
+        self.cold_mut().has_scopes = any_scope;
+        self.apply_interventions(cx);
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::observe::trace::{Note, observe};
-use crate::agent::{Agent, Intention, Turn};
+use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::{Agent, CycleContext, Intention};
 use crate::plan::Op;
 
 /// Says that an intention is running one branch of a fork.
@@ -16,29 +16,29 @@ pub(in crate::agent) struct Branch {
 }
 
 impl Agent {
-    pub(in crate::agent) fn fork(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
+    pub(in crate::agent) fn fork(&mut self, mut intention: Box<Intention>, cx: &mut CycleContext) {
         let Some(Op::Fork { needs_all, branches }) =
             intention.frames.last().and_then(|frame| Some(&frame.current_step()?.op))
         else {
-            return self.proceed(intention, turn);
+            return self.proceed(intention, cx);
         };
         let (starts, frame) = (branches.clone(), intention.frames.len() - 1);
         let branch =
             Branch { fork: self.next_serial(), frame: frame as u32, needs_all: *needs_all };
-        intention.rare.get_or_insert_default().branches.push(branch);
+        intention.cold.get_or_insert_default().branches.push(branch);
         let mut copies: Vec<_> = starts[1..]
             .iter()
-            .map(|_| Intention { name: self.new_name(turn), ..(*intention).clone() })
+            .map(|_| Intention { name: self.new_name(cx), ..(*intention).clone() })
             .map(Box::new)
             .collect();
         for copy in &copies {
-            observe(self.name, || Note::Forked { from: intention.name.id, to: copy.name.id });
+            observe(self.name, || TraceEvent::Forked { from: intention.name.id, to: copy.name.id });
         }
         if let Some(test) = self.test_of(intention.name) {
-            let mut tests = std::mem::take(&mut self.extras_mut().tests);
+            let mut tests = std::mem::take(&mut self.cold_mut().tests);
             tests.retain(|(name, _)| *name == intention.name || self.intention(*name).is_some());
             tests.extend(copies.iter().map(|copy| (copy.name, test)));
-            self.extras_mut().tests = tests;
+            self.cold_mut().tests = tests;
         }
         copies.insert(0, intention);
         for (mut copy, start) in copies.into_iter().zip(starts) {
@@ -51,9 +51,9 @@ impl Agent {
     fn siblings(&self, branch: Branch) -> Vec<u32> {
         let is_sibling = |intention: &Intention| {
             intention
-                .rare
+                .cold
                 .iter()
-                .flat_map(|rare| &rare.branches)
+                .flat_map(|cold| &cold.branches)
                 .any(|other| other.fork == branch.fork)
         };
         self.intentions
@@ -64,31 +64,31 @@ impl Agent {
             .collect()
     }
 
-    fn drop_siblings(&mut self, branch: Branch, turn: &mut Turn) {
+    fn drop_siblings(&mut self, branch: Branch, cx: &mut CycleContext) {
         for slot in self.siblings(branch) {
-            if let Some(mut sibling) = self.interrupt(slot, turn) {
-                self.note_states(
+            if let Some(mut sibling) = self.interrupt(slot, cx) {
+                self.raise_goal_states(
                     &sibling,
                     branch.frame as usize + 1,
                     &["dropped", "finished"],
                     None,
                 );
                 sibling.hand_over_deadlines(branch);
-                self.retire(sibling, turn);
+                self.retire(sibling, cx);
             }
         }
     }
 
-    pub(in crate::agent) fn join(&mut self, mut intention: Box<Intention>, turn: &mut Turn) {
-        match intention.rare.as_mut().and_then(|rare| rare.branches.pop()) {
+    pub(in crate::agent) fn join(&mut self, mut intention: Box<Intention>, cx: &mut CycleContext) {
+        match intention.cold.as_mut().and_then(|cold| cold.branches.pop()) {
             Some(branch) if branch.needs_all && !self.siblings(branch).is_empty() => {
                 intention.hand_over_deadlines(branch);
-                return self.retire(intention, turn);
+                return self.retire(intention, cx);
             }
-            Some(branch) => self.drop_siblings(branch, turn),
+            Some(branch) => self.drop_siblings(branch, cx),
             None => {}
         }
-        self.proceed(intention, turn);
+        self.proceed(intention, cx);
     }
 
     /// Leaves the forks made by frame `from` and those above it, and ends their other branches.
@@ -96,10 +96,10 @@ impl Agent {
         &mut self,
         intention: &mut Intention,
         from: usize,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         while let Some(branch) = intention.pop_branch(from) {
-            self.drop_siblings(branch, turn);
+            self.drop_siblings(branch, cx);
         }
     }
 
@@ -108,14 +108,14 @@ impl Agent {
         &mut self,
         intention: &mut Intention,
         from: usize,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> bool {
         while let Some(branch) = intention.pop_branch(from) {
             if !branch.needs_all && !self.siblings(branch).is_empty() {
                 intention.hand_over_deadlines(branch);
                 return false;
             }
-            self.drop_siblings(branch, turn);
+            self.drop_siblings(branch, cx);
         }
         true
     }
@@ -123,13 +123,13 @@ impl Agent {
 
 impl Intention {
     fn pop_branch(&mut self, from: usize) -> Option<Branch> {
-        self.rare.as_mut()?.branches.pop_if(|branch| branch.frame as usize >= from)
+        self.cold.as_mut()?.branches.pop_if(|branch| branch.frame as usize >= from)
     }
 
     /// Forgets the deadlines that were set before the fork, which another branch still runs under.
     fn hand_over_deadlines(&mut self, branch: Branch) {
-        if let Some(rare) = &mut self.rare {
-            rare.deadlines.retain(|(frame, _)| *frame > branch.frame);
+        if let Some(cold) = &mut self.cold {
+            cold.deadlines.retain(|(frame, _)| *frame > branch.frame);
         }
     }
 }

@@ -88,7 +88,7 @@ pub(crate) struct Posted {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) enum State {
+pub(crate) enum IntentionState {
     /// About to take the top frame's step.
     #[default]
     Ready,
@@ -109,7 +109,7 @@ pub(in crate::agent) struct Loop {
 
 /// What few intentions need.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(in crate::agent) struct Rare {
+pub(in crate::agent) struct IntentionCold {
     pub branches: Vec<Branch>,
     /// The index of each frame with a `hard_deadline`, and its timer.
     pub deadlines: Vec<(u32, TimerKey)>,
@@ -125,7 +125,7 @@ pub(crate) struct Intention {
     /// Outermost first.
     pub frames: Vec<Frame>,
     pub machine: Machine,
-    pub state: State,
+    pub state: IntentionState,
     /// Set by `.suspend`, whatever the state.
     pub suspended: bool,
     /// How many frames at the bottom are copies of another intention's, there only for their
@@ -135,7 +135,7 @@ pub(crate) struct Intention {
     pub(in crate::agent) atomic_frames: u32,
     /// How many frames have a goal condition or sub-plans.
     pub(in crate::agent) scoped_frames: u32,
-    pub(in crate::agent) rare: Option<Box<Rare>>,
+    pub(in crate::agent) cold: Option<Box<IntentionCold>>,
 }
 
 impl Intention {
@@ -178,7 +178,7 @@ impl Intention {
     pub(in crate::agent) fn reset(&mut self) -> bool {
         self.frames.clear();
         self.loops.clear();
-        (self.state, self.suspended, self.rare) = (State::Ready, false, None);
+        (self.state, self.suspended, self.cold) = (IntentionState::Ready, false, None);
         (self.inherited, self.atomic_frames, self.scoped_frames) = (0, 0, 0);
         self.machine.reset() && self.frames.capacity() <= 16
     }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::observe::trace::{Note, observe};
+use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::wait::TimerKey;
-use crate::agent::{Agent, AgentId, Effect, Ticket, Timer, Turn, microseconds};
+use crate::agent::{Agent, AgentId, CycleContext, Effect, Timer, WaitId, microseconds};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Fault;
 use crate::madem::{Ballot, CallForBids, OpenDecision, Settings};
@@ -18,7 +18,7 @@ use crate::term::{Symbol, Term, TriggerKind, sym};
 
 /// A message of the protocol. `voter` is the target's position among the decision's voters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Letter {
+pub(crate) enum AuctionMessage {
     Call {
         #[serde(with = "crate::sharing")]
         call: Arc<CallForBids>,
@@ -31,9 +31,9 @@ pub(crate) enum Letter {
 
 /// Who is told the result of a decision.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Audience {
+pub(crate) enum ResultTarget {
     /// An intention, which waits for the winner or for `[Winner, Report]`.
-    Intention { ticket: Ticket, with_report: bool },
+    Intention { wait_id: WaitId, with_report: bool },
     /// The agent, by the event `+madem_result`. The place is that of the launch.
     Event { id: Term, place: Option<Place> },
 }
@@ -41,13 +41,13 @@ pub(crate) enum Audience {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Pending {
     decision: OpenDecision,
-    audience: Audience,
+    target: ResultTarget,
     timer: TimerKey,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Auctions {
-    inbox: Vec<Letter>,
+    inbox: Vec<AuctionMessage>,
     open: BTreeMap<u32, Pending>,
     /// The number of the latest decision that the agent has launched.
     latest: u32,
@@ -55,106 +55,106 @@ pub(crate) struct Auctions {
     settings: Option<Box<Settings>>,
 }
 
-impl Letter {
+impl AuctionMessage {
     /// What to send, and to whom, when the receiver of this letter is gone.
-    pub(crate) fn bounce(&self) -> Option<(AgentId, Letter)> {
-        let Letter::Call { call, auctioneer, voter } = self else { return None };
-        Some((*auctioneer, Letter::Bid { id: call.id, voter: *voter, ballot: None }))
+    pub(crate) fn bounce(&self) -> Option<(AgentId, AuctionMessage)> {
+        let AuctionMessage::Call { call, auctioneer, voter } = self else { return None };
+        Some((*auctioneer, AuctionMessage::Bid { id: call.id, voter: *voter, ballot: None }))
     }
 }
 
 impl Agent {
     pub(crate) fn madem_settings(&mut self) -> &mut Settings {
-        self.extras_mut().auctions.settings.get_or_insert_default()
+        self.cold_mut().auctions.settings.get_or_insert_default()
     }
 
     /// An agent numbers its decisions from 1.
     pub(crate) fn next_decision(&mut self) -> u32 {
-        let latest = &mut self.extras_mut().auctions.latest;
+        let latest = &mut self.cold_mut().auctions.latest;
         *latest = latest.wrapping_add(1);
         *latest
     }
 
-    pub(crate) fn receive_letter(&mut self, letter: Letter) {
-        self.extras_mut().auctions.inbox.push(letter);
+    pub(crate) fn receive_auction_message(&mut self, message: AuctionMessage) {
+        self.cold_mut().auctions.inbox.push(message);
     }
 
-    pub(crate) fn unread_letters(&self) -> &[Letter] {
-        self.extras().map_or(&[], |extras| &extras.auctions.inbox)
+    pub(crate) fn unread_auction_messages(&self) -> &[AuctionMessage] {
+        self.cold().map_or(&[], |cold| &cold.auctions.inbox)
     }
 
     /// Calls for bids from the living voters.
     pub(crate) fn launch(
         &mut self,
         mut decision: OpenDecision,
-        audience: Audience,
-        turn: &mut Turn,
+        target: ResultTarget,
+        cx: &mut CycleContext,
     ) {
         for voter in 0..decision.voters.len() {
-            match turn.society.directory.find(decision.voters[voter]) {
+            match cx.society.directory.find(decision.voters[voter]) {
                 Some(target) => {
-                    let (call, auctioneer) = (decision.call.clone(), turn.me);
-                    turn.emit(Effect::Auction(
+                    let (call, auctioneer) = (decision.call.clone(), cx.me);
+                    cx.emit(Effect::Auction(
                         target,
-                        Letter::Call { call, auctioneer, voter: voter as u32 },
+                        AuctionMessage::Call { call, auctioneer, voter: voter as u32 },
                     ));
                 }
                 None => decision.receive(voter, None),
             }
         }
         let id = decision.call.id;
-        observe(self.name, || Note::Launched(id));
+        observe(self.name, || TraceEvent::Launched(id));
         let delay =
             if decision.is_complete() { 0 } else { microseconds(self.madem_settings().timeout_ms) };
-        let timer = self.set_timer(turn.now.saturating_add(delay), Timer::Decision(id));
-        self.extras_mut().auctions.open.insert(id, Pending { decision, audience, timer });
+        let timer = self.set_timer(cx.now.saturating_add(delay), Timer::Decision(id));
+        self.cold_mut().auctions.open.insert(id, Pending { decision, target, timer });
     }
 
     /// Answers all the calls and takes all the bids that have come, whatever the intentions do.
     #[inline]
-    pub(in crate::agent) fn read_letters(&mut self, turn: &mut Turn) {
-        if !self.unread_letters().is_empty() {
-            self.read_each_letter(turn);
+    pub(in crate::agent) fn read_auction_messages(&mut self, cx: &mut CycleContext) {
+        if !self.unread_auction_messages().is_empty() {
+            self.read_each_auction_message(cx);
         }
     }
 
-    fn read_each_letter(&mut self, turn: &mut Turn) {
-        let mut letters = std::mem::take(&mut self.extras_mut().auctions.inbox);
-        for letter in letters.drain(..) {
-            match letter {
-                Letter::Call { call, auctioneer, voter } => {
-                    let ballot = Some(self.bid(&call, turn));
-                    turn.emit(Effect::Auction(
+    fn read_each_auction_message(&mut self, cx: &mut CycleContext) {
+        let mut messages = std::mem::take(&mut self.cold_mut().auctions.inbox);
+        for message in messages.drain(..) {
+            match message {
+                AuctionMessage::Call { call, auctioneer, voter } => {
+                    let ballot = Some(self.bid(&call, cx));
+                    cx.emit(Effect::Auction(
                         auctioneer,
-                        Letter::Bid { id: call.id, voter, ballot },
+                        AuctionMessage::Bid { id: call.id, voter, ballot },
                     ));
                 }
-                Letter::Bid { id, voter, ballot } => {
-                    let Some(pending) = self.extras_mut().auctions.open.get_mut(&id) else {
+                AuctionMessage::Bid { id, voter, ballot } => {
+                    let Some(pending) = self.cold_mut().auctions.open.get_mut(&id) else {
                         continue;
                     };
                     pending.decision.receive(voter as usize, ballot);
                     if pending.decision.is_complete() {
-                        self.close_decision(id, turn);
+                        self.close_decision(id, cx);
                     }
                 }
             }
         }
-        self.extras_mut().auctions.inbox = letters;
+        self.cold_mut().auctions.inbox = messages;
         // What a rule asked for must not be left in the outbox for the next agent.
-        self.apply_interventions(turn);
+        self.apply_interventions(cx);
     }
 
     /// Where the step is that launched an open decision.
     pub(crate) fn place_of_decision(&self, id: u32) -> Option<Place> {
-        match self.extras()?.auctions.open.get(&id)?.audience {
-            Audience::Intention { ticket, .. } => self.place_of(ticket),
-            Audience::Event { place, .. } => place,
+        match self.cold()?.auctions.open.get(&id)?.target {
+            ResultTarget::Intention { wait_id, .. } => self.place_of(wait_id),
+            ResultTarget::Event { place, .. } => place,
         }
     }
 
     fn take_decision(&mut self, id: u32) -> Option<Pending> {
-        let pending = self.extras_mut().auctions.open.remove(&id)?;
+        let pending = self.cold_mut().auctions.open.remove(&id)?;
         self.cancel_timer(pending.timer);
         Some(pending)
     }
@@ -165,47 +165,44 @@ impl Agent {
 
     /// For a copy of an agent: no bid will come to it, and no call was meant for it.
     pub(in crate::agent) fn leave_auctions(&mut self) {
-        let Some(extras) = &mut self.extras else { return };
-        extras.auctions.inbox.clear();
-        for pending in std::mem::take(&mut extras.auctions.open).into_values() {
+        let Some(cold) = &mut self.cold else { return };
+        cold.auctions.inbox.clear();
+        for pending in std::mem::take(&mut cold.auctions.open).into_values() {
             self.cancel_timer(pending.timer);
         }
     }
 
-    pub(in crate::agent) fn close_decision(&mut self, id: u32, turn: &mut Turn) {
-        let Some(Pending { decision, audience, .. }) = self.take_decision(id) else { return };
-        let directory = &turn.society.directory;
+    pub(in crate::agent) fn close_decision(&mut self, id: u32, cx: &mut CycleContext) {
+        let Some(Pending { decision, target, .. }) = self.take_decision(id) else { return };
+        let directory = &cx.society.directory;
         let alive = |name| directory.find(name).is_some();
         let outcome =
-            decision.close(alive, |rule, utilities| self.welfare_by_rule(rule, utilities, turn));
+            decision.close(alive, |rule, utilities| self.welfare_by_rule(rule, utilities, cx));
         let result = outcome.map(|record| {
             let winner = record.winner().clone();
-            let result = match &audience {
-                Audience::Intention { with_report: false, .. } => winner,
-                Audience::Intention { .. } => Term::list([winner, record.report()]),
-                Audience::Event { id, .. } => {
+            let result = match &target {
+                ResultTarget::Intention { with_report: false, .. } => winner,
+                ResultTarget::Intention { .. } => Term::list([winner, record.report()]),
+                ResultTarget::Event { id, .. } => {
                     Term::compound(sym::MADEM_RESULT, [id.clone(), winner, record.report()])
                 }
             };
-            turn.emit(Effect::Decided(Box::new(record)));
+            cx.emit(Effect::Decided(Box::new(record)));
             self.thaw(result)
         });
-        match (audience, result) {
-            (Audience::Intention { ticket, .. }, result) => {
-                self.complete(ticket, result.map(Some), turn)
+        match (target, result) {
+            (ResultTarget::Intention { wait_id, .. }, result) => {
+                self.complete(wait_id, result.map(Some), cx)
             }
-            (Audience::Event { place, .. }, Ok(event)) => {
+            (ResultTarget::Event { place, .. }, Ok(event)) => {
                 self.post(TriggerKind::Added, event.or_source(sym::SELF), place)
             }
-            (Audience::Event { place, .. }, Err(fault)) if fault.is_fatal() => {
-                turn.emit(Effect::Halt(self.error_in_auction(&fault).at(place)))
+            (ResultTarget::Event { place, .. }, Err(fault)) if fault.is_fatal() => {
+                cx.emit(Effect::Halt(self.error_in_auction(&fault).at(place)))
             }
-            (Audience::Event { place, .. }, Err(fault)) => {
+            (ResultTarget::Event { place, .. }, Err(fault)) => {
                 let message = format!("{}: a launched decision failed: {fault}", self.name);
-                turn.emit(Effect::Failed(
-                    Default::default(),
-                    Diagnostic::warning(message).at(place),
-                ));
+                cx.emit(Effect::Failed(Default::default(), Diagnostic::warning(message).at(place)));
             }
         }
     }
@@ -214,11 +211,11 @@ impl Agent {
         &mut self,
         rule: Symbol,
         utilities: Term,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) -> Result<f64, Fault> {
         let welfare = Term::Variable(0, Symbol::new("Welfare"));
         let question = Term::compound(rule, [utilities, welfare.clone()]);
-        let problem = match self.ask(&question, &welfare, 1, turn)?.pop() {
+        let problem = match self.ask(&question, &welfare, 1, cx)?.pop() {
             Some(Term::Number(value)) if value.is_finite() => return Ok(value),
             Some(other) => format!("gives `{}`, which is not a finite number", other.brief()),
             None => "has no answer".to_owned(),

@@ -1,6 +1,6 @@
 //! A bidder's side of an auction: valuing assignments by its beliefs, or by a Rust function.
 
-use crate::agent::{Agent, Effect, Turn};
+use crate::agent::{Agent, CycleContext, Effect};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Belief, Clauses, Fault, Machine};
 use crate::madem::{Ballot, Bidder, CallForBids, Preferences, is_amount};
@@ -15,9 +15,9 @@ const FIRST_ASSIGNMENT: usize = 2;
 /// A table of bad facts would otherwise give a warning for each.
 const MOST_BLAMED: usize = 20;
 
-struct Valuer<'a, 't> {
+struct BidContext<'a, 't> {
     agent: &'a mut Agent,
-    turn: &'a mut Turn<'t>,
+    cx: &'a mut CycleContext<'t>,
     auctioneer: Symbol,
     decision: u32,
     machine: &'a mut Machine,
@@ -28,12 +28,12 @@ struct Valuer<'a, 't> {
 }
 
 impl Agent {
-    pub(in crate::agent) fn bid(&mut self, call: &CallForBids, turn: &mut Turn) -> Ballot {
-        let mut borrowed = turn.outbox.spare.pop().unwrap_or_default();
+    pub(in crate::agent) fn bid(&mut self, call: &CallForBids, cx: &mut CycleContext) -> Ballot {
+        let mut borrowed = cx.outbox.spare_intentions.pop().unwrap_or_default();
         let (singles, pairs) = (self.beliefs.clauses(&SINGLE), self.beliefs.clauses(&PAIR));
-        let ballot = call.answer(&mut Valuer {
+        let ballot = call.answer(&mut BidContext {
             agent: self,
-            turn,
+            cx,
             auctioneer: call.auctioneer,
             decision: call.id,
             machine: &mut borrowed.machine,
@@ -42,15 +42,15 @@ impl Agent {
             blamed: Vec::new(),
         });
         if borrowed.reset() {
-            turn.outbox.spare.push(borrowed);
+            cx.outbox.spare_intentions.push(borrowed);
         }
         ballot
     }
 }
 
-impl Preferences for Valuer<'_, '_> {
+impl Preferences for BidContext<'_, '_> {
     fn single(&mut self, view: Symbol, assignment: &Term) -> Option<f64> {
-        match self.turn.society.utilities.get(&view) {
+        match self.cx.society.utilities.get(&view) {
             Some(function) => {
                 self.ask_function(view, |bidder| Some(function.single(bidder, assignment)))
             }
@@ -63,11 +63,11 @@ impl Preferences for Valuer<'_, '_> {
     }
 
     fn has_pairs(&self, view: Symbol) -> bool {
-        self.pairs.is_some() || self.turn.society.utilities.contains_key(&view)
+        self.pairs.is_some() || self.cx.society.utilities.contains_key(&view)
     }
 
     fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64> {
-        match self.turn.society.utilities.get(&view) {
+        match self.cx.society.utilities.get(&view) {
             Some(function) => {
                 self.ask_function(view, |bidder| function.pair(bidder, first, second))
             }
@@ -79,7 +79,7 @@ impl Preferences for Valuer<'_, '_> {
     }
 }
 
-impl Valuer<'_, '_> {
+impl BidContext<'_, '_> {
     fn ask_function(
         &mut self,
         view: Symbol,
@@ -88,7 +88,7 @@ impl Valuer<'_, '_> {
         let (name, auctioneer) = (self.agent.name, self.auctioneer);
         let mut fault = None;
         let beliefs = &mut |query: &Term| {
-            let answers = self.agent.ask(query, query, 1, self.turn);
+            let answers = self.agent.ask(query, query, 1, self.cx);
             answers.map_err(|found| fault = Some(found)).ok()?.pop()
         };
         let asked =
@@ -118,7 +118,7 @@ impl Valuer<'_, '_> {
             given,
             FIRST_ASSIGNMENT,
             self.machine,
-            &mut self.agent.asker(self.turn),
+            &mut self.agent.query_context(self.cx),
         )? {
             (_, Ok(Term::Number(value))) if is_amount(value) => Some(value),
             (clause, bad) => {
@@ -149,7 +149,7 @@ impl Valuer<'_, '_> {
             Err(fault) if fault.is_fatal() => {
                 (self.singles, self.pairs) = (None, None);
                 let error = self.agent.error_in_auction(&fault);
-                return self.turn.emit(match culprit.place() {
+                return self.cx.emit(match culprit.place() {
                     Some(place) => Effect::Halt(error.at(place)),
                     None => Effect::HaltInBid(error, self.auctioneer, self.decision),
                 });
@@ -158,7 +158,7 @@ impl Valuer<'_, '_> {
             Ok(value) if value.is_variable() => format!("gives no value, {RULE}"),
             Ok(value) => format!("gives `{}`, {RULE}", value.brief()),
         };
-        let known = &self.turn.society.blamed;
+        let known = &self.cx.society.blamed;
         if known.len() + self.blamed.len() >= MOST_BLAMED
             || known.contains(&culprit)
             || self.blamed.contains(&culprit)
@@ -171,7 +171,7 @@ impl Valuer<'_, '_> {
             warning = warning.note(format!("it comes from {}", clause_in_words(&culprit)));
         }
         self.blamed.push(culprit.clone());
-        self.turn.emit(Effect::Blame(culprit, warning.note("the bid counts as 0")));
+        self.cx.emit(Effect::Blame(culprit, warning.note("the bid counts as 0")));
     }
 }
 

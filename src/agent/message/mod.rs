@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::observe::trace::{Note, observe};
-use super::{Agent, Ticket, Turn, Wait};
+use super::observe::trace::{TraceEvent, observe};
+use super::{Agent, CycleContext, Wait, WaitId};
 use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
@@ -16,12 +16,12 @@ use crate::source::Files;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Role {
+pub(crate) enum MessageRole {
     /// Nobody waits on it. The number tells it from the sender's other messages.
     Notice(u32),
     /// An ask whose sender waits under this ticket.
-    Question(Ticket),
-    Reply(Ticket),
+    Question(WaitId),
+    Reply(WaitId),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,25 +30,25 @@ pub(crate) struct Message {
     pub performative: Symbol,
     /// A stored term, with sets, maps and queues by value.
     pub content: Term,
-    pub role: Role,
+    pub role: MessageRole,
 }
 
-impl Role {
+impl MessageRole {
     /// The `MsgId` of `+!kqml_received`.
     fn id(self) -> Term {
         let number = |value: u32| Term::Number(value.into());
         match self {
-            Role::Notice(serial) => Term::compound("mid", [number(serial)]),
-            Role::Question(ticket) | Role::Reply(ticket) => {
-                Term::compound("mid", [number(ticket.serial), number(ticket.slot)])
+            MessageRole::Notice(serial) => Term::compound("mid", [number(serial)]),
+            MessageRole::Question(wait_id) | MessageRole::Reply(wait_id) => {
+                Term::compound("mid", [number(wait_id.serial), number(wait_id.slot)])
             }
         }
     }
 
     /// The role of a reply to the message with this id, if its sender waits for one.
-    pub(crate) fn replying_to(id: &Term) -> Option<Role> {
+    pub(crate) fn replying_to(id: &Term) -> Option<MessageRole> {
         let [serial, slot] = id.args() else { return None };
-        Some(Role::Reply(Ticket {
+        Some(MessageRole::Reply(WaitId {
             slot: slot.as_number()? as u32,
             serial: serial.as_number()? as u32,
         }))
@@ -97,18 +97,18 @@ fn signed(reply: &Term, sender: Symbol) -> Term {
 
 impl Agent {
     #[inline]
-    pub(in crate::agent) fn read(&mut self, message: Message, turn: &mut Turn) {
-        observe(self.name, || Note::Read(message.clone()));
+    pub(in crate::agent) fn read(&mut self, message: Message, cx: &mut CycleContext) {
+        observe(self.name, || TraceEvent::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
         let content = self.thaw(content);
-        if let Role::Reply(ticket) = role {
+        if let MessageRole::Reply(wait_id) = role {
             let reply =
                 if performative == sym::UNTELL { Term::FALSE } else { signed(&content, sender) };
-            return self.take_reply(ticket, reply, turn);
+            return self.take_reply(wait_id, reply, cx);
         }
         let sender = if sender == self.name { sym::SELF } else { sender };
-        if !self.library.reads_own_mail && is_native(performative) {
-            self.receive(sender, performative, content, turn);
+        if !self.library.handles_messages && is_native(performative) {
+            self.receive(sender, performative, content, cx);
         } else {
             let args = [sender.into(), performative.into(), content, role.id()];
             self.post(
@@ -119,9 +119,9 @@ impl Agent {
         }
     }
 
-    fn take_reply(&mut self, ticket: Ticket, reply: Term, turn: &mut Turn) {
+    fn take_reply(&mut self, wait_id: WaitId, reply: Term, cx: &mut CycleContext) {
         let Some(Wait::Reply { missing, replies, .. }) =
-            self.waiting_mut(ticket).map(|waiting| &mut waiting.wait)
+            self.waiting_mut(wait_id).map(|waiting| &mut waiting.wait)
         else {
             return;
         };
@@ -136,16 +136,20 @@ impl Agent {
                 gather(std::mem::take(replies))
             }
         };
-        self.complete(ticket, Ok(Some(answer)), turn);
+        self.complete(wait_id, Ok(Some(answer)), cx);
     }
 
     /// Does what a `+!kqml_received` goal with no applicable plan stands for, if it is native.
-    pub(in crate::agent) fn receive_by_default(&mut self, goal: &Term, turn: &mut Turn) -> bool {
+    pub(in crate::agent) fn receive_by_default(
+        &mut self,
+        goal: &Term,
+        cx: &mut CycleContext,
+    ) -> bool {
         match goal.args() {
             [Term::Atom(sender), Term::Atom(performative), content, _]
                 if goal.predicate() == Some(KQML_RECEIVED) && is_native(*performative) =>
             {
-                self.receive(*sender, *performative, content.renumbered(), turn);
+                self.receive(*sender, *performative, content.renumbered(), cx);
                 true
             }
             _ => false,
@@ -153,13 +157,19 @@ impl Agent {
     }
 
     #[inline]
-    fn receive(&mut self, sender: Symbol, performative: Symbol, content: Term, turn: &mut Turn) {
+    fn receive(
+        &mut self,
+        sender: Symbol,
+        performative: Symbol,
+        content: Term,
+        cx: &mut CycleContext,
+    ) {
         if !content.is_list() {
-            return self.receive_one(sender, performative, content, turn);
+            return self.receive_one(sender, performative, content, cx);
         }
         content
             .items()
-            .for_each(|item| self.receive_one(sender, performative, item.renumbered(), turn));
+            .for_each(|item| self.receive_one(sender, performative, item.renumbered(), cx));
     }
 
     #[inline]
@@ -168,12 +178,12 @@ impl Agent {
         sender: Symbol,
         performative: Symbol,
         mut content: Term,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let place = content.place();
         if let (Some((head, body)), true) = (content.as_rule(), performative == sym::TELL) {
             let rule = Term::rule(head.with_nested_source(sender.into()), body.clone(), place);
-            return self.learn_rule(&rule, End::Front);
+            return self.add_rule(&rule, End::Front);
         }
         if !content.is_literal() {
             return;
@@ -187,11 +197,11 @@ impl Agent {
         if performative == sym::ACHIEVE {
             self.post(TriggerKind::Goal, literal, place);
         } else if performative == sym::TELL {
-            self.learn(literal, End::Front);
+            self.add_belief(literal, End::Front);
         } else if performative == sym::SIGNAL {
             self.post(TriggerKind::Added, literal.annotated(sym::SIGNAL.into()), place);
-        } else if let Err::<(), Fault>(fault) = self.forget(&literal) {
-            self.warn_once(&fault, "the `untell` was ignored", place, turn);
+        } else if let Err::<(), Fault>(fault) = self.remove_belief(&literal) {
+            self.warn_once(&fault, "the `untell` was ignored", place, cx);
         }
     }
 }

@@ -31,13 +31,13 @@ impl std::ops::AddAssign for Counts {
 }
 
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct Profile {
     pub plans: FxHashMap<Clause, Counts>,
     pub rules: FxHashMap<Clause, Counts>,
     pub agents: FxHashMap<AgentId, Counts>,
 }
 
-impl Tally {
+impl Profile {
     #[cold]
     pub(in crate::agent) fn plan(&mut self, agent: AgentId, plan: &Plan, work: Counts) {
         let heading =
@@ -54,7 +54,7 @@ impl Tally {
         *self.agents.entry(agent).or_default() += call;
     }
 
-    pub(crate) fn absorb(&mut self, other: Tally) {
+    pub(crate) fn absorb(&mut self, other: Profile) {
         other
             .plans
             .into_iter()

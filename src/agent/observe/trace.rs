@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use triomphe::Arc;
 
 use crate::agent::intention::Posted;
-use crate::agent::{Agent, Effect, Event, Intention, Message, Turn};
+use crate::agent::{Agent, CycleContext, Effect, Event, Intention, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Bindings, Fault};
 use crate::madem::Record;
@@ -17,7 +17,7 @@ use crate::term::{Symbol, Term, TriggerKind, sym};
 
 /// Something that an agent did. Intentions go by their ids, and `depth` counts their frames.
 #[derive(Clone)]
-pub(crate) enum Note {
+pub(crate) enum TraceEvent {
     /// The agent has come to life, with these beliefs and events.
     Created(Box<Agent>),
     Killed,
@@ -72,8 +72,8 @@ pub(crate) enum Note {
     /// The call for bids on the decision with this id has gone out.
     Launched(u32),
     Decided(Arc<Record>),
-    /// The agent as it was just before a context was tested or a step taken. See [`Focus`].
-    CloseUp(Box<CloseUp>),
+    /// The agent as it was just before a context was tested or a step taken. See [`SnapshotFilter`].
+    AgentSnapshot(Box<AgentSnapshot>),
     /// What follows is the runtime's doing, and not that of the latest step.
     Committing,
 }
@@ -89,7 +89,7 @@ pub(crate) enum Route {
 }
 
 #[derive(Clone)]
-pub(crate) struct CloseUp {
+pub(crate) struct AgentSnapshot {
     pub agent: Agent,
     pub plan: Arc<Plan>,
     /// The plan's variables that have values.
@@ -98,9 +98,9 @@ pub(crate) struct CloseUp {
     pub context: Option<Term>,
 }
 
-/// What is worth a [`CloseUp`], which costs a copy of the agent.
+/// What is worth a [`AgentSnapshot`], which costs a copy of the agent.
 #[derive(Clone, Default)]
-pub(crate) struct Focus {
+pub(crate) struct SnapshotFilter {
     /// The agent whose contexts are wanted.
     pub contexts_of: Option<Symbol>,
     /// The files and lines whose steps are wanted.
@@ -109,8 +109,8 @@ pub(crate) struct Focus {
 
 thread_local! {
     static OBSERVING: Cell<bool> = const { Cell::new(false) };
-    static NOTES: RefCell<Vec<(Symbol, Note)>> = RefCell::default();
-    static FOCUS: RefCell<Focus> = RefCell::default();
+    static EVENTS: RefCell<Vec<(Symbol, TraceEvent)>> = RefCell::default();
+    static FILTER: RefCell<SnapshotFilter> = RefCell::default();
 }
 
 #[inline(always)]
@@ -120,7 +120,7 @@ pub(crate) fn is_observing() -> bool {
 
 /// Takes a note about an agent, if anybody is looking.
 #[inline(always)]
-pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> Note) {
+pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> TraceEvent) {
     if is_observing() {
         write(agent, note);
     }
@@ -128,34 +128,37 @@ pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> Note) {
 
 #[cold]
 #[inline(never)]
-fn write(agent: Symbol, note: impl FnOnce() -> Note) {
+fn write(agent: Symbol, note: impl FnOnce() -> TraceEvent) {
     let note = note();
     // The model that new agents are copied from is called `self`, and is no part of the run.
-    if agent != sym::SELF || matches!(note, Note::Committing) {
-        NOTES.with_borrow_mut(|notes| notes.push((agent, note)));
+    if agent != sym::SELF || matches!(note, TraceEvent::Committing) {
+        EVENTS.with_borrow_mut(|notes| notes.push((agent, note)));
     }
 }
 
 /// Does some work, and gives the notes that it made, each with its agent.
-pub(crate) fn observed<T>(focus: &Focus, work: impl FnOnce() -> T) -> (T, Vec<(Symbol, Note)>) {
-    FOCUS.with_borrow_mut(|current| current.clone_from(focus));
+pub(crate) fn observed<T>(
+    filter: &SnapshotFilter,
+    work: impl FnOnce() -> T,
+) -> (T, Vec<(Symbol, TraceEvent)>) {
+    FILTER.with_borrow_mut(|current| current.clone_from(filter));
     OBSERVING.set(true);
     let result = work();
     OBSERVING.set(false);
-    (result, NOTES.take())
+    (result, EVENTS.take())
 }
 
-impl Turn<'_> {
+impl CycleContext<'_> {
     #[cold]
-    pub(in crate::agent) fn note_effect(&self, effect: &Effect) {
+    pub(in crate::agent) fn trace_effect(&self, effect: &Effect) {
         let directory = &self.society.directory;
         let note = match effect {
-            Effect::Send(to, message) => Note::Sent(directory.name(*to), message.clone()),
-            Effect::Broadcast(message) => Note::Sent(None, message.clone()),
-            Effect::Act(_, action) => Note::Acted(action.clone()),
-            Effect::Decided(record) => Note::Decided(Arc::new((**record).clone())),
-            Effect::Print(text) => Note::Printed(text.clone()),
-            Effect::Create { name, .. } | Effect::Adopt(name, ..) => Note::Creating(*name),
+            Effect::Send(to, message) => TraceEvent::Sent(directory.name(*to), message.clone()),
+            Effect::Broadcast(message) => TraceEvent::Sent(None, message.clone()),
+            Effect::Act(_, action) => TraceEvent::Acted(action.clone()),
+            Effect::Decided(record) => TraceEvent::Decided(Arc::new((**record).clone())),
+            Effect::Print(text) => TraceEvent::Printed(text.clone()),
+            Effect::Create { name, .. } | Effect::Adopt(name, ..) => TraceEvent::Creating(*name),
             _ => return,
         };
         if let Some(author) = directory.name(self.me) {
@@ -169,7 +172,7 @@ impl Agent {
     pub(crate) fn external_events(
         &self,
     ) -> impl Iterator<Item = (TriggerKind, &Term, Option<Place>)> {
-        let goal_states = self.extras().into_iter().flat_map(|extras| &extras.goal_states);
+        let goal_states = self.cold().into_iter().flat_map(|cold| &cold.goal_states);
         goal_states.chain(self.events.iter()).filter_map(|event| match event {
             Event::External { kind, literal, place } => Some((*kind, literal, *place)),
             Event::Internal(_) => None,
@@ -178,13 +181,13 @@ impl Agent {
 
     /// Notes an event that an intention raises for itself. The literal is a run-time term.
     #[inline(always)]
-    pub(in crate::agent) fn note_raised(
+    pub(in crate::agent) fn trace_raised(
         &self,
         intention: &Intention,
         kind: TriggerKind,
         literal: &Term,
     ) {
-        observe(self.name, || Note::Raised {
+        observe(self.name, || TraceEvent::Raised {
             kind,
             literal: intention.machine.bindings.view(literal, 0),
             route: Route::Within(intention.name.id),
@@ -192,13 +195,13 @@ impl Agent {
     }
 
     #[inline(always)]
-    pub(in crate::agent) fn note_selected(
+    pub(in crate::agent) fn trace_selected(
         &self,
         intention: &Intention,
         event: &Posted,
         plan: Option<&Arc<Plan>>,
     ) {
-        observe(self.name, || Note::Selected {
+        observe(self.name, || TraceEvent::Selected {
             intention: intention.name.id,
             depth: intention.frames.len() + 1,
             kind: event.kind,
@@ -208,18 +211,18 @@ impl Agent {
     }
 
     #[cold]
-    pub(in crate::agent) fn note_step(&self, intention: &Intention) {
+    pub(in crate::agent) fn trace_step(&self, intention: &Intention) {
         let Some(frame) = intention.frames.last() else { return };
         let Some(step) = frame.current_step() else { return };
         let bindings = &intention.machine.bindings;
-        let is_wanted = |focus: &Focus| {
-            let span = step.place.filter(|_| !focus.lines.is_empty()).map(Place::span);
-            span.is_some_and(|span| focus.lines.contains(&(span.file, span.line)))
+        let is_wanted = |filter: &SnapshotFilter| {
+            let span = step.place.filter(|_| !filter.lines.is_empty()).map(Place::span);
+            span.is_some_and(|span| filter.lines.contains(&(span.file, span.line)))
         };
-        if FOCUS.with_borrow(is_wanted) {
-            self.note_close_up(&frame.plan, bindings, frame.base, None);
+        if FILTER.with_borrow(is_wanted) {
+            self.trace_snapshot(&frame.plan, bindings, frame.base, None);
         }
-        write(self.name, || Note::Step {
+        write(self.name, || TraceEvent::Step {
             intention: intention.name.id,
             depth: intention.frames.len(),
             plan: frame.plan.clone(),
@@ -229,14 +232,14 @@ impl Agent {
     }
 
     #[cold]
-    pub(in crate::agent) fn note_context(&self, plan: &Arc<Plan>, bindings: &Bindings, base: u32) {
-        if FOCUS.with_borrow(|focus| focus.contexts_of == Some(self.name)) {
+    pub(in crate::agent) fn trace_context(&self, plan: &Arc<Plan>, bindings: &Bindings, base: u32) {
+        if FILTER.with_borrow(|filter| filter.contexts_of == Some(self.name)) {
             let context = plan.source.as_plan().map(|parts| bindings.view(&parts.context, base));
-            self.note_close_up(plan, bindings, base, context);
+            self.trace_snapshot(plan, bindings, base, context);
         }
     }
 
-    fn note_close_up(
+    fn trace_snapshot(
         &self,
         plan: &Arc<Plan>,
         bindings: &Bindings,
@@ -244,7 +247,7 @@ impl Agent {
         context: Option<Term>,
     ) {
         let (agent, values) = (self.clone(), plan.variable_values(bindings, base));
-        let close_up = CloseUp { agent, plan: plan.clone(), values, context };
-        write(self.name, || Note::CloseUp(Box::new(close_up)));
+        let snapshot = AgentSnapshot { agent, plan: plan.clone(), values, context };
+        write(self.name, || TraceEvent::AgentSnapshot(Box::new(snapshot)));
     }
 }

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::agent::{Ticket, Wait, Waiting};
-use crate::logic::{BeliefBase, Edition};
+use crate::agent::{Wait, WaitId, Waiting};
+use crate::logic::{BeliefBase, TableSnapshot};
 use crate::term::{Predicate, TriggerKind};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -35,16 +35,16 @@ impl Interest {
 #[derive(Clone, Serialize, Deserialize)]
 struct Group {
     interest: Interest,
-    tickets: BTreeSet<Ticket>,
+    wait_ids: BTreeSet<WaitId>,
     /// The beliefs of interest when the group was last tested. Forgetting them only costs a test.
     #[serde(skip)]
-    tested: Vec<Edition>,
+    tested: Vec<TableSnapshot>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::agent) struct Watchers(Vec<Group>);
 
-type Tickets = SmallVec<[Ticket; 8]>;
+type WaitIds = SmallVec<[WaitId; 8]>;
 
 impl Watchers {
     pub(in crate::agent) fn is_empty(&self) -> bool {
@@ -55,16 +55,16 @@ impl Watchers {
     pub(in crate::agent) fn add(&mut self, waiting: &Waiting) {
         let Some(interest) = Interest::of(&waiting.wait) else { return };
         match self.0.iter_mut().find(|group| group.interest == interest) {
-            Some(group) => drop(group.tickets.insert(waiting.ticket)),
+            Some(group) => drop(group.wait_ids.insert(waiting.wait_id)),
             None => {
-                let tickets = BTreeSet::from([waiting.ticket]);
-                self.0.push(Group { interest, tickets, tested: Vec::new() });
+                let wait_ids = BTreeSet::from([waiting.wait_id]);
+                self.0.push(Group { interest, wait_ids, tested: Vec::new() });
             }
         }
     }
 
-    pub(in crate::agent) fn remove(&mut self, ticket: Ticket) {
-        self.0.retain_mut(|group| !group.tickets.remove(&ticket) || !group.tickets.is_empty());
+    pub(in crate::agent) fn remove(&mut self, wait_id: WaitId) {
+        self.0.retain_mut(|group| !group.wait_ids.remove(&wait_id) || !group.wait_ids.is_empty());
     }
 
     /// The waits that such an event may end.
@@ -72,31 +72,31 @@ impl Watchers {
         &self,
         kind: TriggerKind,
         predicate: Option<Predicate>,
-    ) -> Tickets {
+    ) -> WaitIds {
         let wanted = [Interest::Event(kind, None), Interest::Event(kind, predicate)];
         let groups = self.0.iter().filter(|group| wanted.contains(&group.interest));
-        groups.flat_map(|group| &group.tickets).copied().collect()
+        groups.flat_map(|group| &group.wait_ids).copied().collect()
     }
 
     /// The conditions that may have come to hold since the last call, oldest first.
-    pub(in crate::agent) fn due(&mut self, beliefs: &BeliefBase, all: bool) -> Tickets {
-        let mut due = Tickets::new();
-        for Group { interest, tickets, tested } in &mut self.0 {
+    pub(in crate::agent) fn due(&mut self, beliefs: &BeliefBase, all: bool) -> WaitIds {
+        let mut due = WaitIds::new();
+        for Group { interest, wait_ids, tested } in &mut self.0 {
             match interest {
                 Interest::Event(..) => continue,
                 Interest::Beliefs(read) if !all => {
-                    let is_as_tested = |(key, edition)| beliefs.is_unchanged(key, edition);
+                    let is_as_tested = |(key, snapshot)| beliefs.is_unchanged(key, snapshot);
                     if !tested.is_empty() && read.iter().zip(&*tested).all(is_as_tested) {
                         continue;
                     }
                     tested.clear();
-                    tested.extend(read.iter().map(|key| beliefs.edition(key)));
+                    tested.extend(read.iter().map(|key| beliefs.snapshot(key)));
                 }
                 _ => tested.clear(),
             }
-            due.extend(tickets.iter().copied());
+            due.extend(wait_ids.iter().copied());
         }
-        due.sort_unstable_by_key(|ticket| ticket.serial);
+        due.sort_unstable_by_key(|wait_id| wait_id.serial);
         due
     }
 }

@@ -5,9 +5,9 @@ pub(super) mod conditions;
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use super::action::Asker;
-use super::observe::trace::{Note, observe};
-use super::{Agent, Call, Intention, IntentionRef, Running, State, Turn};
+use super::action::QueryContext;
+use super::observe::trace::{TraceEvent, observe};
+use super::{Agent, Call, CycleContext, Intention, IntentionRef, IntentionState, Running};
 use crate::diagnostic::Place;
 use crate::logic::{Fault, Rule};
 use crate::term::{Term, TriggerKind};
@@ -16,7 +16,7 @@ use crate::term::{Term, TriggerKind};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-pub(crate) struct Ticket {
+pub(crate) struct WaitId {
     pub slot: u32,
     pub serial: u32,
 }
@@ -26,7 +26,7 @@ pub(in crate::agent) type TimerKey = (u64, u32);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Timer {
-    Timeout(Ticket),
+    Timeout(WaitId),
     /// A `hard_deadline`. The intentions that run under it hold its key.
     Deadline,
     /// The end of the time for bids on the decision with this id.
@@ -56,7 +56,7 @@ pub(crate) enum Wait {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Waiting {
     pub wait: Wait,
-    pub ticket: Ticket,
+    pub wait_id: WaitId,
     pub since: u64,
     /// The last argument of `.wait/3`, which takes the milliseconds waited.
     pub elapsed: Option<Term>,
@@ -99,8 +99,8 @@ impl Call<'_, '_> {
             let message = format!("`{}` cannot wait inside a query", self.name);
             return Err(Fault::internal_action(message).with_help("make it a step of its own"));
         }
-        let waiting = self.agent.begin_wait(self.running.intention, wait, timeout, self.turn);
-        Ok(self.turn.outbox.waiting.insert(waiting))
+        let waiting = self.agent.begin_wait(self.running.intention, wait, timeout, self.cx);
+        Ok(self.cx.outbox.waiting.insert(waiting))
     }
 
     /// Compiles a run-time formula for [`Wait::Condition`].
@@ -113,47 +113,47 @@ impl Call<'_, '_> {
 impl Agent {
     pub(crate) fn set_timer(&mut self, time: u64, timer: Timer) -> TimerKey {
         let key = (time, self.next_serial());
-        self.extras_mut().timers.insert(key, timer);
+        self.cold_mut().timers.insert(key, timer);
         key
     }
 
     pub(crate) fn cancel_timer(&mut self, key: TimerKey) {
-        self.extras_mut().timers.remove(&key);
+        self.cold_mut().timers.remove(&key);
     }
 
     /// Cancels the events that `.at` has scheduled.
     pub(crate) fn cancel_scheduled_events(&mut self) {
-        self.extras_mut().timers.retain(|_, timer| !matches!(timer, Timer::Post(..)));
+        self.cold_mut().timers.retain(|_, timer| !matches!(timer, Timer::Post(..)));
     }
 
     #[inline]
     pub(crate) fn next_timer(&self) -> Option<u64> {
-        self.extras()?.timers.first_key_value().map(|((time, _), _)| *time)
+        self.cold()?.timers.first_key_value().map(|((time, _), _)| *time)
     }
 
     #[inline]
-    pub(in crate::agent) fn fire_timers(&mut self, turn: &mut Turn) {
-        while self.next_timer().is_some_and(|time| time <= turn.now) {
-            match self.extras_mut().timers.pop_first() {
-                Some((_, Timer::Timeout(ticket))) => self.time_out(ticket, turn),
+    pub(in crate::agent) fn fire_timers(&mut self, cx: &mut CycleContext) {
+        while self.next_timer().is_some_and(|time| time <= cx.now) {
+            match self.cold_mut().timers.pop_first() {
+                Some((_, Timer::Timeout(wait_id))) => self.time_out(wait_id, cx),
                 Some((_, Timer::Post(kind, literal, place))) => {
-                    observe(self.name, || Note::Due(place));
+                    observe(self.name, || TraceEvent::Due(place));
                     self.post(kind, literal, place);
                 }
                 Some((_, Timer::Decision(id))) => {
-                    self.close_decision(id, turn);
-                    self.apply_interventions(turn);
+                    self.close_decision(id, cx);
+                    self.apply_interventions(cx);
                 }
-                Some((key, Timer::Deadline)) => self.miss_deadline(key, turn),
+                Some((key, Timer::Deadline)) => self.miss_deadline(key, cx),
                 None => {}
             }
         }
     }
 
-    fn miss_deadline(&mut self, key: TimerKey, turn: &mut Turn) {
+    fn miss_deadline(&mut self, key: TimerKey, cx: &mut CycleContext) {
         let late = self.intentions().into_iter().find_map(|intention| {
             let (frame, _) =
-                intention.rare.as_ref()?.deadlines.iter().find(|(_, timer)| *timer == key)?;
+                intention.cold.as_ref()?.deadlines.iter().find(|(_, timer)| *timer == key)?;
             Some((intention.name.slot, *frame as usize))
         });
         if let Some((slot, frame)) = late {
@@ -161,7 +161,7 @@ impl Agent {
                 slot,
                 frame,
                 Fault::new("deadline_reached", "the goal was still running at its deadline"),
-                turn,
+                cx,
             );
         }
     }
@@ -171,42 +171,45 @@ impl Agent {
         intention: IntentionRef,
         wait: Wait,
         timeout: Option<u64>,
-        turn: &Turn,
+        cx: &CycleContext,
     ) -> Box<Waiting> {
-        let ticket = Ticket { slot: intention.slot, serial: self.next_serial() };
+        let wait_id = WaitId { slot: intention.slot, serial: self.next_serial() };
         let timer = timeout
-            .map(|delay| self.set_timer(turn.now.saturating_add(delay), Timer::Timeout(ticket)));
-        Box::new(Waiting { wait, ticket, since: turn.now, elapsed: None, timer })
+            .map(|delay| self.set_timer(cx.now.saturating_add(delay), Timer::Timeout(wait_id)));
+        Box::new(Waiting { wait, wait_id, since: cx.now, elapsed: None, timer })
     }
 
     pub(in crate::agent) fn wait(
         &mut self,
         mut intention: Box<Intention>,
         waiting: Box<Waiting>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         if let Wait::Condition(_, rule) = &waiting.wait {
             let running = Running::new(intention.name, &intention.frames);
-            let outcome =
-                intention.machine.first(&rule.body, 0, &mut Asker { agent: self, turn, running });
+            let outcome = intention.machine.first(
+                &rule.body,
+                0,
+                &mut QueryContext { agent: self, cx, running },
+            );
             if !matches!(outcome, Ok(false)) {
-                intention.state = State::Waiting(waiting);
+                intention.state = IntentionState::Waiting(waiting);
                 let elapsed = self.stop_waiting(&mut intention).and_then(|waiting| waiting.elapsed);
                 let bindings = &mut intention.machine.bindings;
                 return match outcome.and_then(|_| {
                     elapsed.map_or(Ok(true), |time| bindings.try_unify(&time, &0.into()))
                 }) {
-                    Ok(_) => self.proceed(intention, turn),
-                    Err(fault) => self.fail_step(intention, fault, turn),
+                    Ok(_) => self.proceed(intention, cx),
+                    Err(fault) => self.fail_step(intention, fault, cx),
                 };
             }
         }
         if waiting.watches() {
-            self.extras_mut().watchers.add(&waiting);
+            self.cold_mut().watchers.add(&waiting);
         }
-        self.note_states(&intention, 0, &["waiting"], Some(waiting.reason()));
-        self.stirred = true;
-        intention.state = State::Waiting(waiting);
+        self.raise_goal_states(&intention, 0, &["waiting"], Some(waiting.reason()));
+        self.conditions_dirty = true;
+        intention.state = IntentionState::Waiting(waiting);
         self.park(intention);
     }
 
@@ -215,8 +218,8 @@ impl Agent {
         &mut self,
         intention: &mut Intention,
     ) -> Option<Box<Waiting>> {
-        let waiting = match std::mem::replace(&mut intention.state, State::Stepped) {
-            State::Waiting(waiting) => waiting,
+        let waiting = match std::mem::replace(&mut intention.state, IntentionState::Stepped) {
+            IntentionState::Waiting(waiting) => waiting,
             other => {
                 intention.state = other;
                 return None;
@@ -229,33 +232,33 @@ impl Agent {
             self.cancel_decision(id);
         }
         if waiting.watches() {
-            self.extras_mut().watchers.remove(waiting.ticket);
+            self.cold_mut().watchers.remove(waiting.wait_id);
         }
         Some(waiting)
     }
 
     /// The wait that a ticket names, unless it is over.
-    pub(crate) fn waiting_mut(&mut self, ticket: Ticket) -> Option<&mut Waiting> {
-        match &mut self.intentions.get_mut(ticket.slot as usize)?.as_mut()?.state {
-            State::Waiting(waiting) if waiting.ticket == ticket => Some(waiting),
+    pub(crate) fn waiting_mut(&mut self, wait_id: WaitId) -> Option<&mut Waiting> {
+        match &mut self.intentions.get_mut(wait_id.slot as usize)?.as_mut()?.state {
+            IntentionState::Waiting(waiting) if waiting.wait_id == wait_id => Some(waiting),
             _ => None,
         }
     }
 
     /// Where the step is that waits under a ticket.
-    pub(crate) fn place_of(&self, ticket: Ticket) -> Option<Place> {
-        self.intentions.get(ticket.slot as usize)?.as_ref()?.frames.last()?.place()
+    pub(crate) fn place_of(&self, wait_id: WaitId) -> Option<Place> {
+        self.intentions.get(wait_id.slot as usize)?.as_ref()?.frames.last()?.place()
     }
 
     /// Ends a wait. A stored result is unified with what the intention awaited; a fault fails its step.
     pub(crate) fn complete(
         &mut self,
-        ticket: Ticket,
+        wait_id: WaitId,
         result: Result<Option<Term>, Fault>,
-        turn: &mut Turn,
+        cx: &mut CycleContext,
     ) {
         let Some(mut intention) =
-            self.waiting_mut(ticket).is_some().then(|| self.withdraw(ticket.slot)).flatten()
+            self.waiting_mut(wait_id).is_some().then(|| self.withdraw(wait_id.slot)).flatten()
         else {
             return;
         };
@@ -267,7 +270,7 @@ impl Agent {
                 (Wait::Action(action), _, Some(result)) => (action, result, "action_failed"),
                 (Wait::Decision(_, pattern), _, Some(result)) => (pattern, result, "ia_failed"),
                 (_, Some(elapsed), _) => {
-                    (elapsed, Term::Number(((turn.now - waiting.since) / 1000) as f64), "ia_failed")
+                    (elapsed, Term::Number(((cx.now - waiting.since) / 1000) as f64), "ia_failed")
                 }
                 _ => return Ok(()),
             };
@@ -280,19 +283,19 @@ impl Agent {
                 )),
             }
         });
-        self.stirred = true;
+        self.conditions_dirty = true;
         match outcome {
             Ok(()) if intention.suspended => self.park(intention),
             Ok(()) => {
-                self.note_states(&intention, 0, &["executing"], None);
-                self.proceed(intention, turn);
+                self.raise_goal_states(&intention, 0, &["executing"], None);
+                self.proceed(intention, cx);
             }
-            Err(fault) => self.fail_step(intention, fault, turn),
+            Err(fault) => self.fail_step(intention, fault, cx),
         }
     }
 
-    fn time_out(&mut self, ticket: Ticket, turn: &mut Turn) {
-        let Some(waiting) = self.waiting_mut(ticket) else { return };
+    fn time_out(&mut self, wait_id: WaitId, cx: &mut CycleContext) {
+        let Some(waiting) = self.waiting_mut(wait_id) else { return };
         let result = match &mut waiting.wait {
             Wait::Time => Ok(None),
             Wait::Reply { replies, .. } => Ok(Some(
@@ -303,23 +306,23 @@ impl Agent {
             _ if waiting.elapsed.is_some() => Ok(None),
             _ => Err(Fault::new("wait_timeout", "the wait timed out")),
         };
-        self.complete(ticket, result, turn);
+        self.complete(wait_id, result, cx);
     }
 
     /// Marks the waits that a stored event satisfies. They end when conditions are next tested.
     pub(in crate::agent) fn wake_for_event(&mut self, kind: TriggerKind, literal: &Term) {
-        let Some(extras) = &mut self.extras else { return };
-        for ticket in extras.watchers.of_event(kind, literal.predicate()) {
-            let Some(intention) = &mut self.intentions[ticket.slot as usize] else { continue };
-            let State::Waiting(waiting) = &mut intention.state else { continue };
+        let Some(cold) = &mut self.cold else { return };
+        for wait_id in cold.watchers.of_event(kind, literal.predicate()) {
+            let Some(intention) = &mut self.intentions[wait_id.slot as usize] else { continue };
+            let IntentionState::Waiting(waiting) = &mut intention.state else { continue };
             let Wait::Event(_, pattern) = &waiting.wait else { continue };
             let bindings = &mut intention.machine.bindings;
             let mark = bindings.mark();
             let event = bindings.import(literal);
             if matches!(bindings.unify(pattern, 0, &event, 0), Ok(true)) {
                 waiting.wait = Wait::Condition(Term::TRUE, Arc::default());
-                extras.watchers.remove(ticket);
-                extras.watchers.add(waiting);
+                cold.watchers.remove(wait_id);
+                cold.watchers.add(waiting);
             } else {
                 bindings.undo(mark);
             }
@@ -328,41 +331,41 @@ impl Agent {
 
     #[inline]
     pub(in crate::agent) fn has_conditions(&self) -> bool {
-        self.extras().is_some_and(|extras| !extras.watchers.is_empty() || extras.has_scopes)
+        self.cold().is_some_and(|cold| !cold.watchers.is_empty() || cold.has_scopes)
     }
 
     #[inline(always)]
-    pub(in crate::agent) fn retest_conditions(&mut self, turn: &mut Turn) {
-        if std::mem::take(&mut self.stirred) && self.has_conditions() {
-            self.test_each_condition(turn);
+    pub(in crate::agent) fn retest_conditions(&mut self, cx: &mut CycleContext) {
+        if std::mem::take(&mut self.conditions_dirty) && self.has_conditions() {
+            self.test_each_condition(cx);
         }
     }
 
-    fn test_each_condition(&mut self, turn: &mut Turn) {
-        let Some(extras) = &mut self.extras else { return };
+    fn test_each_condition(&mut self, cx: &mut CycleContext) {
+        let Some(cold) = &mut self.cold else { return };
         // A collection changes in place, where no table of beliefs shows it.
-        let all = !extras.collections.is_empty();
-        for Ticket { slot, .. } in extras.watchers.due(&self.beliefs, all) {
+        let all = !cold.collections.is_empty();
+        for WaitId { slot, .. } in cold.watchers.due(&self.beliefs, all) {
             let Some(mut intention) = self.intentions[slot as usize].take() else { continue };
             let Intention { name, frames, machine, state, .. } = &mut *intention;
             let mut outcome = None;
-            if let State::Waiting(waiting) = state
+            if let IntentionState::Waiting(waiting) = state
                 && let Wait::Condition(_, rule) = &waiting.wait
             {
                 let running = Running::new(*name, frames);
                 outcome = Some((
-                    waiting.ticket,
-                    machine.first(&rule.body, 0, &mut Asker { agent: self, turn, running }),
+                    waiting.wait_id,
+                    machine.first(&rule.body, 0, &mut QueryContext { agent: self, cx, running }),
                 ));
             }
             self.intentions[slot as usize] = Some(intention);
-            if let Some((ticket, outcome @ (Ok(true) | Err(_)))) = outcome {
-                self.complete(ticket, outcome.map(|_| None), turn);
+            if let Some((wait_id, outcome @ (Ok(true) | Err(_)))) = outcome {
+                self.complete(wait_id, outcome.map(|_| None), cx);
             }
         }
         if self.has_scopes() {
-            self.test_goal_conditions(turn);
+            self.test_goal_conditions(cx);
         }
-        self.apply_interventions(turn);
+        self.apply_interventions(cx);
     }
 }

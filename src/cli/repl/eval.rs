@@ -2,12 +2,12 @@
 
 use super::args::{file_name, first_word};
 use super::{Done, Repl, entry, refuse, shown};
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::cli::{Refusal, console};
 use crate::debugger::ask::{Witness, answer_text, error_of, named_variables};
 use crate::debugger::{Hit, Notes, Observed, Pause, Session, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::runtime::{Ending, Listener, State};
+use crate::runtime::{Ending, Listener, RunState};
 use crate::syntax::{parse_body, parse_term};
 use crate::term::{Form, StepKind, Symbol, Term, TriggerKind, sym};
 
@@ -43,19 +43,19 @@ fn only_changes_beliefs(body: &Term) -> bool {
 }
 
 /// Whether typed steps have left a message, or an event that a plan may answer.
-fn leaves_work(notes: &Notes, state: &State) -> bool {
+fn leaves_work(notes: &Notes, state: &RunState) -> bool {
     notes.iter().any(|(by, note)| match note {
-        Note::Raised { kind, literal, .. } => {
+        TraceEvent::Raised { kind, literal, .. } => {
             state.agent_named(by.as_str()).is_ok_and(|it| it.has_plan_named(*kind, literal))
         }
-        note => matches!(note, Note::Sent(..)),
+        note => matches!(note, TraceEvent::Sent(..)),
     })
 }
 
 /// The values that the last step of a prepared body shows, if these notes have that step.
 fn shown_values(notes: &Notes, agent: Symbol, id: u32) -> Option<Term> {
     notes.iter().find_map(|(by, note)| match note {
-        Note::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
+        TraceEvent::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
             match operand.args() {
                 [Term::Variable(_, name), values] if name.as_str() == SHOWN => Some(values.clone()),
                 _ => None,
@@ -139,9 +139,9 @@ impl Repl<'_> {
             let mut has_ended = false;
             let mut aim = |seen: &Observed| {
                 values = values.take().or_else(|| shown_values(&seen.notes, agent, name.id));
-                let is_end = |note: &Note| {
-                    matches!(note, Note::Killed)
-                        || matches!(note, Note::Ended(id) if *id == name.id)
+                let is_end = |note: &TraceEvent| {
+                    matches!(note, TraceEvent::Killed)
+                        || matches!(note, TraceEvent::Ended(id) if *id == name.id)
                 };
                 let (_, end) = seen.notes.iter().find(|(by, note)| *by == agent && is_end(note))?;
                 has_ended = true;

@@ -141,7 +141,7 @@ impl Repl<'_> {
             .mailbox
             .iter()
             .map(|it| format!("{} {} from {}", it.performative, it.content, it.sender));
-        let letters = Some(agent.unread_letters().len()).filter(|count| *count > 0);
+        let letters = Some(agent.unread_auction_messages().len()).filter(|count| *count > 0);
         let letters = letters.map(|count| format!("calls for bids and bids: {count}"));
         self.list(messages.chain(letters).collect(), "no messages")
     }

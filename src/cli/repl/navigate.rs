@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::args::{Moment, clock, count, file_name, moment};
 use super::{Done, Repl, refuse, shown};
-use crate::agent::observe::trace::Note;
+use crate::agent::observe::trace::TraceEvent;
 use crate::cli::console;
 use crate::debugger::inspect::{line_of, source_line};
 use crate::debugger::{Aim, Observed, Pause, Stop, columns, stride};
@@ -129,8 +129,13 @@ impl Repl<'_> {
         let mut tell = |seen: &Observed| {
             for (by, note) in &seen.notes {
                 match note {
-                    Note::Step { intention: own, .. } if *by == agent => intention = Some(*own),
-                    Note::Printed(_) | Note::Narrated(_) | Note::Sent(..) | Note::Acted(_) => {
+                    TraceEvent::Step { intention: own, .. } if *by == agent => {
+                        intention = Some(*own)
+                    }
+                    TraceEvent::Printed(_)
+                    | TraceEvent::Narrated(_)
+                    | TraceEvent::Sent(..)
+                    | TraceEvent::Acted(_) => {
                         continue;
                     }
                     _ => {}

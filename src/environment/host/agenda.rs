@@ -33,15 +33,15 @@ impl Agenda {
         self.serial
     }
 
-    pub(super) fn open(&mut self, agent: Symbol, ticket: u64, term: Term) -> Action {
+    pub(super) fn open(&mut self, agent: Symbol, wait_id: u64, term: Term) -> Action {
         let action = Action { id: ActionId(self.next_serial()), agent, term };
-        self.open.insert(action.id, (action.clone(), ticket));
-        self.by_ticket.insert((agent, ticket), action.id);
+        self.open.insert(action.id, (action.clone(), wait_id));
+        self.by_ticket.insert((agent, wait_id), action.id);
         action
     }
 
-    pub(super) fn ticket(&self, id: ActionId) -> Option<u64> {
-        self.open.get(&id).map(|(_, ticket)| *ticket)
+    pub(super) fn wait_id(&self, id: ActionId) -> Option<u64> {
+        self.open.get(&id).map(|(_, wait_id)| *wait_id)
     }
 
     /// False for an id that no action can have had yet.
@@ -50,10 +50,10 @@ impl Agenda {
     }
 
     pub(super) fn close(&mut self, id: ActionId) -> Option<(Action, u64)> {
-        let (action, ticket) = self.open.remove(&id)?;
-        self.by_ticket.remove(&(action.agent, ticket));
+        let (action, wait_id) = self.open.remove(&id)?;
+        self.by_ticket.remove(&(action.agent, wait_id));
         self.disarm(&Alarm::Deferred(id));
-        Some((action, ticket))
+        Some((action, wait_id))
     }
 
     /// Closes the agent's open actions with these tickets.

@@ -11,7 +11,7 @@ use std::time::Duration;
 use im::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use super::context::Effect;
+use super::context::WorldEffect;
 use super::scene::{Scene, Speech};
 use super::{
     Action, Audience, NewAgent, Ontology, QueryError, Round, Setup, Vocabulary, WorldKind,
@@ -21,7 +21,7 @@ use crate::term::{Symbol, Term};
 use agenda::{Agenda, Alarm};
 use percepts::{Percepts, Touched};
 pub(super) use recorded::Recorded;
-use slot::Held;
+use slot::WorldSlot;
 
 /// What the runtime must do after an update, in this order.
 #[derive(Debug)]
@@ -32,7 +32,7 @@ pub(crate) enum Change {
     /// The term to unify the action with, if any, or why it failed.
     Answer {
         agent: Symbol,
-        ticket: u64,
+        wait_id: u64,
         result: Result<Option<Term>, String>,
     },
     Create(NewAgent),
@@ -43,9 +43,9 @@ pub(crate) enum Change {
 
 /// A world with its percepts, open actions and timers. Times are in microseconds.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Host {
+pub(crate) struct WorldHost {
     name: Symbol,
-    world: Held,
+    world: WorldSlot,
     storable: bool,
     vocabulary: Arc<Vocabulary>,
     percepts: Percepts,
@@ -57,17 +57,17 @@ pub(crate) struct Host {
     updates: u64,
 }
 
-impl Host {
-    /// Builds the world. The runtime then reports each agent with [`Host::join`], and updates.
-    pub(crate) fn new(kind: WorldKind, setup: &Setup) -> Result<Host, Diagnostic> {
+impl WorldHost {
+    /// Builds the world. The runtime then reports each agent with [`WorldHost::join`], and updates.
+    pub(crate) fn new(kind: WorldKind, setup: &Setup) -> Result<WorldHost, Diagnostic> {
         let built =
             catch_panic(|| Ok(((kind.vocabulary)(setup)?.checked()?, (kind.build)(setup)?)));
         let name = Symbol::new(kind.name);
         let built = built.unwrap_or_else(|cause| Err(panicked(name, &cause)));
         let (vocabulary, world) = built.map_err(|error| setup.locate(error))?;
-        Ok(Host {
+        Ok(WorldHost {
             name,
-            world: Held::Live(world),
+            world: WorldSlot::Live(world),
             storable: kind.restore.is_some(),
             vocabulary: Arc::new(vocabulary),
             percepts: Percepts::default(),
@@ -81,13 +81,13 @@ impl Host {
 
     /// Brings the world back to life after the host was read from a checkpoint.
     pub(crate) fn revive(&mut self, kinds: &[WorldKind]) -> Result<(), Diagnostic> {
-        let Held::Stored(bytes) = &self.world else { return Ok(()) };
+        let WorldSlot::Stored(bytes) = &self.world else { return Ok(()) };
         let name = self.name;
         let kind = kinds.iter().find(|kind| kind.name == name.as_str());
         let restore = kind.and_then(|kind| kind.restore).ok_or_else(|| {
             Diagnostic::error(format!("the run was saved with the unknown world `{name}`"))
         })?;
-        self.world = Held::Live(restore(bytes).map_err(|cause| {
+        self.world = WorldSlot::Live(restore(bytes).map_err(|cause| {
             Diagnostic::error(format!(
                 "the saved state of the world `{name}` is unreadable: {cause}"
             ))
@@ -128,16 +128,16 @@ impl Host {
 
     /// Passes on an action, or says why the world has no such action.
     /// No two open actions of one agent may have the same ticket.
-    pub(crate) fn act(&mut self, agent: Symbol, ticket: u64, term: Term) -> Result<(), String> {
+    pub(crate) fn act(&mut self, agent: Symbol, wait_id: u64, term: Term) -> Result<(), String> {
         if let Some(reason) = self.vocabulary.refusal(&term) {
             return Err(reason);
         }
-        self.news.actions.push(self.agenda.open(agent, ticket, term));
+        self.news.actions.push(self.agenda.open(agent, wait_id, term));
         Ok(())
     }
 
-    pub(crate) fn cancel(&mut self, agent: Symbol, ticket: u64) {
-        self.withdraw(agent, ticket, ticket);
+    pub(crate) fn cancel(&mut self, agent: Symbol, wait_id: u64) {
+        self.withdraw(agent, wait_id, wait_id);
     }
 
     fn withdraw(&mut self, agent: Symbol, first: u64, last: u64) {
@@ -181,7 +181,7 @@ impl Host {
         let mut round = Round { now: Duration::from_micros(now), ..std::mem::take(&mut self.news) };
         self.agenda.ring(&mut round);
         round.joined.iter().for_each(|agent| self.percepts.join(*agent));
-        let Held::Live(world) = &mut self.world else {
+        let WorldSlot::Live(world) = &mut self.world else {
             return Err(Diagnostic::error("the world was not restored from its checkpoint"));
         };
         self.updates += 1;
@@ -190,7 +190,8 @@ impl Host {
                 let acts = round.actions.iter().chain(&round.deferred).take(ACTIONS_SHOWN);
                 acts.fold(panicked(self.name, &cause), |error, action| {
                     let Action { id, agent, term } = action;
-                    let place = self.agenda.ticket(*id).and_then(|ticket| place_of(*agent, ticket));
+                    let place =
+                        self.agenda.wait_id(*id).and_then(|wait_id| place_of(*agent, wait_id));
                     let at = place.map_or(String::new(), |place| format!(" at {place}"));
                     error.note(format!("in this update, {agent} does {term}{at}"))
                 })
@@ -199,18 +200,22 @@ impl Host {
     }
 
     /// Percepts come first, so that an agent that resumes already sees what its action did.
-    fn apply(&mut self, effects: Vec<Effect>, round: &Round) -> Result<Vec<Change>, Diagnostic> {
+    fn apply(
+        &mut self,
+        effects: Vec<WorldEffect>,
+        round: &Round,
+    ) -> Result<Vec<Change>, Diagnostic> {
         let (mut touched, mut rest) = (Touched::default(), Vec::new());
         for effect in effects {
             match effect {
-                Effect::AddPercept(to, percept) => {
+                WorldEffect::AddPercept(to, percept) => {
                     self.check_perceivable(&percept)?;
                     self.percepts.put(to, percept, true, &mut touched);
                 }
-                Effect::RemovePercept(to, percept) => {
+                WorldEffect::RemovePercept(to, percept) => {
                     self.percepts.put(to, percept, false, &mut touched);
                 }
-                Effect::SetPercepts(to, name, percepts) => {
+                WorldEffect::SetPercepts(to, name, percepts) => {
                     percepts.iter().try_for_each(|percept| self.check_perceivable(percept))?;
                     if let Some(stray) = percepts.iter().find(|it| it.functor() != Some(name)) {
                         return Err(
@@ -219,37 +224,41 @@ impl Host {
                     }
                     self.percepts.set(to, name, percepts, &mut touched);
                 }
-                Effect::Signal(to, event) => {
+                WorldEffect::Signal(to, event) => {
                     self.check_perceivable(&event)?;
                     let agents = self.percepts.members(to).into_iter();
                     rest.extend(agents.map(|agent| Change::Signal(agent, event.clone())));
                 }
-                Effect::Answer(id, _) | Effect::Defer(id, _) if !self.agenda.has_reached(id) => {
+                WorldEffect::Answer(id, _) | WorldEffect::Defer(id, _)
+                    if !self.agenda.has_reached(id) =>
+                {
                     return Err(
                         self.blame(format!("answered action {}, which it was never given", id.0))
                     );
                 }
-                Effect::Defer(_, time) | Effect::SetTimer(time, _) if time >= END_OF_TIME => {
+                WorldEffect::Defer(_, time) | WorldEffect::SetTimer(time, _)
+                    if time >= END_OF_TIME =>
+                {
                     return Err(self
                         .blame("asked for a time beyond the end of the run's clock")
                         .help("the clock runs for about 584,000 years"));
                 }
-                Effect::Answer(id, result) => {
-                    if let Some((action, ticket)) = self.agenda.close(id) {
-                        rest.push(Change::Answer { agent: action.agent, ticket, result });
+                WorldEffect::Answer(id, result) => {
+                    if let Some((action, wait_id)) = self.agenda.close(id) {
+                        rest.push(Change::Answer { agent: action.agent, wait_id, result });
                     }
                 }
-                Effect::Defer(id, time) => self.agenda.arm(Alarm::Deferred(id), time),
-                Effect::SetTimer(time, tag) => self.agenda.arm(Alarm::Timer(tag), time),
-                Effect::CancelTimer(tag) => self.agenda.disarm(&Alarm::Timer(tag)),
-                Effect::WakeWhenIdle => self.wants_idle = true,
-                Effect::CreateAgent(agent) => rest.push(Change::Create(agent)),
-                Effect::RemoveAgent(agent) => rest.push(Change::Remove(agent)),
-                Effect::Print(name, text) => rest.push(Change::Print(name, text)),
-                Effect::Say(object, text) => {
+                WorldEffect::Defer(id, time) => self.agenda.arm(Alarm::Deferred(id), time),
+                WorldEffect::SetTimer(time, tag) => self.agenda.arm(Alarm::Timer(tag), time),
+                WorldEffect::CancelTimer(tag) => self.agenda.disarm(&Alarm::Timer(tag)),
+                WorldEffect::WakeWhenIdle => self.wants_idle = true,
+                WorldEffect::CreateAgent(agent) => rest.push(Change::Create(agent)),
+                WorldEffect::RemoveAgent(agent) => rest.push(Change::Remove(agent)),
+                WorldEffect::Print(name, text) => rest.push(Change::Print(name, text)),
+                WorldEffect::Say(object, text) => {
                     self.speech.insert(object, Speech { text, time: round.now.as_secs_f64() });
                 }
-                Effect::Stop => rest.push(Change::Stop),
+                WorldEffect::Stop => rest.push(Change::Stop),
             }
         }
         let mut changes = self.percepts.changes(&touched, &round.joined);

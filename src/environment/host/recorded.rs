@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::diagnostic::Diagnostic;
-use crate::environment::context::Effect;
+use crate::environment::context::WorldEffect;
 use crate::environment::kind::{World, effects_of};
 use crate::environment::scene::Scene;
 use crate::environment::{Environment, Ontology, QueryError, Round};
@@ -27,7 +27,7 @@ struct End {
     scene: Scene,
     metrics: Vec<(String, f64)>,
     round: Round,
-    effects: Result<Vec<Effect>, Diagnostic>,
+    effects: Result<Vec<WorldEffect>, Diagnostic>,
     next_ontology: Option<Ontology>,
     next: Arc<Moment>,
 }
@@ -70,7 +70,7 @@ impl<W: Environment> Recorded<W> {
 }
 
 impl<W: Environment> World for Recorded<W> {
-    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<Effect>, Diagnostic> {
+    fn update(&mut self, round: &Round, first: bool) -> Result<Vec<WorldEffect>, Diagnostic> {
         let moment = Arc::clone(&self.moment);
         let end = moment.end.get_or_init(|| {
             let mut world = lock(&self.live);

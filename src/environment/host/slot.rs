@@ -7,35 +7,35 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::environment::kind::World;
 
-pub(super) enum Held {
+pub(super) enum WorldSlot {
     Live(Box<dyn World>),
     /// Just read from a checkpoint. Only the world's kind can make sense of the bytes.
     Stored(Arc<[u8]>),
 }
 
-impl Held {
+impl WorldSlot {
     pub(super) fn get(&self) -> Option<&dyn World> {
         match self {
-            Held::Live(world) => Some(&**world),
-            Held::Stored(_) => None,
+            WorldSlot::Live(world) => Some(&**world),
+            WorldSlot::Stored(_) => None,
         }
     }
 }
 
-impl Clone for Held {
-    fn clone(&self) -> Held {
+impl Clone for WorldSlot {
+    fn clone(&self) -> WorldSlot {
         match self {
-            Held::Live(world) => Held::Live(world.duplicate()),
-            Held::Stored(bytes) => Held::Stored(Arc::clone(bytes)),
+            WorldSlot::Live(world) => WorldSlot::Live(world.duplicate()),
+            WorldSlot::Stored(bytes) => WorldSlot::Stored(Arc::clone(bytes)),
         }
     }
 }
 
-impl Serialize for Held {
+impl Serialize for WorldSlot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Held::Stored(bytes) => bytes.serialize(serializer),
-            Held::Live(world) => {
+            WorldSlot::Stored(bytes) => bytes.serialize(serializer),
+            WorldSlot::Live(world) => {
                 let stored = crate::sharing::apart(|| world.store())
                     .ok_or(S::Error::custom("the world cannot be saved"))?;
                 stored.map_err(S::Error::custom)?.serialize(serializer)
@@ -44,8 +44,8 @@ impl Serialize for Held {
     }
 }
 
-impl<'de> Deserialize<'de> for Held {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Held, D::Error> {
-        Ok(Held::Stored(Vec::deserialize(deserializer)?.into()))
+impl<'de> Deserialize<'de> for WorldSlot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<WorldSlot, D::Error> {
+        Ok(WorldSlot::Stored(Vec::deserialize(deserializer)?.into()))
     }
 }

@@ -21,10 +21,10 @@ fn name(term: &Term) -> Result<Symbol, Diagnostic> {
     term.as_atom().ok_or_else(|| Diagnostic::error(format!("expected a name, found `{term}`")))
 }
 
-type Step<'a> = &'a mut dyn FnMut(&str, &[Term], &Term) -> Result<(), Diagnostic>;
+type Declare<'a> = &'a mut dyn FnMut(&str, &[Term], &Term) -> Result<(), Diagnostic>;
 
 /// Takes a step for each fact, and gives its error the fact's place.
-fn each(facts: &[Term], step: Step) -> Result<(), Diagnostic> {
+fn each(facts: &[Term], step: Declare) -> Result<(), Diagnostic> {
     facts.iter().try_for_each(|fact| {
         let functor = fact.functor().map_or("", Symbol::as_str);
         step(functor, fact.args(), fact).map_err(|error| error.at(fact.place()))

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use triomphe::Arc;
 
 use super::table::{Detail, Table};
-use crate::logic::{Belief, Fault, Host, Machine, clashes};
+use crate::logic::{Belief, Fault, Machine, QueryHost, clashes};
 use crate::term::{Args, Term, sym};
 
 /// The facts and rules of one predicate, as they were when taken.
@@ -21,7 +21,7 @@ impl Clauses {
         given: &[Term],
         first_key: usize,
         machine: &mut Machine,
-        host: &mut impl Host,
+        host: &mut impl QueryHost,
     ) -> Option<(&Belief, Result<Term, Fault>)> {
         let mut attempt = |clause| match machine.value_by(clause, given, host).transpose() {
             Some(value) => ControlFlow::Break((clause, value)),
@@ -42,7 +42,7 @@ impl Machine {
         &mut self,
         clause: &Belief,
         given: &[Term],
-        host: &mut impl Host,
+        host: &mut impl QueryHost,
     ) -> Result<Option<Term>, Fault> {
         let head = clause.head.args();
         if clashes(&self.bindings, given, 0, head) {

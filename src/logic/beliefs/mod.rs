@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
-use super::store::Recipe;
+use super::store::RuleInputs;
 use super::{Bindings, Compiler, Fault, Functions, Query, clashes};
 use crate::sharing;
 use crate::sharing::Shared;
@@ -40,7 +40,7 @@ pub(crate) struct BeliefBase {
 
 /// A predicate's table at one moment. While this shares it, a change makes another table.
 #[derive(Clone)]
-pub(crate) struct Edition(Option<Arc<Table>>);
+pub(crate) struct TableSnapshot(Option<Arc<Table>>);
 
 impl Belief {
     fn fact(order: i64, literal: Term) -> Belief {
@@ -50,7 +50,7 @@ impl Belief {
                 source: literal.clone(),
                 slots,
                 body: Query::default(),
-                recipe: Recipe::Fact,
+                inputs: RuleInputs::Fact,
             })),
         };
         Belief { order, head: literal, detail }
@@ -153,12 +153,16 @@ impl BeliefBase {
         self.tables.get(predicate).filter(|table| table.len() > 0).cloned().map(super::Clauses)
     }
 
-    pub(crate) fn edition(&self, predicate: &Predicate) -> Edition {
-        Edition(self.tables.get(predicate).cloned())
+    pub(crate) fn snapshot(&self, predicate: &Predicate) -> TableSnapshot {
+        TableSnapshot(self.tables.get(predicate).cloned())
     }
 
     /// True only if the predicate must give the answers that it gave then. A rule might not.
-    pub(crate) fn is_unchanged(&self, predicate: &Predicate, Edition(then): &Edition) -> bool {
+    pub(crate) fn is_unchanged(
+        &self,
+        predicate: &Predicate,
+        TableSnapshot(then): &TableSnapshot,
+    ) -> bool {
         match (self.tables.get(predicate), then) {
             (Some(now), Some(then)) => Arc::ptr_eq(now, then) && now.holds_only_simple_facts(),
             (now, then) => now.is_none() && then.is_none(),
@@ -227,8 +231,8 @@ impl BeliefBase {
         }
         let mut compiler = Compiler::new(functions, rule.slot_count());
         let (head, body) = compiler.rule(head, body);
-        let recipe = Recipe::Rule(functions.clone());
-        let compiled = Rule { source: rule.clone(), slots: compiler.slots(), body, recipe };
+        let inputs = RuleInputs::Rule(functions.clone());
+        let compiled = Rule { source: rule.clone(), slots: compiler.slots(), body, inputs };
         self.table_mut(predicate).push(head, Detail::Rule(Arc::new(compiled)), end == End::Front);
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct Rule {
     pub source: Term,
     pub slots: u32,
     pub body: Query,
-    pub(in crate::logic) recipe: crate::logic::store::Recipe,
+    pub(in crate::logic) inputs: crate::logic::store::RuleInputs,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -99,7 +99,7 @@ struct Index {
 
 /// Whether every term that unifies with this one has its fingerprint.
 fn is_key(term: &Term) -> bool {
-    term.is_settled() && !term.contents().has(Contents::HANDLE)
+    term.is_evaluated() && !term.contents().has(Contents::HANDLE)
 }
 
 fn key(args: &[Term], mask: Mask) -> u64 {
@@ -131,7 +131,7 @@ pub(in crate::logic) fn sender(literal: &Term, base: u32, bindings: &Bindings) -
         Annotations::Source(name) => Some(*name),
         Annotations::List(list) => {
             let source = list.items().find(|annotation| annotation.is_source())?;
-            bindings.follow(&source.args()[0], base).0.as_atom()
+            bindings.deref(&source.args()[0], base).0.as_atom()
         }
     };
     name.filter(|name| ![sym::SELF, sym::PERCEPT].contains(name))

@@ -1,7 +1,7 @@
-//! Formulas compiled to flat sequences of goals.
+//! Formulas compiled to flat sequences of instructions.
 
-use super::hoist::{Call, Functions, Hoisted, Hoister};
-use crate::logic::store::Recipe;
+use super::hoist::{Functions, Hoisted, HoistedCall, Hoister};
+use crate::logic::store::RuleInputs;
 use crate::logic::{Bindings, Rule};
 use crate::term::{Form, Predicate, Relation, Term, sym};
 
@@ -16,7 +16,7 @@ pub(in crate::logic) enum Summary {
 }
 
 #[derive(Clone)]
-pub(in crate::logic) enum Goal {
+pub(in crate::logic) enum Instruction {
     Lookup {
         predicate: Predicate,
         literal: Term,
@@ -36,7 +36,7 @@ pub(in crate::logic) enum Goal {
     /// Goes on, and on failure continues at the target.
     Branch(u32),
     /// A branch that the next `Commit` removes, with every choice made since.
-    Guard(u32),
+    Try(u32),
     Commit {
         undo: bool,
     },
@@ -58,33 +58,35 @@ pub(in crate::logic) enum Goal {
 /// A compiled formula. The empty query is `true`.
 #[derive(Clone, Default)]
 pub(crate) struct Query {
-    pub(in crate::logic) goals: Box<[Goal]>,
+    pub(in crate::logic) instructions: Box<[Instruction]>,
 }
 
 impl Query {
     #[inline]
     pub(crate) fn is_trivial(&self) -> bool {
-        self.goals.is_empty()
+        self.instructions.is_empty()
     }
 
     /// The predicates that it looks up, or `None` if its answer may depend on anything else.
     pub(crate) fn predicates_read(&self) -> Option<Vec<Predicate>> {
         let mut read = Vec::new();
-        for goal in &self.goals {
-            match goal {
-                Goal::Lookup { predicate, .. } | Goal::CountAll { predicate, .. } => {
+        for instruction in &self.instructions {
+            match instruction {
+                Instruction::Lookup { predicate, .. } | Instruction::CountAll { predicate, .. } => {
                     read.push(*predicate)
                 }
-                Goal::Action(_) | Goal::Dynamic { .. } | Goal::Length { .. } => return None,
-                Goal::Relation(..)
-                | Goal::Branch(_)
-                | Goal::Guard(_)
-                | Goal::Commit { .. }
-                | Goal::Jump(_)
-                | Goal::Fail
-                | Goal::Collect(_)
-                | Goal::Keep(_)
-                | Goal::Summarise(..) => {}
+                Instruction::Action(_)
+                | Instruction::Dynamic { .. }
+                | Instruction::Length { .. } => return None,
+                Instruction::Relation(..)
+                | Instruction::Branch(_)
+                | Instruction::Try(_)
+                | Instruction::Commit { .. }
+                | Instruction::Jump(_)
+                | Instruction::Fail
+                | Instruction::Collect(_)
+                | Instruction::Keep(_)
+                | Instruction::Summarise(..) => {}
             }
         }
         Some(read)
@@ -94,8 +96,8 @@ impl Query {
 impl Bindings {
     /// [`Bindings::prepare`] for a query that outlives its step, and so may go into a checkpoint.
     pub(crate) fn prepare_rule(&mut self, formula: Term, functions: &Functions) -> Rule {
-        let recipe = Recipe::Formula(self.len(), functions.clone());
-        Rule { body: self.prepare(&formula, functions), source: formula, slots: 0, recipe }
+        let inputs = RuleInputs::Formula(self.len(), functions.clone());
+        Rule { body: self.prepare(&formula, functions), source: formula, slots: 0, inputs }
     }
 
     /// Compiles a run-time formula, to be run with base 0.
@@ -109,8 +111,8 @@ impl Bindings {
 
 enum Task {
     Formula(Term),
-    Emit(Goal),
-    /// The next goal is the target of this label.
+    Emit(Instruction),
+    /// The next instruction is the target of this label.
     Land(u32),
 }
 
@@ -151,12 +153,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn assemble(&mut self, mut tasks: Vec<Task>) -> Query {
-        let mut goals = Vec::new();
+        let mut instructions = Vec::new();
         tasks.reverse();
         while let Some(task) = tasks.pop() {
             match task {
-                Emit(goal) => goals.push(goal),
-                Land(label) => self.labels[label as usize] = goals.len() as u32,
+                Emit(instruction) => instructions.push(instruction),
+                Land(label) => self.labels[label as usize] = instructions.len() as u32,
                 Formula(formula) => {
                     let expansion = tasks.len();
                     self.expand(&formula, &mut tasks);
@@ -164,17 +166,17 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        for goal in &mut goals {
-            if let Goal::Branch(to)
-            | Goal::Guard(to)
-            | Goal::Jump(to)
-            | Goal::Collect(to)
-            | Goal::CountAll { done: to, .. } = goal
+        for instruction in &mut instructions {
+            if let Instruction::Branch(to)
+            | Instruction::Try(to)
+            | Instruction::Jump(to)
+            | Instruction::Collect(to)
+            | Instruction::CountAll { done: to, .. } = instruction
             {
                 *to = self.labels[*to as usize];
             }
         }
-        Query { goals: goals.into() }
+        Query { instructions: instructions.into() }
     }
 
     fn label(&mut self) -> u32 {
@@ -185,23 +187,24 @@ impl<'a> Compiler<'a> {
     fn expand(&mut self, formula: &Term, out: &mut Vec<Task>) {
         match (formula.form(), formula.args()) {
             _ if *formula == Term::TRUE => {}
-            _ if *formula == Term::FALSE => out.push(Emit(Goal::Fail)),
+            _ if *formula == Term::FALSE => out.push(Emit(Instruction::Fail)),
             (Some(Form::And), [left, right]) => {
                 out.extend([Formula(left.clone()), Formula(right.clone())])
             }
             (Some(Form::Or), [left, right]) => {
                 let (other, end) = (self.label(), self.label());
                 out.extend([
-                    Emit(Goal::Branch(other)),
+                    Emit(Instruction::Branch(other)),
                     Formula(left.clone()),
-                    Emit(Goal::Jump(end)),
+                    Emit(Instruction::Jump(end)),
                 ]);
                 out.extend([Land(other), Formula(right.clone()), Land(end)]);
             }
-            (Some(Form::Not), [inner]) => self.choose(inner, false, Goal::Fail, None, out),
+            (Some(Form::Not), [inner]) => self.choose(inner, false, Instruction::Fail, None, out),
             (Some(Form::Relation(relation)), [left, right]) => {
-                let goal = Goal::Relation(relation, self.hoist(left, out), self.hoist(right, out));
-                out.push(Emit(goal));
+                let instruction =
+                    Instruction::Relation(relation, self.hoist(left, out), self.hoist(right, out));
+                out.push(Emit(instruction));
             }
             (Some(Form::Action | Form::Function(_)), _) => self.action(formula, out),
             _ => self.lookup(formula, true, out),
@@ -211,8 +214,8 @@ impl<'a> Compiler<'a> {
     fn lookup(&mut self, literal: &Term, with_rules: bool, out: &mut Vec<Task>) {
         let literal = self.hoist_args(literal, out);
         out.push(Emit(match literal.predicate() {
-            Some(predicate) => Goal::Lookup { predicate, literal, with_rules },
-            None => Goal::Dynamic { formula: literal, with_rules },
+            Some(predicate) => Instruction::Lookup { predicate, literal, with_rules },
+            None => Instruction::Dynamic { formula: literal, with_rules },
         }));
     }
 
@@ -221,18 +224,18 @@ impl<'a> Compiler<'a> {
         &mut self,
         test: &Term,
         undo: bool,
-        then: Goal,
-        otherwise: Option<Goal>,
+        then: Instruction,
+        otherwise: Option<Instruction>,
         out: &mut Vec<Task>,
     ) {
         let (other, end) = (self.label(), self.label());
         out.extend([
-            Emit(Goal::Guard(other)),
+            Emit(Instruction::Try(other)),
             Formula(test.clone()),
-            Emit(Goal::Commit { undo }),
+            Emit(Instruction::Commit { undo }),
             Emit(then),
         ]);
-        out.extend([Emit(Goal::Jump(end)), Land(other)]);
+        out.extend([Emit(Instruction::Jump(end)), Land(other)]);
         out.extend(otherwise.map(Emit));
         out.push(Land(end));
     }
@@ -254,13 +257,13 @@ impl<'a> Compiler<'a> {
                 self.collect(None, query, Summary::Count, result, out)
             }
             ([verdict, formula], _) if is(sym::EVAL) => {
-                let say = |truth| Goal::Relation(Relation::Unify, verdict.clone(), truth);
+                let say = |truth| Instruction::Relation(Relation::Unify, verdict.clone(), truth);
                 self.choose(formula, true, say(Term::TRUE), Some(say(Term::FALSE)), out);
             }
             ([literal], _) if is(sym::BELIEF) => self.lookup(literal, false, out),
             _ => {
                 let action = self.hoist_args(action, out);
-                out.push(Emit(Goal::Action(action)));
+                out.push(Emit(Instruction::Action(action)));
             }
         }
     }
@@ -281,19 +284,19 @@ impl<'a> Compiler<'a> {
         if let Some(predicate) =
             query.predicate().filter(|_| is_lookup && summary == Summary::Count)
         {
-            out.push(Emit(Goal::CountAll {
+            out.push(Emit(Instruction::CountAll {
                 predicate,
                 literal: query.clone(),
                 result: result.clone(),
                 done,
             }));
         }
-        out.extend([Emit(Goal::Collect(exhausted)), Formula(query.clone())]);
+        out.extend([Emit(Instruction::Collect(exhausted)), Formula(query.clone())]);
         let template = template.map(|template| self.hoist(template, out));
         out.extend([
-            Emit(Goal::Keep(template)),
+            Emit(Instruction::Keep(template)),
             Land(exhausted),
-            Emit(Goal::Summarise(summary, result)),
+            Emit(Instruction::Summarise(summary, result)),
             Land(done),
         ]);
     }
@@ -313,18 +316,21 @@ impl<'a> Compiler<'a> {
         let mut hoister =
             Hoister { functions: self.functions, slots: &mut self.slots, calls: Vec::new() };
         let term = hoister.term(term);
-        for Call { kind, call, result } in hoister.calls {
+        for HoistedCall { kind, call, result } in hoister.calls {
             let args = call.args().iter().cloned().chain([result.clone()]);
             match kind {
                 Hoisted::Action => {
                     out.extend(call.functor().map(|name| Formula(Term::compound(name, args))))
                 }
-                Hoisted::Length => out.push(Emit(Goal::Length { call, result })),
+                Hoisted::Length => out.push(Emit(Instruction::Length { call, result })),
                 Hoisted::Rule(rule) => {
                     let (none, end) = (self.label(), self.label());
-                    out.extend([Emit(Goal::Guard(none)), Formula(Term::compound(rule, args))]);
-                    out.extend([Emit(Goal::Commit { undo: false }), Emit(Goal::Jump(end))]);
-                    out.extend([Land(none), Emit(Goal::Fail), Land(end)]);
+                    out.extend([Emit(Instruction::Try(none)), Formula(Term::compound(rule, args))]);
+                    out.extend([
+                        Emit(Instruction::Commit { undo: false }),
+                        Emit(Instruction::Jump(end)),
+                    ]);
+                    out.extend([Land(none), Emit(Instruction::Fail), Land(end)]);
                 }
             }
         }

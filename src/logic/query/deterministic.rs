@@ -1,50 +1,57 @@
 //! Deciding a query without a search. Most contexts and steps hold or fail with no choice left.
 
-use super::compile::Goal;
+use super::compile::Instruction;
 use crate::logic::{BeliefBase, Bindings, Query, clashes};
 use crate::term::{Predicate, Term};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Glance {
+pub(crate) enum DeterministicResult {
     Holds,
     /// The caller undoes what was bound.
     Fails,
-    /// The goals before this one hold and are bound. It needs the search, if only to report a fault.
+    /// The instructions before this one hold and are bound. It needs the search, if only to report a fault.
     Undecided(u32),
 }
 
 impl Query {
-    /// Whether it is made of the goals that a glance can decide.
+    /// Whether it is made of the instructions that a glance can decide.
     pub(crate) fn is_simple(&self) -> bool {
-        self.goals.iter().all(|goal| matches!(goal, Goal::Relation(..) | Goal::Lookup { .. }))
+        self.instructions.iter().all(|instruction| {
+            matches!(instruction, Instruction::Relation(..) | Instruction::Lookup { .. })
+        })
     }
 }
 
 impl Bindings {
     /// Looks for the first answer, and reads nothing of the agent but its beliefs.
     #[inline(always)]
-    pub(crate) fn glance(&mut self, query: &Query, base: u32, beliefs: &BeliefBase) -> Glance {
-        for (index, goal) in query.goals.iter().enumerate() {
-            let holds = match goal {
-                Goal::Relation(relation, left, right) => {
+    pub(crate) fn solve_deterministic(
+        &mut self,
+        query: &Query,
+        base: u32,
+        beliefs: &BeliefBase,
+    ) -> DeterministicResult {
+        for (index, instruction) in query.instructions.iter().enumerate() {
+            let holds = match instruction {
+                Instruction::Relation(relation, left, right) => {
                     self.relate_numbers(*relation, left, right, base)
                 }
-                Goal::Lookup { predicate, literal, .. } => self.find_fact(
+                Instruction::Lookup { predicate, literal, .. } => self.find_fact(
                     beliefs,
                     predicate,
                     literal,
                     base,
-                    index + 1 == query.goals.len(),
+                    index + 1 == query.instructions.len(),
                 ),
                 _ => None,
             };
             match holds {
                 Some(true) => {}
-                Some(false) => return Glance::Fails,
-                None => return Glance::Undecided(index as u32),
+                Some(false) => return DeterministicResult::Fails,
+                None => return DeterministicResult::Undecided(index as u32),
             }
         }
-        Glance::Holds
+        DeterministicResult::Holds
     }
 
     /// Decides a look-up among a few plain facts, if it leaves no choice or one answer will do.

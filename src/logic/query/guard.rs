@@ -1,13 +1,13 @@
 //! Ruling a plan out by an event's numbers, before anything is unified.
 
-use super::compile::Goal;
+use super::compile::Instruction;
 use crate::logic::relations::accepts;
 use crate::logic::{Bindings, Query};
 use crate::term::{Relation, Term};
 
 /// A comparison that opens a context, between numbers and whole arguments of the trigger, as in
-/// `+!count(I, N) : I < N`. Plans for one goal are often told apart like this.
-pub(crate) struct Screen(Relation, Operand, Operand);
+/// `+!count(I, N) : I < N`. Plans for one instruction are often told apart like this.
+pub(crate) struct Guard(Relation, Operand, Operand);
 
 #[derive(Clone, Copy)]
 enum Operand {
@@ -15,8 +15,8 @@ enum Operand {
     Argument(usize),
 }
 
-impl Screen {
-    pub(crate) fn of(trigger: &Term, context: &Query) -> Option<Screen> {
+impl Guard {
+    pub(crate) fn of(trigger: &Term, context: &Query) -> Option<Guard> {
         let operand = |term: &Term| match term {
             Term::Number(value) => Some(Operand::Number(*value)),
             Term::Variable(slot, _) => {
@@ -25,9 +25,9 @@ impl Screen {
             }
             _ => None,
         };
-        match context.goals.first()? {
-            Goal::Relation(relation, left, right) if *relation != Relation::Univ => {
-                Some(Screen(*relation, operand(left)?, operand(right)?))
+        match context.instructions.first()? {
+            Instruction::Relation(relation, left, right) if *relation != Relation::Univ => {
+                Some(Guard(*relation, operand(left)?, operand(right)?))
             }
             _ => None,
         }
@@ -38,7 +38,7 @@ impl Screen {
     pub(crate) fn rules_out(&self, bindings: &Bindings, arguments: &[Term]) -> bool {
         let value = |operand| match operand {
             Operand::Number(value) => Some(value),
-            Operand::Argument(index) => bindings.follow(arguments.get(index)?, 0).0.as_number(),
+            Operand::Argument(index) => bindings.deref(arguments.get(index)?, 0).0.as_number(),
         };
         match (value(self.1), value(self.2)) {
             (Some(left), Some(right)) => !accepts(self.0, left.partial_cmp(&right)),

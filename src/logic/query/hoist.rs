@@ -1,4 +1,4 @@
-//! Functions that need the agent (`.count`, `math.random`, rules) become goals of their own.
+//! Functions that need the agent (`.count`, `math.random`, rules) become instructions of their own.
 //!
 //! `p(.count(q))` runs as `.count(q, N) & p(N)`, so unifying never has to start a query.
 
@@ -19,8 +19,8 @@ impl Functions {
         }
     }
 
-    /// The goal that works out this term into its last argument, if the term is such a function.
-    fn goal_for(&self, term: &Term) -> Option<Hoisted> {
+    /// The instruction that works out this term into its last argument, if the term is such a function.
+    fn instruction_for(&self, term: &Term) -> Option<Hoisted> {
         let (name, arity) = (term.functor()?, term.args().len() as u32);
         if let Some((.., rule)) = self.0.iter().find(|entry| (entry.0, entry.1) == (name, arity)) {
             return Some(Hoisted::Rule(*rule));
@@ -36,8 +36,8 @@ impl Functions {
 
     /// Whether the term holds a function that only a running agent can work out.
     pub(crate) fn are_used_in(&self, term: &Term) -> bool {
-        term.subterms(|inner| !is_quoted(inner) || self.goal_for(inner).is_some())
-            .any(|inner| self.goal_for(inner).is_some())
+        term.subterms(|inner| !is_quoted(inner) || self.instruction_for(inner).is_some())
+            .any(|inner| self.instruction_for(inner).is_some())
     }
 }
 
@@ -58,7 +58,7 @@ pub(in crate::logic) enum Hoisted {
 }
 
 /// A function call taken out of a term, and the variable that stands where it was.
-pub(in crate::logic) struct Call {
+pub(in crate::logic) struct HoistedCall {
     pub kind: Hoisted,
     pub call: Term,
     pub result: Term,
@@ -67,7 +67,7 @@ pub(in crate::logic) struct Call {
 pub(in crate::logic) struct Hoister<'a> {
     pub functions: &'a Functions,
     pub slots: &'a mut u32,
-    pub calls: Vec<Call>,
+    pub calls: Vec<HoistedCall>,
 }
 
 impl Hoister<'_> {
@@ -82,7 +82,7 @@ impl Hoister<'_> {
     fn take_out(&mut self, kind: Hoisted, call: Term) -> Term {
         let result = Term::Variable(*self.slots, sym::ANONYMOUS);
         *self.slots += 1;
-        self.calls.push(Call { kind, call, result: result.clone() });
+        self.calls.push(HoistedCall { kind, call, result: result.clone() });
         result
     }
 }
@@ -92,7 +92,7 @@ impl<'t> Rewriter<'t> for Hoister<'_> {
     type Error = Infallible;
 
     fn enter(&mut self, term: &'t Term, (): ()) -> Visit<'t, ()> {
-        match self.functions.goal_for(term) {
+        match self.functions.instruction_for(term) {
             Some(kind) if term.functor() == Some(sym::COUNT) => {
                 Visit::Replace(self.take_out(kind, term.clone()))
             }
@@ -102,7 +102,7 @@ impl<'t> Rewriter<'t> for Hoister<'_> {
     }
 
     fn leave(&mut self, term: Term, (): ()) -> Result<Term, Infallible> {
-        Ok(match self.functions.goal_for(&term) {
+        Ok(match self.functions.instruction_for(&term) {
             Some(kind) => self.take_out(kind, term),
             None => term,
         })

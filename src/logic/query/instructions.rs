@@ -1,14 +1,14 @@
-//! What each goal of a query does: actions, branches and collecting.
+//! What each instruction of a query does: actions, branches and collecting.
 
 use triomphe::Arc;
 
-use super::compile::{Goal, Summary};
-use super::machine::{Alternative, Choice, Collector, Extras, Position};
-use crate::logic::{Answer, Bindings, Fault, Host, Mark, Rule};
+use super::compile::{Instruction, Summary};
+use super::machine::{Alternative, Choice, Collector, Position, SearchCold};
+use crate::logic::{Answer, Bindings, Fault, Mark, QueryHost, Rule};
 use crate::term::{Form, Term, sym};
 
-/// The machine as one goal sees it. A goal tells whether it holds; if so, the next one follows.
-pub(in crate::logic) struct Step<'a> {
+/// The machine as one instruction sees it. An instruction tells whether it holds; if so, the next one follows.
+pub(in crate::logic) struct Executor<'a> {
     pub bindings: &'a mut Bindings,
     pub choices: &'a mut Vec<Choice>,
     pub position: Position,
@@ -18,7 +18,7 @@ pub(in crate::logic) struct Step<'a> {
     pub entered: Option<(Arc<Rule>, u32)>,
 }
 
-impl Step<'_> {
+impl Executor<'_> {
     /// Leaves a choice that returns to the bindings at `mark` and goes on at `position`.
     #[inline(always)]
     pub(in crate::logic) fn offer(
@@ -36,33 +36,33 @@ impl Step<'_> {
         false
     }
 
-    /// Makes `target` the goal that follows.
+    /// Makes `target` the instruction that follows.
     fn jump(&mut self, target: u32) {
-        self.position.goal = target.wrapping_sub(1);
+        self.position.instruction = target.wrapping_sub(1);
     }
 
     #[inline(never)]
     pub(in crate::logic) fn take(
         &mut self,
-        goal: &Goal,
-        extras: &mut Extras,
-        host: &mut impl Host,
+        instruction: &Instruction,
+        cold: &mut SearchCold,
+        host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         let (position, mark) = (self.position, self.bindings.mark());
-        match goal {
-            Goal::Action(action) => {
-                return match host.act(action, self.base, self.bindings, extras.retry.take())? {
+        match instruction {
+            Instruction::Action(action) => {
+                return match host.act(action, self.base, self.bindings, cold.retry.take())? {
                     Answer::Yes => Ok(true),
                     answer => Ok(self.accept(answer, mark, host)),
                 };
             }
-            Goal::Dynamic { formula, with_rules } => {
+            Instruction::Dynamic { formula, with_rules } => {
                 let formula = self.bindings.view(formula, self.base);
                 let formula =
                     super::lookup::spell_out(formula, *with_rules, host.beliefs(), self.bindings)?;
                 return Ok(self.accept(Answer::Formula(formula), mark, host));
             }
-            Goal::Length { call, result } => {
+            Instruction::Length { call, result } => {
                 let value = self.bindings.resolve(call, self.base)?;
                 return match value.args() {
                     [handle] if handle.form() == Some(Form::Handle) => {
@@ -74,11 +74,13 @@ impl Step<'_> {
                     _ => self.bindings.unify(result, self.base, &value, 0),
                 };
             }
-            Goal::Branch(other) => self.offer(Alternative::Branch, position.at(*other), mark),
-            Goal::Guard(other) => self.offer(Alternative::Guard, position.at(*other), mark),
-            Goal::Commit { undo } => {
+            Instruction::Branch(other) => {
+                self.offer(Alternative::Branch, position.at(*other), mark)
+            }
+            Instruction::Try(other) => self.offer(Alternative::Try, position.at(*other), mark),
+            Instruction::Commit { undo } => {
                 // Inner guards are gone by now, so the latest one is ours.
-                let is_guard = |choice: &Choice| matches!(choice.alternative, Alternative::Guard);
+                let is_guard = |choice: &Choice| matches!(choice.alternative, Alternative::Try);
                 if let Some(guard) = self.choices.iter().rposition(is_guard) {
                     if *undo {
                         self.bindings.undo(self.choices[guard].mark);
@@ -86,19 +88,19 @@ impl Step<'_> {
                     self.choices.truncate(guard);
                 }
             }
-            Goal::Jump(target) => self.jump(*target),
-            Goal::CountAll { predicate, literal, result, done } => {
+            Instruction::Jump(target) => self.jump(*target),
+            Instruction::CountAll { predicate, literal, result, done } => {
                 if let Some(count) = self.count_at_once(host.beliefs(), predicate, literal)? {
                     self.jump(*done);
                     return self.bindings.unify(result, self.base, &count.into(), 0);
                 }
             }
-            Goal::Collect(exhausted) => {
-                extras.collectors.push(Collector::default());
+            Instruction::Collect(exhausted) => {
+                cold.collectors.push(Collector::default());
                 self.offer(Alternative::Branch, position.at(*exhausted), mark);
             }
-            Goal::Keep(template) => {
-                if let Some(collector) = extras.collectors.last_mut() {
+            Instruction::Keep(template) => {
+                if let Some(collector) = cold.collectors.last_mut() {
                     collector.count += 1;
                     if let Some(template) = template {
                         collector.answers.push(self.bindings.export(template, self.base)?);
@@ -106,12 +108,14 @@ impl Step<'_> {
                 }
                 return Ok(false);
             }
-            Goal::Summarise(summary, result) => {
-                let value = self.summarise(*summary, extras.collectors.pop().unwrap_or_default());
+            Instruction::Summarise(summary, result) => {
+                let value = self.summarise(*summary, cold.collectors.pop().unwrap_or_default());
                 return value
                     .map_or(Ok(false), |value| self.bindings.unify(result, self.base, &value, 0));
             }
-            Goal::Fail | Goal::Lookup { .. } | Goal::Relation(..) => return Ok(false),
+            Instruction::Fail | Instruction::Lookup { .. } | Instruction::Relation(..) => {
+                return Ok(false);
+            }
         }
         Ok(true)
     }
@@ -136,7 +140,7 @@ impl Step<'_> {
         }
     }
 
-    fn accept(&mut self, answer: Answer, before: Mark, host: &impl Host) -> bool {
+    fn accept(&mut self, answer: Answer, before: Mark, host: &impl QueryHost) -> bool {
         match answer {
             Answer::No => return false,
             Answer::Yes => {}

@@ -1,14 +1,14 @@
-//! The goals that read the belief base.
+//! The instructions that read the belief base.
 
 use std::ops::ControlFlow;
 
-use super::instructions::Step;
+use super::instructions::Executor;
 use super::machine::Alternative;
 use crate::logic::beliefs::table::{Belief, Detail};
 use crate::logic::{BeliefBase, Bindings, Fault};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, sym};
 
-impl Step<'_> {
+impl Executor<'_> {
     #[inline(always)]
     pub(in crate::logic) fn look_up(
         &mut self,
@@ -79,7 +79,7 @@ impl Step<'_> {
         let is_lone_variable =
             |at: usize| args[at].is_variable() && !args[..at].contains(&args[at]);
         if !(0..args.len())
-            .all(|at| is_lone_variable(at) || args[at].is_settled() && !args[at].is_annotated())
+            .all(|at| is_lone_variable(at) || args[at].is_evaluated() && !args[at].is_annotated())
         {
             return Ok(None);
         }

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use super::compile::Goal;
-use super::deterministic::Glance;
-use super::instructions::Step;
+use super::compile::Instruction;
+use super::deterministic::DeterministicResult;
+use super::instructions::Executor;
 use crate::logic::{BeliefBase, Bindings, Fault, Functions, Limit, Limits, Mark, Query, Rule};
 use crate::term::Term;
 
 /// What a query needs from the agent that asks it.
-pub(crate) trait Host {
+pub(crate) trait QueryHost {
     fn beliefs(&self) -> &BeliefBase;
     fn functions(&self) -> &Functions;
     fn limits(&self) -> &Limits;
@@ -26,7 +26,7 @@ pub(crate) trait Host {
     ) -> Result<Answer, Fault>;
     fn enter(&mut self, rule: &Rule);
     /// Called now and then during a long query, which an error stops.
-    fn pulse(&mut self) -> Result<(), Fault>;
+    fn check_interrupt(&mut self) -> Result<(), Fault>;
 }
 
 /// The result of an internal action. Terms in it are run-time terms.
@@ -60,22 +60,22 @@ impl From<bool> for Answer {
 /// The activation of the query that the caller holds.
 const ROOT: u32 = u32::MAX;
 
-/// A goal within a running rule.
+/// An instruction within a running rule.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(in crate::logic) struct Position {
     activation: u32,
-    pub goal: u32,
+    pub instruction: u32,
 }
 
 impl Position {
     #[inline]
     pub(in crate::logic) fn next(self) -> Position {
-        self.at(self.goal + 1)
+        self.at(self.instruction + 1)
     }
 
     #[inline]
-    pub(in crate::logic) fn at(self, goal: u32) -> Position {
-        Position { goal, ..self }
+    pub(in crate::logic) fn at(self, instruction: u32) -> Position {
+        Position { instruction, ..self }
     }
 }
 
@@ -91,7 +91,7 @@ struct Activation {
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::logic) enum Alternative {
     Branch,
-    Guard,
+    Try,
     /// The beliefs from this position in their table.
     Beliefs(i64),
     OneOf {
@@ -137,9 +137,9 @@ pub(crate) struct Machine {
     choices: Vec<Choice>,
 }
 
-/// What a search needs only for the rarer goals.
+/// What a search needs only for the rarer instructions.
 #[derive(Default)]
-pub(in crate::logic) struct Extras {
+pub(in crate::logic) struct SearchCold {
     pub collectors: Vec<Collector>,
     /// What the action that is about to be called again left for itself.
     pub retry: Option<Term>,
@@ -181,32 +181,34 @@ impl Machine {
         &mut self,
         query: &Query,
         base: u32,
-        host: &mut impl Host,
+        host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
-        match &*query.goals {
+        match &*query.instructions {
             [] => Ok(true),
-            [Goal::Relation(relation, left, right)] => {
+            [Instruction::Relation(relation, left, right)] => {
                 match self.bindings.relate_numbers(*relation, left, right, base) {
                     Some(holds) => Ok(holds),
-                    None => self.first_of_goals(query, base, host),
+                    None => self.first_by_search(query, base, host),
                 }
             }
-            _ => self.first_of_goals(query, base, host),
+            _ => self.first_by_search(query, base, host),
         }
     }
 
     #[inline(never)]
-    fn first_of_goals(
+    fn first_by_search(
         &mut self,
         query: &Query,
         base: u32,
-        host: &mut impl Host,
+        host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         let search = self.begin();
-        let outcome = match self.bindings.glance(query, base, host.beliefs()) {
-            Glance::Holds => return Ok(true),
-            Glance::Fails => Ok(false),
-            Glance::Undecided(goal) => self.run(search, query, base, Some(goal), host),
+        let outcome = match self.bindings.solve_deterministic(query, base, host.beliefs()) {
+            DeterministicResult::Holds => return Ok(true),
+            DeterministicResult::Fails => Ok(false),
+            DeterministicResult::Undecided(instruction) => {
+                self.run(search, query, base, Some(instruction), host)
+            }
         };
         self.commit(search);
         if let Ok(true) = outcome {
@@ -224,7 +226,7 @@ impl Machine {
         query: &Query,
         base: u32,
         again: bool,
-        host: &mut impl Host,
+        host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         let outcome = self.run(search, query, base, (!again).then_some(0), host);
         if !matches!(outcome, Ok(true)) {
@@ -243,18 +245,18 @@ impl Machine {
         self.bindings.cells.capacity() <= 256
     }
 
-    /// Searches from the goal `start` of the root query, or without one from the latest choice.
+    /// Searches from the instruction `start` of the root query, or without one from the latest choice.
     fn run(
         &mut self,
         search: Search,
         root: &Query,
         root_base: u32,
         start: Option<u32>,
-        host: &mut impl Host,
+        host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         let Machine { bindings, activations, choices } = self;
-        let mut extras = Extras::default();
-        let mut position = Position { activation: ROOT, goal: start.unwrap_or(0) };
+        let mut cold = SearchCold::default();
+        let mut position = Position { activation: ROOT, instruction: start.unwrap_or(0) };
         let mut failed = start.is_none();
         let mut steps = 0;
         loop {
@@ -274,7 +276,7 @@ impl Machine {
                         None
                     }
                     Alternative::Retry(state) => {
-                        extras.retry = Some(std::mem::take(state));
+                        cold.retry = Some(std::mem::take(state));
                         None
                     }
                     other => next_candidate(other, choice.mark, bindings)?,
@@ -287,17 +289,19 @@ impl Machine {
                 }
             }
             let running = activations.get(position.activation as usize);
-            let (goals, base, depth) = running
-                .map_or((&root.goals, root_base, 0), |it| (&it.rule.body.goals, it.base, it.depth));
+            let (instructions, base, depth) = running
+                .map_or((&root.instructions, root_base, 0), |it| {
+                    (&it.rule.body.instructions, it.base, it.depth)
+                });
             steps += 1;
             if steps % STEPS_BETWEEN_CHECKS == 0 {
                 let held = bindings
                     .cells
                     .len()
-                    .max(extras.collectors.last().map_or(0, |open| open.answers.len()));
+                    .max(cold.collectors.last().map_or(0, |open| open.answers.len()));
                 check_limits(steps, held, running, host)?;
             }
-            let mut step = Step {
+            let mut step = Executor {
                 bindings,
                 choices,
                 position,
@@ -306,19 +310,19 @@ impl Machine {
                 entered: None,
             };
             failed = loop {
-                let holds = match goals.get(step.position.goal as usize) {
-                    Some(Goal::Relation(relation, left, right)) => {
+                let holds = match instructions.get(step.position.instruction as usize) {
+                    Some(Instruction::Relation(relation, left, right)) => {
                         step.bindings
                             .relate(*relation, left, right, base, &|term| host.freeze(term))?
                     }
-                    Some(Goal::Lookup { predicate, literal, with_rules }) => {
+                    Some(Instruction::Lookup { predicate, literal, with_rules }) => {
                         let from = std::mem::replace(&mut from, i64::MIN);
                         step.look_up(host.beliefs(), predicate, literal, from, *with_rules)?
                     }
-                    Some(other) => step.take(other, &mut extras, host)?,
+                    Some(other) => step.take(other, &mut cold, host)?,
                     None => break false,
                 };
-                step.position.goal = step.position.goal.wrapping_add(1);
+                step.position.instruction = step.position.instruction.wrapping_add(1);
                 if !holds || step.entered.is_some() {
                     break !holds;
                 }
@@ -330,9 +334,9 @@ impl Machine {
                 }
                 host.enter(&rule);
                 // After a last call there is nothing to come back for.
-                let is_last = position.goal as usize >= goals.len();
+                let is_last = position.instruction as usize >= instructions.len();
                 let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
-                position = Position { activation: activations.len() as u32, goal: 0 };
+                position = Position { activation: activations.len() as u32, instruction: 0 };
                 activations.push(Activation { rule, base, depth: depth + 1, resume });
             } else if !failed {
                 let Some(finished) = running else { return Ok(true) };
@@ -359,7 +363,7 @@ fn check_limits(
     steps: usize,
     held: usize,
     running: Option<&Activation>,
-    host: &mut impl Host,
+    host: &mut impl QueryHost,
 ) -> Result<(), Fault> {
     for (limit, amount) in [(Limit::QuerySteps, steps), (Limit::Variables, held)] {
         if amount > host.limits()[limit] {
@@ -368,10 +372,10 @@ fn check_limits(
         }
     }
     host.limits().check_memory()?;
-    host.pulse()
+    host.check_interrupt()
 }
 
-/// Tries the next items of a list or range. `None` for the alternatives that go back to their goal.
+/// Tries the next items of a list or range. `None` for the alternatives that go back to their instruction.
 #[inline(always)]
 fn next_candidate(
     alternative: &mut Alternative,

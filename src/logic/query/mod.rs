@@ -9,7 +9,7 @@ mod lookup;
 mod machine;
 
 pub(crate) use compile::{Compiler, Query};
-pub(crate) use deterministic::Glance;
-pub(crate) use guard::Screen;
+pub(crate) use deterministic::DeterministicResult;
+pub(crate) use guard::Guard;
 pub(crate) use hoist::Functions;
-pub(crate) use machine::{Answer, Host, Machine, Search};
+pub(crate) use machine::{Answer, Machine, QueryHost, Search};

@@ -1,6 +1,6 @@
 //! The slow corners of unification: sets of annotations, and open literals such as `NS::X[a]`.
 
-use super::unifier::Held;
+use super::unifier::BasedTerm;
 use crate::logic::{Bindings, Fault};
 use crate::term::{Annotations, Form, Term, sym};
 
@@ -49,8 +49,8 @@ impl Parts {
 impl Bindings {
     pub(in crate::logic) fn unify_open(
         &mut self,
-        left: &Held,
-        right: &Held,
+        left: &BasedTerm,
+        right: &BasedTerm,
         nesting: u32,
     ) -> Result<bool, Fault> {
         let (left, right) = (self.resolve(&left.0, left.1)?, self.resolve(&right.0, right.1)?);
@@ -76,8 +76,8 @@ impl Bindings {
     /// Finds each wanted annotation among those had, taking the first that fits.
     pub(in crate::logic) fn unify_annotations(
         &mut self,
-        wanted: &Held,
-        had: &Held,
+        wanted: &BasedTerm,
+        had: &BasedTerm,
         nesting: u32,
     ) -> Result<bool, Fault> {
         let (wanted, had) = (self.resolve(&wanted.0, wanted.1)?, self.resolve(&had.0, had.1)?);

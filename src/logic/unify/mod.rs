@@ -4,17 +4,17 @@ mod annotations;
 mod unifier;
 
 use super::Fault;
-use super::bindings::{Bindings, follow, set};
+use super::bindings::{Bindings, deref, set};
 use crate::term::{Form, Term};
-use unifier::{Later, Leftovers, NO_FRESH_CELLS, Pass};
+use unifier::{Deferred, NO_FRESH_CELLS, Unfinished, Unifier};
 
 /// Annotations inside annotations are matched to this depth, and below it only compared.
 const DEEPEST_ANNOTATION: u32 = 64;
 
 impl Bindings {
     #[inline(always)]
-    fn pass(&mut self, fresh: u32) -> Pass<'_> {
-        Pass { cells: &self.cells, trail: &mut self.trail, fresh, leftovers: None }
+    fn unifier(&mut self, fresh: u32) -> Unifier<'_> {
+        Unifier { cells: &self.cells, trail: &mut self.trail, fresh, unfinished: None }
     }
 
     /// Unifies two terms. After a failure the caller must undo the bindings.
@@ -38,10 +38,10 @@ impl Bindings {
         if nesting > DEEPEST_ANNOTATION {
             return Ok(self.resolve(left.0, left.1)? == self.resolve(right.0, right.1)?);
         }
-        let mut pass = self.pass(NO_FRESH_CELLS);
-        let matched = pass.terms(left.0, left.1, right.0, right.1, 0);
-        let leftovers = pass.leftovers;
-        self.finish(matched, leftovers, nesting)
+        let mut unifier = self.unifier(NO_FRESH_CELLS);
+        let matched = unifier.terms(left.0, left.1, right.0, right.1, 0);
+        let unfinished = unifier.unfinished;
+        self.finish(matched, unfinished, nesting)
     }
 
     /// Unifies two run-time terms, and leaves no bindings behind if they do not unify.
@@ -77,18 +77,18 @@ impl Bindings {
         fresh: u32,
         annotated: bool,
     ) -> Result<bool, Fault> {
-        let mut pass = self.pass(fresh);
+        let mut unifier = self.unifier(fresh);
         let matched =
-            pass.args(&left.args()[from..], left_base, &right.args()[from..], right_base, 0)
+            unifier.args(&left.args()[from..], left_base, &right.args()[from..], right_base, 0)
                 && (!annotated
-                    || pass.annotations(
+                    || unifier.annotations(
                         left.annotations(),
                         left_base,
                         right.annotations(),
                         right_base,
                     ));
-        let leftovers = pass.leftovers;
-        self.finish(matched, leftovers, 0)
+        let unfinished = unifier.unfinished;
+        self.finish(matched, unfinished, 0)
     }
 
     /// Unifies run-time terms with the first arguments of a head whose cells were just allocated.
@@ -99,10 +99,10 @@ impl Bindings {
         head: &[Term],
         base: u32,
     ) -> Result<bool, Fault> {
-        let mut pass = self.pass(base);
-        let matched = pass.args(given, 0, head, base, 0);
-        let leftovers = pass.leftovers;
-        self.finish(matched, leftovers, 0)
+        let mut unifier = self.unifier(base);
+        let matched = unifier.args(given, 0, head, base, 0);
+        let unfinished = unifier.unfinished;
+        self.finish(matched, unfinished, 0)
     }
 
     /// Allocates the `slots` cells of a rule or fact, and unifies a query's literal with its head.
@@ -153,7 +153,7 @@ impl Bindings {
             if !matches!(parameter, Term::Variable(slot, _) if *slot == taken) {
                 break;
             }
-            match follow(&self.cells, argument, base) {
+            match deref(&self.cells, argument, base) {
                 (&Term::Number(value), _) => set(cell, Term::Number(value)),
                 (&Term::Atom(name), _) => set(cell, Term::Atom(name)),
                 (&Term::Variable(slot, name), base) => set(cell, Term::Variable(base + slot, name)),
@@ -168,34 +168,35 @@ impl Bindings {
     fn finish(
         &mut self,
         matched: bool,
-        leftovers: Option<Box<Leftovers>>,
+        unfinished: Option<Box<Unfinished>>,
         nesting: u32,
     ) -> Result<bool, Fault> {
-        leftovers.map_or(Ok(matched), |leftovers| self.catch_up(matched, *leftovers, nesting))
+        unfinished
+            .map_or(Ok(matched), |unfinished| self.run_deferred(matched, *unfinished, nesting))
     }
 
     #[cold]
-    fn catch_up(
+    fn run_deferred(
         &mut self,
         mut matched: bool,
-        mut leftovers: Leftovers,
+        mut unfinished: Unfinished,
         nesting: u32,
     ) -> Result<bool, Fault> {
         let mut pending = Vec::new();
         loop {
-            let Leftovers { later, fault } = std::mem::take(&mut leftovers);
+            let Unfinished { deferred, fault } = std::mem::take(&mut unfinished);
             fault.map_or(Ok(()), Err)?;
-            pending.extend(later.into_iter().rev());
+            pending.extend(deferred.into_iter().rev());
             matched = match pending.pop().filter(|_| matched) {
                 None => return Ok(matched),
-                Some(Later::Terms(left, right)) => {
-                    let mut pass = self.pass(NO_FRESH_CELLS);
-                    let matched = pass.terms(&left.0, left.1, &right.0, right.1, 0);
-                    leftovers = pass.leftovers.map(|more| *more).unwrap_or_default();
+                Some(Deferred::Terms(left, right)) => {
+                    let mut unifier = self.unifier(NO_FRESH_CELLS);
+                    let matched = unifier.terms(&left.0, left.1, &right.0, right.1, 0);
+                    unfinished = unifier.unfinished.map(|more| *more).unwrap_or_default();
                     matched
                 }
-                Some(Later::Open(left, right)) => self.unify_open(&left, &right, nesting + 1)?,
-                Some(Later::Annotations(wanted, had)) => {
+                Some(Deferred::Open(left, right)) => self.unify_open(&left, &right, nesting + 1)?,
+                Some(Deferred::Annotations(wanted, had)) => {
                     self.unify_annotations(&wanted, &had, nesting + 1)?
                 }
             };
@@ -210,7 +211,7 @@ pub(crate) fn clashes(bindings: &Bindings, literal: &[Term], base: u32, head: &[
         if stored.is_variable() {
             continue;
         }
-        let clash = match (stored, bindings.follow(asked, base).0) {
+        let clash = match (stored, bindings.deref(asked, base).0) {
             (Term::Number(a), Term::Number(b)) => a != b,
             (Term::Atom(a), Term::Atom(b)) => a != b,
             (Term::Nil, Term::Cons(_)) | (Term::Cons(_), Term::Nil) => true,

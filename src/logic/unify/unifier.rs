@@ -3,33 +3,33 @@
 use smallvec::SmallVec;
 
 use crate::logic::Fault;
-use crate::logic::bindings::{Cell, follow, set};
+use crate::logic::bindings::{Cell, deref, set};
 use crate::logic::resolve::{Resolver, SHALLOW, quick_arithmetic};
 use crate::term::{Annotations, Compound, Form, StepKind, Term, sym};
 
 /// A term with its base, kept for after the pass that found it.
-pub(in crate::logic) type Held = (Term, u32);
+pub(in crate::logic) type BasedTerm = (Term, u32);
 
 /// Work that needs to undo bindings or build terms, or that lies too deep for this pass.
-pub(in crate::logic) enum Later {
-    Terms(Held, Held),
-    Open(Held, Held),
-    Annotations(Held, Held),
+pub(in crate::logic) enum Deferred {
+    Terms(BasedTerm, BasedTerm),
+    Open(BasedTerm, BasedTerm),
+    Annotations(BasedTerm, BasedTerm),
 }
 
-pub(in crate::logic) struct Pass<'a> {
+pub(in crate::logic) struct Unifier<'a> {
     pub cells: &'a [Cell],
     pub trail: &'a mut Vec<u32>,
     /// Cells from here up were made for this unification: a failure discards them, so they need no
     /// trail; and they need no occurs check until an older cell refers to them.
     pub fresh: u32,
-    pub leftovers: Option<Box<Leftovers>>,
+    pub unfinished: Option<Box<Unfinished>>,
 }
 
 /// What few passes leave behind, out of line so that the others cost nothing to end.
 #[derive(Default)]
-pub(in crate::logic) struct Leftovers {
-    pub later: Vec<Later>,
+pub(in crate::logic) struct Unfinished {
+    pub deferred: Vec<Deferred>,
     pub fault: Option<Fault>,
 }
 
@@ -40,7 +40,7 @@ fn occurs(cells: &[Cell], cell: u32, term: &Term) -> bool {
     let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();
     pending.push(term);
     while let Some(term) = pending.pop() {
-        match follow(cells, term, 0).0 {
+        match deref(cells, term, 0).0 {
             Term::Variable(other, _) if *other == cell => return true,
             inner => pending.extend(inner.children().filter(|child| !child.is_ground())),
         }
@@ -55,7 +55,7 @@ fn rest_variable(term: &Term) -> Option<&Term> {
     last_bare_step.then(|| &term.args()[0]).filter(|operand| operand.is_variable())
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Unifier<'a> {
     #[inline(always)]
     fn set(&mut self, cell: u32, value: Term) -> bool {
         if cell < self.fresh {
@@ -66,13 +66,13 @@ impl<'a> Pass<'a> {
     }
 
     #[cold]
-    fn postpone(&mut self, work: Later) {
-        self.leftovers.get_or_insert_default().later.push(work);
+    fn defer(&mut self, work: Deferred) {
+        self.unfinished.get_or_insert_default().deferred.push(work);
     }
 
     #[cold]
     fn stop(&mut self, fault: Fault) -> bool {
-        self.leftovers.get_or_insert_default().fault = Some(fault);
+        self.unfinished.get_or_insert_default().fault = Some(fault);
         false
     }
 
@@ -82,21 +82,21 @@ impl<'a> Pass<'a> {
             Term::Number(value) => self.set(cell, Term::Number(*value)),
             Term::Atom(name) => self.set(cell, Term::Atom(*name)),
             Term::Cons(list)
-                if term.is_settled() || base == 0 && cell >= self.fresh && self.fresh > 0 =>
+                if term.is_evaluated() || base == 0 && cell >= self.fresh && self.fresh > 0 =>
             {
                 self.set(cell, Term::Cons(list.clone()))
             }
             Term::Compound(compound) if compound.namespace() != sym::DEFAULT => false,
-            _ if term.is_settled() => self.set(cell, term.clone()),
-            _ => self.bind_unsettled(cell, term, base),
+            _ if term.is_evaluated() => self.set(cell, term.clone()),
+            _ => self.bind_unevaluated(cell, term, base),
         }
     }
 
-    fn bind_unsettled(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
+    fn bind_unevaluated(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
         let form = term.form();
         if form == Some(Form::Open) {
             let variable = Term::Variable(cell, sym::ANONYMOUS);
-            self.postpone(Later::Open((variable, 0), (term.clone(), base)));
+            self.defer(Deferred::Open((variable, 0), (term.clone(), base)));
             return true;
         }
         let value = if base == 0 && !form.is_some_and(Form::is_calculation) {
@@ -125,8 +125,8 @@ impl<'a> Pass<'a> {
         right_base: u32,
         depth: u32,
     ) -> bool {
-        let (left, left_base) = follow(self.cells, left, left_base);
-        let (right, right_base) = follow(self.cells, right, right_base);
+        let (left, left_base) = deref(self.cells, left, left_base);
+        let (right, right_base) = deref(self.cells, right, right_base);
         match (left, right) {
             (Term::Variable(a, a_name), Term::Variable(b, b_name)) => {
                 // The younger refers to the older, so that a plan's cells can be freed.
@@ -153,7 +153,7 @@ impl<'a> Pass<'a> {
         let held = || ((left.clone(), left_base), (right.clone(), right_base));
         if depth >= SHALLOW {
             let (left, right) = held();
-            self.postpone(Later::Terms(left, right));
+            self.defer(Deferred::Terms(left, right));
             return true;
         }
         match (left, right) {
@@ -168,7 +168,7 @@ impl<'a> Pass<'a> {
             }
             _ if left.form() == Some(Form::Open) || right.form() == Some(Form::Open) => {
                 let (left, right) = held();
-                self.postpone(Later::Open(left, right));
+                self.defer(Deferred::Open(left, right));
                 true
             }
             _ => self.unusual(left, left_base, right, right_base, depth),
@@ -235,7 +235,7 @@ impl<'a> Pass<'a> {
     ) -> bool {
         let takes_rest = |body: &'a Term, base| {
             rest_variable(body).filter(|variable| {
-                let value = follow(self.cells, variable, base).0;
+                let value = deref(self.cells, variable, base).0;
                 value.is_variable() || value.is_body()
             })
         };
@@ -256,7 +256,7 @@ impl<'a> Pass<'a> {
                 let bare_variable = |step: &Compound| {
                     step.functor() == sym::STEP_DO && step.args()[0].is_variable()
                 };
-                self.postpone(Later::Terms(whole(a, left_base), whole(b, right_base)));
+                self.defer(Deferred::Terms(whole(a, left_base), whole(b, right_base)));
                 (bare_variable(a) || bare_variable(b))
                     && self.terms(&a.args()[1], left_base, &b.args()[1], right_base, depth + 1)
             }
@@ -323,7 +323,7 @@ impl<'a> Pass<'a> {
                     && only.head().is_source()
                     && only.head().annotations().is_empty() =>
             {
-                match follow(self.cells, &only.head().args()[0], wanted_base) {
+                match deref(self.cells, &only.head().args()[0], wanted_base) {
                     (Term::Variable(slot, _), base) => {
                         return self.set(base + slot, Term::Atom(*name));
                     }
@@ -333,7 +333,7 @@ impl<'a> Pass<'a> {
             }
             _ => {}
         }
-        self.postpone(Later::Annotations(
+        self.defer(Deferred::Annotations(
             (wanted.to_list(), wanted_base),
             (had.to_list(), had_base),
         ));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Bar;
 use super::customers::{Customer, Stage};
-use super::waiters::{Step, Waiter};
+use super::waiters::{Waiter, WaiterStep};
 use crate::Symbol;
 use crate::environment::scene::{Colour, Object, Scene, Shape};
 use crate::environment::space::{Motion, Point, Space};
@@ -197,12 +197,12 @@ impl Bar {
         let (activity, colour) = match waiter.step() {
             _ if waiter.chat.is_some() => ("chatting", Colour::Good),
             _ if waiter.operating => ("using", Colour::Accent),
-            Some(Step::WaitTurn) => ("queuing", Colour::Bad),
-            Some(Step::Walk(_) | Step::Approach(..)) => ("walking", WALKING),
-            Some(Step::TakeOrder(_)) => ("taking an order", AT_THE_DESK),
-            Some(Step::PickUp(_)) => ("picking up", PRODUCT),
-            Some(Step::HandOver(_)) => ("serving", SERVING),
-            Some(Step::Request) | None => ("idle", IDLE),
+            Some(WaiterStep::WaitTurn) => ("queuing", Colour::Bad),
+            Some(WaiterStep::Walk(_) | WaiterStep::Approach(..)) => ("walking", WALKING),
+            Some(WaiterStep::TakeOrder(_)) => ("taking an order", AT_THE_DESK),
+            Some(WaiterStep::PickUp(_)) => ("picking up", PRODUCT),
+            Some(WaiterStep::HandOver(_)) => ("serving", SERVING),
+            Some(WaiterStep::Request) | None => ("idle", IDLE),
         };
         let body = Object::new("waiter", Shape::Person).size(0.8, 0.8, 1.9).colour(colour);
         let body = body.activity(activity).label((waiter.index + 1).to_string());

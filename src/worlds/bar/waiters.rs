@@ -32,13 +32,13 @@ pub(super) struct Waiter {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Job {
     pub action: ActionId,
-    pub step: Step,
+    pub step: WaiterStep,
     /// `None` while it waits for somebody else.
     pub ends: Option<u64>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Step {
+pub(super) enum WaiterStep {
     Walk(Walk),
     /// Asking the desk for the next customer.
     Request,
@@ -69,13 +69,13 @@ impl Waiter {
         Waiter { index, place, job, queue, operating, hands, chat, asked, record, counted }
     }
 
-    pub(super) fn step(&self) -> Option<Step> {
+    pub(super) fn step(&self) -> Option<WaiterStep> {
         self.job.map(|job| job.step)
     }
 
     pub(super) fn walk(&self) -> Option<Walk> {
         match self.step()? {
-            Step::Walk(walk) | Step::Approach(walk, _) => Some(walk),
+            WaiterStep::Walk(walk) | WaiterStep::Approach(walk, _) => Some(walk),
             _ => None,
         }
     }
@@ -92,9 +92,9 @@ impl Waiter {
         match self.step() {
             _ if self.chat.is_some() => record.chatting += elapsed,
             _ if self.operating => record.using += elapsed,
-            Some(Step::WaitTurn) => record.waiting += elapsed,
-            Some(Step::PickUp(_) | Step::HandOver(_)) => record.giving += elapsed,
-            Some(Step::Walk(_)) if self.queue.is_none() => record.giving += elapsed,
+            Some(WaiterStep::WaitTurn) => record.waiting += elapsed,
+            Some(WaiterStep::PickUp(_) | WaiterStep::HandOver(_)) => record.giving += elapsed,
+            Some(WaiterStep::Walk(_)) if self.queue.is_none() => record.giving += elapsed,
             _ => {}
         }
         record

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::customers::Stage;
 use super::fixtures::Ask;
-use super::waiters::{Job, Step, Walk};
+use super::waiters::{Job, WaiterStep, Walk};
 use super::{Bar, Cue, Refusal, alarm, fact};
 use crate::environment::{Action, ActionId, Context};
 use crate::{Symbol, Term};
@@ -41,13 +41,13 @@ impl Bar {
         match action.parts() {
             ("take_order", _) => {
                 free_to_go()?;
-                self.start_job(me, id, Step::Request, None, context);
+                self.start_job(me, id, WaiterStep::Request, None, context);
                 self.fixtures.request(me, self.plan.desk, Ask::Call(id));
             }
             ("go", [place]) => {
                 free_to_go()?;
                 let walk = self.set_off(me, self.place(place)?);
-                self.start_job(me, id, Step::Walk(walk), Some(walk.seconds), context);
+                self.start_job(me, id, WaiterStep::Walk(walk), Some(walk.seconds), context);
             }
             ("join_queue", [dispenser]) => {
                 let dispenser = self.dispenser(dispenser)?;
@@ -58,7 +58,7 @@ impl Bar {
             }
             ("wait_turn", _) => {
                 at(in_queue()?)?;
-                self.start_job(me, id, Step::WaitTurn, None, context);
+                self.start_job(me, id, WaiterStep::WaitTurn, None, context);
                 self.offer_turn(me, context);
                 if let (Some(first), false) = (self.first_at(place), self.waiters[&me].operating) {
                     self.tell(context, "queue", || format!("{me} queues behind {first}."));
@@ -87,14 +87,14 @@ impl Bar {
                 require(waiter.hands.len() < skills.hands, || "your hands are full".into())?;
                 let seconds = skills.pick_up_time;
                 self.customers[&customer].stage = Stage::Carried;
-                self.start_job(me, id, Step::PickUp(customer), Some(seconds), context);
+                self.start_job(me, id, WaiterStep::PickUp(customer), Some(seconds), context);
             }
             ("hand_over", [customer]) => {
                 let held = customer.as_atom().filter(|name| waiter.hands.contains(name));
                 let held = held.ok_or_else(|| format!("you hold nothing for `{customer}`"))?;
                 at(self.plan.counter)?;
                 let seconds = self.skills(me).hand_over_time;
-                self.start_job(me, id, Step::HandOver(held), Some(seconds), context);
+                self.start_job(me, id, WaiterStep::HandOver(held), Some(seconds), context);
             }
             _ => return Err(format!("a waiter cannot do `{}`", action.term)),
         }
@@ -114,7 +114,7 @@ impl Bar {
         &mut self,
         me: Symbol,
         action: ActionId,
-        step: Step,
+        step: WaiterStep,
         seconds: Option<u64>,
         context: &mut Context,
     ) {
@@ -130,26 +130,28 @@ impl Bar {
     pub(super) fn finish_job(&mut self, me: Symbol, context: &mut Context) {
         let Some(Job { action, step, .. }) = self.waiter_mut(me).job.take() else { return };
         match step {
-            Step::Approach(_, customer) => {
+            WaiterStep::Approach(_, customer) => {
                 let seconds = self.skills(me).order_time;
                 return self.start_job(
                     me,
                     action,
-                    Step::TakeOrder(customer),
+                    WaiterStep::TakeOrder(customer),
                     Some(seconds),
                     context,
                 );
             }
-            Step::TakeOrder(customer) => return self.note_order(action, me, customer, context),
-            Step::PickUp(customer) => {
+            WaiterStep::TakeOrder(customer) => {
+                return self.note_order(action, me, customer, context);
+            }
+            WaiterStep::PickUp(customer) => {
                 self.waiter_mut(me).hands.push(customer);
                 self.tell_in_full(context, || format!("{me} picks up the order of {customer}."));
             }
-            Step::HandOver(customer) => {
+            WaiterStep::HandOver(customer) => {
                 self.waiter_mut(me).hands.retain(|held| *held != customer);
                 self.serve(me, customer, context);
             }
-            Step::Walk(_) | Step::Request | Step::WaitTurn => {}
+            WaiterStep::Walk(_) | WaiterStep::Request | WaiterStep::WaitTurn => {}
         }
         context.succeed(action);
     }
@@ -184,7 +186,13 @@ impl Bar {
             return context.succeed_with(action, fact("take_order", ["none".into()]));
         };
         let walk = self.set_off(me, self.plan.desk);
-        self.start_job(me, action, Step::Approach(walk, customer), Some(walk.seconds), context);
+        self.start_job(
+            me,
+            action,
+            WaiterStep::Approach(walk, customer),
+            Some(walk.seconds),
+            context,
+        );
     }
 
     fn note_order(&mut self, action: ActionId, me: Symbol, name: Symbol, context: &mut Context) {
@@ -203,7 +211,7 @@ impl Bar {
     pub(super) fn offer_turn(&mut self, me: Symbol, context: &mut Context) {
         let waiter = &self.waiters[&me];
         let place = waiter.place;
-        if matches!(waiter.step(), Some(Step::WaitTurn)) && self.first_at(place) == Some(me) {
+        if matches!(waiter.step(), Some(WaiterStep::WaitTurn)) && self.first_at(place) == Some(me) {
             self.waiter_mut(me).operating = true;
             context.set_percept(me, fact("operating", [place]));
             self.tell_in_full(context, || format!("{me} operates {place}."));

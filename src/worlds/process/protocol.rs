@@ -95,7 +95,7 @@ impl TryFrom<f64> for Seconds {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Reply {
     pub protocol: Option<u32>,
-    pub effects: Vec<Effect>,
+    pub effects: Vec<ReplyEffect>,
     pub scene: Vec<SceneChange>,
     pub ontology: Vec<Written>,
     pub metrics: IndexMap<String, f64>,
@@ -119,7 +119,7 @@ pub(super) struct DeliveryReply {
 /// One for each method of [`Context`].
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Effect {
+pub(super) enum ReplyEffect {
     AddPercept {
         agent: Option<Symbol>,
         percept: Written,
@@ -181,36 +181,38 @@ pub(super) enum Effect {
     Stop {},
 }
 
-impl Effect {
+impl ReplyEffect {
     pub(super) fn apply(self, context: &mut Context) {
         let to = |agent: Option<Symbol>| agent.map_or(Audience::All, Audience::Agent);
         match self {
-            Effect::AddPercept { agent, percept } => context.add_percept(to(agent), percept.0),
-            Effect::RemovePercept { agent, percept } => {
+            ReplyEffect::AddPercept { agent, percept } => context.add_percept(to(agent), percept.0),
+            ReplyEffect::RemovePercept { agent, percept } => {
                 context.remove_percept(to(agent), percept.0)
             }
-            Effect::SetPercept { agent, percept } => context.set_percept(to(agent), percept.0),
-            Effect::SetPercepts { agent, name, percepts } => {
+            ReplyEffect::SetPercept { agent, percept } => context.set_percept(to(agent), percept.0),
+            ReplyEffect::SetPercepts { agent, name, percepts } => {
                 context.set_percepts(to(agent), name, terms(percepts));
             }
-            Effect::Signal { agent, event } => context.signal(to(agent), event.0),
-            Effect::Succeed { id, result: None } => context.succeed(id),
-            Effect::Succeed { id, result: Some(result) } => context.succeed_with(id, result.0),
-            Effect::Fail { id, reason } => context.fail(id, reason),
-            Effect::Defer { id, delay } => context.defer(id, delay.0),
-            Effect::SetTimer { delay, tag } => context.set_timer(delay.0, tag.0),
-            Effect::CancelTimer { tag } => context.cancel_timer(tag.0),
-            Effect::WakeWhenIdle {} => context.wake_when_idle(),
-            Effect::CreateAgent { name, source, beliefs, goals } => {
+            ReplyEffect::Signal { agent, event } => context.signal(to(agent), event.0),
+            ReplyEffect::Succeed { id, result: None } => context.succeed(id),
+            ReplyEffect::Succeed { id, result: Some(result) } => context.succeed_with(id, result.0),
+            ReplyEffect::Fail { id, reason } => context.fail(id, reason),
+            ReplyEffect::Defer { id, delay } => context.defer(id, delay.0),
+            ReplyEffect::SetTimer { delay, tag } => context.set_timer(delay.0, tag.0),
+            ReplyEffect::CancelTimer { tag } => context.cancel_timer(tag.0),
+            ReplyEffect::WakeWhenIdle {} => context.wake_when_idle(),
+            ReplyEffect::CreateAgent { name, source, beliefs, goals } => {
                 let mut agent = NewAgent::new(name, source);
                 agent.beliefs = terms(beliefs.unwrap_or_default());
                 agent.goals = terms(goals.unwrap_or_default());
                 context.create_agent(agent);
             }
-            Effect::RemoveAgent { name } => context.remove_agent(name),
-            Effect::Print { name, text } => context.print(name.unwrap_or("world".into()), text),
-            Effect::Say { name, text } => context.say(name, text),
-            Effect::Stop {} => context.stop(),
+            ReplyEffect::RemoveAgent { name } => context.remove_agent(name),
+            ReplyEffect::Print { name, text } => {
+                context.print(name.unwrap_or("world".into()), text)
+            }
+            ReplyEffect::Say { name, text } => context.say(name, text),
+            ReplyEffect::Stop {} => context.stop(),
         }
     }
 }
