@@ -1,53 +1,84 @@
-//! Checkpoints of every built-in world and kind of wait, as each version of the format stored them.
+//! Checkpoints of every built-in world and kind of state, as each version of the format stored them.
+//!
+//! `checkpoints-1/runs.txt` lists the runs, whose programs are in `checkpoints-1/programs`. Beside
+//! each checkpoint is all that resuming it gave, with the build that saved it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{folder_with, tertulia};
 
 const VERSION: u32 = 1;
 
-const WAITS: &str = r#"
-!fact. !event. !late[hard_deadline(300)]. !forked. !scoped. !main.
-+!fact <- .wait(n(N) & N > 1); .print(fact).
-+!event <- .wait({+n(3)}); .print(event).
-+!late <- .wait(9000). -!late <- .print(late).
-+!forked <- { .wait(100) } |&| { .wait(200) }; .print(forked).
-+!scoped <: n(2) <- true. { +n(1) <- .print(scoped). }
-+!main <- .map.create(M); .map.put(M, k, v); .at("now +1 s", {+rung}); .df_register(clock);
-   for (.range(I, 1, 3)) { .wait(50); +n(I) }; .df_search(clock, Who); .print(M, Who).
-+rung <- .print(rung).
-"#;
+/// The name of each checkpoint, and the options of the run that saved it.
+fn runs() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
+    let lines = include_str!("../../fixtures/checkpoints-1/runs.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).map(|line| {
+        let mut words = line.split_whitespace();
+        (words.next().unwrap(), words.collect())
+    })
+}
 
-const RUNS: [(&str, &str); 6] = [
-    ("waits", "waits.asl --until 20ms"),
-    ("bar", "--example bar --set waiters=3 --set customers=8 --max-cycles 500"),
-    ("miners", "--example miners --max-cycles 600"),
-    ("playground", "--example playground --max-cycles 40"),
-    ("blocks", "--example blocks --max-cycles 1000"),
-    ("flat", "--example flat --max-cycles 800"),
-];
+fn fixtures(version: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/checkpoints-{version}"))
+}
+
+fn fixture(version: u32, name: &str) -> PathBuf {
+    fixtures(version).join(name).with_extension("bin")
+}
+
+fn save(options: &[&str], file: &Path) {
+    let saving = ["run", "--save", file.to_str().unwrap()];
+    let run = tertulia(&fixtures(1).join("programs"), &[&saving, options].concat());
+    assert!(file.exists(), "{options:?}: {run:#?}");
+}
+
+/// The output, warnings, figures and exit status of the rest of a run, away from its sources.
+fn resume(file: &Path) -> String {
+    let folder = folder_with(&[]);
+    let args = ["run", "--strict", "--metrics", "metrics.json", "--resume", file.to_str().unwrap()];
+    let run = tertulia(folder.path(), &args);
+    let metrics = fs::read_to_string(folder.path().join("metrics.json")).unwrap_or_default();
+    let (stdout, stderr, status) = (run.stdout, run.stderr, run.status);
+    format!("{stdout}--- stderr\n{stderr}--- metrics\n{metrics}--- status {status}\n")
+}
+
+fn expected(file: &Path) -> String {
+    fs::read_to_string(file.with_extension("out")).unwrap()
+}
 
 /// With `UPDATE_FIXTURES=1`, the files that the present version lacks are written first.
 #[test]
 fn every_stored_checkpoint_goes_on_as_it_did() {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    let folder = folder_with(&[("waits.asl", WAITS)]);
-    let resume =
-        |file: &Path| tertulia(folder.path(), &["run", "--resume", file.to_str().unwrap()]);
-    for (name, options) in RUNS {
-        let file = |version| fixtures.join(format!("checkpoints-{version}/{name}.bin"));
-        let latest = file(VERSION);
+    for (name, options) in runs() {
+        let latest = fixture(VERSION, name);
         if std::env::var_os("UPDATE_FIXTURES").is_some() && !latest.exists() {
-            let saving = ["run", "--save", latest.to_str().unwrap()];
-            tertulia(folder.path(), &Vec::from_iter(saving.into_iter().chain(options.split(' '))));
-            fs::write(latest.with_extension("out"), resume(&latest).stdout).unwrap();
+            fs::create_dir_all(fixtures(VERSION)).unwrap();
+            save(&options, &latest);
+            fs::write(latest.with_extension("out"), resume(&latest)).unwrap();
         }
-        for file in (1..=VERSION).map(file) {
-            let (run, expected) = (resume(&file), fs::read_to_string(file.with_extension("out")));
-            assert_eq!((run.status, &*run.stderr), (0, ""), "{name}");
-            assert!(!run.stdout.is_empty(), "{name}");
-            assert_eq!(run.stdout, expected.unwrap(), "{name}");
+        for file in (1..=VERSION).map(|version| fixture(version, name)) {
+            assert_eq!(resume(&file), expected(&file), "{file:?}");
         }
+    }
+}
+
+/// The bundled examples are left out, since their programs may change.
+#[test]
+fn the_same_runs_saved_today_go_on_in_the_same_way() {
+    let folder = folder_with(&[]);
+    for (name, options) in runs().filter(|(_, options)| options[0] != "--example") {
+        let file = folder.path().join(name);
+        save(&options, &file);
+        assert_eq!(resume(&file), expected(&fixture(1, name)), "{name}");
+    }
+}
+
+#[test]
+fn every_stored_checkpoint_is_listed() {
+    let listed: Vec<_> = runs().map(|(name, _)| name).collect();
+    for entry in (1..=VERSION).flat_map(|version| fs::read_dir(fixtures(version)).unwrap()) {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        assert!(name.strip_suffix(".bin").is_none_or(|name| listed.contains(&name)), "{name}");
     }
 }
