@@ -2,6 +2,7 @@
 
 /** @import { Browser, Page } from "playwright-core" */
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -35,7 +36,16 @@ async function exploreTheBar(page) {
 
   await page.click("#lists [data-list=agents]");
   await page.click("#panel [data-agent=waiter1]");
-  await shows(page, ".agent .frames", /\.asl:\d+/);
+  await shows(page, ".agent .frames .goal", "+!tasks::perform(use(coffee_machine,customer69))");
+  const innermost = page.locator(".agent .frames li").first();
+  const source = await readFile(join(import.meta.dirname, "../../agents/bar/service.asl"), "utf8");
+  const line = source.split("\n").findIndex((it) => it.includes("wait_turn;")) + 1;
+  assert.deepEqual(await innermost.locator("code:not(.goal), span").allTextContents(), [
+    "wait_turn;",
+    `<agents>/bar/service.asl:${line}`,
+    "Dispenser = coffee_machine",
+    "Customer = customer69",
+  ]);
   await page.fill("#filter", "no belief says this");
   await shows(page, ".agent h3", /Beliefs 0 of/);
 

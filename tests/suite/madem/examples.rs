@@ -15,21 +15,39 @@ fn each_guest_greets_the_host_and_is_let_in() {
     assert_eq!(run.stdout.matches("Come in").count(), 2);
 }
 
+/// The welfare function, the attitude, the decision, and the figures of the auction that decides.
+const LUNCHES: [(&str, &str, &str, &str); 8] = [
+    ("utilitarian", "indifference", "the pizzeria, because of taste", "2.800 x importance 1.0"),
+    ("egalitarian", "indifference", "the canteen, because of price", "0.500 x importance 0.7"),
+    ("elitist", "indifference", "the sushi_bar, because of taste", "1.000 x importance 1.0"),
+    ("nash", "indifference", "the curry_house, because of taste", "0.154 x importance 1.0"),
+    ("leximin", "indifference", "the canteen, because of price", "0.500 x importance 0.7"),
+    ("utilitarian", "egoism", "the sushi_bar, because of taste", "1.125 x importance 1.0"),
+    ("utilitarian", "altruism", "the curry_house, because of taste", "1.875 x importance 1.0"),
+    ("utilitarian", "reciprocity", "the curry_house, because of taste", "3.500 x importance 1.0"),
+];
+
 #[test]
 fn lunch_changes_with_the_welfare_function_and_the_attitude() {
-    let by_default = example(&["lunch"]).stdout;
-    for (setting, outcome, is_compared) in [
-        ("welfare=utilitarian", "the pizzeria, because of taste", true),
-        ("welfare=egalitarian", "the canteen, because of price", true),
-        ("welfare=elitist", "the sushi_bar, because of taste", true),
-        ("welfare=nash", "the curry_house, because of taste", true),
-        ("welfare=leximin", "the canteen, because of price", false),
-        ("attitude=egoism", "the sushi_bar, because of taste", true),
-        ("attitude=altruism", "the curry_house, because of taste", true),
-        ("attitude=reciprocity", "the curry_house, because of taste", false),
-    ] {
-        let run = example(&["lunch", "--set", setting]);
-        assert!(run.stdout.contains(&format!("Decision: {outcome}.")), "{setting}: {}", run.stdout);
-        assert!(!is_compared || by_default.contains(outcome), "{setting}: {by_default}");
+    for (welfare, attitude, outcome, figures) in LUNCHES {
+        let settings = [format!("welfare={welfare}"), format!("attitude={attitude}")];
+        let run = example(&["lunch", "--set", &settings[0], "--set", &settings[1]]);
+        let lines = run.said().into_iter().map(|line| Vec::from_iter(line.split_whitespace()));
+        let lines: Vec<String> = lines.map(|words| words.join(" ")).collect();
+        let (place, view) = outcome.split_once(", because of ").unwrap();
+        let auction = format!("on {view} {place} wins: welfare {figures}");
+        assert!(lines.iter().any(|line| line.starts_with(&auction)), "{auction}: {lines:#?}");
+        assert!(lines.contains(&format!("Decision: {outcome}.")), "{outcome}: {lines:#?}");
+
+        // What the organiser says of other ways to decide is what runs with those settings give.
+        let mut compared = 0;
+        for (welfare, attitude, outcome, _) in LUNCHES {
+            let start = format!("{welfare} with {attitude} -> ");
+            for said in lines.iter().filter_map(|line| line.strip_prefix(&start)) {
+                assert_eq!(said, outcome, "{settings:?}: {start}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 0, "{settings:?}: {lines:#?}");
     }
 }
