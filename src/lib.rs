@@ -9,6 +9,8 @@
 // One module a layer. A layer uses only those above it.
 mod sharing;
 
+mod index;
+
 mod diagnostic;
 
 mod term;

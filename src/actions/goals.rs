@@ -303,8 +303,8 @@ fn switch(
 
 fn drop_intention(call: &mut Call, name: IntentionRef) {
     // A test that another intention drops would otherwise seem to have passed.
-    let test = call.agent.test_of(name);
-    if test.is_some() && test != call.agent.test_of(call.running.intention) {
+    let test = call.agent.tag_of(name);
+    if test.is_some() && test != call.agent.tag_of(call.running.intention) {
         let problem =
             Diagnostic::error(format!("`{}` dropped the test before it ended", call.name));
         call.cx.emit(Effect::Failed(name, problem.at(call.place())));

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::observe::trace::{Route, TraceEvent, observe};
-use super::{Agent, Intention};
+use super::queue::InlineQueue;
+use super::{Agent, Intention, IntentionSlot};
 use crate::diagnostic::Place;
 use crate::logic::{Bindings, End, Fault};
 use crate::plan::Library;
@@ -14,7 +15,61 @@ pub(crate) enum Event {
     /// Starts a new intention. The literal is a stored term.
     External { kind: TriggerKind, literal: Term, place: Option<Place> },
     /// The intention in this slot has posted an event, or has changed a belief that has no plan.
-    Internal(u32),
+    Internal(IntentionSlot),
+}
+
+impl Event {
+    #[inline]
+    pub(super) fn is_of(&self, slot: IntentionSlot) -> bool {
+        matches!(self, Event::Internal(own) if *own == slot)
+    }
+}
+
+/// The events that wait for a plan, oldest first.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct EventQueue(InlineQueue<Event>);
+
+impl EventQueue {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.0.iter()
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, event: Event) {
+        self.0.push_back(event);
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Option<Event> {
+        self.0.pop_front()
+    }
+
+    pub(super) fn get_mut(&mut self, index: usize) -> Option<&mut Event> {
+        self.0.get_mut(index)
+    }
+
+    /// Whoever removes an internal event must also end or requeue its intention.
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&Event) -> bool) {
+        self.0.retain(keep);
+    }
+
+    /// Moves the events from position `from` on to the front, the latest first.
+    pub(crate) fn move_to_front(&mut self, from: usize) {
+        self.0.rearrange(|events| {
+            events.make_contiguous()[from..].reverse();
+            events.rotate_left(from);
+        });
+    }
 }
 
 impl Agent {
@@ -28,7 +83,7 @@ impl Agent {
         let route = if matters { Route::Queue } else { Route::Nowhere };
         observe(self.name, || TraceEvent::Raised { kind, literal: literal.clone(), route });
         if matters {
-            self.events.push_back(Event::External { kind, literal, place });
+            self.events.push(Event::External { kind, literal, place });
         }
     }
 
@@ -77,7 +132,7 @@ impl Agent {
         literal: &Term,
         bindings: Option<&Bindings>,
     ) {
-        let watched = self.cold().is_some_and(|cold| !cold.watchers.is_empty());
+        let watched = self.cold().is_some_and(|cold| cold.waits.has_watchers());
         if !watched && !self.library.watches_goals() {
             return;
         }

@@ -1,7 +1,7 @@
 //! Giving an agent a program, and asking it questions from outside its plans.
 
 use super::action::QueryContext;
-use super::{Agent, CycleContext, IntentionRef, Running};
+use super::{Agent, CycleContext, IntentionRef, IntentionSlot, Running};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Compiler, End, Fault, Machine, Query};
 use crate::program::Program;
@@ -156,7 +156,7 @@ impl Agent {
         &'a mut self,
         cx: &'a mut CycleContext<'t>,
     ) -> QueryContext<'a, 't> {
-        let nobody = IntentionRef { slot: u32::MAX, id: 0 };
+        let nobody = IntentionRef { slot: IntentionSlot(u32::MAX), id: 0 };
         QueryContext { agent: self, cx, running: Running::new(nobody, &[]) }
     }
 }

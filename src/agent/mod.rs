@@ -1,4 +1,4 @@
-//! One agent: its compiled plans, its events and intentions, and the reasoning cycle.
+//! One agent: its beliefs, events and intentions, and the reasoning cycle.
 //!
 //! An agent is plain data. It reads the [`Society`] and writes [`Effect`]s, and touches nothing else.
 
@@ -13,22 +13,24 @@ mod message;
 pub(crate) mod observe;
 mod prompt;
 mod queue;
+mod report;
 mod wait;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 use triomphe::Arc;
 
 pub(crate) use action::{Action, Call, Registry, Running};
 pub(crate) use collections::Collection;
+pub(crate) use context::directory::{AgentId, Directory};
+pub(crate) use context::effect::{Effect, Measure};
 pub(crate) use context::services::{Listing, Services};
-pub(crate) use context::society::{AgentId, Directory, Society};
-pub(crate) use context::{CycleContext, Effect, Measure, Outbox};
+pub(crate) use context::society::Society;
+pub(crate) use context::{CycleContext, Outbox};
 pub(crate) use events::Event;
 pub(crate) use intention::control::Intervention;
-pub(crate) use intention::{Frame, Intention, IntentionRef, IntentionState, Posted};
+pub(crate) use intention::{Frame, Intention, IntentionRef, IntentionSlot, IntentionState, Posted};
 pub(crate) use message::auction::{AuctionMessage, ResultTarget};
 pub(crate) use message::{Message, MessageRole};
 pub(crate) use observe::profile::{Clause, Counts, Profile};
@@ -49,27 +51,23 @@ pub(crate) struct Agent {
     pub library: Arc<Library>,
     pub random: Random,
     pub mailbox: VecDeque<Message>,
-    pub events: queue::InlineQueue<Event>,
-    /// A slot is empty while its intention runs, and after it has ended.
-    intentions: Vec<Option<Box<Intention>>>,
-    vacant: SmallVec<[u32; 4]>,
-    /// The slots of the intentions that can take a step, in turn.
-    ready: queue::InlineQueue<u32>,
-    /// The slots of atomic intentions. While there is one, no other runs.
-    atomic: Vec<u32>,
+    pub events: events::EventQueue,
+    intentions: intention::IntentionSet,
     /// The last number given to an intention, a wait, a timer or a message.
     serial: u32,
-    /// Whether something has happened since waiting conditions were last tested.
+    /// Whether the conditions that intentions wait for must be tested again.
+    ///
+    /// Invariant: whatever can make a condition true sets this. That is any event, a change to a
+    /// rule or plan, and a goal that starts, waits, resumes or ends.
     conditions_dirty: bool,
     sleep: cycle::SleepState,
     cold: Option<Box<AgentCold>>,
 }
 
-/// What most agents in a crowd never need.
+/// The parts that most agents in a crowd never need.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct AgentCold {
-    timers: BTreeMap<wait::TimerKey, Timer>,
-    watchers: wait::conditions::Watchers,
+    waits: wait::Waits,
     /// `^!goal` events, which go ahead of the others.
     goal_states: VecDeque<Event>,
     /// Whether any intention may have a goal condition or sub-plans.
@@ -82,8 +80,7 @@ pub(crate) struct AgentCold {
     pub namespaces: BTreeMap<Symbol, im::OrdMap<Symbol, Term>>,
     /// What `.verbose` has set.
     pub verbosity: Option<u8>,
-    /// The intentions that run tests, each with the number of its test.
-    pub tests: Vec<(IntentionRef, usize)>,
+    tags: Vec<(IntentionRef, usize)>,
 }
 
 impl Agent {
@@ -95,11 +92,8 @@ impl Agent {
             library: Arc::default(),
             random: Random::new(seed, name.as_str()),
             mailbox: VecDeque::new(),
-            events: queue::InlineQueue::EMPTY,
-            intentions: Vec::new(),
-            vacant: SmallVec::new(),
-            ready: queue::InlineQueue::EMPTY,
-            atomic: Vec::new(),
+            events: Default::default(),
+            intentions: Default::default(),
             serial: 0,
             conditions_dirty: false,
             sleep: cycle::SleepState::Awake,

@@ -8,26 +8,30 @@ use serde::{Deserialize, Serialize, Serializer};
 
 #[derive(Clone, Deserialize)]
 #[serde(from = "VecDeque<T>")]
-pub(crate) struct InlineQueue<T> {
+pub(super) struct InlineQueue<T> {
     first: Option<T>,
     /// Empty if there is no first.
     rest: VecDeque<T>,
 }
 
-impl<T> InlineQueue<T> {
-    pub(super) const EMPTY: InlineQueue<T> = InlineQueue { first: None, rest: VecDeque::new() };
+impl<T> Default for InlineQueue<T> {
+    fn default() -> InlineQueue<T> {
+        InlineQueue { first: None, rest: VecDeque::new() }
+    }
+}
 
+impl<T> InlineQueue<T> {
     #[inline(always)]
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.first.is_none()
     }
 
     #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         usize::from(self.first.is_some()) + self.rest.len()
     }
 
-    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.first.iter().chain(&self.rest)
     }
 
@@ -52,7 +56,7 @@ impl<T> InlineQueue<T> {
         }
     }
 
-    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+    pub(super) fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
         self.first.take_if(|item| !keep(item));
         self.rest.retain(keep);
         if self.first.is_none() {
@@ -61,7 +65,7 @@ impl<T> InlineQueue<T> {
     }
 
     /// Makes any other change.
-    pub(crate) fn rearrange(&mut self, change: impl FnOnce(&mut VecDeque<T>)) {
+    pub(super) fn rearrange(&mut self, change: impl FnOnce(&mut VecDeque<T>)) {
         self.first.take().into_iter().for_each(|item| self.rest.push_front(item));
         change(&mut self.rest);
         self.first = self.rest.pop_front();

@@ -11,6 +11,7 @@ mod decision;
 mod edits;
 pub(crate) mod inspect;
 mod reasons;
+mod reload;
 mod session;
 mod subject;
 mod tell;

@@ -81,10 +81,7 @@ impl Template {
         // As in Jason, a project's beliefs are found last and raise their events first.
         let from_source = agent.events.len();
         agent.load_beliefs(group.beliefs.iter().cloned(), End::Back, cx)?;
-        agent.events.rearrange(|events| {
-            events.make_contiguous()[from_source..].reverse();
-            events.rotate_left(from_source);
-        });
+        agent.events.move_to_front(from_source);
         let own_goals: Vec<_> =
             group.goals.iter().map(|goal| (goal.clone(), group.place)).collect();
         agent.load_goals(own_goals.iter().chain(&self.program.goals), cx)

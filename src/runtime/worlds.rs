@@ -2,7 +2,7 @@
 
 use super::{Alarm, Ending, Listener, Output, RunState, Simulation};
 use crate::agent::observe::trace::{TraceEvent, observe};
-use crate::agent::{AgentId, WaitId};
+use crate::agent::{AgentId, IntentionSlot, WaitId};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::SceneStream;
 use crate::environment::{Change, NewAgent, WorldHost, WorldKind};
@@ -12,11 +12,11 @@ use crate::term::{Symbol, Term, TriggerKind, sym};
 use crate::{actions, environment, project};
 
 fn packed(WaitId { slot, serial }: WaitId) -> u64 {
-    u64::from(slot) << 32 | u64::from(serial)
+    u64::from(slot.0) << 32 | u64::from(serial)
 }
 
 fn unpacked(wait_id: u64) -> WaitId {
-    WaitId { slot: (wait_id >> 32) as u32, serial: wait_id as u32 }
+    WaitId { slot: IntentionSlot((wait_id >> 32) as u32), serial: wait_id as u32 }
 }
 
 /// The project's world, if it has one, built and not yet started.

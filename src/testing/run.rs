@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Suite, Test};
-use crate::agent::{Agent, AgentId, Frame, Intention};
+use crate::agent::{AgentId, Frame, Intention};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{Bounds, Ending, Output, Simulation};
 use crate::term::{TriggerKind, sym};
@@ -71,7 +71,7 @@ impl Run {
             for (number, test) in tests.iter().enumerate() {
                 agent.post(TriggerKind::Goal, test.goal.clone().or_source(sym::SELF), test.place);
                 let intention = agent.promote_event(agent.events.len() - 1, cx);
-                agent.cold_mut().tests.extend(intention.map(|name| (name, number)));
+                intention.into_iter().for_each(|name| agent.tag(name, number));
             }
         });
         let (running, problems) = ((0..tests.len()).collect(), vec![Vec::new(); tests.len() + 1]);
@@ -86,10 +86,10 @@ impl Run {
                 self.simulation.withheld_failures.replace(Vec::new()).unwrap_or_default()
             {
                 let tester = self.simulation.state.agent(TESTER).filter(|_| agent == TESTER);
-                self.blame(tester.and_then(|tester| tester.test_of(intention)), problem);
+                self.blame(tester.and_then(|tester| tester.tag_of(intention)), problem);
             }
             if let Some(tester) = self.simulation.state.agent(TESTER) {
-                self.running.retain(|test| intention_of(tester, *test).is_some());
+                self.running.retain(|test| tester.tagged(*test).is_some());
             }
             if ending.is_some() {
                 return ending;
@@ -123,17 +123,11 @@ impl Run {
         }
         for test in std::mem::take(&mut self.running) {
             let tester = self.simulation.state.agent(TESTER);
-            let intention = tester.and_then(|tester| intention_of(tester, test));
+            let intention = tester.and_then(|tester| tester.tagged(test));
             let problem = unfinished(&self.tests[test], intention, ending, most_rounds);
             self.blame(Some(test), problem);
         }
     }
-}
-
-/// A test that has forked has several intentions, and goes on while any of them does.
-fn intention_of(tester: &Agent, test: usize) -> Option<&Intention> {
-    let mut own = tester.cold()?.tests.iter().filter(|(_, number)| *number == test);
-    own.find_map(|(name, _)| tester.intention(*name))
 }
 
 fn unfinished(

@@ -6,13 +6,12 @@ use crate::agent::action::QueryContext;
 use crate::agent::intention::{Loop, Posted};
 use crate::agent::observe::trace::{Route, TraceEvent, is_observing, observe};
 use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionState, Running, Wait};
-use crate::diagnostic::Place;
-use crate::logic::{End, Fault, Limit, Machine, Query};
-use crate::plan::{END, Op, Plan, Step};
+use crate::logic::{Fault, Limit, Machine, Query};
+use crate::plan::{Op, Plan, Step};
 use crate::term::{Annotations, Compound, Form, Predicate, StepKind, Term, TriggerKind, sym};
 
 /// What a step leads to.
-enum Outcome {
+pub(super) enum Outcome {
     Go(u32),
     /// An internal action has run, and may have asked to wait or to intervene.
     Acted,
@@ -27,12 +26,12 @@ enum Outcome {
 }
 
 /// A step under way: the parts of an intention that it may change, and the agent that it asks.
-struct Execution<'a, 't> {
-    query_context: QueryContext<'a, 't>,
-    machine: &'a mut Machine,
+pub(super) struct Execution<'a, 't> {
+    pub query_context: QueryContext<'a, 't>,
+    pub machine: &'a mut Machine,
     loops: &'a mut Vec<Loop>,
     frame: &'a Frame,
-    step: &'a Step,
+    pub step: &'a Step,
 }
 
 impl Execution<'_, '_> {
@@ -198,50 +197,6 @@ impl Execution<'_, '_> {
             }
         }
     }
-
-    #[inline(never)]
-    fn change_belief(&mut self, kind: StepKind, literal: Term) -> Result<Outcome, Fault> {
-        let (agent, bindings) = (&mut *self.query_context.agent, &mut self.machine.bindings);
-        if kind == StepKind::Replace
-            && let Some(predicate) = literal.predicate()
-        {
-            let removed = match agent.beliefs.remove_first_plain(predicate, literal.annotations()) {
-                None if agent.beliefs.has(&predicate) => {
-                    let mark = bindings.mark();
-                    let first = bindings.allocate(predicate.arity);
-                    let blanks = (0..predicate.arity)
-                        .map(|slot| Term::Variable(first + slot, sym::ANONYMOUS));
-                    let pattern = literal.head().map(|head| {
-                        Term::build(head, blanks.collect(), literal.annotations().clone())
-                    });
-                    let removed = agent.beliefs.remove(&pattern.unwrap_or_default(), bindings)?;
-                    bindings.undo(mark);
-                    removed
-                }
-                removed => removed,
-            };
-            if let Some(removed) = removed {
-                agent.post(TriggerKind::Removed, removed, self.step.place);
-            }
-        }
-        let (event, change) = match kind {
-            StepKind::Remove | StepKind::RemoveApart => {
-                (TriggerKind::Removed, agent.beliefs.remove(&literal, bindings)?)
-            }
-            StepKind::AddLast => {
-                (TriggerKind::Added, agent.beliefs.add(literal.into_stored(), End::Back))
-            }
-            _ => (TriggerKind::Added, agent.beliefs.add(literal.into_stored(), End::Front)),
-        };
-        Ok(match change {
-            Some(change) if matches!(kind, StepKind::AddApart | StepKind::RemoveApart) => {
-                agent.post(event, change, self.step.place);
-                Outcome::Go(self.step.next)
-            }
-            Some(change) => Outcome::Changed(event, change),
-            None => Outcome::Go(self.step.next),
-        })
-    }
 }
 
 #[cold]
@@ -323,28 +278,6 @@ impl Agent {
         self.apply_interventions(cx);
     }
 
-    /// Has an intention wait for a plan for its sub-goal.
-    #[inline(always)]
-    fn post_sub_goal(
-        &mut self,
-        mut intention: Box<Intention>,
-        kind: TriggerKind,
-        literal: Term,
-        place: Option<Place>,
-    ) {
-        let floor = intention.machine.bindings.len();
-        intention.state =
-            IntentionState::Posted(Posted { kind, literal, floor, replaces: false, place });
-        if let IntentionState::Posted(event) = &intention.state {
-            self.trace_raised(&intention, kind, &event.literal);
-            self.announce(kind, &event.literal, Some(&intention.machine.bindings));
-            if intention.ends_in_call_of(event) && !self.library.watches_goals() {
-                intention.make_tail_call();
-            }
-        }
-        self.park(intention);
-    }
-
     #[inline(never)]
     pub(in crate::agent) fn run_inline(
         &mut self,
@@ -370,156 +303,5 @@ impl Agent {
         });
         // The first step is never a variable again, since the body is resolved, unless it is free.
         self.step(intention, cx);
-    }
-
-    /// `+{...}` and `-{...}` on a stored rule or plan.
-    #[inline(never)]
-    fn change_code(&mut self, kind: StepKind, clause: &Term) -> Result<(), Fault> {
-        let end = if kind == StepKind::AddLast { End::Back } else { End::Front };
-        let removes = matches!(kind, StepKind::Remove | StepKind::RemoveApart);
-        let origin = Term::Atom(sym::SELF);
-        self.conditions_dirty = true;
-        match clause.as_plan() {
-            Some(plan) if removes => {
-                plan.label.into_iter().for_each(|label| self.library_mut().remove(&label, &origin))
-            }
-            Some(_) => self.library_mut().add(clause, &origin, end)?,
-            None if removes => self.beliefs.remove_rule(&with_own_head(clause)),
-            None => self.add_rule(clause, end),
-        }
-        Ok(())
-    }
-
-    /// Adds a stored rule. Its head gets `source(self)` unless it names a source.
-    pub(crate) fn add_rule(&mut self, rule: &Term, end: End) {
-        self.conditions_dirty = true;
-        self.beliefs.add_rule(&with_own_head(rule), &self.library.functions, end);
-    }
-
-    /// Moves an intention past the step that it has completed.
-    #[inline(always)]
-    pub(in crate::agent) fn proceed(
-        &mut self,
-        mut intention: Box<Intention>,
-        cx: &mut CycleContext,
-    ) {
-        intention.advance();
-        self.continue_intention(intention, cx);
-    }
-
-    /// Pops the plans that have ended, and queues the intention for its next step.
-    #[inline]
-    pub(in crate::agent) fn continue_intention(
-        &mut self,
-        mut intention: Box<Intention>,
-        cx: &mut CycleContext,
-    ) {
-        // As in Jason, the step after an atomic plan still comes before any other intention's.
-        let is_atomic = intention.atomic_frames > 0;
-        if !matches!(intention.state, IntentionState::Ready) {
-            intention.state = IntentionState::Ready;
-        }
-        loop {
-            match intention.frames.last() {
-                _ if intention.frames.len() <= intention.inherited as usize => {
-                    return self.retire(intention, cx);
-                }
-                Some(frame) if frame.step == END && frame.plan.goal_condition().is_some() => {
-                    intention.state = IntentionState::AwaitingCondition;
-                    return self.park(intention);
-                }
-                Some(frame) if frame.step == END => {
-                    self.return_from_plan(&mut intention, cx);
-                    intention.advance();
-                }
-                _ => return self.park_as(intention, is_atomic),
-            }
-        }
-    }
-
-    /// Ends the top frame in success, and keeps what it bound for its caller.
-    #[inline(always)]
-    pub(in crate::agent) fn return_from_plan(
-        &mut self,
-        intention: &mut Intention,
-        cx: &mut CycleContext,
-    ) {
-        self.raise_goal_states(
-            intention,
-            intention.frames.len().saturating_sub(1),
-            &["achieved", "finished"],
-            None,
-        );
-        self.conditions_dirty = true;
-        let Some((frame, callers)) = intention.frames.split_last_mut() else { return };
-        let (floor, trail, has_caller) =
-            (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
-        cx.outbox.reuse(std::mem::take(&mut frame.goal));
-        self.pop_frame(intention);
-        if has_caller {
-            intention.machine.bindings.release(floor, trail, None);
-        }
-    }
-
-    #[inline(always)]
-    pub(in crate::agent) fn pop_frame(&mut self, intention: &mut Intention) {
-        intention.pop();
-        if let Some(cold) = &mut intention.cold {
-            let depth = intention.frames.len() as u32;
-            while let Some((_, timer)) = cold.deadlines.pop_if(|(index, _)| *index >= depth) {
-                self.cancel_timer(timer);
-            }
-            while cold.atomic_handlers.pop_if(|index| *index >= depth).is_some() {
-                intention.atomic_frames -= 1;
-            }
-        }
-    }
-}
-
-pub(in crate::agent) fn with_own_head(rule: &Term) -> Term {
-    match rule.as_rule() {
-        Some((head, body)) => {
-            Term::rule(head.clone().or_source(sym::SELF), body.clone(), rule.place())
-        }
-        None => rule.clone(),
-    }
-}
-
-impl Intention {
-    /// Whether the event is the top plan's last step, and calls the goal that the plan is for.
-    #[inline(always)]
-    fn ends_in_call_of(&self, event: &Posted) -> bool {
-        let Some(frame) = self.frames.last() else { return false };
-        let index = self.frames.len() as u32 - 1;
-        frame.current_step().is_some_and(|step| step.next == END)
-            && frame.plan.kind == event.kind
-            && frame.plan.scope.is_none()
-            && frame.goal.predicate() == event.literal.predicate()
-            && self
-                .cold
-                .as_ref()
-                .is_none_or(|cold| cold.deadlines.last().is_none_or(|(at, _)| *at != index))
-    }
-
-    /// Frees the top frame's cells, so that a goal that calls itself last runs in constant space.
-    #[inline]
-    fn make_tail_call(&mut self) {
-        let (Some(frame), IntentionState::Posted(event)) =
-            (self.frames.last_mut(), &mut self.state)
-        else {
-            return;
-        };
-        let bindings = &mut self.machine.bindings;
-        if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
-            frame.floor = bindings.len();
-        }
-        // The old goal is intended until the new one has a plan, but it cannot outlive its cells.
-        if !frame.goal.is_ground() {
-            frame.goal = event.literal.clone();
-        }
-        (frame.base, frame.trail) = (bindings.len(), bindings.mark().trail);
-        (event.floor, event.replaces) = (frame.floor, true);
-        // The frame keeps no cells, and whoever shows it must not read any.
-        frame.step = END;
     }
 }

@@ -1,8 +1,9 @@
 //! The reasoning cycle: one message, one event, one step.
 
-pub(super) mod execute;
-pub(super) mod failure;
+mod execute;
+mod failure;
 mod select;
+mod update;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,25 +11,19 @@ use super::{Agent, CycleContext, Event, IntentionState};
 use crate::logic::Limit;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
+pub(in crate::agent) use select::Chosen;
+
 /// Where an agent is between `+jag_sleeping` and `+jag_awaking`.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::agent) enum SleepState {
+pub(super) enum SleepState {
     Awake,
     /// Running the plan for `+jag_sleeping`, which does not count as waking up.
     FallingAsleep,
     Asleep,
 }
 
-fn has_event(state: &IntentionState) -> bool {
-    matches!(state, IntentionState::Posted(_) | IntentionState::Stepped)
-}
-
-fn is_ready(state: &IntentionState) -> bool {
-    matches!(state, IntentionState::Ready)
-}
-
 impl Agent {
-    /// Reasons once, and tells whether there is more to do without news from outside.
+    /// Runs one reasoning cycle, and tells whether the agent has more to do by itself.
     #[inline]
     pub(crate) fn cycle(&mut self, cx: &mut CycleContext) -> bool {
         if self.cold.is_some() {
@@ -52,13 +47,17 @@ impl Agent {
         if self.beliefs.gained.max(0) as usize > cx.society.limits[Limit::Beliefs] {
             self.halt_for_beliefs(cx);
         }
+        if cfg!(debug_assertions) {
+            self.intentions.assert_queues(&self.events);
+            cx.outbox.assert_nothing_pending();
+        }
         self.is_busy() || self.library.watches_sleep && self.fall_asleep()
     }
 
     #[inline(always)]
     fn take_event(&mut self, cx: &mut CycleContext) {
-        if !self.atomic.is_empty() {
-            if let Some(intention) = self.take_atomic(has_event) {
+        if self.intentions.has_atomic() {
+            if let Some(intention) = self.intentions.take_atomic(IntentionState::has_event) {
                 self.handle_internal_event(intention, cx);
             }
             return;
@@ -67,9 +66,9 @@ impl Agent {
         let mut left = None;
         loop {
             let goal_state = self.cold.as_mut().and_then(|cold| cold.goal_states.pop_front());
-            match goal_state.or_else(|| self.events.pop_front()) {
+            match goal_state.or_else(|| self.events.pop()) {
                 Some(Event::Internal(slot)) => {
-                    if let Some(intention) = self.intentions[slot as usize].take() {
+                    if let Some(intention) = self.intentions.take(slot) {
                         self.handle_internal_event(intention, cx);
                     }
                 }
@@ -97,9 +96,9 @@ impl Agent {
         if self.has_scopes() {
             self.test_goal_conditions(cx);
         }
-        let intention = match self.atomic.is_empty() {
-            true => self.ready.pop_front().and_then(|slot| self.intentions[slot as usize].take()),
-            false => self.take_atomic(is_ready),
+        let intention = match self.intentions.has_atomic() {
+            true => self.intentions.take_atomic(IntentionState::is_ready),
+            false => self.intentions.take_ready(),
         };
         if let Some(intention) = intention {
             self.step(intention, cx);
@@ -109,18 +108,13 @@ impl Agent {
     /// Whether a cycle would do anything.
     #[inline(always)]
     pub(crate) fn is_busy(&self) -> bool {
-        let can_go_on = |slot: &u32| {
-            let intention = self.intentions[*slot as usize].as_ref();
-            intention
-                .is_some_and(|intention| is_ready(&intention.state) || has_event(&intention.state))
-        };
-        let has_work = match self.atomic.is_empty() {
-            true => {
-                !self.ready.is_empty()
+        let has_work = match self.intentions.has_atomic() {
+            true => self.intentions.atomic_can_continue(),
+            false => {
+                self.intentions.has_ready()
                     || !self.events.is_empty()
                     || self.cold().is_some_and(|cold| !cold.goal_states.is_empty())
             }
-            false => self.atomic.iter().any(can_go_on),
         };
         has_work || !self.mailbox.is_empty() || self.conditions_dirty && self.has_conditions()
     }
@@ -139,6 +133,6 @@ impl Agent {
     fn post_first(&mut self, name: Symbol) {
         let queued = self.events.len();
         self.post(TriggerKind::Added, Term::Atom(name).with_annotations(Annotations::SELF), None);
-        self.events.rearrange(|events| events.rotate_right(events.len() - queued));
+        self.events.move_to_front(queued);
     }
 }

@@ -3,13 +3,10 @@
 use triomphe::Arc;
 
 use crate::agent::action::QueryContext;
-use crate::agent::intention::{IntentionCold, Posted};
+use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::is_observing;
-use crate::agent::{
-    Agent, CycleContext, Frame, Intention, IntentionRef, IntentionState, Running, Timer,
-    microseconds,
-};
+use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Running};
 use crate::diagnostic::Place;
 use crate::logic::{DeterministicResult, Fault, Limit, Mark, clashes};
 use crate::plan::{KQML_RECEIVED, Plan};
@@ -18,7 +15,7 @@ use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
 const SELECT_OPTION: Predicate = Predicate::new(sym::SELECT_OPTION, 4);
 
 /// A plan that applies, and the base of its cells.
-type Chosen = (Arc<Plan>, u32);
+pub(in crate::agent) type Chosen = (Arc<Plan>, u32);
 
 impl Agent {
     /// Starts an intention for an event. False if the event is a change that no plan cares about.
@@ -37,7 +34,7 @@ impl Agent {
     }
 
     #[inline(always)]
-    fn handle_in_new_intention(
+    pub(in crate::agent) fn handle_in_new_intention(
         &mut self,
         kind: TriggerKind,
         literal: Term,
@@ -182,7 +179,7 @@ impl Agent {
 
     /// Matches the trigger and tests the context. A plan that does not apply leaves nothing bound.
     #[inline(never)]
-    fn applies(
+    pub(in crate::agent) fn applies(
         &mut self,
         intention: &mut Intention,
         plan: &Arc<Plan>,
@@ -269,83 +266,8 @@ impl Agent {
         accepted
     }
 
-    #[inline(never)]
-    fn choose_sub_plan(
-        &mut self,
-        intention: &mut Intention,
-        event: &Posted,
-        predicate: &Predicate,
-        cx: &mut CycleContext,
-    ) -> Result<Option<Chosen>, Fault> {
-        let mark = intention.machine.bindings.mark();
-        for index in (0..intention.frames.len()).rev() {
-            let Frame { plan: outer, base: outer_base, .. } = intention.frames[index].clone();
-            let Some(scope) = &outer.scope else { continue };
-            for plan in scope
-                .sub_plans
-                .iter()
-                .filter(|plan| plan.kind == event.kind && plan.is_for(predicate))
-            {
-                let base = intention.machine.bindings.allocate(plan.slots);
-                for slot in visible_slots(&intention.frames, index) {
-                    intention
-                        .machine
-                        .bindings
-                        .bind(base + slot, Term::Variable(outer_base + slot, sym::ANONYMOUS));
-                }
-                if self.applies(intention, plan, event, base, mark, cx)? {
-                    return Ok(Some((plan.clone(), base)));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// After the agent's own plans, lets the sub-plans of each active goal answer a belief change,
-    /// on a copy of its intention.
-    #[inline(never)]
-    fn handle_in_scopes(
-        &mut self,
-        kind: TriggerKind,
-        literal: Term,
-        place: Option<Place>,
-        cx: &mut CycleContext,
-    ) -> bool {
-        let Some(predicate) = literal.predicate().filter(|_| !kind.is_goal()) else {
-            return self.handle_in_new_intention(kind, literal, place, cx);
-        };
-        let listening = self.intentions().into_iter().filter(|intention| {
-            intention.inherited == 0
-                && !intention.suspended
-                && intention.has_sub_plan(intention.frames.len(), kind, &predicate)
-        });
-        let copies: Vec<Intention> = listening.map(Intention::copy_as_scope).collect();
-        let mut answered = self.handle_in_new_intention(kind, literal.clone(), place, cx);
-        for copy in copies {
-            let mut copy = Box::new(Intention { name: self.new_name(cx), ..copy });
-            let floor = copy.machine.bindings.len();
-            let event = Posted {
-                kind,
-                literal: copy.machine.bindings.import(&literal),
-                floor,
-                replaces: false,
-                place: None,
-            };
-            let mark = copy.machine.bindings.mark();
-            match self.choose_sub_plan(&mut copy, &event, &predicate, cx) {
-                Ok(Some(chosen)) => {
-                    self.adopt(copy, event, chosen, mark, cx);
-                    answered = true;
-                }
-                Ok(None) => self.retire(copy, cx),
-                Err(fault) => self.halt(copy, &fault, None, cx),
-            }
-        }
-        answered
-    }
-
     #[inline(always)]
-    fn adopt(
+    pub(in crate::agent) fn adopt(
         &mut self,
         mut intention: Box<Intention>,
         event: Posted,
@@ -385,19 +307,6 @@ impl Agent {
     }
 
     #[inline(never)]
-    fn set_deadline(&mut self, intention: &mut Intention, goal: &Term, cx: &CycleContext) {
-        let deadline = goal.annotations().find(sym::HARD_DEADLINE, 1);
-        if let Some(delay) = deadline.and_then(|deadline| deadline.args()[0].as_number()) {
-            let timer = self.set_timer(cx.now.saturating_add(microseconds(delay)), Timer::Deadline);
-            intention
-                .cold
-                .get_or_insert_default()
-                .deadlines
-                .push((intention.frames.len() as u32, timer));
-        }
-    }
-
-    #[inline(never)]
     fn handle_no_plan(
         &mut self,
         mut intention: Box<Intention>,
@@ -428,92 +337,5 @@ impl Agent {
             }
         }
         true
-    }
-}
-
-/// The innermost of the frames whose plan has this sub-plan.
-fn enclosing(frames: &[Frame], sub_plan: &Plan) -> Option<usize> {
-    frames.iter().rposition(|frame| {
-        let mut sub_plans = frame.plan.scope.iter().flat_map(|scope| &scope.sub_plans);
-        sub_plans.any(|plan| {
-            plan.source.place() == sub_plan.source.place() && plan.source == sub_plan.source
-        })
-    })
-}
-
-/// The variables that a frame shows its sub-plans: its own, and those that it sees as a sub-plan.
-fn visible_slots(frames: &[Frame], index: usize) -> Vec<u32> {
-    let outwards = std::iter::successors(Some(index), |&inner| {
-        enclosing(&frames[..inner], &frames[inner].plan)
-    });
-    let scopes = outwards.filter_map(|index| frames[index].plan.scope.as_ref());
-    let mut slots: Vec<u32> = scopes.flat_map(|scope| &scope.visible).copied().collect();
-    slots.sort_unstable();
-    slots.dedup();
-    slots
-}
-
-impl Intention {
-    /// Whether one of the first `frames` frames has a sub-plan for such an event.
-    pub(in crate::agent) fn has_sub_plan(
-        &self,
-        frames: usize,
-        kind: TriggerKind,
-        predicate: &Predicate,
-    ) -> bool {
-        let scopes = self.frames[..frames].iter().filter_map(|frame| frame.plan.scope.as_ref());
-        self.scoped_frames > 0
-            && scopes
-                .flat_map(|scope| &scope.sub_plans)
-                .any(|plan| plan.kind == kind && plan.is_for(predicate))
-    }
-
-    fn copy_as_scope(&self) -> Intention {
-        let (frames, machine) = (self.frames.clone(), self.machine.clone());
-        Intention {
-            inherited: frames.len() as u32,
-            frames,
-            machine,
-            scoped_frames: self.scoped_frames,
-            cold: Some(Box::new(IntentionCold {
-                owner: Some(self.name),
-                ..IntentionCold::default()
-            })),
-            ..Intention::default()
-        }
-    }
-
-    /// For one that answers a belief change with a sub-plan: the owner and frame of the goal whose
-    /// sub-plan that is.
-    pub(in crate::agent) fn enclosing_goal(&self) -> Option<(IntentionRef, usize)> {
-        let owner = self.cold.as_ref()?.owner?;
-        let (inherited, own) = self.frames.split_at_checked(self.inherited as usize)?;
-        Some((owner, enclosing(inherited, &own.first()?.plan)?))
-    }
-}
-
-impl Plan {
-    /// The plan's named variables that have values, in order of appearance.
-    pub(crate) fn variable_values(
-        &self,
-        bindings: &crate::logic::Bindings,
-        base: u32,
-    ) -> Vec<(crate::term::Symbol, Term)> {
-        let mut variables: Vec<_> =
-            self.source.variables().filter(|(_, name)| !name.as_str().starts_with('_')).collect();
-        variables.sort();
-        variables.dedup();
-        let values = variables
-            .into_iter()
-            .map(|(slot, name)| (name, bindings.view(&Term::Variable(slot, name), base)));
-        values.filter(|(_, value)| !value.is_variable()).collect()
-    }
-
-    /// The same as a list of `map(Name, Value)`, with each name as a string.
-    pub(crate) fn bound_variables(&self, bindings: &crate::logic::Bindings, base: u32) -> Term {
-        let pairs = self.variable_values(bindings, base).into_iter();
-        Term::list(
-            pairs.map(|(name, value)| Term::compound("map", [Term::string(name.as_str()), value])),
-        )
     }
 }

@@ -1,9 +1,9 @@
 //! Changing an intention from outside its plan: dropping, ending, failing and suspending goals.
 
 use super::Posted;
-use crate::agent::action::QueryContext;
 use crate::agent::{
-    Agent, CycleContext, Effect, Event, Intention, IntentionRef, IntentionState, Running, Wait,
+    Agent, CycleContext, Effect, Event, Intention, IntentionRef, IntentionSlot, IntentionState,
+    Wait,
 };
 use crate::logic::Fault;
 
@@ -72,7 +72,7 @@ impl Agent {
     ) {
         let name = intention.name;
         intention.state = IntentionState::Stepped;
-        self.intentions[name.slot as usize] = Some(intention);
+        self.intentions.put(intention);
         self.apply_interventions(cx);
         let untouched = |intention: &Intention| {
             matches!(intention.state, IntentionState::Stepped) && !intention.suspended
@@ -87,7 +87,7 @@ impl Agent {
     /// Takes an intention out and cancels whatever it waits for.
     pub(in crate::agent) fn interrupt(
         &mut self,
-        slot: u32,
+        slot: IntentionSlot,
         cx: &mut CycleContext,
     ) -> Option<Box<Intention>> {
         let mut intention = self.withdraw(slot)?;
@@ -109,7 +109,7 @@ impl Agent {
         }
     }
 
-    fn drop_intention(&mut self, slot: u32, cx: &mut CycleContext) {
+    fn drop_intention(&mut self, slot: IntentionSlot, cx: &mut CycleContext) {
         if let Some(intention) = self.interrupt(slot, cx) {
             self.raise_posted_goal_states(&intention, &["dropped", "finished"]);
             self.raise_goal_states(&intention, 0, &["dropped", "finished"], None);
@@ -125,12 +125,12 @@ impl Agent {
         let depends = |other: &&Intention| {
             other.enclosing_goal().is_some_and(|(name, index)| name == owner.name && index >= frame)
         };
-        let slots: Vec<u32> =
+        let slots: Vec<_> =
             self.intentions().into_iter().filter(depends).map(|it| it.name.slot).collect();
         slots.into_iter().for_each(|slot| self.drop_intention(slot, cx));
     }
 
-    fn succeed(&mut self, slot: u32, frame: usize, cx: &mut CycleContext) {
+    fn succeed(&mut self, slot: IntentionSlot, frame: usize, cx: &mut CycleContext) {
         let Some(mut intention) = self.interrupt(slot, cx) else { return };
         self.drop_dependents(&intention, frame, cx);
         self.raise_posted_goal_states(&intention, &["achieved", "finished"]);
@@ -161,7 +161,7 @@ impl Agent {
 
     pub(in crate::agent) fn fail_goal(
         &mut self,
-        slot: u32,
+        slot: IntentionSlot,
         frame: usize,
         fault: Fault,
         cx: &mut CycleContext,
@@ -177,7 +177,7 @@ impl Agent {
         }
     }
 
-    fn set_suspended(&mut self, slot: u32, suspended: bool, cx: &mut CycleContext) {
+    fn set_suspended(&mut self, slot: IntentionSlot, suspended: bool, cx: &mut CycleContext) {
         let Some(mut intention) = self.withdraw(slot) else { return };
         intention.suspended = suspended;
         let states: &[&str] = match (suspended, &intention.state) {
@@ -208,46 +208,7 @@ impl Agent {
             IntentionState::Posted(Posted { kind, literal, floor: 0, replaces: false, place });
         let name = intention.name;
         *self.events.get_mut(index)? = Event::Internal(name.slot);
-        self.intentions[name.slot as usize] = Some(intention);
+        self.intentions.put(intention);
         Some(name)
-    }
-
-    /// Ends as achieved each goal whose `<:` condition holds, outermost first.
-    pub(in crate::agent) fn test_goal_conditions(&mut self, cx: &mut CycleContext) {
-        let mut any_scope = false;
-        for slot in 0..self.intentions.len() {
-            let Some(mut intention) =
-                self.intentions[slot].take_if(|intention| intention.scoped_frames > 0)
-            else {
-                continue;
-            };
-            any_scope = true;
-            let Intention { name, frames, machine, inherited, .. } = &mut *intention;
-            let running = Running::new(*name, frames);
-            let achieved =
-                frames.iter().enumerate().skip(*inherited as usize).find(|(_, frame)| {
-                    let Some(condition) = frame.plan.goal_condition() else { return false };
-                    let outcome = machine.first(
-                        condition,
-                        frame.base,
-                        &mut QueryContext { agent: self, cx, running },
-                    );
-                    outcome.unwrap_or_else(|fault| {
-                        self.warn_once(
-                            &fault,
-                            "the goal condition counts as false",
-                            frame.plan.source.place(),
-                            cx,
-                        );
-                        false
-                    })
-                });
-            if let Some((frame, _)) = achieved {
-                cx.intervene(Intervention::Succeed(*name, frame));
-            }
-            self.intentions[slot] = Some(intention);
-        }
-        self.cold_mut().has_scopes = any_scope;
-        self.apply_interventions(cx);
     }
 }

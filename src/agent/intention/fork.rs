@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agent::observe::trace::{TraceEvent, observe};
-use crate::agent::{Agent, CycleContext, Intention};
+use crate::agent::{Agent, CycleContext, Intention, IntentionSlot};
 use crate::plan::Op;
 
 /// Says that an intention is running one branch of a fork.
@@ -34,12 +34,7 @@ impl Agent {
         for copy in &copies {
             observe(self.name, || TraceEvent::Forked { from: intention.name.id, to: copy.name.id });
         }
-        if let Some(test) = self.test_of(intention.name) {
-            let mut tests = std::mem::take(&mut self.cold_mut().tests);
-            tests.retain(|(name, _)| *name == intention.name || self.intention(*name).is_some());
-            tests.extend(copies.iter().map(|copy| (copy.name, test)));
-            self.cold_mut().tests = tests;
-        }
+        self.share_tag(intention.name, copies.iter().map(|copy| copy.name));
         copies.insert(0, intention);
         for (mut copy, start) in copies.into_iter().zip(starts) {
             copy.frames[frame].step = start;
@@ -48,7 +43,7 @@ impl Agent {
     }
 
     /// The slots of the other intentions that are in a branch of the same fork.
-    fn siblings(&self, branch: Branch) -> Vec<u32> {
+    fn siblings(&self, branch: Branch) -> Vec<IntentionSlot> {
         let is_sibling = |intention: &Intention| {
             intention
                 .cold
@@ -58,7 +53,6 @@ impl Agent {
         };
         self.intentions
             .iter()
-            .flatten()
             .filter(|intention| is_sibling(intention))
             .map(|intention| intention.name.slot)
             .collect()

@@ -1,8 +1,24 @@
 //! An intention: a stack of running plans over one set of bindings.
+//!
+//! The frames divide the cells of the bindings between them:
+//!
+//! ```text
+//!            | the callers' cells | the event's variables | the plan's variables | ...
+//! top frame:                      ^ floor                 ^ base
+//! ```
+//!
+//! Invariant: `floor <= base`, and the cells from `floor` up are freed when the plan ends. A tail
+//! call frees them early, and then moves `floor`, `base` and `trail`. A body that is run from a
+//! variable is the exception: it uses the cells of the frame below, so its base is 0.
 
+mod calls;
 pub(super) mod control;
+mod deadline;
 mod fork;
+mod lifecycle;
+mod scope;
 mod set;
+mod tags;
 
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
@@ -15,10 +31,13 @@ use crate::plan::{END, Op, Plan, Step};
 use crate::term::{Symbol, Term, TriggerKind};
 use fork::Branch;
 
+pub(super) use set::IntentionSet;
+pub(crate) use set::IntentionSlot;
+
 /// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct IntentionRef {
-    pub slot: u32,
+    pub slot: IntentionSlot,
     pub id: u32,
 }
 
@@ -35,9 +54,9 @@ pub(crate) struct Frame {
     /// The first of the plan's cells.
     pub base: u32,
     /// The cells from here up are freed when the plan ends.
-    pub(in crate::agent) floor: u32,
+    pub(super) floor: u32,
     /// The length of the trail when the plan was chosen.
-    pub(in crate::agent) trail: u32,
+    pub(super) trail: u32,
 }
 
 impl Frame {
@@ -70,7 +89,7 @@ impl Frame {
         self.current_step().and_then(|step| step.place).or(self.plan.source.place())
     }
 
-    pub(in crate::agent) fn start(&self) -> Mark {
+    pub(super) fn start(&self) -> Mark {
         Mark { cells: self.base, trail: self.trail }
     }
 }
@@ -81,9 +100,9 @@ pub(crate) struct Posted {
     pub kind: TriggerKind,
     /// A run-time term.
     pub literal: Term,
-    pub(in crate::agent) floor: u32,
+    pub(super) floor: u32,
     /// Whether this is a tail call. The top frame then has no cells left and awaits its replacement.
-    pub(in crate::agent) replaces: bool,
+    pub(super) replaces: bool,
     pub place: Option<Place>,
 }
 
@@ -100,8 +119,18 @@ pub(crate) enum IntentionState {
     AwaitingCondition,
 }
 
+impl IntentionState {
+    pub(super) fn is_ready(&self) -> bool {
+        matches!(self, IntentionState::Ready)
+    }
+
+    pub(super) fn has_event(&self) -> bool {
+        matches!(self, IntentionState::Posted(_) | IntentionState::Stepped)
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(in crate::agent) struct Loop {
+pub(super) struct Loop {
     /// How many frames there were when the loop began.
     pub depth: u32,
     pub search: Search,
@@ -109,7 +138,7 @@ pub(in crate::agent) struct Loop {
 
 /// What few intentions need.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(in crate::agent) struct IntentionCold {
+pub(super) struct IntentionCold {
     pub branches: Vec<Branch>,
     /// The index of each frame with a `hard_deadline`, and its timer.
     pub deadlines: Vec<(u32, TimerKey)>,
@@ -131,11 +160,11 @@ pub(crate) struct Intention {
     /// How many frames at the bottom are copies of another intention's, there only for their
     /// sub-plans and bindings.
     pub inherited: u32,
-    pub(in crate::agent) loops: Vec<Loop>,
-    pub(in crate::agent) atomic_frames: u32,
+    pub(super) loops: Vec<Loop>,
+    pub(super) atomic_frames: u32,
     /// How many frames have a goal condition or sub-plans.
-    pub(in crate::agent) scoped_frames: u32,
-    pub(in crate::agent) cold: Option<Box<IntentionCold>>,
+    pub(super) scoped_frames: u32,
+    pub(super) cold: Option<Box<IntentionCold>>,
 }
 
 impl Intention {
@@ -145,7 +174,8 @@ impl Intention {
     }
 
     #[inline(always)]
-    pub(in crate::agent) fn push(&mut self, frame: Frame) {
+    pub(super) fn push(&mut self, frame: Frame) {
+        debug_assert!(frame.is_inline() || frame.floor <= frame.base);
         self.atomic_frames += u32::from(frame.plan.atomic);
         self.scoped_frames += u32::from(frame.plan.scope.is_some());
         self.frames.push(frame);
@@ -153,7 +183,7 @@ impl Intention {
 
     /// Takes the top frame off with its loops. Its cells are the caller's business.
     #[inline(always)]
-    pub(in crate::agent) fn pop(&mut self) {
+    pub(super) fn pop(&mut self) {
         while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {
             self.machine.commit(open.search);
         }
@@ -167,7 +197,7 @@ impl Intention {
 
     /// Moves the top frame past its current step.
     #[inline(always)]
-    pub(in crate::agent) fn advance(&mut self) {
+    pub(super) fn advance(&mut self) {
         if let Some(frame) = self.frames.last_mut() {
             frame.step = frame.current_step().map_or(END, |step| step.next);
         }
@@ -175,7 +205,7 @@ impl Intention {
 
     /// Empties an ended intention for reuse. False if its buffers are too big to be worth keeping.
     #[inline]
-    pub(in crate::agent) fn reset(&mut self) -> bool {
+    pub(super) fn reset(&mut self) -> bool {
         self.frames.clear();
         self.loops.clear();
         (self.state, self.suspended, self.cold) = (IntentionState::Ready, false, None);

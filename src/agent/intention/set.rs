@@ -1,105 +1,158 @@
-//! The table of intentions, and the queues in which they await their turn.
+//! An agent's intentions, and the queues in which they wait for their turn.
+//!
+//! Invariant: between cycles, each intention is in the one queue that this table gives.
+//!
+//! | intention | queue |
+//! |---|---|
+//! | suspended | none |
+//! | atomic, in any state | `atomic` |
+//! | `Ready` | `ready` |
+//! | `Posted` or `Stepped` | the [`EventQueue`], as [`Event::Internal`] |
+//! | `Waiting` or `AwaitingCondition` | none |
+//!
+//! A running intention is in no queue, and its slot is empty without being vacant.
 
-use crate::agent::observe::trace::{TraceEvent, observe};
-use crate::agent::{Agent, CycleContext, Event, Intention, IntentionRef, IntentionState};
-use crate::logic::Limit;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-/// Enough for the intentions that end and begin around each other in a busy round.
-const MOST_SPARES: usize = 4096;
+use super::{Intention, IntentionRef, IntentionState};
+use crate::agent::events::{Event, EventQueue};
+use crate::agent::queue::InlineQueue;
+use crate::index::{Idx, index_type};
 
-impl Agent {
-    /// The intentions but the running one, oldest first.
-    pub(crate) fn intentions(&self) -> Vec<&Intention> {
-        let mut all: Vec<_> =
-            self.intentions.iter().flatten().map(|intention| &**intention).collect();
-        all.sort_by_key(|intention| intention.name.id);
-        all
+index_type! {
+    /// A position in an [`IntentionSet`]. It is used again after its intention has ended.
+    pub(crate) struct IntentionSlot;
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(in crate::agent) struct IntentionSet {
+    slots: Vec<Option<Box<Intention>>>,
+    vacant: SmallVec<[IntentionSlot; 4]>,
+    /// The intentions that can take a step, in turn.
+    ready: InlineQueue<IntentionSlot>,
+    /// The atomic intentions. While there is one, no other runs.
+    atomic: Vec<IntentionSlot>,
+}
+
+impl IntentionSet {
+    /// Every intention but the running one, by slot.
+    pub(in crate::agent) fn iter(&self) -> impl DoubleEndedIterator<Item = &Intention> {
+        self.slots.iter().flatten().map(|intention| &**intention)
     }
 
-    pub(crate) fn intention(&self, name: IntentionRef) -> Option<&Intention> {
-        self.intentions
-            .get(name.slot as usize)?
-            .as_deref()
-            .filter(|intention| intention.name == name)
-    }
-
-    /// The number of the test that an intention runs, under `tertulia test`.
-    pub(crate) fn test_of(&self, name: IntentionRef) -> Option<usize> {
-        self.cold()?.tests.iter().find(|(own, _)| *own == name).map(|(_, test)| *test)
+    pub(in crate::agent) fn slot_count(&self) -> usize {
+        self.slots.len()
     }
 
     #[inline]
-    pub(in crate::agent) fn new_intention(&mut self, cx: &mut CycleContext) -> Box<Intention> {
-        let mut intention = cx.outbox.spare_intentions.pop().unwrap_or_default();
-        intention.name = self.new_name(cx);
-        intention
+    pub(in crate::agent) fn get(&self, slot: IntentionSlot) -> Option<&Intention> {
+        self.slots.get(slot.index())?.as_deref()
+    }
+
+    /// The caller must not give the intention a state that belongs in another queue.
+    #[inline]
+    pub(in crate::agent) fn get_mut(&mut self, slot: IntentionSlot) -> Option<&mut Intention> {
+        self.slots.get_mut(slot.index())?.as_deref_mut()
+    }
+
+    pub(in crate::agent) fn find(&self, name: IntentionRef) -> Option<&Intention> {
+        self.get(name.slot).filter(|intention| intention.name == name)
     }
 
     #[inline]
-    pub(in crate::agent) fn new_name(&mut self, cx: &mut CycleContext) -> IntentionRef {
-        let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.intentions.push(None);
-            if let Err(fault) = cx.society.limits.check(Limit::Intentions, self.intentions.len()) {
-                self.halt_for_backlog(&fault, cx);
-            }
-            self.intentions.len() as u32 - 1
-        });
-        IntentionRef { slot, id: self.next_serial() }
+    pub(in crate::agent) fn reuse_slot(&mut self) -> Option<IntentionSlot> {
+        self.vacant.pop()
     }
 
-    /// Takes an intention out of the table, and out of any queue that it is in.
-    pub(in crate::agent) fn withdraw(&mut self, slot: u32) -> Option<Box<Intention>> {
-        let intention = self.intentions.get_mut(slot as usize)?.take()?;
+    #[inline]
+    pub(in crate::agent) fn add_slot(&mut self) -> IntentionSlot {
+        self.slots.push(None);
+        IntentionSlot::new(self.slots.len() - 1)
+    }
+
+    #[inline]
+    pub(in crate::agent) fn vacate(&mut self, slot: IntentionSlot) {
+        self.vacant.push(slot);
+    }
+
+    /// Takes an intention out of its slot, and leaves the queues as they are.
+    #[inline(always)]
+    pub(in crate::agent) fn take(&mut self, slot: IntentionSlot) -> Option<Box<Intention>> {
+        self.slots[slot.index()].take()
+    }
+
+    /// Puts an intention in its slot, and leaves the queues as they are.
+    #[inline(always)]
+    pub(in crate::agent) fn put(&mut self, intention: Box<Intention>) {
+        let slot = &mut self.slots[intention.name.slot.index()];
+        debug_assert!(slot.is_none(), "two intentions share a slot");
+        *slot = Some(intention);
+    }
+
+    /// Takes an intention out of its slot, and out of any queue that it is in.
+    pub(in crate::agent) fn withdraw(
+        &mut self,
+        slot: IntentionSlot,
+        events: &mut EventQueue,
+    ) -> Option<Box<Intention>> {
+        let intention = self.slots.get_mut(slot.index())?.take()?;
         self.atomic.retain(|other| *other != slot);
         match intention.state {
             IntentionState::Ready => self.ready.retain(|other| *other != slot),
             IntentionState::Posted(_) | IntentionState::Stepped => {
-                self.events
-                    .retain(|event| !matches!(event, Event::Internal(other) if *other == slot));
+                events.retain(|event| !event.is_of(slot));
             }
             IntentionState::Waiting(_) | IntentionState::AwaitingCondition => {}
         }
         Some(intention)
     }
 
-    /// Puts an intention back, in the queue that its state calls for.
+    /// Puts an intention in its slot, and in the queue that its state calls for.
     #[inline(always)]
-    pub(in crate::agent) fn park(&mut self, intention: Box<Intention>) {
-        let atomic = intention.atomic_frames > 0;
-        self.park_as(intention, atomic);
-    }
-
-    #[inline(always)]
-    pub(in crate::agent) fn park_as(&mut self, intention: Box<Intention>, is_atomic: bool) {
+    pub(in crate::agent) fn park(
+        &mut self,
+        intention: Box<Intention>,
+        is_atomic: bool,
+        events: &mut EventQueue,
+    ) {
         let slot = intention.name.slot;
         match intention.state {
             _ if intention.suspended => {}
             _ if is_atomic => self.atomic.push(slot),
             IntentionState::Ready => self.ready.push_back(slot),
             IntentionState::Posted(_) | IntentionState::Stepped => {
-                self.events.push_back(Event::Internal(slot))
+                events.push(Event::Internal(slot))
             }
             IntentionState::Waiting(_) | IntentionState::AwaitingCondition => {}
         }
-        self.intentions[slot as usize] = Some(intention);
+        self.put(intention);
     }
 
-    /// Ends an intention that is out of the table and waits for nothing.
+    #[inline(always)]
+    pub(in crate::agent) fn has_ready(&self) -> bool {
+        !self.ready.is_empty()
+    }
+
+    #[inline(always)]
+    pub(in crate::agent) fn has_atomic(&self) -> bool {
+        !self.atomic.is_empty()
+    }
+
+    /// Takes out the intention whose turn it is to step.
+    #[inline(always)]
+    pub(in crate::agent) fn take_ready(&mut self) -> Option<Box<Intention>> {
+        self.ready.pop_front().and_then(|slot| self.take(slot))
+    }
+
     #[inline]
-    pub(in crate::agent) fn retire(
-        &mut self,
-        mut intention: Box<Intention>,
-        cx: &mut CycleContext,
-    ) {
-        observe(self.name, || TraceEvent::Ended(intention.name.id));
-        self.vacant.push(intention.name.slot);
-        self.conditions_dirty = true;
-        for (_, timer) in intention.cold.iter().flat_map(|cold| &cold.deadlines) {
-            self.cancel_timer(*timer);
-        }
-        if cx.outbox.spare_intentions.len() < MOST_SPARES && intention.reset() {
-            cx.outbox.spare_intentions.push(intention);
-        }
+    fn position_of_atomic(&self, wanted: fn(&IntentionState) -> bool) -> Option<usize> {
+        self.atomic.iter().position(|slot| self.get(*slot).is_some_and(|it| wanted(&it.state)))
+    }
+
+    #[inline]
+    pub(in crate::agent) fn atomic_can_continue(&self) -> bool {
+        self.position_of_atomic(|state| state.is_ready() || state.has_event()).is_some()
     }
 
     /// Takes out the first atomic intention whose state is `wanted`.
@@ -108,26 +161,26 @@ impl Agent {
         &mut self,
         wanted: fn(&IntentionState) -> bool,
     ) -> Option<Box<Intention>> {
-        let fits = |slot: &u32| {
-            self.intentions[*slot as usize].as_ref().is_some_and(|it| wanted(&it.state))
-        };
-        let at = self.atomic.iter().position(fits)?;
-        self.intentions[self.atomic.remove(at) as usize].take()
+        let slot = self.atomic.remove(self.position_of_atomic(wanted)?);
+        self.take(slot)
     }
 
-    /// A copy for `.clone`: all but the running intention, the mail and what waits on the outside.
-    pub(crate) fn copy_without(&self, running: IntentionRef) -> Agent {
-        let mut copy = self.clone();
-        copy.mailbox.clear();
-        copy.leave_auctions();
-        copy.vacant.push(running.slot);
-        let depends_on_others = |intention: &&Intention| matches!(&intention.state, IntentionState::Waiting(waiting) if waiting.needs_others());
-        for intention in self.intentions().into_iter().filter(depends_on_others) {
-            if let Some(mut intention) = copy.withdraw(intention.name.slot) {
-                copy.stop_waiting(&mut intention);
-                copy.vacant.push(intention.name.slot);
-            }
+    /// Panics unless the module's invariant holds. The check is quadratic, so it skips busy agents.
+    pub(in crate::agent) fn assert_queues(&self, events: &EventQueue) {
+        const MOST_CHECKED: usize = 8;
+        if self.slots.len() > MOST_CHECKED || events.len() > MOST_CHECKED {
+            return;
         }
-        copy
+        for Intention { name: IntentionRef { slot, .. }, state, suspended, .. } in self.iter() {
+            let atomic = self.atomic.iter().filter(|other| *other == slot).count();
+            let ready = self.ready.iter().filter(|other| *other == slot).count();
+            let posted = events.iter().filter(|event| event.is_of(*slot)).count();
+            let expected = match (suspended, atomic) {
+                (true, _) => (0, 0, 0),
+                (false, 1..) => (1, 0, 0),
+                (false, 0) => (0, state.is_ready().into(), state.has_event().into()),
+            };
+            assert_eq!((atomic, ready, posted), expected, "an intention is in the wrong queue");
+        }
     }
 }

@@ -225,6 +225,6 @@ impl Agent {
 
     pub(in crate::agent) fn error_in_auction(&self, fault: &Fault) -> Diagnostic {
         let error = Diagnostic::error(format!("{}, in an auction: {fault}", self.name));
-        crate::agent::cycle::failure::with_help(error, fault)
+        crate::agent::report::with_help(error, fault)
     }
 }

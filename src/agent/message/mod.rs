@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::observe::trace::{TraceEvent, observe};
-use super::{Agent, CycleContext, Wait, WaitId};
+use super::{Agent, CycleContext, IntentionSlot, Wait, WaitId};
 use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
@@ -40,7 +40,7 @@ impl MessageRole {
         match self {
             MessageRole::Notice(serial) => Term::compound("mid", [number(serial)]),
             MessageRole::Question(wait_id) | MessageRole::Reply(wait_id) => {
-                Term::compound("mid", [number(wait_id.serial), number(wait_id.slot)])
+                Term::compound("mid", [number(wait_id.serial), number(wait_id.slot.0)])
             }
         }
     }
@@ -49,14 +49,14 @@ impl MessageRole {
     pub(crate) fn replying_to(id: &Term) -> Option<MessageRole> {
         let [serial, slot] = id.args() else { return None };
         Some(MessageRole::Reply(WaitId {
-            slot: slot.as_number()? as u32,
+            slot: IntentionSlot(slot.as_number()? as u32),
             serial: serial.as_number()? as u32,
         }))
     }
 }
 
 /// The plans that answer asks and move know-how, for programs without their own.
-pub(in crate::agent) fn default_plans() -> &'static Library {
+pub(super) fn default_plans() -> &'static Library {
     static PLANS: LazyLock<Library> = LazyLock::new(|| {
         let mut library = Library::default();
         let text = include_str!("../../../stdlib/kqml.asl");
@@ -75,7 +75,7 @@ fn is_native(performative: Symbol) -> bool {
 }
 
 /// A list of stored terms, each with variables of its own.
-pub(in crate::agent) fn gather(terms: Vec<Term>) -> Term {
+pub(super) fn gather(terms: Vec<Term>) -> Term {
     let mut used = 0;
     Term::list(terms.iter().map(|term| {
         let first = used;
@@ -97,7 +97,7 @@ fn signed(reply: &Term, sender: Symbol) -> Term {
 
 impl Agent {
     #[inline]
-    pub(in crate::agent) fn read(&mut self, message: Message, cx: &mut CycleContext) {
+    pub(super) fn read(&mut self, message: Message, cx: &mut CycleContext) {
         observe(self.name, || TraceEvent::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
         let content = self.thaw(content);
@@ -140,11 +140,7 @@ impl Agent {
     }
 
     /// Does what a `+!kqml_received` goal with no applicable plan stands for, if it is native.
-    pub(in crate::agent) fn receive_by_default(
-        &mut self,
-        goal: &Term,
-        cx: &mut CycleContext,
-    ) -> bool {
+    pub(super) fn receive_by_default(&mut self, goal: &Term, cx: &mut CycleContext) -> bool {
         match goal.args() {
             [Term::Atom(sender), Term::Atom(performative), content, _]
                 if goal.predicate() == Some(KQML_RECEIVED) && is_native(*performative) =>

@@ -2,3 +2,4 @@
 
 pub(super) mod profile;
 pub(crate) mod trace;
+mod variables;

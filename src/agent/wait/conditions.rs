@@ -1,102 +1,70 @@
-//! The intentions that wait for an event or a condition, filed by what could end their waits.
-//!
-//! A change then costs nothing for the waits that it cannot concern, however many there are.
+//! Ending the waits for events and conditions.
 
-use std::collections::BTreeSet;
+use triomphe::Arc;
 
-use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use super::{Wait, WaitId};
+use crate::agent::action::QueryContext;
+use crate::agent::{Agent, CycleContext, Intention, IntentionState, Running};
+use crate::term::{Term, TriggerKind};
 
-use crate::agent::{Wait, WaitId, Waiting};
-use crate::logic::{BeliefBase, TableSnapshot};
-use crate::term::{Predicate, TriggerKind};
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-enum Interest {
-    /// With no predicate, any event of the kind.
-    Event(TriggerKind, Option<Predicate>),
-    Beliefs(Vec<Predicate>),
-    Anything,
-}
-
-impl Interest {
-    fn of(wait: &Wait) -> Option<Interest> {
-        match wait {
-            Wait::Event(kind, pattern) => Some(Interest::Event(*kind, pattern.predicate())),
-            Wait::Condition(_, rule) => {
-                let read = rule.body.predicates_read().filter(|read| !read.is_empty());
-                Some(read.map_or(Interest::Anything, Interest::Beliefs))
-            }
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Group {
-    interest: Interest,
-    wait_ids: BTreeSet<WaitId>,
-    /// The beliefs of interest when the group was last tested. Forgetting them only costs a test.
-    #[serde(skip)]
-    tested: Vec<TableSnapshot>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(in crate::agent) struct Watchers(Vec<Group>);
-
-type WaitIds = SmallVec<[WaitId; 8]>;
-
-impl Watchers {
-    pub(in crate::agent) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Files a wait, if it is for an event or a condition.
-    pub(in crate::agent) fn add(&mut self, waiting: &Waiting) {
-        let Some(interest) = Interest::of(&waiting.wait) else { return };
-        match self.0.iter_mut().find(|group| group.interest == interest) {
-            Some(group) => drop(group.wait_ids.insert(waiting.wait_id)),
-            None => {
-                let wait_ids = BTreeSet::from([waiting.wait_id]);
-                self.0.push(Group { interest, wait_ids, tested: Vec::new() });
+impl Agent {
+    /// Marks the waits that a stored event satisfies. They end when conditions are next tested.
+    pub(in crate::agent) fn wake_for_event(&mut self, kind: TriggerKind, literal: &Term) {
+        let Some(cold) = &mut self.cold else { return };
+        for wait_id in cold.waits.watchers.of_event(kind, literal.predicate()) {
+            let Some(intention) = self.intentions.get_mut(wait_id.slot) else { continue };
+            let IntentionState::Waiting(waiting) = &mut intention.state else { continue };
+            let Wait::Event(_, pattern) = &waiting.wait else { continue };
+            let bindings = &mut intention.machine.bindings;
+            let mark = bindings.mark();
+            let event = bindings.import(literal);
+            if matches!(bindings.unify(pattern, 0, &event, 0), Ok(true)) {
+                waiting.wait = Wait::Condition(Term::TRUE, Arc::default());
+                cold.waits.watchers.remove(wait_id);
+                cold.waits.watchers.add(waiting);
+            } else {
+                bindings.undo(mark);
             }
         }
     }
 
-    pub(in crate::agent) fn remove(&mut self, wait_id: WaitId) {
-        self.0.retain_mut(|group| !group.wait_ids.remove(&wait_id) || !group.wait_ids.is_empty());
+    #[inline]
+    pub(in crate::agent) fn has_conditions(&self) -> bool {
+        self.cold().is_some_and(|cold| cold.waits.has_watchers() || cold.has_scopes)
     }
 
-    /// The waits that such an event may end.
-    pub(in crate::agent) fn of_event(
-        &self,
-        kind: TriggerKind,
-        predicate: Option<Predicate>,
-    ) -> WaitIds {
-        let wanted = [Interest::Event(kind, None), Interest::Event(kind, predicate)];
-        let groups = self.0.iter().filter(|group| wanted.contains(&group.interest));
-        groups.flat_map(|group| &group.wait_ids).copied().collect()
-    }
-
-    /// The conditions that may have come to hold since the last call, oldest first.
-    pub(in crate::agent) fn due(&mut self, beliefs: &BeliefBase, all: bool) -> WaitIds {
-        let mut due = WaitIds::new();
-        for Group { interest, wait_ids, tested } in &mut self.0 {
-            match interest {
-                Interest::Event(..) => continue,
-                Interest::Beliefs(read) if !all => {
-                    let is_as_tested = |(key, snapshot)| beliefs.is_unchanged(key, snapshot);
-                    if !tested.is_empty() && read.iter().zip(&*tested).all(is_as_tested) {
-                        continue;
-                    }
-                    tested.clear();
-                    tested.extend(read.iter().map(|key| beliefs.snapshot(key)));
-                }
-                _ => tested.clear(),
-            }
-            due.extend(wait_ids.iter().copied());
+    #[inline(always)]
+    pub(in crate::agent) fn retest_conditions(&mut self, cx: &mut CycleContext) {
+        if std::mem::take(&mut self.conditions_dirty) && self.has_conditions() {
+            self.test_each_condition(cx);
         }
-        due.sort_unstable_by_key(|wait_id| wait_id.serial);
-        due
+    }
+
+    fn test_each_condition(&mut self, cx: &mut CycleContext) {
+        let Some(cold) = &mut self.cold else { return };
+        // A collection changes in place, where no table of beliefs shows it.
+        let all = !cold.collections.is_empty();
+        for WaitId { slot, .. } in cold.waits.watchers.due(&self.beliefs, all) {
+            let Some(mut intention) = self.intentions.take(slot) else { continue };
+            let Intention { name, frames, machine, state, .. } = &mut *intention;
+            let mut outcome = None;
+            if let IntentionState::Waiting(waiting) = state
+                && let Wait::Condition(_, rule) = &waiting.wait
+            {
+                let running = Running::new(*name, frames);
+                outcome = Some((
+                    waiting.wait_id,
+                    machine.first(&rule.body, 0, &mut QueryContext { agent: self, cx, running }),
+                ));
+            }
+            self.intentions.put(intention);
+            if let Some((wait_id, outcome @ (Ok(true) | Err(_)))) = outcome {
+                self.complete(wait_id, outcome.map(|_| None), cx);
+            }
+        }
+        if self.has_scopes() {
+            self.test_goal_conditions(cx);
+        }
+        self.apply_interventions(cx);
     }
 }

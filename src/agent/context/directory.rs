@@ -1,0 +1,83 @@
+//! The names of the living agents.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::term::Symbol;
+
+/// An agent's place in the order of agents. It is never given to another.
+pub(crate) type AgentId = u32;
+
+/// The living agents. Copies share everything until an agent comes or goes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "StoredNames", into = "StoredNames")]
+pub(crate) struct Directory(Arc<Names>);
+
+#[derive(Clone, Default)]
+struct Names {
+    ids: FxHashMap<Symbol, AgentId>,
+    by_id: Vec<Option<Symbol>>,
+    /// The last suffix given out for each name that was taken.
+    suffixes: FxHashMap<Symbol, u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNames(Vec<Option<Symbol>>, BTreeMap<Symbol, u32>);
+
+impl From<Directory> for StoredNames {
+    fn from(Directory(names): Directory) -> StoredNames {
+        StoredNames(names.by_id.clone(), names.suffixes.clone().into_iter().collect())
+    }
+}
+
+impl From<StoredNames> for Directory {
+    fn from(StoredNames(by_id, suffixes): StoredNames) -> Directory {
+        let ids = (0..).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, id))).collect();
+        Directory(Arc::new(Names { ids, by_id, suffixes: suffixes.into_iter().collect() }))
+    }
+}
+
+impl Directory {
+    #[inline]
+    pub(crate) fn find(&self, name: Symbol) -> Option<AgentId> {
+        self.0.ids.get(&name).copied()
+    }
+
+    pub(crate) fn name(&self, id: AgentId) -> Option<Symbol> {
+        *self.0.by_id.get(id as usize)?
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.ids.len()
+    }
+
+    /// In the order of their creation.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (AgentId, Symbol)> {
+        (0..).zip(&self.0.by_id).filter_map(|(id, name)| Some((id, (*name)?)))
+    }
+
+    /// Enters a new agent. A taken name becomes `name_1`, `name_2` and so on.
+    pub(crate) fn enter(&mut self, wanted: Symbol) -> (AgentId, Symbol) {
+        let names = Arc::make_mut(&mut self.0);
+        let mut name = wanted;
+        while names.ids.contains_key(&name) {
+            let suffix = names.suffixes.entry(wanted).or_default();
+            *suffix += 1;
+            name = Symbol::new(&format!("{wanted}_{suffix}"));
+        }
+        let id = names.by_id.len() as AgentId;
+        names.by_id.push(Some(name));
+        names.ids.insert(name, id);
+        (id, name)
+    }
+
+    pub(crate) fn remove(&mut self, id: AgentId) {
+        let names = Arc::make_mut(&mut self.0);
+        if let Some(name) = names.by_id[id as usize].take() {
+            names.ids.remove(&name);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Calling a sub-goal, returning from a plan, and tail calls.
+
+use crate::agent::{Agent, CycleContext, Intention, IntentionState, Posted};
+use crate::diagnostic::Place;
+use crate::plan::END;
+use crate::term::{Term, TriggerKind};
+
+impl Agent {
+    /// Has an intention wait for a plan for its sub-goal.
+    #[inline(always)]
+    pub(in crate::agent) fn post_sub_goal(
+        &mut self,
+        mut intention: Box<Intention>,
+        kind: TriggerKind,
+        literal: Term,
+        place: Option<Place>,
+    ) {
+        let floor = intention.machine.bindings.len();
+        intention.state =
+            IntentionState::Posted(Posted { kind, literal, floor, replaces: false, place });
+        if let IntentionState::Posted(event) = &intention.state {
+            self.trace_raised(&intention, kind, &event.literal);
+            self.announce(kind, &event.literal, Some(&intention.machine.bindings));
+            if intention.ends_in_call_of(event) && !self.library.watches_goals() {
+                intention.make_tail_call();
+            }
+        }
+        self.park(intention);
+    }
+
+    /// Moves an intention past the step that it has completed.
+    #[inline(always)]
+    pub(in crate::agent) fn proceed(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+    ) {
+        intention.advance();
+        self.continue_intention(intention, cx);
+    }
+
+    /// Pops the plans that have ended, and queues the intention for its next step.
+    #[inline]
+    pub(in crate::agent) fn continue_intention(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+    ) {
+        // As in Jason, the step after an atomic plan still comes before any other intention's.
+        let is_atomic = intention.atomic_frames > 0;
+        if !matches!(intention.state, IntentionState::Ready) {
+            intention.state = IntentionState::Ready;
+        }
+        loop {
+            match intention.frames.last() {
+                _ if intention.frames.len() <= intention.inherited as usize => {
+                    return self.retire(intention, cx);
+                }
+                Some(frame) if frame.step == END && frame.plan.goal_condition().is_some() => {
+                    intention.state = IntentionState::AwaitingCondition;
+                    return self.park(intention);
+                }
+                Some(frame) if frame.step == END => {
+                    self.return_from_plan(&mut intention, cx);
+                    intention.advance();
+                }
+                _ => return self.intentions.park(intention, is_atomic, &mut self.events),
+            }
+        }
+    }
+
+    /// Ends the top frame in success, and keeps what it bound for its caller.
+    #[inline(always)]
+    pub(in crate::agent) fn return_from_plan(
+        &mut self,
+        intention: &mut Intention,
+        cx: &mut CycleContext,
+    ) {
+        self.raise_goal_states(
+            intention,
+            intention.frames.len().saturating_sub(1),
+            &["achieved", "finished"],
+            None,
+        );
+        self.conditions_dirty = true;
+        let Some((frame, callers)) = intention.frames.split_last_mut() else { return };
+        let (floor, trail, has_caller) =
+            (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
+        cx.outbox.reuse(std::mem::take(&mut frame.goal));
+        self.pop_frame(intention);
+        if has_caller {
+            intention.machine.bindings.release(floor, trail, None);
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::agent) fn pop_frame(&mut self, intention: &mut Intention) {
+        intention.pop();
+        if let Some(cold) = &mut intention.cold {
+            let depth = intention.frames.len() as u32;
+            while let Some((_, timer)) = cold.deadlines.pop_if(|(index, _)| *index >= depth) {
+                self.cancel_timer(timer);
+            }
+            while cold.atomic_handlers.pop_if(|index| *index >= depth).is_some() {
+                intention.atomic_frames -= 1;
+            }
+        }
+    }
+}
+
+impl Intention {
+    /// Whether the event is the top plan's last step, and calls the goal that the plan is for.
+    #[inline(always)]
+    fn ends_in_call_of(&self, event: &Posted) -> bool {
+        let Some(frame) = self.frames.last() else { return false };
+        let index = self.frames.len() as u32 - 1;
+        frame.current_step().is_some_and(|step| step.next == END)
+            && frame.plan.kind == event.kind
+            && frame.plan.scope.is_none()
+            && frame.goal.predicate() == event.literal.predicate()
+            && self
+                .cold
+                .as_ref()
+                .is_none_or(|cold| cold.deadlines.last().is_none_or(|(at, _)| *at != index))
+    }
+
+    /// Frees the top frame's cells, so that a goal that calls itself last runs in constant space.
+    #[inline]
+    fn make_tail_call(&mut self) {
+        let (Some(frame), IntentionState::Posted(event)) =
+            (self.frames.last_mut(), &mut self.state)
+        else {
+            return;
+        };
+        let bindings = &mut self.machine.bindings;
+        if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
+            frame.floor = bindings.len();
+        }
+        // The old goal is intended until the new one has a plan, but it cannot outlive its cells.
+        if !frame.goal.is_ground() {
+            frame.goal = event.literal.clone();
+        }
+        (frame.base, frame.trail) = (bindings.len(), bindings.mark().trail);
+        (event.floor, event.replaces) = (frame.floor, true);
+        // The frame keeps no cells, and whoever shows it must not read any.
+        frame.step = END;
+    }
+}

@@ -1,0 +1,89 @@
+//! Starting, queueing and ending intentions.
+
+use super::IntentionSlot;
+use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::{Agent, CycleContext, Intention, IntentionRef, IntentionState};
+use crate::logic::Limit;
+
+/// Enough for the intentions that end and begin around each other in a busy round.
+const MOST_SPARES: usize = 4096;
+
+impl Agent {
+    /// Every intention but the running one, oldest first.
+    pub(crate) fn intentions(&self) -> Vec<&Intention> {
+        let mut all: Vec<_> = self.intentions.iter().collect();
+        all.sort_by_key(|intention| intention.name.id);
+        all
+    }
+
+    pub(crate) fn intention(&self, name: IntentionRef) -> Option<&Intention> {
+        self.intentions.find(name)
+    }
+
+    #[inline]
+    pub(in crate::agent) fn new_name(&mut self, cx: &mut CycleContext) -> IntentionRef {
+        let slot = self.intentions.reuse_slot().unwrap_or_else(|| {
+            let slot = self.intentions.add_slot();
+            let slots = self.intentions.slot_count();
+            if let Err(fault) = cx.society.limits.check(Limit::Intentions, slots) {
+                self.halt_for_backlog(&fault, cx);
+            }
+            slot
+        });
+        IntentionRef { slot, id: self.next_serial() }
+    }
+
+    /// Takes an intention out of the set, and out of any queue that it is in.
+    pub(in crate::agent) fn withdraw(&mut self, slot: IntentionSlot) -> Option<Box<Intention>> {
+        self.intentions.withdraw(slot, &mut self.events)
+    }
+
+    /// Puts an intention back, in the queue that its state calls for.
+    #[inline(always)]
+    pub(in crate::agent) fn park(&mut self, intention: Box<Intention>) {
+        let is_atomic = intention.atomic_frames > 0;
+        self.intentions.park(intention, is_atomic, &mut self.events);
+    }
+
+    #[inline]
+    pub(in crate::agent) fn new_intention(&mut self, cx: &mut CycleContext) -> Box<Intention> {
+        let mut intention = cx.outbox.spare_intentions.pop().unwrap_or_default();
+        intention.name = self.new_name(cx);
+        intention
+    }
+
+    /// Ends an intention that is out of the table and waits for nothing.
+    #[inline]
+    pub(in crate::agent) fn retire(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+    ) {
+        observe(self.name, || TraceEvent::Ended(intention.name.id));
+        self.intentions.vacate(intention.name.slot);
+        self.conditions_dirty = true;
+        for (_, timer) in intention.cold.iter().flat_map(|cold| &cold.deadlines) {
+            self.cancel_timer(*timer);
+        }
+        if cx.outbox.spare_intentions.len() < MOST_SPARES && intention.reset() {
+            cx.outbox.spare_intentions.push(intention);
+        }
+    }
+
+    /// A copy for `.clone`: all but the running intention, the messages, and the intentions that
+    /// wait for other agents or the world.
+    pub(crate) fn copy_without(&self, running: IntentionRef) -> Agent {
+        let mut copy = self.clone();
+        copy.mailbox.clear();
+        copy.leave_auctions();
+        copy.intentions.vacate(running.slot);
+        let depends_on_others = |intention: &&Intention| matches!(&intention.state, IntentionState::Waiting(waiting) if waiting.needs_others());
+        for intention in self.intentions().into_iter().filter(depends_on_others) {
+            if let Some(mut intention) = copy.withdraw(intention.name.slot) {
+                copy.stop_waiting(&mut intention);
+                copy.intentions.vacate(intention.name.slot);
+            }
+        }
+        copy
+    }
+}
