@@ -31,6 +31,6 @@ pub(crate) trait Idx: Copy {
 
     #[inline(always)]
     fn next(self) -> Self {
-        Self::new(self.index() + 1)
+        Self::new(self.index().wrapping_add(1))
     }
 }

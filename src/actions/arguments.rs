@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use crate::agent::Call;
 use crate::diagnostic::Diagnostic;
-use crate::logic::{Answer, Fault, Limit};
+use crate::logic::{Answer, Base, Fault, Limit};
 use crate::term::{Contents, Form, Term, sym};
 
 pub(super) type Outcome = Result<Answer, Fault>;
@@ -102,7 +102,7 @@ impl<'a> Call<'a, '_> {
     ) -> Result<bool, Fault> {
         let mark = self.bindings.mark();
         for (arg, value) in self.args[first..].iter().zip(values) {
-            if !self.bindings.unify(arg, 0, &value, 0)? {
+            if !self.bindings.unify(arg, Base::ZERO, &value, Base::ZERO)? {
                 self.bindings.undo(mark);
                 return Ok(false);
             }
@@ -113,7 +113,7 @@ impl<'a> Call<'a, '_> {
     /// Whether two run-time terms unify. Binds nothing.
     pub(super) fn could_unify(&mut self, pattern: &Term, term: &Term) -> Result<bool, Fault> {
         let mark = self.bindings.mark();
-        let outcome = self.bindings.unify(pattern, 0, term, 0);
+        let outcome = self.bindings.unify(pattern, Base::ZERO, term, Base::ZERO);
         self.bindings.undo(mark);
         outcome
     }

@@ -3,8 +3,8 @@
 use super::arguments::Outcome;
 use super::terms::without_sources;
 use crate::agent::{Action, Call};
-use crate::logic::{Answer, End, Fault};
-use crate::term::{Annotations, Form, Head, Predicate, Symbol, Term, TriggerKind, sym};
+use crate::logic::{Answer, Base, End, Fault};
+use crate::term::{Annotations, Form, Head, Predicate, Symbol, Term, TriggerKind, VarSlot, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -126,13 +126,15 @@ fn spelled_out(call: &mut Call) -> Result<Vec<Term>, Fault> {
     };
     let mut literals = Vec::new();
     for Predicate { namespace, functor, negated, arity } in call.agent.beliefs.predicates() {
-        let blanks = (0..arity).map(|slot| Term::Variable(slot, sym::ANONYMOUS));
+        let blanks = (0..arity).map(|slot| Term::Variable(VarSlot(slot), sym::ANONYMOUS));
         let head = Head { namespace, negated, ..Head::plain(functor) };
         let general = call.bindings.import(&Term::build(head, blanks.collect(), Annotations::None));
         let mark = call.bindings.mark();
         if call.bindings.try_unify(&bare, &general)? {
             literals.push(
-                call.bindings.view(&general, 0).with_annotations(pattern.annotations().clone()),
+                call.bindings
+                    .view(&general, Base::ZERO)
+                    .with_annotations(pattern.annotations().clone()),
             );
         }
         call.bindings.undo(mark);

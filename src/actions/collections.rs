@@ -2,7 +2,7 @@
 
 use super::arguments::Outcome;
 use crate::agent::{Action, Call, Collection};
-use crate::logic::{Answer, Fault};
+use crate::logic::{Answer, Base, Fault};
 use crate::term::{Symbol, Term, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -211,7 +211,7 @@ fn insert(call: &mut Call, items: &[Term]) -> Outcome {
     let name = call.name.as_str();
     let (handle, sorted) = if call.args[0].is_variable() && !name.starts_with(".queue") {
         create(call, if name.starts_with(".set") { sym::SET } else { sym::MAP })?;
-        (call.bindings.view(&call.args[0], 0), true)
+        (call.bindings.view(&call.args[0], Base::ZERO), true)
     } else {
         (call.args[0].clone(), own(call)?.is_sorted())
     };

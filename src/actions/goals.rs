@@ -2,9 +2,12 @@
 
 use super::arguments::Outcome;
 use super::intentions::{IntentionView, intention_views};
-use crate::agent::{Action, Call, Effect, Event, IntentionRef, IntentionState, Intervention};
+use crate::agent::{
+    Action, Call, Effect, Event, FrameIndex, IntentionRef, IntentionState, Intervention,
+};
 use crate::diagnostic::Diagnostic;
-use crate::logic::{Answer, Fault};
+use crate::index::Idx;
+use crate::logic::{Answer, Base, Fault};
 use crate::term::{StepKind, Symbol, Term, TriggerKind, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -141,7 +144,7 @@ struct Goal {
     /// A stored term.
     literal: Term,
     holder: Holder,
-    frame: usize,
+    frame: FrameIndex,
     stage: Stage,
     suspended: bool,
 }
@@ -186,7 +189,7 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
             goals.push(Goal {
                 literal: literal.clone(),
                 holder,
-                frame: 0,
+                frame: FrameIndex(0),
                 stage: Stage::Posted,
                 suspended: false,
             });
@@ -205,7 +208,7 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
             .map(|(index, frame)| (index, frame.plan.kind, &frame.goal, Stage::Adopted));
         for (frame, kind, literal, stage) in posted.into_iter().chain(adopted) {
             if plausible(kind, literal) {
-                let literal = view.bindings.view(literal, 0);
+                let literal = view.bindings.view(literal, Base::ZERO);
                 let (literal, stage) = match kind {
                     TriggerKind::Goal => (literal, stage),
                     _ if is_over(&literal) => continue,
@@ -213,7 +216,13 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
                 };
                 let literal = literal.renumbered();
                 let holder = Holder::Intention(view.name);
-                goals.push(Goal { literal, holder, frame, stage, suspended: view.is_suspended() });
+                goals.push(Goal {
+                    literal,
+                    holder,
+                    frame: FrameIndex::new(frame),
+                    stage,
+                    suspended: view.is_suspended(),
+                });
             }
         }
     }
@@ -238,7 +247,8 @@ fn intend(call: &mut Call) -> Outcome {
 fn desire(call: &mut Call) -> Outcome {
     let id = Term::Number(call.running.intention.id.into());
     let choosing = call.running.choosing.filter(|event| event.kind == TriggerKind::Goal);
-    let own = choosing.map(|event| vec![call.bindings.view(&event.literal, 0).renumbered(), id]);
+    let own =
+        choosing.map(|event| vec![call.bindings.view(&event.literal, Base::ZERO).renumbered(), id]);
     call.each_row(0, own.into_iter().chain(candidates(call)?.into_iter().map(Goal::into_row)))
 }
 
@@ -267,10 +277,10 @@ fn matching(call: &mut Call, wanted: impl Fn(&Goal) -> bool) -> Result<Vec<Goal>
 fn intervene(
     call: &mut Call,
     wanted: fn(&Goal) -> bool,
-    change: impl Fn(IntentionRef, usize) -> Intervention,
+    change: impl Fn(IntentionRef, FrameIndex) -> Intervention,
 ) -> Outcome {
     if call.args.is_empty() {
-        call.cx.intervene(change(call.running.intention, 0));
+        call.cx.intervene(change(call.running.intention, FrameIndex(0)));
         return Ok(Answer::Yes);
     }
     for goal in matching(call, wanted)? {
@@ -367,7 +377,7 @@ fn done(call: &mut Call) -> Outcome {
     let Some(frame) = call.running.frames.iter().rposition(|frame| !frame.is_inline()) else {
         return Ok(Answer::No);
     };
-    call.cx.intervene(Intervention::Done(call.running.intention, frame));
+    call.cx.intervene(Intervention::Done(call.running.intention, FrameIndex::new(frame)));
     Ok(Answer::Yes)
 }
 

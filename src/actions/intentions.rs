@@ -3,7 +3,7 @@
 use super::arguments::Outcome;
 use super::plans::with_place;
 use crate::agent::{Action, Call, Frame, Intention, IntentionRef, IntentionState, Posted, Wait};
-use crate::logic::{Answer, Bindings};
+use crate::logic::{Answer, Base, Bindings};
 use crate::source::Files;
 use crate::term::Term;
 
@@ -86,7 +86,7 @@ impl<'a> IntentionView<'a> {
                 Term::compound("time", [Term::Number(delay as f64 / 1000.0)])
             }
             Wait::Event(_, term) | Wait::Condition(term, _) => {
-                self.bindings.view(term, 0).renumbered()
+                self.bindings.view(term, Base::ZERO).renumbered()
             }
             Wait::Action(_) => return Some(Term::atom("act")),
             _ => return Some(Term::atom(waiting.reason())),
@@ -115,7 +115,8 @@ impl<'a> IntentionView<'a> {
             } else {
                 label
             };
-            let trigger = Term::trigger(frame.plan.kind, self.bindings.view(&frame.goal, 0), None);
+            let trigger =
+                Term::trigger(frame.plan.kind, self.bindings.view(&frame.goal, Base::ZERO), None);
             let steps: Vec<_> = frame.steps_left().collect();
             let body = steps.into_iter().rfold(Term::EMPTY_BODY, |rest, step| {
                 Term::step(

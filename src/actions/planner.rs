@@ -5,11 +5,11 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::agent::{Action, Call};
 use crate::diagnostic::nearest;
-use crate::logic::{Answer, Fault, Limit};
+use crate::logic::{Answer, Base, Fault, Limit};
 use crate::planner::{
     Budget, Failure, Goal, Heuristic, Kinship, Operator, Problem, Request, plain_fact,
 };
-use crate::term::{Head, Predicate, StepKind, Symbol, Term, sym};
+use crate::term::{Head, Predicate, StepKind, Symbol, Term, VarSlot, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -137,7 +137,7 @@ impl Options {
     fn report(&self, call: &mut Call, results: &[(&str, Term)]) -> Result<bool, Fault> {
         for (name, value) in results {
             if let Some(option) = self.find(name)
-                && !call.bindings.unify(&option.args()[0], 0, value, 0)?
+                && !call.bindings.unify(&option.args()[0], Base::ZERO, value, Base::ZERO)?
             {
                 return Ok(false);
             }
@@ -161,7 +161,7 @@ fn next(call: &mut Call) -> Result<Answer, Fault> {
     bindings.allocate(pattern.slot_count());
     let mut allows = |task: &Term| {
         let mark = bindings.mark();
-        let fits = bindings.unify(&pattern, 0, task, 0).unwrap_or(false);
+        let fits = bindings.unify(&pattern, Base::ZERO, task, Base::ZERO).unwrap_or(false);
         bindings.undo(mark);
         fits
     };
@@ -248,9 +248,11 @@ fn plan(call: &mut Call, options: &Options, search: Search) -> Result<Answer, Fa
 /// Every instance of a predicate that the agent's beliefs and rules give.
 fn believed(call: &mut Call, predicate: Predicate) -> Result<Vec<Term>, Fault> {
     let Predicate { namespace, functor, negated, arity } = predicate;
-    let query =
-        Term::compound(functor, (0..arity).map(|slot| Term::Variable(slot, sym::ANONYMOUS)))
-            .with_head(|head| Head { namespace, negated, ..head });
+    let query = Term::compound(
+        functor,
+        (0..arity).map(|slot| Term::Variable(VarSlot(slot), sym::ANONYMOUS)),
+    )
+    .with_head(|head| Head { namespace, negated, ..head });
     let limits = &call.cx.society.limits;
     let most = limits[Limit::Variables];
     let answers = call.agent.ask(&query, &query, most.saturating_add(1), call.cx)?;
@@ -315,7 +317,7 @@ fn state_fact(term: &Term) -> Result<Term, Fault> {
 }
 
 fn ask_estimate(call: &mut Call, rule: Symbol, state: Term, goal: &Term) -> Result<f64, Fault> {
-    let estimate = Term::Variable(0, sym::ANONYMOUS);
+    let estimate = Term::Variable(VarSlot(0), sym::ANONYMOUS);
     let query = Term::compound(rule, [state.clone(), goal.clone(), estimate.clone()]);
     let answer = call.agent.ask(&query, &estimate, 1, call.cx)?.pop();
     let number = answer.as_ref().and_then(Term::as_number);

@@ -5,7 +5,7 @@ use crate::agent::{Action, Call};
 use crate::logic::{Answer, End, Fault};
 use crate::source::Files;
 use crate::syntax::{parse_plan, parse_term, parse_trigger};
-use crate::term::{PlanParts, Term, sym};
+use crate::term::{PlanParts, Term, VarSlot, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -143,7 +143,7 @@ fn relevant(call: &mut Call) -> Result<Vec<Term>, Fault> {
     let mut event = literal.clone();
     // Every real event has a source.
     if event.is_literal() && !event.annotations().has_source() {
-        let anyone = call.bindings.import(&Term::Variable(0, sym::ANONYMOUS));
+        let anyone = call.bindings.import(&Term::Variable(VarSlot(0), sym::ANONYMOUS));
         event = event.annotated(Term::compound(sym::SOURCE, [anyone]));
     }
     let candidates =

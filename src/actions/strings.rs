@@ -3,7 +3,7 @@
 use super::arguments::Outcome;
 use super::regex;
 use crate::agent::{Action, Call};
-use crate::logic::Fault;
+use crate::logic::{Base, Fault};
 use crate::syntax::{is_too_deep, parse_term};
 use crate::term::Term;
 
@@ -58,7 +58,7 @@ fn term_to_string(call: &mut Call) -> Outcome {
                 Err(_) if !is_too_deep(&text) => Term::atom(&*text),
                 parsed => parsed?,
             };
-            let term = call.bindings.view(&term, 0);
+            let term = call.bindings.view(&term, Base::ZERO);
             call.give(0, term)
         }
         (term, Term::String(_) | Term::Variable(..)) => {

@@ -145,7 +145,7 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
             let serial = call.agent.next_serial();
             // The maker's number stands for its own made-up name, which would grow with each heir.
             let name = match call.agent.name.as_str().split_once("_ag_") {
-                Some((founder, _)) => format!("{founder}_ag_{serial}_by_{}", call.cx.me),
+                Some((founder, _)) => format!("{founder}_ag_{serial}_by_{}", call.cx.me.0),
                 None => format!("{}_ag_{serial}", call.agent.name),
             };
             call.give(0, Term::string(&*name))?;

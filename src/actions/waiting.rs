@@ -1,7 +1,7 @@
 //! Waiting, and raising events by hand.
 
 use crate::agent::{Action, Call, Timer, Wait, microseconds};
-use crate::logic::{Answer, Fault};
+use crate::logic::{Answer, Base, Fault};
 use crate::syntax;
 use crate::term::{Term, TriggerKind, sym};
 
@@ -45,7 +45,7 @@ impl Call<'_, '_> {
     fn event(&mut self, index: usize) -> Result<(TriggerKind, Term), Fault> {
         match self.trigger(index)? {
             (kind, literal) if literal.is_literal() => {
-                Ok((kind, self.bindings.export(&literal, 0)?.or_source(sym::SELF)))
+                Ok((kind, self.bindings.export(&literal, Base::ZERO)?.or_source(sym::SELF)))
             }
             _ => Err(self.wrong(index, "a trigger whose literal is known")),
         }

@@ -41,7 +41,7 @@ impl Call<'_, '_> {
         let mut pattern = Term::compound(self.name, self.args.iter().cloned());
         // An answer has a list where the call has a collection.
         if pattern.contents().has(Contents::HANDLE) {
-            let mut anything = || Term::Variable(self.bindings.allocate(1), sym::ANONYMOUS);
+            let mut anything = || self.bindings.allocate(1).first_cell().variable(sym::ANONYMOUS);
             pattern = pattern.replace(|it| (it.form() == Some(Form::Handle)).then(&mut anything));
         }
         let imported = answers.iter().map(|answer| self.bindings.import(&answer.renumbered()));

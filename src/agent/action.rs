@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Agent, CycleContext, Frame, IntentionRef, Posted};
 use crate::diagnostic::{Place, nearest};
-use crate::logic::{Answer, BeliefBase, Bindings, Fault, Functions, Limits, QueryHost, Rule};
+use crate::logic::{Answer, Base, BeliefBase, Bindings, Fault, Functions, Limits, QueryHost, Rule};
 use crate::term::{Symbol, Term};
 
 /// One entry of the registry, which also feeds `check`, the REPL and the reference page.
@@ -129,7 +129,9 @@ impl Call<'_, '_> {
     /// Answers by unifying an argument with a run-time term.
     #[inline]
     pub(crate) fn give(&mut self, index: usize, value: impl Into<Term>) -> Result<Answer, Fault> {
-        self.bindings.unify(&self.args[index], 0, &value.into(), 0).map(Answer::from)
+        self.bindings
+            .unify(&self.args[index], Base::ZERO, &value.into(), Base::ZERO)
+            .map(Answer::from)
     }
 
     /// The place of the step that is running.
@@ -199,7 +201,7 @@ impl QueryHost for QueryContext<'_, '_> {
     fn act(
         &mut self,
         term: &Term,
-        base: u32,
+        base: Base,
         bindings: &mut Bindings,
         retry: Option<Term>,
     ) -> Result<Answer, Fault> {

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::observe::trace::{Route, TraceEvent, observe};
 use super::queue::InlineQueue;
-use super::{Agent, Intention, IntentionSlot};
+use super::{Agent, FrameIndex, Intention, IntentionSlot};
 use crate::diagnostic::Place;
-use crate::logic::{Bindings, End, Fault};
+use crate::logic::{Base, Bindings, End, Fault};
 use crate::plan::Library;
 use crate::term::{Term, TriggerKind, sym};
 
@@ -136,8 +136,10 @@ impl Agent {
         if !watched && !self.library.watches_goals() {
             return;
         }
-        let stored = bindings
-            .map_or_else(|| literal.clone(), |bindings| bindings.view(literal, 0).renumbered());
+        let stored = bindings.map_or_else(
+            || literal.clone(),
+            |bindings| bindings.view(literal, Base::ZERO).renumbered(),
+        );
         if kind.is_goal() {
             self.raise_goal_state(kind, &stored, "pending", None);
         }
@@ -173,7 +175,7 @@ impl Agent {
     pub(super) fn raise_goal_states(
         &mut self,
         intention: &Intention,
-        from: usize,
+        from: FrameIndex,
         states: &[&str],
         reason: Option<&str>,
     ) {
@@ -186,12 +188,12 @@ impl Agent {
     fn raise_each_goal_state(
         &mut self,
         intention: &Intention,
-        from: usize,
+        from: FrameIndex,
         states: &[&str],
         reason: Option<&str>,
     ) {
         for (_, frame) in intention.own_frames().rev().take_while(|(index, _)| *index >= from) {
-            let goal = intention.machine.bindings.view(&frame.goal, 0).renumbered();
+            let goal = intention.machine.bindings.view(&frame.goal, Base::ZERO).renumbered();
             for state in states {
                 self.raise_goal_state(frame.plan.kind, &goal, state, reason.map(Term::atom));
             }

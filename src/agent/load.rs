@@ -3,7 +3,7 @@
 use super::action::QueryContext;
 use super::{Agent, CycleContext, IntentionRef, IntentionSlot, Running};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::logic::{Compiler, End, Fault, Machine, Query};
+use crate::logic::{Base, Compiler, End, Fault, Machine, Query};
 use crate::program::Program;
 use crate::term::{Term, TriggerKind, sym};
 
@@ -137,12 +137,12 @@ impl Agent {
                 && machine.answer(
                     search,
                     query,
-                    0,
+                    Base::ZERO,
                     !answers.is_empty(),
                     &mut self.query_context(cx),
                 )?
             {
-                answers.push(machine.bindings.export(template, 0)?);
+                answers.push(machine.bindings.export(template, Base::ZERO)?);
             }
             Ok(answers)
         };

@@ -30,7 +30,9 @@ pub(crate) use context::society::Society;
 pub(crate) use context::{CycleContext, Outbox};
 pub(crate) use events::Event;
 pub(crate) use intention::control::Intervention;
-pub(crate) use intention::{Frame, Intention, IntentionRef, IntentionSlot, IntentionState, Posted};
+pub(crate) use intention::{
+    Frame, FrameIndex, Intention, IntentionRef, IntentionSlot, IntentionState, Posted,
+};
 pub(crate) use message::auction::{AuctionMessage, ResultTarget};
 pub(crate) use message::{Message, MessageRole};
 pub(crate) use observe::profile::{Clause, Counts, Profile};
@@ -82,6 +84,16 @@ pub(crate) struct AgentCold {
     pub verbosity: Option<u8>,
     tags: Vec<(IntentionRef, usize)>,
 }
+
+// A crowd multiplies these, and each cycle copies some. Growth should be a decision.
+#[cfg(target_pointer_width = "64")]
+const _: () = {
+    assert!(size_of::<Agent>() <= 280);
+    assert!(size_of::<Frame>() <= 40);
+    assert!(size_of::<Intention>() <= 208);
+    assert!(size_of::<Message>() <= 48);
+    assert!(size_of::<Effect>() <= 56);
+};
 
 impl Agent {
     /// An agent with no beliefs, goals or plans.

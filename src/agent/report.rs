@@ -2,7 +2,7 @@
 
 use super::{Agent, CycleContext, Effect, Event, Frame, Intention, Posted};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::logic::{Fault, Limit};
+use crate::logic::{Base, Fault, Limit};
 use crate::plan::KQML_RECEIVED;
 use crate::term::sym;
 
@@ -21,7 +21,7 @@ impl Intention {
             .filter(|frame| !frame.is_inline())
             .collect();
         let describe = |frame: &&Frame| {
-            let goal = self.machine.bindings.view(&frame.goal, 0).without_annotations();
+            let goal = self.machine.bindings.view(&frame.goal, Base::ZERO).without_annotations();
             let place = frame.place().map(|place| format!(" at {place}")).unwrap_or_default();
             format!("{}{}{place}", frame.plan.kind.prefix(), goal.brief())
         };

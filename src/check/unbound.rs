@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::formula::{is_print, query_of};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::term::{Form, Relation, StepKind, Symbol, Term, sym};
+use crate::term::{Form, Relation, StepKind, Symbol, Term, VarSlot, sym};
 
 enum Task<'a> {
     Clause(&'a Term),
@@ -21,7 +21,7 @@ enum Task<'a> {
 }
 
 struct Suspect {
-    variable: (u32, Symbol),
+    variable: (VarSlot, Symbol),
     place: Option<Place>,
     /// A comparison needs its values at once; a calculation can wait for them.
     compared: bool,
@@ -29,11 +29,11 @@ struct Suspect {
 
 #[derive(Default)]
 struct Flow {
-    bound: FxHashSet<u32>,
-    trail: Vec<u32>,
+    bound: FxHashSet<VarSlot>,
+    trail: Vec<VarSlot>,
     marks: Vec<usize>,
     /// How many suspects there were when each variable was last bound.
-    last_bound: FxHashMap<u32, usize>,
+    last_bound: FxHashMap<VarSlot, usize>,
     suspects: Vec<Suspect>,
 }
 

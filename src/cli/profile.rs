@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 
-use crate::agent::{Clause, Counts};
+use crate::agent::{AgentId, Clause, Counts};
+use crate::index::Idx;
 use crate::runtime::Simulation;
 
 const SHOWN: usize = 15;
@@ -47,7 +48,7 @@ fn describe(((place, heading), counts): (Clause, Counts)) -> (String, Counts) {
 
 pub(super) fn report(simulation: &mut Simulation) -> String {
     let profile = simulation.take_profile();
-    let name = |id: u32| simulation.state.members[id as usize].name.to_string();
+    let name = |id: AgentId| simulation.state.members[id.index()].name.to_string();
     let tables = [
         table("plan", &[STEPS, CHOSEN, TRIED], profile.plans.into_iter().map(describe).collect()),
         table("rule", &[CALLS], profile.rules.into_iter().map(describe).collect()),

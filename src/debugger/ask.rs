@@ -4,7 +4,7 @@ use crate::agent::{Agent, CycleContext, Effect, Outbox};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Fault;
 use crate::runtime::RunState;
-use crate::term::{Symbol, Term, abridged};
+use crate::term::{Symbol, Term, VarSlot, abridged};
 
 /// Variables by name, with their values.
 pub(crate) type Values = Vec<(Symbol, Term)>;
@@ -84,7 +84,7 @@ pub(super) fn with_values(formula: &Term, values: &[(Symbol, Term)]) -> Term {
     let first_free = formula.slot_count();
     formula.replace_variables(|slot, name| match values.iter().find(|(own, _)| *own == name) {
         Some((_, value)) => {
-            value.replace_variables(|slot, name| Term::Variable(first_free + slot, name))
+            value.replace_variables(|slot, name| Term::Variable(VarSlot(first_free + slot.0), name))
         }
         None => Term::Variable(slot, name),
     })

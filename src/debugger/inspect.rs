@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::agent::{Agent, Frame, Intention, IntentionState};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::logic::Bindings;
+use crate::logic::{Base, Bindings};
 use crate::plan::Plan;
 use crate::runtime::RunState;
 use crate::source::Files;
@@ -107,7 +107,10 @@ pub(crate) fn matched(pattern: &Term, term: &Term) -> Option<Term> {
     let mut bindings = Bindings::default();
     bindings.allocate(pattern.slot_count());
     let term = bindings.import(&term.renumbered());
-    bindings.unify(pattern, 0, &term, 0).ok()?.then(|| bindings.view(pattern, 0))
+    bindings
+        .unify(pattern, Base::ZERO, &term, Base::ZERO)
+        .ok()?
+        .then(|| bindings.view(pattern, Base::ZERO))
 }
 
 /// Whether a literal fits a pattern. A bare name fits that name with any arguments.
@@ -204,7 +207,7 @@ impl Agent {
         FrameView {
             goal: match frame.is_inline() {
                 true => "{ ... }".to_owned(),
-                false => event_text(frame.plan.kind, &bindings.view(&frame.goal, 0)),
+                false => event_text(frame.plan.kind, &bindings.view(&frame.goal, Base::ZERO)),
             },
             step: step.map(|step| step.describe(&bindings.view(step.heading(), frame.base))),
             place: frame.place().map(line_of),
@@ -227,5 +230,5 @@ impl Agent {
 
 fn posted_event(intention: &Intention) -> Option<String> {
     let IntentionState::Posted(event) = &intention.state else { return None };
-    Some(event_text(event.kind, &intention.machine.bindings.view(&event.literal, 0)))
+    Some(event_text(event.kind, &intention.machine.bindings.view(&event.literal, Base::ZERO)))
 }

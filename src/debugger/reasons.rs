@@ -3,7 +3,7 @@
 use super::ask::{Witness, named_variables, values_of, values_text};
 use super::inspect::{conjuncts, formula_text, line_of, matched};
 use crate::logic::Fault;
-use crate::term::{Form, Term, sym};
+use crate::term::{Form, Term, VarSlot, sym};
 
 /// How far rules are followed. These also bound the recursion here.
 const DEEPEST_PROOF: usize = 12;
@@ -40,7 +40,7 @@ impl Reasons<'_> {
             let (head, body) = rule.as_rule()?;
             let pair =
                 |head: &Term, body| Term::compound("rule", [head.without_annotations(), body]);
-            let any_body = Term::Variable(u32::MAX, sym::ANONYMOUS);
+            let any_body = Term::Variable(VarSlot(u32::MAX), sym::ANONYMOUS);
             let fitted = matched(&pair(head, body.clone()), &pair(literal, any_body))?;
             let place = rule.place().map(|place| format!(" at {}", line_of(place)));
             Some((format!("the rule{}", place.unwrap_or_default()), fitted.args()[1].clone()))

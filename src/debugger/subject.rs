@@ -4,8 +4,9 @@ use super::ask::{Values, named_variables, values_of};
 use super::inspect::{formula_text, matched};
 use crate::agent::observe::trace::TraceEvent;
 use crate::diagnostic::Diagnostic;
+use crate::index::Idx;
 use crate::syntax::{parse_term, parse_trigger};
-use crate::term::{Form, StepKind, Term, TriggerKind, sym};
+use crate::term::{Form, StepKind, Term, TriggerKind, VarSlot, sym};
 
 #[derive(Clone)]
 pub(crate) enum Subject {
@@ -29,7 +30,7 @@ impl Subject {
         let text = text.trim().trim_end_matches('.');
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let pattern = || match rest.trim() {
-            "" => Ok(Term::Variable(0, sym::ANONYMOUS)),
+            "" => Ok(Term::Variable(VarSlot(0), sym::ANONYMOUS)),
             rest => parse_term(rest),
         };
         let event = |text: &str| {
@@ -81,7 +82,7 @@ impl Subject {
             }
             (Subject::Action(pattern), TraceEvent::Acted(action)) => values_for(pattern, action),
             (Subject::Action(pattern), TraceEvent::Step { plan, index, operand, .. })
-                if plan.steps[*index as usize].kind == StepKind::Do
+                if plan.steps[index.index()].kind == StepKind::Do
                     && operand.form() == Some(Form::Action)
                     && !pattern.is_variable() =>
             {
@@ -112,7 +113,7 @@ fn values_for(pattern: &Term, term: &Term) -> Option<Values> {
     }
     let variables = named_variables(pattern);
     let with_list = |term: &Term, list| Term::compound("with", [term.clone(), list]);
-    let any_list = Term::Variable(u32::MAX, sym::ANONYMOUS);
+    let any_list = Term::Variable(VarSlot(u32::MAX), sym::ANONYMOUS);
     let pattern = with_list(pattern, Term::list(variables.iter().cloned()));
     Some(values_of(&variables, &matched(&pattern, &with_list(term, any_list))?.args()[1]))
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::causes::{Happening, Link, Origin};
 use super::inspect::{event_text, heading, line_of};
 use crate::agent::observe::trace::TraceEvent;
+use crate::index::Idx;
 use crate::term::{Symbol, TriggerKind};
 
 impl TraceEvent {
@@ -25,7 +26,7 @@ impl TraceEvent {
                 format!("has no plan that applies to {}", event_text(*kind, literal))
             }
             TraceEvent::Step { plan, index, operand, .. } => {
-                format!("does {}", plan.steps[*index as usize].describe(operand))
+                format!("does {}", plan.steps[index.index()].describe(operand))
             }
             TraceEvent::Failed { fault, .. } => format!("fails: {fault} ({})", fault.error()),
             TraceEvent::Sent(to, message) => format!(

@@ -11,6 +11,7 @@ use super::{Observed, Session};
 use crate::agent::Message;
 use crate::agent::observe::trace::{SnapshotFilter, TraceEvent, observed};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::index::Idx;
 use crate::runtime::{Bounds, Ending, Listener, RunState, Simulation};
 use crate::term::{Symbol, abridged};
 
@@ -75,7 +76,7 @@ impl TraceEvent {
     pub(crate) fn place(&self) -> Option<Place> {
         match self {
             TraceEvent::Selected { plan, .. } => plan.as_ref()?.source.place(),
-            TraceEvent::Step { plan, index, .. } => plan.steps[*index as usize].place,
+            TraceEvent::Step { plan, index, .. } => plan.steps[index.index()].place,
             TraceEvent::Failed { place, .. } | TraceEvent::Due(place) => *place,
             _ => None,
         }
@@ -93,7 +94,7 @@ impl TraceEvent {
             },
             TraceEvent::Step { intention, plan, index, operand, .. } => What::Step {
                 intention: *intention,
-                step: plan.steps[*index as usize].describe(operand),
+                step: plan.steps[index.index()].describe(operand),
             },
             TraceEvent::Failed { intention, fault, .. } => What::Failure {
                 intention: *intention,

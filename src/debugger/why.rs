@@ -14,7 +14,7 @@ use crate::agent::observe::trace::{AgentSnapshot, SnapshotFilter, TraceEvent};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
 use crate::runtime::RunState;
-use crate::term::{Form, Symbol, Term, TriggerKind};
+use crate::term::{Form, Symbol, Term, TriggerKind, VarSlot};
 
 const FIRST_WINDOW: u64 = 256;
 const WINDOW_GROWTH: u64 = 8;
@@ -178,7 +178,7 @@ impl Session {
             &match named.find(|key| Some(key.functor) == formula.as_atom() && !key.negated) {
                 Some(key) => Term::compound(
                     key.functor,
-                    (0..key.arity).map(|slot| Term::Variable(slot, "_".into())),
+                    (0..key.arity).map(|slot| Term::Variable(VarSlot(slot), "_".into())),
                 ),
                 None => formula.clone(),
             };

@@ -1,11 +1,56 @@
 //! The values of one intention's variables, and the trail that undoes them.
 
 use std::cell::OnceCell;
+use std::ops::Add;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::term::Term;
+use crate::index::{Idx, index_type};
+use crate::term::{Symbol, Term, VarSlot};
+
+index_type! {
+    /// A position among the cells of a [`Bindings`].
+    pub(crate) struct CellIndex;
+}
+
+index_type! {
+    /// Where a clause's variables begin among the cells: its variable `n` is cell `base + n`.
+    pub(crate) struct Base;
+}
+
+impl CellIndex {
+    /// The run-time variable that stands for this cell.
+    #[inline(always)]
+    pub(crate) fn variable(self, name: Symbol) -> Term {
+        Term::Variable(VarSlot(self.0), name)
+    }
+
+    /// The base of a clause whose variables begin at this cell.
+    #[inline(always)]
+    pub(crate) fn as_base(self) -> Base {
+        Base(self.0)
+    }
+}
+
+impl Base {
+    /// The base of run-time terms, whose variables are numbered by their cells.
+    pub(crate) const ZERO: Base = Base(0);
+
+    #[inline(always)]
+    pub(crate) fn first_cell(self) -> CellIndex {
+        CellIndex(self.0)
+    }
+}
+
+impl Add<VarSlot> for Base {
+    type Output = CellIndex;
+
+    #[inline(always)]
+    fn add(self, slot: VarSlot) -> CellIndex {
+        CellIndex(self.0 + slot.0)
+    }
+}
 
 /// A cell is set through a shared reference, so unifying can bind while it borrows other values.
 pub(super) type Cell = OnceCell<Term>;
@@ -15,13 +60,13 @@ pub(crate) struct Bindings {
     #[serde(serialize_with = "super::store::write_cells")]
     #[serde(deserialize_with = "super::store::read_cells")]
     pub(super) cells: Vec<Cell>,
-    pub(super) trail: Vec<u32>,
+    pub(super) trail: Vec<CellIndex>,
 }
 
 /// A moment to which bindings can be undone.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Mark {
-    pub cells: u32,
+    pub cells: CellIndex,
     pub trail: u32,
 }
 
@@ -29,15 +74,16 @@ pub(crate) struct Mark {
 #[inline(always)]
 pub(super) fn set(cell: &Cell, value: Term) {
     // The cell is free, so nothing comes back; forgetting it spares the code that would free it.
+    debug_assert!(cell.get().is_none());
     std::mem::forget(cell.set(value));
 }
 
 /// Follows bound variables to a value or to a free variable, with the base that goes with it.
 #[inline(always)]
-pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: u32) -> (&'a Term, u32) {
+pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: Base) -> (&'a Term, Base) {
     while let Term::Variable(slot, _) = term {
-        match cells[(base + slot) as usize].get() {
-            Some(value) => (term, base) = (value, 0),
+        match cells[(base + *slot).index()].get() {
+            Some(value) => (term, base) = (value, Base::ZERO),
             None => break,
         }
     }
@@ -50,31 +96,37 @@ impl Bindings {
         self.cells.len() as u32
     }
 
+    /// The cell that would be allocated next.
+    #[inline(always)]
+    pub(crate) fn end(&self) -> CellIndex {
+        CellIndex::new(self.cells.len())
+    }
+
     /// Makes free cells and gives their base.
     #[inline(always)]
-    pub(crate) fn allocate(&mut self, slots: u32) -> u32 {
-        let base = self.len();
+    pub(crate) fn allocate(&mut self, slots: u32) -> Base {
+        let base = self.end().as_base();
         self.cells.extend((0..slots).map(|_| Cell::new()));
         base
     }
 
     #[inline(always)]
     pub(crate) fn mark(&self) -> Mark {
-        Mark { cells: self.len(), trail: self.trail.len() as u32 }
+        Mark { cells: self.end(), trail: self.trail.len() as u32 }
     }
 
     #[inline(always)]
     pub(crate) fn undo(&mut self, mark: Mark) {
         while self.trail.len() > mark.trail as usize {
             let Some(cell) = self.trail.pop() else { break };
-            self.cells[cell as usize].take();
+            self.cells[cell.index()].take();
         }
         self.truncate(mark.cells);
     }
 
     #[inline(always)]
-    pub(super) fn truncate(&mut self, cells: u32) {
-        while self.cells.len() > cells as usize {
+    pub(super) fn truncate(&mut self, cells: CellIndex) {
+        while self.cells.len() > cells.index() {
             match self.cells.pop().and_then(Cell::into_inner) {
                 Some(owner @ (Term::Compound(_) | Term::Cons(_) | Term::String(_))) => drop(owner),
                 // Spares the call that would find nothing to free.
@@ -85,13 +137,13 @@ impl Bindings {
 
     /// Binds a free cell to a run-time term that does not hold it.
     #[inline(always)]
-    pub(crate) fn bind(&mut self, cell: u32, value: Term) {
-        set(&self.cells[cell as usize], value);
+    pub(crate) fn bind(&mut self, cell: CellIndex, value: Term) {
+        set(&self.cells[cell.index()], value);
         self.trail.push(cell);
     }
 
     #[inline]
-    pub(crate) fn deref<'a>(&'a self, term: &'a Term, base: u32) -> (&'a Term, u32) {
+    pub(crate) fn deref<'a>(&'a self, term: &'a Term, base: Base) -> (&'a Term, Base) {
         deref(&self.cells, term, base)
     }
 
@@ -102,7 +154,7 @@ impl Bindings {
             return stored.clone();
         }
         let base = self.allocate(stored.slot_count());
-        stored.replace_variables(|slot, name| Term::Variable(base + slot, name))
+        stored.replace_variables(|slot, name| (base + slot).variable(name))
     }
 
     /// Frees the cells from `floor` up, when the plan that owned them ends.
@@ -110,7 +162,12 @@ impl Bindings {
     /// The values that it gave to older cells since trail entry `since` stay, as does `goal`; the
     /// free variables in them move down to `floor`. Tells whether an older cell holds one of those.
     #[inline]
-    pub(crate) fn release(&mut self, floor: u32, since: u32, goal: Option<&mut Term>) -> bool {
+    pub(crate) fn release(
+        &mut self,
+        floor: CellIndex,
+        since: u32,
+        goal: Option<&mut Term>,
+    ) -> bool {
         let mut kept = since as usize;
         let mut evaluated = true;
         for entry in since as usize..self.trail.len() {
@@ -118,12 +175,13 @@ impl Bindings {
             if cell < floor {
                 self.trail[kept] = cell;
                 kept += 1;
-                evaluated &= self.cells[cell as usize].get().is_none_or(Term::is_evaluated);
+                evaluated &= self.cells[cell.index()].get().is_none_or(Term::is_evaluated);
             }
         }
         self.trail.truncate(kept);
-        let goal = goal
-            .filter(|goal| !goal.is_ground() && goal.variables().any(|(cell, _)| cell >= floor));
+        let goal = goal.filter(|goal| {
+            !goal.is_ground() && goal.variables().any(|(slot, _)| Base::ZERO + slot >= floor)
+        });
         if evaluated && goal.is_none() {
             self.truncate(floor);
             return false;
@@ -131,23 +189,20 @@ impl Bindings {
         self.move_survivors(floor, since, goal)
     }
 
-    fn move_survivors(&mut self, floor: u32, since: u32, goal: Option<&mut Term>) -> bool {
+    fn move_survivors(&mut self, floor: CellIndex, since: u32, goal: Option<&mut Term>) -> bool {
         let mut moved = FxHashMap::default();
         let mut relocate = |term: &Term| {
-            let term = term.replace_variables(|cell, name| {
-                let next = floor + moved.len() as u32;
-                Term::Variable(
-                    if cell < floor { cell } else { *moved.entry(cell).or_insert(next) },
-                    name,
-                )
+            let term = term.replace_variables(|slot, name| {
+                let (cell, next) = (Base::ZERO + slot, floor.as_base() + VarSlot::new(moved.len()));
+                if cell < floor { cell } else { *moved.entry(cell).or_insert(next) }.variable(name)
             });
             (term, moved.len())
         };
         let mut values = Vec::new();
         let mut held = 0;
         for &cell in &self.trail[since as usize..] {
-            if let Some(value) = self.cells[cell as usize].get() {
-                let (value, count) = relocate(&self.view(value, 0));
+            if let Some(value) = self.cells[cell.index()].get() {
+                let (value, count) = relocate(&self.view(value, Base::ZERO));
                 values.push((cell, value));
                 held = count;
             }
@@ -157,9 +212,9 @@ impl Bindings {
             (*goal, survivors) = relocate(goal);
         }
         for (cell, value) in values {
-            self.cells[cell as usize] = Cell::from(value);
+            self.cells[cell.index()] = Cell::from(value);
         }
-        self.cells.truncate(floor as usize);
+        self.cells.truncate(floor.index());
         self.allocate(survivors as u32);
         held > 0
     }

@@ -1,7 +1,8 @@
 //! Bindings, unification, the belief base and queries.
 //!
 //! A stored term numbers its variables from 0. It is used in place together with a *base*: its
-//! variable `n` is cell `base + n` of the [`Bindings`]. Terms made at run time have base 0.
+//! variable `n` is cell `base + n` of the [`Bindings`]. A *run-time term* numbers its
+//! variables by their cells, so its base is [`Base::ZERO`].
 
 mod arithmetic;
 mod beliefs;
@@ -17,7 +18,7 @@ mod unify;
 
 pub(crate) use beliefs::table::{Belief, Rule};
 pub(crate) use beliefs::{BeliefBase, Clauses, End, TableSnapshot};
-pub(crate) use bindings::{Bindings, Mark};
+pub(crate) use bindings::{Base, Bindings, CellIndex, Mark};
 pub(crate) use fault::Fault;
 pub(crate) use limits::{Limit, Limits};
 pub(crate) use query::{

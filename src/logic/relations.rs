@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::resolve::quick_number;
-use super::{Bindings, Fault};
+use super::{Base, Bindings, Fault};
 use crate::term::{Annotations, Contents, Form, Head, PlanParts, Relation, Term, sym};
 
 #[inline(always)]
@@ -26,7 +26,7 @@ impl Bindings {
         relation: Relation,
         left: &Term,
         right: &Term,
-        base: u32,
+        base: Base,
         freeze: &dyn Fn(Term) -> Term,
     ) -> Result<bool, Fault> {
         match self.relate_numbers(relation, left, right, base) {
@@ -42,13 +42,13 @@ impl Bindings {
         relation: Relation,
         left: &Term,
         right: &Term,
-        base: u32,
+        base: Base,
     ) -> Option<bool> {
         let value = quick_number(&self.cells, right, base, 0)?;
         match (relation, self.deref(left, base)) {
             (Relation::Univ, _) => None,
             (Relation::Unify, (Term::Variable(slot, _), base)) => {
-                self.bind(base + slot, Term::Number(value));
+                self.bind(base + *slot, Term::Number(value));
                 Some(true)
             }
             (_, (left, base)) => Some(accepts(
@@ -64,7 +64,7 @@ impl Bindings {
         relation: Relation,
         left: &Term,
         right: &Term,
-        base: u32,
+        base: Base,
         freeze: &dyn Fn(Term) -> Term,
     ) -> Result<bool, Fault> {
         let has_handle = |term| self.deref(term, base).0.contents().has(Contents::HANDLE);
@@ -86,10 +86,10 @@ impl Bindings {
         if let Some(own) =
             take_apart(whole, items.len() == 3 && matches!(parts.list_end(), Term::Nil))
         {
-            return self.unify(&own, 0, parts, 0);
+            return self.unify(&own, Base::ZERO, parts, Base::ZERO);
         }
         match put_together(&items) {
-            Some(built) => self.unify(whole, 0, &built, 0),
+            Some(built) => self.unify(whole, Base::ZERO, &built, Base::ZERO),
             None if !whole.is_variable() && whole.form() != Some(Form::Open) => Ok(false),
             None => Err(Fault::wrong_arguments(format!(
                 "`=..` needs a literal or a plan on its left, or [Functor, Args, Annotations] on its right, but got `{}` and `{}`",

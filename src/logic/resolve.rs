@@ -1,8 +1,8 @@
 //! Replacing variables by their values, and calculating what can then be calculated.
 
-use super::Fault;
 use super::arithmetic::{calculate, operate};
 use super::bindings::{Bindings, Cell, deref};
+use super::{Base, Fault};
 use crate::term::{Annotations, Args, Compound, Form, Rewriter, SpareNode, Term, Visit};
 
 /// How deep the quick, recursive paths go before they hand over to an explicit stack.
@@ -10,7 +10,7 @@ pub(super) const SHALLOW: u32 = 24;
 
 /// The value of a number, or of plain arithmetic over bound variables. `None` means "look closer".
 #[inline(always)]
-pub(super) fn quick_number(cells: &[Cell], term: &Term, base: u32, depth: u32) -> Option<f64> {
+pub(super) fn quick_number(cells: &[Cell], term: &Term, base: Base, depth: u32) -> Option<f64> {
     match deref(cells, term, base) {
         (Term::Number(value), _) => Some(*value),
         (Term::Compound(compound), base) => quick_arithmetic(cells, compound, base, depth),
@@ -21,7 +21,7 @@ pub(super) fn quick_number(cells: &[Cell], term: &Term, base: u32, depth: u32) -
 pub(super) fn quick_arithmetic(
     cells: &[Cell],
     compound: &Compound,
-    base: u32,
+    base: Base,
     depth: u32,
 ) -> Option<f64> {
     match (compound.form(), compound.args()) {
@@ -47,17 +47,17 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     #[inline(always)]
-    pub(super) fn term(self, term: &'a Term, base: u32, depth: u32) -> Result<Term, Fault> {
+    pub(super) fn term(self, term: &'a Term, base: Base, depth: u32) -> Result<Term, Fault> {
         let (value, base) = deref(self.cells, term, base);
         match value {
-            Term::Variable(slot, name) => Ok(Term::Variable(base + slot, *name)),
+            Term::Variable(slot, name) => Ok((base + *slot).variable(*name)),
             _ if value.is_evaluated() => Ok(value.clone()),
             _ if !self.thorough && term.is_variable() => Ok(value.clone()),
             _ => self.node(value, base, depth),
         }
     }
 
-    fn node(mut self, term: &'a Term, base: u32, depth: u32) -> Result<Term, Fault> {
+    fn node(mut self, term: &'a Term, base: Base, depth: u32) -> Result<Term, Fault> {
         match term {
             Term::Cons(cell) if depth < SHALLOW => {
                 let head = self.term(cell.head(), base, depth + 1)?;
@@ -96,13 +96,13 @@ impl<'a> Resolver<'a> {
         self,
         literal: &Compound,
         node: SpareNode,
-        base: u32,
+        base: Base,
         depth: u32,
     ) -> Result<Compound, Fault> {
         literal.instance(node, |blanks| self.fill(literal.args(), base, depth + 1, blanks))
     }
 
-    fn args(self, patterns: &[Term], base: u32, depth: u32) -> Result<Args, Fault> {
+    fn args(self, patterns: &[Term], base: Base, depth: u32) -> Result<Args, Fault> {
         let mut args = Term::blanks(patterns.len());
         self.fill(patterns, base, depth + 1, &mut args)?;
         Ok(args)
@@ -112,7 +112,7 @@ impl<'a> Resolver<'a> {
     fn fill(
         self,
         patterns: &[Term],
-        base: u32,
+        base: Base,
         depth: u32,
         blanks: &mut [Term],
     ) -> Result<(), Fault> {
@@ -120,9 +120,7 @@ impl<'a> Resolver<'a> {
             match deref(self.cells, term, base) {
                 (Term::Number(value), _) => blank.fill(Term::Number(*value)),
                 (Term::Atom(name), _) => blank.fill(Term::Atom(*name)),
-                (Term::Variable(slot, name), base) => {
-                    blank.fill(Term::Variable(base + slot, *name))
-                }
+                (Term::Variable(slot, name), base) => blank.fill((base + *slot).variable(*name)),
                 (Term::Compound(compound), inner)
                     if matches!(compound.form(), Form::Arithmetic(_)) =>
                 {
@@ -140,7 +138,7 @@ impl<'a> Resolver<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct ResolveContext {
-    base: u32,
+    base: Base,
     /// Inside a formula or code, a bad calculation is left for the time when it is reached.
     quoted: bool,
 }
@@ -152,7 +150,7 @@ impl<'a> Rewriter<'a> for Resolver<'a> {
     fn enter(&mut self, term: &'a Term, context: ResolveContext) -> Visit<'a, ResolveContext> {
         let (term, base) = deref(self.cells, term, context.base);
         match term {
-            Term::Variable(slot, name) => Visit::Replace(Term::Variable(base + slot, *name)),
+            Term::Variable(slot, name) => Visit::Replace((base + *slot).variable(*name)),
             _ if term.is_evaluated() => Visit::Replace(term.clone()),
             _ => {
                 let is_data = |form: Form| {
@@ -177,7 +175,7 @@ impl<'a> Rewriter<'a> for Resolver<'a> {
 impl Bindings {
     /// The run-time term with every bound variable replaced and every possible calculation done.
     #[inline]
-    pub(crate) fn resolve(&self, term: &Term, base: u32) -> Result<Term, Fault> {
+    pub(crate) fn resolve(&self, term: &Term, base: Base) -> Result<Term, Fault> {
         Resolver { cells: &self.cells, thorough: true }.term(term, base, 0)
     }
 
@@ -186,7 +184,7 @@ impl Bindings {
     pub(crate) fn resolve_literal(
         &self,
         pattern: &Term,
-        base: u32,
+        base: Base,
         spare: &mut Vec<SpareNode>,
     ) -> Result<Option<Compound>, Fault> {
         match pattern {
@@ -210,14 +208,14 @@ impl Bindings {
     pub(crate) fn resolve_into(
         &self,
         patterns: &[Term],
-        base: u32,
+        base: Base,
         blanks: &mut [Term],
     ) -> Result<(), Fault> {
         Resolver { cells: &self.cells, thorough: true }.fill(patterns, base, 0, blanks)
     }
 
     /// Like [`Bindings::resolve`], but a calculation that is in error stays as it is.
-    pub(crate) fn view(&self, term: &Term, base: u32) -> Term {
+    pub(crate) fn view(&self, term: &Term, base: Base) -> Term {
         let mut resolver = Resolver { cells: &self.cells, thorough: true };
         let quoted = |_| resolver.rewrite(term, ResolveContext { base, quoted: true });
         self.resolve(term, base).or_else(quoted).unwrap_or_default()
@@ -225,7 +223,7 @@ impl Bindings {
 
     /// The resolved term with variables of its own, fit to be stored or sent.
     #[inline]
-    pub(crate) fn export(&self, term: &Term, base: u32) -> Result<Term, Fault> {
+    pub(crate) fn export(&self, term: &Term, base: Base) -> Result<Term, Fault> {
         self.resolve(term, base).map(Term::into_stored)
     }
 }

@@ -5,11 +5,19 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use crate::diagnostic::Place;
+use crate::index::{Idx, index_type};
 use crate::logic::{Compiler, Functions, Guard, Query};
-use crate::term::{Annotations, Form, PlanParts, Predicate, StepKind, Term, TriggerKind, sym};
+use crate::term::{
+    Annotations, Form, PlanParts, Predicate, StepKind, Term, TriggerKind, VarSlot, sym,
+};
+
+index_type! {
+    /// A position among a plan's steps. Checkpoints store these.
+    pub(crate) struct StepIndex;
+}
 
 /// The step after a body's last.
-pub(crate) const END: u32 = u32::MAX;
+pub(crate) const END: StepIndex = StepIndex(u32::MAX);
 
 // The alignment keeps the reference count, which every thread writes, off the lines that they read.
 #[repr(align(64))]
@@ -44,12 +52,12 @@ pub(crate) struct GoalScope {
     pub condition: Option<Query>,
     pub sub_plans: Vec<Arc<Plan>>,
     /// The variables of the trigger and context, which sub-plans see.
-    pub visible: Vec<u32>,
+    pub visible: Vec<VarSlot>,
 }
 
 pub(crate) struct Step {
     pub op: Op,
-    pub next: u32,
+    pub next: StepIndex,
     pub kind: StepKind,
     /// What follows the prefix, as it was written.
     pub operand: Term,
@@ -69,26 +77,26 @@ pub(crate) enum Op {
     Dynamic,
     If {
         condition: Query,
-        then: u32,
-        otherwise: u32,
+        then: StepIndex,
+        otherwise: StepIndex,
     },
     /// `exhaustive` is true for `for`, which takes each answer, and false for `while`.
     Loop {
         condition: Query,
-        body: u32,
+        body: StepIndex,
         exhaustive: bool,
     },
     /// The end of a pass through the loop that starts at this step.
-    Again(u32),
+    Again(StepIndex),
     Fork {
         needs_all: bool,
-        branches: Box<[u32]>,
+        branches: Box<[StepIndex]>,
     },
     Join,
 }
 
 impl Step {
-    fn new(op: Op, next: u32, operand: &Term, place: Option<Place>) -> Step {
+    fn new(op: Op, next: StepIndex, operand: &Term, place: Option<Place>) -> Step {
         Step { op, next, kind: StepKind::Do, operand: operand.clone(), place }
     }
 
@@ -128,7 +136,7 @@ impl BodyCompiler<'_> {
             let Step { kind, next, place, .. } = self.steps[index];
             let operand = self.steps[index].operand.clone();
             self.steps[index].op = match kind {
-                StepKind::Do => self.bare(index as u32, &operand, next, place),
+                StepKind::Do => self.bare(StepIndex::new(index), &operand, next, place),
                 StepKind::Test => Op::Test(self.formulas.query(&operand)),
                 _ => self.literal(kind, &operand),
             };
@@ -137,12 +145,12 @@ impl BodyCompiler<'_> {
     }
 
     /// Lays out a block that continues at `after`, and gives its first step.
-    fn reserve(&mut self, body: &Term, after: u32, place: Option<Place>) -> u32 {
+    fn reserve(&mut self, body: &Term, after: StepIndex, place: Option<Place>) -> StepIndex {
         let body = Term::step(StepKind::Do, body.clone(), Term::EMPTY_BODY, place);
         let first = self.steps.len();
         for (kind, operand, own_place) in body.steps() {
             self.pending.push(self.steps.len());
-            let next = self.steps.len() as u32 + 1;
+            let next = StepIndex::new(self.steps.len() + 1);
             self.steps
                 .push(Step { kind, ..Step::new(Op::Nothing, next, operand, own_place.or(place)) });
         }
@@ -150,12 +158,12 @@ impl BodyCompiler<'_> {
             Some(last) => last.next = after,
             None => return after,
         }
-        first as u32
+        StepIndex::new(first)
     }
 
-    fn push(&mut self, step: Step) -> u32 {
+    fn push(&mut self, step: Step) -> StepIndex {
         self.steps.push(step);
-        self.steps.len() as u32 - 1
+        StepIndex::new(self.steps.len() - 1)
     }
 
     fn literal(&mut self, kind: StepKind, operand: &Term) -> Op {
@@ -168,7 +176,13 @@ impl BodyCompiler<'_> {
         )
     }
 
-    fn bare(&mut self, index: u32, operand: &Term, next: u32, place: Option<Place>) -> Op {
+    fn bare(
+        &mut self,
+        index: StepIndex,
+        operand: &Term,
+        next: StepIndex,
+        place: Option<Place>,
+    ) -> Op {
         let is = |name| operand.functor() == Some(name);
         match (operand.form(), operand.args()) {
             (_, [condition, then, otherwise @ ..]) if is(sym::IF) => Op::If {
@@ -224,7 +238,7 @@ impl Plan {
         let scope = if goal_condition.is_some() || sub_plans.items().next().is_some() {
             let compile =
                 |plan| Plan::compile_nested(plan, variables, functions, depth + 1).map(Arc::new);
-            let mut visible: Vec<u32> =
+            let mut visible: Vec<VarSlot> =
                 literal.variables().chain(context.variables()).map(|(slot, _)| slot).collect();
             visible.sort_unstable();
             visible.dedup();

@@ -3,5 +3,5 @@
 mod compile;
 mod library;
 
-pub(crate) use compile::{END, Op, Plan, Step};
+pub(crate) use compile::{END, Op, Plan, Step, StepIndex};
 pub(crate) use library::{KQML_RECEIVED, Library};

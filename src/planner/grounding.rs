@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::operator::malformed;
 use super::problem::{FactId, Task};
 use super::{Budget, Failure, Operator};
-use crate::logic::{Bindings, Fault, Mark};
+use crate::logic::{Base, Bindings, Fault, Mark};
 use crate::term::{Predicate, Term};
 
 pub(super) type Facts = IndexSet<Term, FxBuildHasher>;
@@ -43,7 +43,7 @@ impl Index {
     /// The shortest list that holds every fact that the pattern may match.
     fn candidates(&self, pattern: &Term, bindings: &Bindings) -> &[FactId] {
         let Some(shelf) = pattern.predicate().and_then(|key| self.0.get(&key)) else { return &[] };
-        let values = pattern.args().iter().map(|argument| bindings.deref(argument, 0).0);
+        let values = pattern.args().iter().map(|argument| bindings.deref(argument, Base::ZERO).0);
         let known = values.enumerate().filter(|(_, value)| value.is_ground());
         known
             .map(|(at, value)| {
@@ -136,7 +136,12 @@ impl Grounder<'_> {
             self.budget.spend(MATCH)?;
             let need = level.need;
             if (need < trigger && fact == newest)
-                || !self.bindings.unify(&operator.needs[need], 0, &self.facts[fact], 0)?
+                || !self.bindings.unify(
+                    &operator.needs[need],
+                    Base::ZERO,
+                    &self.facts[fact],
+                    Base::ZERO,
+                )?
             {
                 continue;
             }
@@ -168,12 +173,12 @@ impl Grounder<'_> {
                 return Ok(());
             }
         }
-        let name = self.bindings.resolve(&operator.task, 0)?;
+        let name = self.bindings.resolve(&operator.task, Base::ZERO)?;
         if name.args().iter().any(|object| self.locked.contains(object)) {
             return Ok(());
         }
         let fill = |terms: &[Term]| -> Result<Vec<Term>, Fault> {
-            terms.iter().map(|term| self.bindings.resolve(term, 0)).collect()
+            terms.iter().map(|term| self.bindings.resolve(term, Base::ZERO)).collect()
         };
         let (forbids, adds, deletes) =
             (fill(&operator.forbids)?, fill(&operator.adds)?, fill(&operator.deletes)?);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashSet;
 
-use crate::logic::{Bindings, Fault};
+use crate::logic::{Base, Bindings, Fault};
 use crate::term::{Contents, Form, Predicate, Relation, Term};
 
 /// A kind of task. Its variables are numbered from 0.
@@ -80,8 +80,8 @@ impl Operator {
     /// Every variable must get its value from a fact that is needed, or from the left of an `=`.
     fn check_variables(&self) -> Result<(), Fault> {
         let slots = |term: &Term| term.variables().map(|(slot, _)| slot).collect::<Vec<_>>();
-        let mut bound: FxHashSet<u32> = self.needs.iter().flat_map(slots).collect();
-        let check = |term: &Term, bound: &FxHashSet<u32>| {
+        let mut bound: FxHashSet<_> = self.needs.iter().flat_map(slots).collect();
+        let check = |term: &Term, bound: &FxHashSet<_>| {
             let Some((_, name)) = term.variables().find(|(slot, _)| !bound.contains(slot)) else {
                 return Ok(());
             };
@@ -124,9 +124,12 @@ impl Operator {
 
 impl Test {
     pub(super) fn holds(&self, bindings: &mut Bindings) -> Result<bool, Fault> {
-        let (left, right) = (bindings.resolve(&self.left, 0)?, bindings.resolve(&self.right, 0)?);
+        let (left, right) =
+            (bindings.resolve(&self.left, Base::ZERO)?, bindings.resolve(&self.right, Base::ZERO)?);
         let accepts = match self.relation {
-            Relation::Unify | Relation::Univ => return bindings.unify(&left, 0, &right, 0),
+            Relation::Unify | Relation::Univ => {
+                return bindings.unify(&left, Base::ZERO, &right, Base::ZERO);
+            }
             Relation::Equal => Ordering::is_eq,
             Relation::NotEqual => Ordering::is_ne,
             Relation::Less => Ordering::is_lt,

@@ -6,6 +6,7 @@ use super::{Alarm, Ending, Listener, Member, Output, RunState, Simulation};
 use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::{Agent, AgentId, AuctionMessage, Effect, Frame, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::index::Idx;
 use crate::logic::Limit;
 use crate::term::{Symbol, Term, TriggerKind, sym};
 
@@ -26,12 +27,14 @@ impl Simulation {
         match effect {
             Effect::Send(receiver, message) => state.deliver(receiver, message),
             Effect::Broadcast(message) => {
-                for receiver in (0..state.members.len() as AgentId).filter(|id| *id != author) {
+                for receiver in
+                    (0..state.members.len()).map(AgentId::new).filter(|id| *id != author)
+                {
                     state.deliver(receiver, message.clone());
                 }
             }
             Effect::Auction(receiver, message) => {
-                if state.carries(state.members[author as usize].name, receiver) {
+                if state.carries(state.members[author.index()].name, receiver) {
                     state.deliver_auction_message(receiver, message);
                 }
             }
@@ -43,9 +46,7 @@ impl Simulation {
                     state.warn(author, warning, listener);
                 }
             }
-            Effect::Print(text) => {
-                listener(Output::Line(state.members[author as usize].name, text))
-            }
+            Effect::Print(text) => listener(Output::Line(state.members[author.index()].name, text)),
             Effect::Metric(name, measure, value) => state.metrics.record(name, measure, value),
             Effect::Warn(warning) => state.warn(author, warning, listener),
             Effect::Failed(intention, warning) => {
@@ -77,21 +78,21 @@ impl Simulation {
             }
             Effect::Kill { victim, delay: 0 } => self.kill(victim),
             Effect::Kill { victim, delay } => {
-                state.give_notice(victim..victim + 1, delay, Alarm::Kill(victim))
+                state.give_notice(victim.index()..victim.index() + 1, delay, Alarm::Kill(victim))
             }
             Effect::Stop { delay: 0, status } => state.end(Ending::Stopped(status)),
             Effect::Stop { delay, status } => {
-                state.give_notice(0..state.members.len() as AgentId, delay, Alarm::Stop(status))
+                state.give_notice(0..state.members.len(), delay, Alarm::Stop(status))
             }
         }
     }
 
     pub(crate) fn kill(&mut self, victim: AgentId) {
         let state = &mut self.state;
-        if let Some(agent) = state.members[victim as usize].agent.take() {
+        if let Some(agent) = state.members[victim.index()].agent.take() {
             debug!(agent = %agent.name, "killed");
             observe(agent.name, || TraceEvent::Killed);
-            state.members[victim as usize].touched = true;
+            state.members[victim.index()].touched = true;
             state.society.directory.remove(victim);
             state.society.services.remove(agent.name);
             state.refile_alarm(victim);
@@ -107,7 +108,7 @@ impl Simulation {
 
 impl RunState {
     fn warn(&self, author: AgentId, warning: Diagnostic, listener: Listener) {
-        observe(self.members[author as usize].name, || TraceEvent::Warned(warning.clone()));
+        observe(self.members[author.index()].name, || TraceEvent::Warned(warning.clone()));
         listener(Output::Warning(self.society.files.quote(warning)));
     }
 
@@ -198,10 +199,10 @@ impl RunState {
     }
 
     /// Posts `+jag_shutting_down` to some agents, and sets the alarm that ends them.
-    fn give_notice(&mut self, agents: std::ops::Range<AgentId>, delay: u64, alarm: Alarm) {
+    fn give_notice(&mut self, agents: std::ops::Range<usize>, delay: u64, alarm: Alarm) {
         let notice = Term::compound(sym::JAG_SHUTTING_DOWN, [Term::Number(delay as f64 / 1000.0)])
             .or_source(sym::SELF);
-        for id in agents {
+        for id in agents.map(AgentId::new) {
             if let Some(agent) = self.wake(id) {
                 agent.post(TriggerKind::Added, notice.clone(), None);
             }

@@ -26,6 +26,7 @@ pub(crate) use worlds::build_world;
 
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef, Society};
 use crate::diagnostic::Diagnostic;
+use crate::index::Idx;
 use crate::term::Symbol;
 
 /// A multi-agent program that is under way.
@@ -154,7 +155,7 @@ impl Simulation {
     ) -> Option<T> {
         let mut outbox = crate::agent::Outbox::default();
         let RunState { society, members, now, .. } = &mut self.state;
-        let agent = members.get_mut(id as usize)?.agent.as_mut()?;
+        let agent = members.get_mut(id.index())?.agent.as_mut()?;
         let cx = &mut CycleContext { society, outbox: &mut outbox, me: id, now: *now };
         let result = change(agent, cx);
         agent.apply_interventions(cx);
@@ -172,18 +173,21 @@ impl Member {
 
 impl RunState {
     pub(crate) fn agent(&self, id: AgentId) -> Option<&Agent> {
-        self.members.get(id as usize)?.agent.as_deref()
+        self.members.get(id.index())?.agent.as_deref()
     }
 
     /// The living agents, in the order of their creation.
     pub(crate) fn agents(&self) -> impl Iterator<Item = (AgentId, &Agent)> {
-        (0..).zip(&self.members).filter_map(|(id, member)| Some((id, member.agent.as_deref()?)))
+        (0..)
+            .map(AgentId)
+            .zip(&self.members)
+            .filter_map(|(id, member)| Some((id, member.agent.as_deref()?)))
     }
 
     /// Has a living agent reason in the next round, and gives it to be changed.
     #[inline]
     pub(crate) fn wake(&mut self, id: AgentId) -> Option<&mut Agent> {
-        let member = self.members.get_mut(id as usize)?;
+        let member = self.members.get_mut(id.index())?;
         let agent = member.agent.as_deref_mut()?;
         if !std::mem::replace(&mut member.awake, true) {
             member.touched = true;

@@ -3,6 +3,7 @@
 use super::Simulation;
 use crate::agent::{Agent, Frame, Intention, IntentionState, Wait};
 use crate::diagnostic::Diagnostic;
+use crate::logic::Base;
 
 /// A crowd that is stuck is usually stuck in one way.
 const MOST_REPORTED: usize = 10;
@@ -10,7 +11,7 @@ const MOST_REPORTED: usize = 10;
 impl Intention {
     /// What keeps the intention from running, as the end of a sentence about it.
     pub(crate) fn obstacle(&self) -> Option<String> {
-        let show = |term| self.machine.bindings.view(term, 0).brief();
+        let show = |term| self.machine.bindings.view(term, Base::ZERO).brief();
         let step = || {
             self.frames.last().and_then(|frame| {
                 Some(self.machine.bindings.view(&frame.current_step()?.operand, frame.base))

@@ -3,6 +3,7 @@
 use super::{Alarm, Ending, Listener, Member, RunState, Simulation};
 use crate::agent::observe::trace;
 use crate::agent::{AgentId, CycleContext, Outbox, Profile, Society};
+use crate::index::Idx;
 
 /// With fewer awake agents than this, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 512;
@@ -62,7 +63,7 @@ impl Worker {
         now: u64,
     ) {
         for &id in awake {
-            let member = &mut members[(id - first) as usize];
+            let member = &mut members[id.index() - first.index()];
             let Some(agent) = &mut member.agent else { continue };
             let busy =
                 agent.cycle(&mut CycleContext { society, outbox: &mut self.outbox, me: id, now });
@@ -103,13 +104,13 @@ impl WorkerPool {
             return false;
         };
         let RunState { awake, members, society, now, .. } = state;
-        let (mut rest, mut first) = (members.as_mut_slice(), 0);
+        let (mut rest, mut first) = (members.as_mut_slice(), AgentId(0));
         let mut shares = Vec::new();
         for (worker, awake) in
             self.workers.iter_mut().zip(awake.chunks(awake.len().div_ceil(self.threads)))
         {
-            let end = awake.last().map_or(first, |last| last + 1);
-            let (own, later) = rest.split_at_mut((end - first) as usize);
+            let end = awake.last().map_or(first, |last| last.next());
+            let (own, later) = rest.split_at_mut(end.index() - first.index());
             shares.push((worker, awake, own, first));
             (rest, first) = (later, end);
         }
@@ -190,7 +191,7 @@ impl Simulation {
         while self.state.next_alarm().is_some_and(|time| time <= self.state.now) {
             match self.state.alarms.pop_first() {
                 Some((_, Alarm::Wake(id))) => {
-                    self.state.members[id as usize].alarm = None;
+                    self.state.members[id.index()].alarm = None;
                     self.state.wake(id);
                 }
                 Some((_, Alarm::World)) => self.update_world(listener),
@@ -218,7 +219,7 @@ impl Simulation {
                 pool.workers[0].reason(
                     &state.awake,
                     &mut state.members,
-                    0,
+                    AgentId(0),
                     &state.society,
                     state.now,
                 );
@@ -263,7 +264,7 @@ impl RunState {
         let last_time =
             bounds.time.min(self.next_alarm().map_or(u64::MAX, |alarm| alarm.saturating_sub(1)));
         let most = bounds.cycles.min(bounds.round - self.round);
-        let member = &mut self.members[id as usize];
+        let member = &mut self.members[id.index()];
         let Some(agent) = &mut member.agent else { return 1 };
         let mut cx = CycleContext {
             society: &self.society,
@@ -288,7 +289,7 @@ impl RunState {
 
     /// Files an agent under its earliest timer. An awake agent watches its timers itself.
     pub(super) fn refile_alarm(&mut self, id: AgentId) {
-        let member = &mut self.members[id as usize];
+        let member = &mut self.members[id.index()];
         let next = member.agent.as_ref().and_then(|agent| agent.next_timer());
         if let Some(old) = std::mem::replace(&mut member.alarm, next) {
             self.alarms.remove(&(old, Alarm::Wake(id)));

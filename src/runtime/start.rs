@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 use super::{RunState, Simulation};
 use crate::agent::{Agent, AgentId, CycleContext, Outbox, Society};
 use crate::diagnostic::{Diagnostic, Place, nearest};
+use crate::index::Idx;
 use crate::logic::{End, Limit, Limits};
-use crate::program::{self, Program};
+use crate::program;
+use crate::program::Program;
 use crate::project::{AgentGroup, Project, ResolvedProject};
 use crate::term::{Symbol, sym};
 
@@ -201,7 +203,7 @@ impl Simulation {
         let cx = &mut CycleContext {
             society: &self.state.society,
             outbox: &mut Outbox::default(),
-            me: 0,
+            me: AgentId(0),
             now: self.state.now,
         };
         self.templates.by_source.insert(source, Template::new(program, cx)?);
@@ -228,7 +230,12 @@ impl Simulation {
             template.complete(
                 &mut model,
                 group,
-                &mut CycleContext { society: &state.society, outbox, me: 0, now: state.now },
+                &mut CycleContext {
+                    society: &state.society,
+                    outbox,
+                    me: AgentId(0),
+                    now: state.now,
+                },
             )?;
         }
         if group.count > state.society.limits[Limit::Agents] {
@@ -244,7 +251,7 @@ impl Simulation {
             let Some(id) = state.admit(name, model.clone(), group.place) else { break };
             if !equal
                 && state.wake(id).is_some()
-                && let Some(agent) = &mut state.members[id as usize].agent
+                && let Some(agent) = &mut state.members[id.index()].agent
             {
                 template.complete(
                     agent,

@@ -6,6 +6,7 @@ use crate::agent::{AgentId, IntentionSlot, WaitId};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::SceneStream;
 use crate::environment::{Change, NewAgent, WorldHost, WorldKind};
+use crate::index::Idx;
 use crate::logic::{End, Fault};
 use crate::project::{AgentGroup, ResolvedProject};
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -81,7 +82,7 @@ impl RunState {
     #[inline]
     pub(super) fn carries(&mut self, sender: Symbol, receiver: AgentId) -> bool {
         let Some(host) = &self.society.world else { return true };
-        let member = &self.members[receiver as usize];
+        let member = &self.members[receiver.index()];
         if member.name == sender || member.agent.is_none() {
             return true;
         }
@@ -92,7 +93,7 @@ impl RunState {
     }
 
     pub(super) fn cancel_action(&mut self, author: AgentId, wait_id: WaitId) {
-        let name = self.members[author as usize].name;
+        let name = self.members[author.index()].name;
         self.tell_world(|host| host.cancel(name, packed(wait_id)));
     }
 
@@ -102,7 +103,7 @@ impl RunState {
         original: AgentId,
         clone: &mut crate::agent::Agent,
     ) {
-        let name = self.members[original as usize].name;
+        let name = self.members[original.index()].name;
         for percept in self.society.world.iter().flat_map(|host| host.percepts(name.into())) {
             // The world took a ground percept, and matching one cannot go wrong.
             let _ = clone.remove_belief(&percept.clone().or_source(sym::PERCEPT));
@@ -163,7 +164,7 @@ impl Simulation {
         };
         let Some(host) = &mut society.world else { return false };
         let place_of = |name, wait_id| {
-            let member = &members[society.directory.find(name)? as usize];
+            let member = &members[(society.directory.find(name)?).index()];
             member.agent.as_ref()?.place_of(unpacked(wait_id))
         };
         let changes = host.update(*now, place_of).unwrap_or_else(|error| {

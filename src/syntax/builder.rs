@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::source::{Problem, Source};
 use super::{Pair, Rule, Scope, scan};
 use crate::diagnostic::Place;
-use crate::term::{Annotations, Args, Form, Head, Symbol, Term, sym};
+use crate::term::{Annotations, Args, Form, Head, Symbol, Term, VarSlot, sym};
 
 pub(super) type Built<T> = Result<T, Problem>;
 
@@ -109,7 +109,7 @@ impl<'a> Builder<'a> {
             false => *self.variables.entry(name).or_insert(fresh),
         };
         self.variable_count += u32::from(number == fresh);
-        Term::Variable(number, name)
+        Term::Variable(VarSlot(number), name)
     }
 
     fn elements(&mut self, pair: Pair) -> Built<(Vec<Term>, Term)> {

@@ -131,6 +131,6 @@ fn operators_group_as_in_jason() {
 #[test]
 fn variables_are_numbered_as_they_first_occur() {
     let plan = parse_plan("+!g(A, _, B) <- a(_x, _x, A). { +!h(C, B). }").unwrap();
-    let numbers: Vec<u32> = plan.variables().map(|(number, _)| number).collect();
+    let numbers: Vec<_> = plan.variables().map(|(number, _)| number.0).collect();
     assert_eq!(numbers, [0, 1, 2, 3, 4, 0, 5, 2]);
 }

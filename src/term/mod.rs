@@ -15,6 +15,8 @@ mod walk;
 
 use triomphe::Arc;
 
+use crate::index::index_type;
+
 pub(crate) use annotations::Annotations;
 pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
@@ -25,6 +27,11 @@ pub(crate) use print::abridged;
 pub use symbol::Symbol;
 pub(crate) use symbol::{hash_text, sym};
 pub(crate) use walk::{Rewriter, Visit};
+
+index_type! {
+    /// A variable's number within its clause. In a run-time term it is the number of its cell.
+    pub struct VarSlot;
+}
 
 /// An AgentSpeak value: a number, string, list, literal, formula or piece of code.
 ///
@@ -56,7 +63,7 @@ pub enum Term {
     /// A variable: its number within its clause or intention, and its name in the source.
     #[doc(hidden)]
     #[non_exhaustive]
-    Variable(u32, Symbol),
+    Variable(VarSlot, Symbol),
     #[doc(hidden)]
     #[non_exhaustive]
     String(Text),

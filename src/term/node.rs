@@ -77,6 +77,9 @@ struct CompoundNode {
     args: Args,
 }
 
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<CompoundNode>() <= 120);
+
 /// A node that owns nothing, ready to become a compound term.
 pub(crate) struct SpareNode(UniqueArc<CompoundNode>);
 
@@ -134,8 +137,11 @@ impl Term {
 
     /// Overwrites a blank. Unlike a push or an assignment this is two plain stores; a term that
     /// is put together on the stack and then copied stalls the processor.
+    ///
+    /// Invariant: the target is a blank, or its heap node would leak.
     #[inline(always)]
     pub(crate) fn fill(&mut self, value: Term) {
+        debug_assert!(matches!(self, Term::Nil));
         std::mem::forget(std::mem::replace(self, value));
     }
 

@@ -143,7 +143,7 @@ impl Term {
             // Adding zero turns -0 into 0.
             Term::Number(value) => mix(3, (value + 0.0).to_bits()),
             Term::Atom(name) => name.text_hash(),
-            Term::Variable(number, _) => mix(5, (*number).into()),
+            Term::Variable(number, _) => mix(5, number.0.into()),
             Term::String(text) => mix(7, hash_text(text)),
             Term::Cons(cell) => {
                 let head = mix(11, cell.head().fingerprint_within(budget));

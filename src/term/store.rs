@@ -3,7 +3,7 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Annotations, Head, Symbol, Term};
+use super::{Annotations, Head, Symbol, Term, VarSlot};
 use crate::diagnostic::Place;
 use crate::sharing;
 
@@ -35,7 +35,7 @@ enum Node {
     /// The bits of the number, since text formats lose infinities.
     Number(u64),
     Atom(Symbol),
-    Variable(u32, Symbol),
+    Variable(VarSlot, Symbol),
     String(String),
     Cons,
     Compound {

@@ -5,7 +5,8 @@ use std::convert::Infallible;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Annotations, Args, Contents, Form, Head, Symbol, Term};
+use super::{Annotations, Args, Contents, Form, Head, Symbol, Term, VarSlot};
+use crate::index::Idx;
 
 /// What a [`Rewriter`] does with one node.
 pub(crate) enum Visit<'a, C> {
@@ -112,7 +113,10 @@ impl Term {
         term
     }
 
-    pub(crate) fn replace_variables(&self, mut replace: impl FnMut(u32, Symbol) -> Term) -> Term {
+    pub(crate) fn replace_variables(
+        &self,
+        mut replace: impl FnMut(VarSlot, Symbol) -> Term,
+    ) -> Term {
         if self.is_ground() {
             return self.clone();
         }
@@ -126,7 +130,7 @@ impl Term {
     pub(crate) fn renumbered(&self) -> Term {
         let mut numbers = FxHashMap::default();
         self.replace_variables(|old, name| {
-            let next = numbers.len() as u32;
+            let next = VarSlot::new(numbers.len());
             Term::Variable(*numbers.entry(old).or_insert(next), name)
         })
     }
@@ -149,7 +153,7 @@ impl Term {
     }
 
     /// Every occurrence of a variable, from left to right.
-    pub(crate) fn variables(&self) -> impl Iterator<Item = (u32, Symbol)> {
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (VarSlot, Symbol)> {
         self.subterms(|term| term.contents().has(Contents::VARIABLE)).filter_map(
             |term| match term {
                 Term::Variable(number, name) => Some((*number, *name)),
@@ -164,6 +168,6 @@ impl Term {
         if self.is_ground() {
             return 0;
         }
-        self.variables().map(|(number, _)| number + 1).max().unwrap_or(0)
+        self.variables().map(|(number, _)| number.0 + 1).max().unwrap_or(0)
     }
 }

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::runtime::{Bounds, Ending, Output, Simulation};
 use crate::term::{TriggerKind, sym};
 
-const TESTER: AgentId = 0;
+const TESTER: AgentId = AgentId(0);
 /// How long what the tests started may go on after them, since it may make assertions too.
 const ROUNDS_AFTER_TESTS: u64 = 200_000;
 /// A test that fails or prints in an endless loop must not fill memory.

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::index::{Idx, index_type};
 use crate::term::Symbol;
 
-/// An agent's place in the order of agents. It is never given to another.
-pub(crate) type AgentId = u32;
+index_type! {
+    /// An agent's position in the order of agents. It is never given to another.
+    pub(crate) struct AgentId;
+}
 
 /// The living agents. Copies share everything until an agent comes or goes.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -35,7 +38,8 @@ impl From<Directory> for StoredNames {
 
 impl From<StoredNames> for Directory {
     fn from(StoredNames(by_id, suffixes): StoredNames) -> Directory {
-        let ids = (0..).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, id))).collect();
+        let ids =
+            (0..).map(AgentId).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, id))).collect();
         Directory(Arc::new(Names { ids, by_id, suffixes: suffixes.into_iter().collect() }))
     }
 }
@@ -47,7 +51,7 @@ impl Directory {
     }
 
     pub(crate) fn name(&self, id: AgentId) -> Option<Symbol> {
-        *self.0.by_id.get(id as usize)?
+        *self.0.by_id.get(id.index())?
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -56,7 +60,7 @@ impl Directory {
 
     /// In the order of their creation.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (AgentId, Symbol)> {
-        (0..).zip(&self.0.by_id).filter_map(|(id, name)| Some((id, (*name)?)))
+        (0..).map(AgentId).zip(&self.0.by_id).filter_map(|(id, name)| Some((id, (*name)?)))
     }
 
     /// Enters a new agent. A taken name becomes `name_1`, `name_2` and so on.
@@ -68,7 +72,7 @@ impl Directory {
             *suffix += 1;
             name = Symbol::new(&format!("{wanted}_{suffix}"));
         }
-        let id = names.by_id.len() as AgentId;
+        let id = AgentId::new(names.by_id.len());
         names.by_id.push(Some(name));
         names.ids.insert(name, id);
         (id, name)
@@ -76,7 +80,7 @@ impl Directory {
 
     pub(crate) fn remove(&mut self, id: AgentId) {
         let names = Arc::make_mut(&mut self.0);
-        if let Some(name) = names.by_id[id as usize].take() {
+        if let Some(name) = names.by_id[id.index()].take() {
             names.ids.remove(&name);
         }
     }

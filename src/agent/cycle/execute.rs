@@ -6,13 +6,14 @@ use crate::agent::action::QueryContext;
 use crate::agent::intention::{Loop, Posted};
 use crate::agent::observe::trace::{Route, TraceEvent, is_observing, observe};
 use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionState, Running, Wait};
-use crate::logic::{Fault, Limit, Machine, Query};
-use crate::plan::{Op, Plan, Step};
+use crate::index::Idx;
+use crate::logic::{Base, Fault, Limit, Machine, Query};
+use crate::plan::{Op, Plan, Step, StepIndex};
 use crate::term::{Annotations, Compound, Form, Predicate, StepKind, Term, TriggerKind, sym};
 
 /// What a step leads to.
 pub(super) enum Outcome {
-    Go(u32),
+    Go(StepIndex),
     /// An internal action has run, and may have asked to wait or to intervene.
     Acted,
     /// A sub-goal that needs no further look. It is kept apart because it fits in a register.
@@ -81,7 +82,7 @@ impl Execution<'_, '_> {
                 });
                 self.pass(op, false)
             }
-            Op::Again(start) => self.pass(&self.frame.plan.steps[*start as usize].op, true),
+            Op::Again(start) => self.pass(&self.frame.plan.steps[start.index()].op, true),
             Op::Fork { .. } => Ok(Outcome::Fork),
             Op::Join => Ok(Outcome::Join),
         }
@@ -251,7 +252,7 @@ impl Agent {
                         || intention.has_sub_plan(intention.frames.len(), kind, &key)
                 };
                 intention.state = if change.predicate().is_some_and(has_plan) {
-                    let floor = intention.machine.bindings.len();
+                    let floor = intention.machine.bindings.end();
                     IntentionState::Posted(Posted {
                         kind,
                         literal: intention.machine.bindings.import(&change),
@@ -291,13 +292,13 @@ impl Agent {
         }
         let bindings = &mut intention.machine.bindings;
         let mark = bindings.mark();
-        let plan = Arc::new(Plan::inline(body, mark.cells, &self.library.functions, place));
-        bindings.allocate(plan.slots - mark.cells);
+        let plan = Arc::new(Plan::inline(body, mark.cells.0, &self.library.functions, place));
+        bindings.allocate(plan.slots - mark.cells.0);
         intention.push(Frame {
             plan,
             goal: Term::Nil,
-            step: 0,
-            base: 0,
+            step: StepIndex(0),
+            base: Base::ZERO,
             floor: mark.cells,
             trail: mark.trail,
         });

@@ -3,9 +3,10 @@
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::{TraceEvent, observe};
-use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState};
+use crate::agent::{Agent, CycleContext, Frame, FrameIndex, Intention, IntentionState};
 use crate::diagnostic::Place;
-use crate::logic::Fault;
+use crate::index::Idx;
+use crate::logic::{Base, Fault};
 use crate::plan::KQML_RECEIVED;
 use crate::source::Files;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
@@ -148,31 +149,31 @@ impl Agent {
         if failure.fault.is_fatal() {
             return self.halt(intention, &failure.fault, failure.place, cx);
         }
-        let handles = |(index, frame): &(usize, &Frame)| {
-            *index < frames
+        let handles = |(index, frame): &(FrameIndex, &Frame)| {
+            index.index() < frames
                 && frame.is_goal()
-                && self.has_handler(&intention, *index, frame.plan.kind, &frame.goal)
+                && self.has_handler(&intention, index.index(), frame.plan.kind, &frame.goal)
         };
         let handler = intention.own_frames().rev().find(handles).map(|(index, _)| index);
-        if !self.leave_forks_in_failure(&mut intention, handler.unwrap_or(0), cx) {
+        if !self.leave_forks_in_failure(&mut intention, handler.unwrap_or_default(), cx) {
             return self.retire(intention, cx);
         }
         let Some(index) = handler else {
-            self.raise_goal_states(&intention, 0, &["failed", "finished"], None);
+            self.raise_goal_states(&intention, FrameIndex(0), &["failed", "finished"], None);
             self.report_failure(&intention, &failure.fault, failure.place, None, cx);
             return self.retire(intention, cx);
         };
-        self.raise_goal_states(&intention, index + 1, &["failed", "finished"], None);
+        self.raise_goal_states(&intention, index.next(), &["failed", "finished"], None);
         let atomic_frames = intention.atomic_frames;
-        while intention.frames.len() > index + 1 {
+        while intention.next_frame() > index.next() {
             self.pop_frame(&mut intention);
         }
         self.raise_goal_states(&intention, index, &["failed"], None);
-        let frame = intention.frames[index].clone();
+        let frame = intention.frames[index.index()].clone();
         self.pop_frame(&mut intention);
         if intention.atomic_frames < atomic_frames {
             intention.atomic_frames += 1;
-            intention.cold.get_or_insert_default().atomic_handlers.push(index as u32);
+            intention.cold.get_or_insert_default().atomic_handlers.push(index);
         }
         let event = Posted {
             kind: frame.plan.kind,
@@ -193,8 +194,9 @@ impl Agent {
         cx: &CycleContext,
     ) {
         let bindings = &mut intention.machine.bindings;
-        let details =
-            bindings.view(&Term::list(failure.annotations(&cx.society.files)), 0).renumbered();
+        let details = bindings
+            .view(&Term::list(failure.annotations(&cx.society.files)), Base::ZERO)
+            .renumbered();
         if let Some(mark) = undo_to {
             bindings.undo(mark);
         }
@@ -231,14 +233,14 @@ impl Agent {
                 .unwrap_or_default()
         };
         let fault = Fault::new(&detail(sym::ERROR), detail(sym::ERROR_MSG));
-        if self.leave_forks_in_failure(&mut intention, 0, cx) {
+        if self.leave_forks_in_failure(&mut intention, FrameIndex(0), cx) {
             let note = format!(
                 "none of the plans for `{}{}` applies",
                 event.kind.prefix(),
                 event.literal.without_annotations().brief()
             );
             self.raise_goal_state(event.kind, &event.literal.renumbered(), "finished", None);
-            self.raise_goal_states(&intention, 0, &["failed", "finished"], None);
+            self.raise_goal_states(&intention, FrameIndex(0), &["failed", "finished"], None);
             self.report_failure(&intention, &fault, event.place, Some(note), cx);
         }
         self.retire(intention, cx);

@@ -6,16 +6,17 @@ use crate::agent::action::QueryContext;
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::is_observing;
-use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Running};
+use crate::agent::{Agent, CycleContext, Frame, FrameIndex, Intention, IntentionState, Running};
 use crate::diagnostic::Place;
-use crate::logic::{DeterministicResult, Fault, Limit, Mark, clashes};
-use crate::plan::{KQML_RECEIVED, Plan};
+use crate::index::Idx;
+use crate::logic::{Base, CellIndex, DeterministicResult, Fault, Limit, Mark, clashes};
+use crate::plan::{KQML_RECEIVED, Plan, StepIndex};
 use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
 
 const SELECT_OPTION: Predicate = Predicate::new(sym::SELECT_OPTION, 4);
 
 /// A plan that applies, and the base of its cells.
-pub(in crate::agent) type Chosen = (Arc<Plan>, u32);
+pub(in crate::agent) type Chosen = (Arc<Plan>, Base);
 
 impl Agent {
     /// Starts an intention for an event. False if the event is a change that no plan cares about.
@@ -43,7 +44,11 @@ impl Agent {
     ) -> bool {
         let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(literal.slot_count());
-        self.select(intention, Posted { kind, literal, floor: 0, replaces: false, place }, cx)
+        self.select(
+            intention,
+            Posted { kind, literal, floor: CellIndex(0), replaces: false, place },
+            cx,
+        )
     }
 
     #[inline(always)]
@@ -117,7 +122,7 @@ impl Agent {
             {
                 tried += 1;
                 let ruled_out = match plan.predicate {
-                    Some(_) => clashes(bindings, arguments, 0, plan.trigger.args()),
+                    Some(_) => clashes(bindings, arguments, Base::ZERO, plan.trigger.args()),
                     None => is_mail,
                 };
                 if ruled_out {
@@ -133,14 +138,14 @@ impl Agent {
                         match bindings.match_trigger(&plan.trigger, plan.slots, &event.literal) {
                             Ok(true) => bindings.solve_deterministic(
                                 &plan.context,
-                                mark.cells,
+                                mark.cells.as_base(),
                                 &self.beliefs,
                             ),
                             Ok(false) => DeterministicResult::Fails,
-                            Err(_) => DeterministicResult::Undecided(0),
+                            Err(_) => DeterministicResult::Undecided(Default::default()),
                         };
                     if let DeterministicResult::Holds = verdict {
-                        return Ok(Some((plan.clone(), mark.cells)));
+                        return Ok(Some((plan.clone(), mark.cells.as_base())));
                     }
                     bindings.undo(mark);
                     if let DeterministicResult::Fails = verdict {
@@ -184,7 +189,7 @@ impl Agent {
         intention: &mut Intention,
         plan: &Arc<Plan>,
         event: &Posted,
-        base: u32,
+        base: Base,
         mark: Mark,
         cx: &mut CycleContext,
     ) -> Result<bool, Fault> {
@@ -204,7 +209,7 @@ impl Agent {
         intention: &mut Intention,
         plan: &Arc<Plan>,
         event: &Posted,
-        base: u32,
+        base: Base,
         cx: &mut CycleContext,
     ) -> Result<bool, Fault> {
         let Intention { name, frames, machine, .. } = intention;
@@ -212,11 +217,11 @@ impl Agent {
         let matches = match plan.predicate {
             Some(_) => machine.bindings.unify_literals(
                 (&plan.trigger, base),
-                (&event.literal, 0),
-                base,
+                (&event.literal, Base::ZERO),
+                base.first_cell(),
                 true,
             )?,
-            None => machine.bindings.unify(&plan.trigger, base, &event.literal, 0)?,
+            None => machine.bindings.unify(&plan.trigger, base, &event.literal, Base::ZERO)?,
         };
         if matches && is_observing() {
             self.trace_context(plan, &machine.bindings, base);
@@ -239,7 +244,7 @@ impl Agent {
         intention: &mut Intention,
         plan: &Plan,
         event: &Posted,
-        base: u32,
+        base: Base,
         cx: &mut CycleContext,
     ) -> Result<bool, Fault> {
         let is_default_plan =
@@ -251,7 +256,7 @@ impl Agent {
         let question = Term::compound(
             sym::SELECT_OPTION,
             [
-                Term::trigger(event.kind, bindings.view(&event.literal, 0), None),
+                Term::trigger(event.kind, bindings.view(&event.literal, Base::ZERO), None),
                 Term::Number(intention.name.id.into()),
                 bindings.view(&plan.source, base),
                 plan.bound_variables(bindings, base),
@@ -260,8 +265,11 @@ impl Agent {
         let search = intention.machine.begin();
         let query = intention.machine.bindings.prepare(&question, &self.library.functions);
         let running = Running::new(intention.name, &intention.frames);
-        let accepted =
-            intention.machine.first(&query, 0, &mut QueryContext { agent: self, cx, running });
+        let accepted = intention.machine.first(
+            &query,
+            Base::ZERO,
+            &mut QueryContext { agent: self, cx, running },
+        );
         intention.machine.abandon(search);
         accepted
     }
@@ -294,13 +302,13 @@ impl Agent {
         intention.push(Frame {
             plan,
             goal: event.literal,
-            step: 0,
+            step: StepIndex(0),
             base,
             floor: event.floor,
             trail: mark.trail,
         });
         if event.kind.is_goal() {
-            self.raise_goal_states(&intention, depth, &["executing"], None);
+            self.raise_goal_states(&intention, FrameIndex::new(depth), &["executing"], None);
         }
         self.conditions_dirty = true;
         self.park(intention);

@@ -3,7 +3,7 @@
 use super::execute::{Execution, Outcome};
 use crate::agent::Agent;
 use crate::logic::{End, Fault};
-use crate::term::{StepKind, Term, TriggerKind, sym};
+use crate::term::{StepKind, Term, TriggerKind, VarSlot, sym};
 
 impl Execution<'_, '_> {
     #[inline(never)]
@@ -21,7 +21,7 @@ impl Execution<'_, '_> {
                     let mark = bindings.mark();
                     let first = bindings.allocate(predicate.arity);
                     let blanks = (0..predicate.arity)
-                        .map(|slot| Term::Variable(first + slot, sym::ANONYMOUS));
+                        .map(|slot| (first + VarSlot(slot)).variable(sym::ANONYMOUS));
                     let pattern = literal.head().map(|head| {
                         Term::build(head, blanks.collect(), literal.annotations().clone())
                     });

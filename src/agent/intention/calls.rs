@@ -1,7 +1,8 @@
 //! Calling a sub-goal, returning from a plan, and tail calls.
 
-use crate::agent::{Agent, CycleContext, Intention, IntentionState, Posted};
+use crate::agent::{Agent, CycleContext, FrameIndex, Intention, IntentionState, Posted};
 use crate::diagnostic::Place;
+use crate::index::Idx;
 use crate::plan::END;
 use crate::term::{Term, TriggerKind};
 
@@ -15,7 +16,7 @@ impl Agent {
         literal: Term,
         place: Option<Place>,
     ) {
-        let floor = intention.machine.bindings.len();
+        let floor = intention.machine.bindings.end();
         intention.state =
             IntentionState::Posted(Posted { kind, literal, floor, replaces: false, place });
         if let IntentionState::Posted(event) = &intention.state {
@@ -78,7 +79,7 @@ impl Agent {
     ) {
         self.raise_goal_states(
             intention,
-            intention.frames.len().saturating_sub(1),
+            FrameIndex::new(intention.frames.len().saturating_sub(1)),
             &["achieved", "finished"],
             None,
         );
@@ -97,7 +98,7 @@ impl Agent {
     pub(in crate::agent) fn pop_frame(&mut self, intention: &mut Intention) {
         intention.pop();
         if let Some(cold) = &mut intention.cold {
-            let depth = intention.frames.len() as u32;
+            let depth = FrameIndex::new(intention.frames.len());
             while let Some((_, timer)) = cold.deadlines.pop_if(|(index, _)| *index >= depth) {
                 self.cancel_timer(timer);
             }
@@ -113,7 +114,7 @@ impl Intention {
     #[inline(always)]
     fn ends_in_call_of(&self, event: &Posted) -> bool {
         let Some(frame) = self.frames.last() else { return false };
-        let index = self.frames.len() as u32 - 1;
+        let index = FrameIndex::new(self.frames.len() - 1);
         frame.current_step().is_some_and(|step| step.next == END)
             && frame.plan.kind == event.kind
             && frame.plan.scope.is_none()
@@ -134,13 +135,13 @@ impl Intention {
         };
         let bindings = &mut self.machine.bindings;
         if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
-            frame.floor = bindings.len();
+            frame.floor = bindings.end();
         }
         // The old goal is intended until the new one has a plan, but it cannot outlive its cells.
         if !frame.goal.is_ground() {
             frame.goal = event.literal.clone();
         }
-        (frame.base, frame.trail) = (bindings.len(), bindings.mark().trail);
+        (frame.base, frame.trail) = (bindings.end().as_base(), bindings.mark().trail);
         (event.floor, event.replaces) = (frame.floor, true);
         // The frame keeps no cells, and whoever shows it must not read any.
         frame.step = END;

@@ -2,20 +2,21 @@
 
 use super::Posted;
 use crate::agent::{
-    Agent, CycleContext, Effect, Event, Intention, IntentionRef, IntentionSlot, IntentionState,
-    Wait,
+    Agent, CycleContext, Effect, Event, FrameIndex, Intention, IntentionRef, IntentionSlot,
+    IntentionState, Wait,
 };
-use crate::logic::Fault;
+use crate::index::Idx;
+use crate::logic::{Base, CellIndex, Fault};
 
 pub(crate) enum Intervention {
     /// Ends the whole intention, with no failure event.
     Drop(IntentionRef),
     /// Ends the goal of this frame as achieved. One past the top frame is the goal just posted.
-    Succeed(IntentionRef, usize),
+    Succeed(IntentionRef, FrameIndex),
     /// The same for the frame that calls `.done`, unless it runs on behalf of an enclosing goal.
-    Done(IntentionRef, usize),
+    Done(IntentionRef, FrameIndex),
     /// Fails the goal of this frame. One past the top frame is the goal just posted.
-    Fail(IntentionRef, usize, Fault),
+    Fail(IntentionRef, FrameIndex, Fault),
     Suspend(IntentionRef),
     Resume(IntentionRef),
 }
@@ -41,15 +42,15 @@ impl Agent {
                 + usize::from(matches!(target.state, IntentionState::Posted(_)));
             match intervention {
                 Intervention::Drop(_) => self.drop_intention(name.slot, cx),
-                Intervention::Succeed(_, frame) if frame < goals => {
+                Intervention::Succeed(_, frame) if frame.index() < goals => {
                     self.succeed(name.slot, frame, cx)
                 }
-                Intervention::Done(_, frame) if frame < goals => self.done(name, frame, cx),
+                Intervention::Done(_, frame) if frame.index() < goals => self.done(name, frame, cx),
                 // The intention that owns the goal handles its failure, and a sub-plan just ends.
-                Intervention::Fail(_, frame, _) if frame < target.inherited as usize => {
+                Intervention::Fail(_, frame, _) if frame.index() < target.inherited as usize => {
                     self.drop_intention(name.slot, cx)
                 }
-                Intervention::Fail(_, frame, fault) if frame < goals => {
+                Intervention::Fail(_, frame, fault) if frame.index() < goals => {
                     self.fail_goal(name.slot, frame, fault, cx)
                 }
                 Intervention::Suspend(_) if !target.suspended => {
@@ -104,7 +105,7 @@ impl Agent {
         if let (IntentionState::Posted(event), true) =
             (&intention.state, self.library.watches_goals())
         {
-            let goal = intention.machine.bindings.view(&event.literal, 0).renumbered();
+            let goal = intention.machine.bindings.view(&event.literal, Base::ZERO).renumbered();
             states.iter().for_each(|state| self.raise_goal_state(event.kind, &goal, state, None));
         }
     }
@@ -112,13 +113,13 @@ impl Agent {
     fn drop_intention(&mut self, slot: IntentionSlot, cx: &mut CycleContext) {
         if let Some(intention) = self.interrupt(slot, cx) {
             self.raise_posted_goal_states(&intention, &["dropped", "finished"]);
-            self.raise_goal_states(&intention, 0, &["dropped", "finished"], None);
+            self.raise_goal_states(&intention, FrameIndex(0), &["dropped", "finished"], None);
             self.retire(intention, cx);
         }
     }
 
     /// Drops the intentions that run sub-plans for the goals from `frame` up.
-    fn drop_dependents(&mut self, owner: &Intention, frame: usize, cx: &mut CycleContext) {
+    fn drop_dependents(&mut self, owner: &Intention, frame: FrameIndex, cx: &mut CycleContext) {
         if owner.scoped_frames == 0 {
             return;
         }
@@ -130,28 +131,28 @@ impl Agent {
         slots.into_iter().for_each(|slot| self.drop_intention(slot, cx));
     }
 
-    fn succeed(&mut self, slot: IntentionSlot, frame: usize, cx: &mut CycleContext) {
+    fn succeed(&mut self, slot: IntentionSlot, frame: FrameIndex, cx: &mut CycleContext) {
         let Some(mut intention) = self.interrupt(slot, cx) else { return };
         self.drop_dependents(&intention, frame, cx);
         self.raise_posted_goal_states(&intention, &["achieved", "finished"]);
         let replaces =
             matches!(intention.state, IntentionState::Posted(Posted { replaces: true, .. }));
-        let frame = frame.min(intention.frames.len() - usize::from(replaces));
+        let frame = frame.min(FrameIndex::new(intention.frames.len() - usize::from(replaces)));
         self.leave_forks(&mut intention, frame, cx);
-        while intention.frames.len() > frame {
+        while intention.next_frame() > frame {
             self.return_from_plan(&mut intention, cx);
         }
         intention.suspended = false;
         self.proceed(intention, cx);
     }
 
-    fn done(&mut self, name: IntentionRef, frame: usize, cx: &mut CycleContext) {
+    fn done(&mut self, name: IntentionRef, frame: FrameIndex, cx: &mut CycleContext) {
         let Some(caller) = self.intention(name) else { return };
         let Some((owner, index)) = caller.enclosing_goal() else {
             return self.succeed(name.slot, frame, cx);
         };
-        let (copy, first_own) = (&caller.frames[index], caller.inherited as usize);
-        let original = self.intention(owner).and_then(|owner| owner.frames.get(index));
+        let (copy, first_own) = (&caller.frames[index.index()], FrameIndex(caller.inherited));
+        let original = self.intention(owner).and_then(|owner| owner.frames.get(index.index()));
         let is_active = original.is_some_and(|frame| frame.plan.source == copy.plan.source);
         self.succeed(name.slot, first_own, cx);
         if is_active {
@@ -162,7 +163,7 @@ impl Agent {
     pub(in crate::agent) fn fail_goal(
         &mut self,
         slot: IntentionSlot,
-        frame: usize,
+        frame: FrameIndex,
         fault: Fault,
         cx: &mut CycleContext,
     ) {
@@ -170,10 +171,10 @@ impl Agent {
         intention.suspended = false;
         self.leave_forks(&mut intention, frame, cx);
         match std::mem::take(&mut intention.state) {
-            IntentionState::Posted(event) if frame == intention.frames.len() => {
+            IntentionState::Posted(event) if frame == intention.next_frame() => {
                 self.fail_posted(intention, event, fault, cx)
             }
-            _ => self.fail_frames(intention, frame + 1, fault, cx),
+            _ => self.fail_frames(intention, frame.index() + 1, fault, cx),
         }
     }
 
@@ -186,7 +187,7 @@ impl Agent {
             (false, _) => &["resumed", "executing"],
         };
         self.raise_posted_goal_states(&intention, states);
-        self.raise_goal_states(&intention, 0, states, None);
+        self.raise_goal_states(&intention, FrameIndex(0), states, None);
         match intention.state {
             IntentionState::Stepped if !suspended => self.proceed(intention, cx),
             _ => self.park(intention),
@@ -204,8 +205,13 @@ impl Agent {
         };
         let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(literal.slot_count());
-        intention.state =
-            IntentionState::Posted(Posted { kind, literal, floor: 0, replaces: false, place });
+        intention.state = IntentionState::Posted(Posted {
+            kind,
+            literal,
+            floor: CellIndex(0),
+            replaces: false,
+            place,
+        });
         let name = intention.name;
         *self.events.get_mut(index)? = Event::Internal(name.slot);
         self.intentions.put(intention);

@@ -15,12 +15,9 @@ impl Agent {
     ) {
         let deadline = goal.annotations().find(sym::HARD_DEADLINE, 1);
         if let Some(delay) = deadline.and_then(|deadline| deadline.args()[0].as_number()) {
+            let frame = intention.next_frame();
             let timer = self.set_timer(cx.now.saturating_add(microseconds(delay)), Timer::Deadline);
-            intention
-                .cold
-                .get_or_insert_default()
-                .deadlines
-                .push((intention.frames.len() as u32, timer));
+            intention.cold.get_or_insert_default().deadlines.push((frame, timer));
         }
     }
 
@@ -28,7 +25,7 @@ impl Agent {
         let late = self.intentions().into_iter().find_map(|intention| {
             let (frame, _) =
                 intention.cold.as_ref()?.deadlines.iter().find(|(_, timer)| *timer == key)?;
-            Some((intention.name.slot, *frame as usize))
+            Some((intention.name.slot, *frame))
         });
         if let Some((slot, frame)) = late {
             self.fail_goal(

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agent::observe::trace::{TraceEvent, observe};
-use crate::agent::{Agent, CycleContext, Intention, IntentionSlot};
+use crate::agent::{Agent, CycleContext, FrameIndex, Intention, IntentionSlot};
+use crate::index::Idx;
 use crate::plan::Op;
 
 /// Says that an intention is running one branch of a fork.
@@ -11,7 +12,7 @@ use crate::plan::Op;
 pub(in crate::agent) struct Branch {
     fork: u32,
     /// The index of the frame that forked.
-    frame: u32,
+    frame: FrameIndex,
     needs_all: bool,
 }
 
@@ -23,8 +24,11 @@ impl Agent {
             return self.proceed(intention, cx);
         };
         let (starts, frame) = (branches.clone(), intention.frames.len() - 1);
-        let branch =
-            Branch { fork: self.next_serial(), frame: frame as u32, needs_all: *needs_all };
+        let branch = Branch {
+            fork: self.next_serial(),
+            frame: FrameIndex::new(frame),
+            needs_all: *needs_all,
+        };
         intention.cold.get_or_insert_default().branches.push(branch);
         let mut copies: Vec<_> = starts[1..]
             .iter()
@@ -63,7 +67,7 @@ impl Agent {
             if let Some(mut sibling) = self.interrupt(slot, cx) {
                 self.raise_goal_states(
                     &sibling,
-                    branch.frame as usize + 1,
+                    branch.frame.next(),
                     &["dropped", "finished"],
                     None,
                 );
@@ -89,7 +93,7 @@ impl Agent {
     pub(in crate::agent) fn leave_forks(
         &mut self,
         intention: &mut Intention,
-        from: usize,
+        from: FrameIndex,
         cx: &mut CycleContext,
     ) {
         while let Some(branch) = intention.pop_branch(from) {
@@ -101,7 +105,7 @@ impl Agent {
     pub(in crate::agent) fn leave_forks_in_failure(
         &mut self,
         intention: &mut Intention,
-        from: usize,
+        from: FrameIndex,
         cx: &mut CycleContext,
     ) -> bool {
         while let Some(branch) = intention.pop_branch(from) {
@@ -116,8 +120,8 @@ impl Agent {
 }
 
 impl Intention {
-    fn pop_branch(&mut self, from: usize) -> Option<Branch> {
-        self.cold.as_mut()?.branches.pop_if(|branch| branch.frame as usize >= from)
+    fn pop_branch(&mut self, from: FrameIndex) -> Option<Branch> {
+        self.cold.as_mut()?.branches.pop_if(|branch| branch.frame >= from)
     }
 
     /// Forgets the deadlines that were set before the fork, which another branch still runs under.

@@ -26,8 +26,9 @@ use triomphe::Arc;
 use super::Waiting;
 use super::wait::TimerKey;
 use crate::diagnostic::Place;
-use crate::logic::{Bindings, Machine, Mark, Search};
-use crate::plan::{END, Op, Plan, Step};
+use crate::index::{Idx, index_type};
+use crate::logic::{Base, Bindings, CellIndex, Machine, Mark, Search};
+use crate::plan::{END, Op, Plan, Step, StepIndex};
 use crate::term::{Symbol, Term, TriggerKind};
 use fork::Branch;
 
@@ -41,6 +42,11 @@ pub(crate) struct IntentionRef {
     pub id: u32,
 }
 
+index_type! {
+    /// A position among an intention's frames, from the outermost.
+    pub(crate) struct FrameIndex;
+}
+
 /// One running plan.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Frame {
@@ -50,11 +56,11 @@ pub(crate) struct Frame {
     /// which shares the bindings of the frame below.
     pub goal: Term,
     /// The step to take next, or the one that is under way while the intention waits.
-    pub step: u32,
+    pub step: StepIndex,
     /// The first of the plan's cells.
-    pub base: u32,
+    pub base: Base,
     /// The cells from here up are freed when the plan ends.
-    pub(super) floor: u32,
+    pub(super) floor: CellIndex,
     /// The length of the trail when the plan was chosen.
     pub(super) trail: u32,
 }
@@ -70,12 +76,12 @@ impl Frame {
     }
 
     pub(crate) fn current_step(&self) -> Option<&Step> {
-        self.plan.steps.get(self.step as usize)
+        self.plan.steps.get(self.step.index())
     }
 
     /// The current step and those that follow it, without the insides of blocks not yet entered.
     pub(crate) fn steps_left(&self) -> impl Iterator<Item = &Step> {
-        let next = |step: &&Step| self.plan.steps.get(step.next as usize);
+        let next = |step: &&Step| self.plan.steps.get(step.next.index());
         std::iter::successors(self.current_step(), next).filter(|step| !matches!(step.op, Op::Join))
     }
 
@@ -90,7 +96,7 @@ impl Frame {
     }
 
     pub(super) fn start(&self) -> Mark {
-        Mark { cells: self.base, trail: self.trail }
+        Mark { cells: self.base.first_cell(), trail: self.trail }
     }
 }
 
@@ -100,7 +106,7 @@ pub(crate) struct Posted {
     pub kind: TriggerKind,
     /// A run-time term.
     pub literal: Term,
-    pub(super) floor: u32,
+    pub(super) floor: CellIndex,
     /// Whether this is a tail call. The top frame then has no cells left and awaits its replacement.
     pub(super) replaces: bool,
     pub place: Option<Place>,
@@ -141,9 +147,9 @@ pub(super) struct Loop {
 pub(super) struct IntentionCold {
     pub branches: Vec<Branch>,
     /// The index of each frame with a `hard_deadline`, and its timer.
-    pub deadlines: Vec<(u32, TimerKey)>,
+    pub deadlines: Vec<(FrameIndex, TimerKey)>,
     /// The index of each failure handler that is atomic because a plan that it replaces was.
-    pub atomic_handlers: Vec<u32>,
+    pub atomic_handlers: Vec<FrameIndex>,
     /// The intention whose frames were inherited.
     pub owner: Option<IntentionRef>,
 }
@@ -169,13 +175,20 @@ pub(crate) struct Intention {
 
 impl Intention {
     /// The frames that are this intention's own, with their indexes, outermost first.
-    pub(crate) fn own_frames(&self) -> impl DoubleEndedIterator<Item = (usize, &Frame)> {
-        self.frames.iter().enumerate().skip(self.inherited as usize)
+    pub(crate) fn own_frames(&self) -> impl DoubleEndedIterator<Item = (FrameIndex, &Frame)> {
+        let own = self.frames.iter().enumerate().skip(self.inherited as usize);
+        own.map(|(index, frame)| (FrameIndex::new(index), frame))
+    }
+
+    /// The index that the next frame would have, which also names a goal that is only posted.
+    #[inline(always)]
+    pub(crate) fn next_frame(&self) -> FrameIndex {
+        FrameIndex::new(self.frames.len())
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, frame: Frame) {
-        debug_assert!(frame.is_inline() || frame.floor <= frame.base);
+        debug_assert!(frame.is_inline() || frame.floor <= frame.base.first_cell());
         self.atomic_frames += u32::from(frame.plan.atomic);
         self.scoped_frames += u32::from(frame.plan.scope.is_some());
         self.frames.push(frame);

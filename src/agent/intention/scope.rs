@@ -4,14 +4,14 @@ use super::IntentionCold;
 use crate::agent::action::QueryContext;
 use crate::agent::cycle::Chosen;
 use crate::agent::{
-    Agent, CycleContext, Frame, Intention, IntentionRef, IntentionSlot, Intervention, Posted,
-    Running,
+    Agent, CycleContext, Frame, FrameIndex, Intention, IntentionRef, IntentionSlot, Intervention,
+    Posted, Running,
 };
 use crate::diagnostic::Place;
 use crate::index::Idx;
 use crate::logic::Fault;
 use crate::plan::Plan;
-use crate::term::{Predicate, Term, TriggerKind, sym};
+use crate::term::{Predicate, Term, TriggerKind, VarSlot, sym};
 
 impl Agent {
     #[inline(never)]
@@ -36,7 +36,7 @@ impl Agent {
                     intention
                         .machine
                         .bindings
-                        .bind(base + slot, Term::Variable(outer_base + slot, sym::ANONYMOUS));
+                        .bind(base + slot, (outer_base + slot).variable(sym::ANONYMOUS));
                 }
                 if self.applies(intention, plan, event, base, mark, cx)? {
                     return Ok(Some((plan.clone(), base)));
@@ -68,7 +68,7 @@ impl Agent {
         let mut answered = self.handle_in_new_intention(kind, literal.clone(), place, cx);
         for copy in copies {
             let mut copy = Box::new(Intention { name: self.new_name(cx), ..copy });
-            let floor = copy.machine.bindings.len();
+            let floor = copy.machine.bindings.end();
             let event = Posted {
                 kind,
                 literal: copy.machine.bindings.import(&literal),
@@ -121,7 +121,7 @@ impl Agent {
                     })
                 });
             if let Some((frame, _)) = achieved {
-                cx.intervene(Intervention::Succeed(*name, frame));
+                cx.intervene(Intervention::Succeed(*name, FrameIndex::new(frame)));
             }
             self.intentions.put(intention);
         }
@@ -141,12 +141,12 @@ fn enclosing(frames: &[Frame], sub_plan: &Plan) -> Option<usize> {
 }
 
 /// The variables that a frame shows its sub-plans: its own, and those that it sees as a sub-plan.
-fn visible_slots(frames: &[Frame], index: usize) -> Vec<u32> {
+fn visible_slots(frames: &[Frame], index: usize) -> Vec<VarSlot> {
     let outwards = std::iter::successors(Some(index), |&inner| {
         enclosing(&frames[..inner], &frames[inner].plan)
     });
     let scopes = outwards.filter_map(|index| frames[index].plan.scope.as_ref());
-    let mut slots: Vec<u32> = scopes.flat_map(|scope| &scope.visible).copied().collect();
+    let mut slots: Vec<VarSlot> = scopes.flat_map(|scope| &scope.visible).copied().collect();
     slots.sort_unstable();
     slots.dedup();
     slots
@@ -184,9 +184,9 @@ impl Intention {
 
     /// For one that answers a belief change with a sub-plan: the owner and frame of the goal whose
     /// sub-plan that is.
-    pub(in crate::agent) fn enclosing_goal(&self) -> Option<(IntentionRef, usize)> {
+    pub(in crate::agent) fn enclosing_goal(&self) -> Option<(IntentionRef, FrameIndex)> {
         let owner = self.cold.as_ref()?.owner?;
         let (inherited, own) = self.frames.split_at_checked(self.inherited as usize)?;
-        Some((owner, enclosing(inherited, &own.first()?.plan)?))
+        Some((owner, FrameIndex::new(enclosing(inherited, &own.first()?.plan)?)))
     }
 }

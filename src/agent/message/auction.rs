@@ -14,7 +14,7 @@ use crate::agent::{Agent, AgentId, CycleContext, Effect, Timer, WaitId, microsec
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Fault;
 use crate::madem::{Ballot, CallForBids, OpenDecision, Settings};
-use crate::term::{Symbol, Term, TriggerKind, sym};
+use crate::term::{Symbol, Term, TriggerKind, VarSlot, sym};
 
 /// A message of the protocol. `voter` is the target's position among the decision's voters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -213,7 +213,7 @@ impl Agent {
         utilities: Term,
         cx: &mut CycleContext,
     ) -> Result<f64, Fault> {
-        let welfare = Term::Variable(0, Symbol::new("Welfare"));
+        let welfare = Term::Variable(VarSlot(0), Symbol::new("Welfare"));
         let question = Term::compound(rule, [utilities, welfare.clone()]);
         let problem = match self.ask(&question, &welfare, 1, cx)?.pop() {
             Some(Term::Number(value)) if value.is_finite() => return Ok(value),

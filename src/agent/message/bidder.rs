@@ -4,7 +4,7 @@ use crate::agent::{Agent, CycleContext, Effect};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Belief, Clauses, Fault, Machine};
 use crate::madem::{Ballot, Bidder, CallForBids, Preferences, is_amount};
-use crate::term::{Predicate, Symbol, Term, sym};
+use crate::term::{Predicate, Symbol, Term, VarSlot, sym};
 
 const SINGLE: Predicate = Predicate::new(sym::UTILITY, 4);
 const PAIR: Predicate = Predicate::new(sym::PAIR_UTILITY, 5);
@@ -136,7 +136,7 @@ impl BidContext<'_, '_> {
         given: &[Term],
         answer: Result<Term, Fault>,
     ) {
-        let value = Term::Variable(0, Symbol::new("U"));
+        let value = Term::Variable(VarSlot(0), Symbol::new("U"));
         let question = Term::compound(predicate.functor, given.iter().cloned().chain([value]));
         self.blame(clause.to_term(), &format!("`{}`", question.brief()), answer);
     }

@@ -13,7 +13,7 @@ use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
 use crate::source::Files;
-use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
+use crate::term::{Annotations, Symbol, Term, TriggerKind, VarSlot, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum MessageRole {
@@ -80,7 +80,7 @@ pub(super) fn gather(terms: Vec<Term>) -> Term {
     Term::list(terms.iter().map(|term| {
         let first = used;
         used += term.slot_count();
-        term.replace_variables(|slot, name| Term::Variable(first + slot, name))
+        term.replace_variables(|slot, name| Term::Variable(VarSlot(first + slot.0), name))
     }))
 }
 

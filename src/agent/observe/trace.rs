@@ -10,9 +10,9 @@ use triomphe::Arc;
 use crate::agent::intention::Posted;
 use crate::agent::{Agent, CycleContext, Effect, Event, Intention, Message};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::logic::{Bindings, Fault};
+use crate::logic::{Base, Bindings, Fault};
 use crate::madem::Record;
-use crate::plan::Plan;
+use crate::plan::{Plan, StepIndex};
 use crate::term::{Symbol, Term, TriggerKind, sym};
 
 /// Something that an agent did. Intentions go by their ids, and `depth` counts their frames.
@@ -44,7 +44,7 @@ pub(crate) enum TraceEvent {
         intention: u32,
         depth: usize,
         plan: Arc<Plan>,
-        index: u32,
+        index: StepIndex,
         operand: Term,
     },
     Forked {
@@ -189,7 +189,7 @@ impl Agent {
     ) {
         observe(self.name, || TraceEvent::Raised {
             kind,
-            literal: intention.machine.bindings.view(literal, 0),
+            literal: intention.machine.bindings.view(literal, Base::ZERO),
             route: Route::Within(intention.name.id),
         });
     }
@@ -232,7 +232,12 @@ impl Agent {
     }
 
     #[cold]
-    pub(in crate::agent) fn trace_context(&self, plan: &Arc<Plan>, bindings: &Bindings, base: u32) {
+    pub(in crate::agent) fn trace_context(
+        &self,
+        plan: &Arc<Plan>,
+        bindings: &Bindings,
+        base: Base,
+    ) {
         if FILTER.with_borrow(|filter| filter.contexts_of == Some(self.name)) {
             let context = plan.source.as_plan().map(|parts| bindings.view(&parts.context, base));
             self.trace_snapshot(plan, bindings, base, context);
@@ -243,7 +248,7 @@ impl Agent {
         &self,
         plan: &Arc<Plan>,
         bindings: &Bindings,
-        base: u32,
+        base: Base,
         context: Option<Term>,
     ) {
         let (agent, values) = (self.clone(), plan.variable_values(bindings, base));

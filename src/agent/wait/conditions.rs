@@ -5,6 +5,7 @@ use triomphe::Arc;
 use super::{Wait, WaitId};
 use crate::agent::action::QueryContext;
 use crate::agent::{Agent, CycleContext, Intention, IntentionState, Running};
+use crate::logic::Base;
 use crate::term::{Term, TriggerKind};
 
 impl Agent {
@@ -18,7 +19,7 @@ impl Agent {
             let bindings = &mut intention.machine.bindings;
             let mark = bindings.mark();
             let event = bindings.import(literal);
-            if matches!(bindings.unify(pattern, 0, &event, 0), Ok(true)) {
+            if matches!(bindings.unify(pattern, Base::ZERO, &event, Base::ZERO), Ok(true)) {
                 waiting.wait = Wait::Condition(Term::TRUE, Arc::default());
                 cold.waits.watchers.remove(wait_id);
                 cold.waits.watchers.add(waiting);
@@ -54,7 +55,11 @@ impl Agent {
                 let running = Running::new(*name, frames);
                 outcome = Some((
                     waiting.wait_id,
-                    machine.first(&rule.body, 0, &mut QueryContext { agent: self, cx, running }),
+                    machine.first(
+                        &rule.body,
+                        Base::ZERO,
+                        &mut QueryContext { agent: self, cx, running },
+                    ),
                 ));
             }
             self.intentions.put(intention);

@@ -11,10 +11,11 @@ use triomphe::Arc;
 
 use super::action::QueryContext;
 use super::{
-    Agent, Call, CycleContext, Intention, IntentionRef, IntentionSlot, IntentionState, Running,
+    Agent, Call, CycleContext, FrameIndex, Intention, IntentionRef, IntentionSlot, IntentionState,
+    Running,
 };
 use crate::diagnostic::Place;
-use crate::logic::{Fault, Rule};
+use crate::logic::{Base, Fault, Rule};
 use crate::term::{Term, TriggerKind};
 
 pub(in crate::agent) use timers::TimerKey;
@@ -138,7 +139,7 @@ impl Agent {
             let running = Running::new(intention.name, &intention.frames);
             let outcome = intention.machine.first(
                 &rule.body,
-                0,
+                Base::ZERO,
                 &mut QueryContext { agent: self, cx, running },
             );
             if !matches!(outcome, Ok(false)) {
@@ -156,7 +157,7 @@ impl Agent {
         if waiting.watches() {
             self.cold_mut().waits.watchers.add(&waiting);
         }
-        self.raise_goal_states(&intention, 0, &["waiting"], Some(waiting.reason()));
+        self.raise_goal_states(&intention, FrameIndex(0), &["waiting"], Some(waiting.reason()));
         self.conditions_dirty = true;
         intention.state = IntentionState::Waiting(waiting);
         self.park(intention);
@@ -233,7 +234,7 @@ impl Agent {
         match outcome {
             Ok(()) if intention.suspended => self.park(intention),
             Ok(()) => {
-                self.raise_goal_states(&intention, 0, &["executing"], None);
+                self.raise_goal_states(&intention, FrameIndex(0), &["executing"], None);
                 self.proceed(intention, cx);
             }
             Err(fault) => self.fail_step(intention, fault, cx),

@@ -9,7 +9,7 @@ use crate::debugger::{Hit, Notes, Observed, Pause, Session, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{Ending, Listener, RunState};
 use crate::syntax::{parse_body, parse_term};
-use crate::term::{Form, StepKind, Symbol, Term, TriggerKind, sym};
+use crate::term::{Form, StepKind, Symbol, Term, TriggerKind, VarSlot, sym};
 
 /// A query may have no end of answers.
 const MOST_ANSWERS: usize = 1000;
@@ -30,7 +30,10 @@ fn prepared(body: &Term, variables: &[Term]) -> Term {
         let values = Term::list(variables.iter().cloned());
         steps.push((
             StepKind::Do,
-            Term::compound(sym::UNIFY, [Term::Variable(body.slot_count(), SHOWN.into()), values]),
+            Term::compound(
+                sym::UNIFY,
+                [Term::Variable(VarSlot(body.slot_count()), SHOWN.into()), values],
+            ),
         ));
     }
     steps

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use triomphe::Arc;
 
 use super::table::{Detail, Table};
-use crate::logic::{Belief, Fault, Machine, QueryHost, clashes};
-use crate::term::{Args, Term, sym};
+use crate::logic::{Base, Belief, Fault, Machine, QueryHost, clashes};
+use crate::term::{Args, Term, VarSlot, sym};
 
 /// The facts and rules of one predicate, as they were when taken.
 pub(crate) struct Clauses(pub(in crate::logic) Arc<Table>);
@@ -31,7 +31,7 @@ impl Clauses {
             return clauses.iter().try_for_each(attempt).break_value();
         }
         let mut keys: Args = given.iter().cloned().collect();
-        keys[..first_key].fill(Term::Variable(0, sym::ANONYMOUS));
+        keys[..first_key].fill(Term::Variable(VarSlot(0), sym::ANONYMOUS));
         self.0.scan(i64::MIN, &keys, &mut attempt)
     }
 }
@@ -45,7 +45,7 @@ impl Machine {
         host: &mut impl QueryHost,
     ) -> Result<Option<Term>, Fault> {
         let head = clause.head.args();
-        if clashes(&self.bindings, given, 0, head) {
+        if clashes(&self.bindings, given, Base::ZERO, head) {
             return Ok(None);
         }
         let search = self.begin();

@@ -10,10 +10,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use super::store::RuleInputs;
-use super::{Bindings, Compiler, Fault, Functions, Query, clashes};
+use super::{Base, Bindings, Compiler, Fault, Functions, Query, clashes};
 use crate::sharing;
 use crate::sharing::Shared;
-use crate::term::{Annotations, Predicate, Term, sym};
+use crate::term::{Annotations, Predicate, Term, VarSlot, sym};
 use table::{Belief, Detail, Rule, Table, sender};
 
 pub(crate) use clauses::Clauses;
@@ -112,11 +112,17 @@ impl Belief {
         pattern: &Term,
         bindings: &mut Bindings,
     ) -> Result<Option<Annotations>, Fault> {
-        if self.rule().is_some() || clashes(bindings, pattern.args(), 0, self.head.args()) {
+        if self.rule().is_some() || clashes(bindings, pattern.args(), Base::ZERO, self.head.args())
+        {
             return Ok(None);
         }
         let base = bindings.allocate(self.slots());
-        if !bindings.unify_literals((pattern, 0), (&self.head, base), base, false)? {
+        if !bindings.unify_literals(
+            (pattern, Base::ZERO),
+            (&self.head, base),
+            base.first_cell(),
+            false,
+        )? {
             return Ok(None);
         }
         match (pattern.annotations(), self.head.annotations()) {
@@ -125,16 +131,16 @@ impl Belief {
                 Ok((a == b).then_some(Annotations::Source(*a)))
             }
             (wanted, _) => {
-                let wanted = bindings.resolve(&wanted.to_list(), 0)?;
+                let wanted = bindings.resolve(&wanted.to_list(), Base::ZERO)?;
                 let had = self.annotations_for(&wanted);
                 let had: Vec<Term> = had.iter().map(|item| bindings.view(item, base)).collect();
                 let Some(choice) = bindings.annotation_choices(&wanted, &had, 1)?.pop() else {
                     return Ok(None);
                 };
-                bindings.unify(&wanted, 0, &choice, 0)?;
+                bindings.unify(&wanted, Base::ZERO, &choice, Base::ZERO)?;
                 let stored = |item: &Term| {
                     item.replace_variables(|cell, name| {
-                        Term::Variable(cell.saturating_sub(base), name)
+                        Term::Variable(VarSlot(cell.0.saturating_sub(base.0)), name)
                     })
                 };
                 Ok(Some(Annotations::new(choice.items().take(wanted.items().count()).map(stored))))
@@ -264,17 +270,19 @@ impl BeliefBase {
         let Some(predicate) = pattern.predicate() else { return Ok(None) };
         let Some(table) = self.table(&predicate) else { return Ok(None) };
         let mark = bindings.mark();
-        let found =
-            table.scan_by_sender(i64::MIN, pattern.args(), sender(pattern, 0, bindings), |entry| {
-                match entry.matching(pattern, bindings) {
-                    Ok(None) => {
-                        bindings.undo(mark);
-                        ControlFlow::Continue(())
-                    }
-                    Ok(Some(named)) => ControlFlow::Break(Ok((entry, named))),
-                    Err(fault) => ControlFlow::Break(Err(fault)),
+        let found = table.scan_by_sender(
+            i64::MIN,
+            pattern.args(),
+            sender(pattern, Base::ZERO, bindings),
+            |entry| match entry.matching(pattern, bindings) {
+                Ok(None) => {
+                    bindings.undo(mark);
+                    ControlFlow::Continue(())
                 }
-            });
+                Ok(Some(named)) => ControlFlow::Break(Ok((entry, named))),
+                Err(fault) => ControlFlow::Break(Err(fault)),
+            },
+        );
         let Some((entry, named)) = found.transpose()? else { return Ok(None) };
         let order = entry.order;
         if let (Annotations::Source(_), Annotations::Source(_)) = (&named, entry.head.annotations())
@@ -316,8 +324,11 @@ impl BeliefBase {
         let Some(table) = self.table(&predicate) else { return Ok(Vec::new()) };
         let mark = bindings.mark();
         let mut doomed = Vec::new();
-        let fault =
-            table.scan_by_sender(i64::MIN, pattern.args(), sender(pattern, 0, bindings), |entry| {
+        let fault = table.scan_by_sender(
+            i64::MIN,
+            pattern.args(),
+            sender(pattern, Base::ZERO, bindings),
+            |entry| {
                 let outcome = entry.matching(pattern, bindings);
                 bindings.undo(mark);
                 match outcome {
@@ -325,7 +336,8 @@ impl BeliefBase {
                     Err(fault) => return ControlFlow::Break(fault),
                 }
                 ControlFlow::Continue(())
-            });
+            },
+        );
         if let Some(fault) = fault {
             return Err(fault);
         }

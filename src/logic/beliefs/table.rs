@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use crate::logic::{Bindings, Query, clashes};
+use crate::logic::{Base, Bindings, Query, clashes};
 use crate::term::{Annotations, Args, Contents, Symbol, Term, sym};
 
 /// Up to this many entries, scanning is quicker than an index.
@@ -125,7 +125,7 @@ impl Belief {
 
 /// The other agent that a literal names as its source.
 #[inline]
-pub(in crate::logic) fn sender(literal: &Term, base: u32, bindings: &Bindings) -> Option<Symbol> {
+pub(in crate::logic) fn sender(literal: &Term, base: Base, bindings: &Bindings) -> Option<Symbol> {
     let name = match literal.annotations() {
         Annotations::None => None,
         Annotations::Source(name) => Some(*name),
@@ -294,7 +294,7 @@ impl Table {
         &self,
         from: i64,
         literal: &Term,
-        base: u32,
+        base: Base,
         bindings: &Bindings,
     ) -> Option<(&Belief, Option<i64>)> {
         let Some(entries) = self.small() else {
@@ -317,7 +317,7 @@ impl Table {
         &self,
         from: i64,
         literal: &Term,
-        base: u32,
+        base: Base,
         bindings: &Bindings,
     ) -> Option<(&Belief, Option<i64>)> {
         let (args, sender) = (literal.args(), sender(literal, base, bindings));

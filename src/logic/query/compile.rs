@@ -1,9 +1,15 @@
 //! Formulas compiled to flat sequences of instructions.
 
 use super::hoist::{Functions, Hoisted, HoistedCall, Hoister};
+use crate::index::{Idx, index_type};
 use crate::logic::store::RuleInputs;
 use crate::logic::{Bindings, Rule};
 use crate::term::{Form, Predicate, Relation, Term, sym};
+
+index_type! {
+    /// A position among a query's instructions. Checkpoints store these.
+    pub(crate) struct InstructionIndex;
+}
 
 /// What `.findall` and its relatives make of the answers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,23 +40,23 @@ pub(in crate::logic) enum Instruction {
         result: Term,
     },
     /// Goes on, and on failure continues at the target.
-    Branch(u32),
+    Branch(InstructionIndex),
     /// A branch that the next `Commit` removes, with every choice made since.
-    Try(u32),
+    Try(InstructionIndex),
     Commit {
         undo: bool,
     },
-    Jump(u32),
+    Jump(InstructionIndex),
     Fail,
     /// Counts without searching and jumps to `done`, if the table's size is the answer.
     CountAll {
         predicate: Predicate,
         literal: Term,
         result: Term,
-        done: u32,
+        done: InstructionIndex,
     },
     /// Starts collecting answers, and continues at the target when there are no more.
-    Collect(u32),
+    Collect(InstructionIndex),
     Keep(Option<Term>),
     Summarise(Summary, Term),
 }
@@ -113,7 +119,7 @@ enum Task {
     Formula(Term),
     Emit(Instruction),
     /// The next instruction is the target of this label.
-    Land(u32),
+    Land(InstructionIndex),
 }
 
 use Task::{Emit, Formula, Land};
@@ -122,7 +128,7 @@ use Task::{Emit, Formula, Land};
 pub(crate) struct Compiler<'a> {
     functions: &'a Functions,
     slots: u32,
-    labels: Vec<u32>,
+    labels: Vec<InstructionIndex>,
 }
 
 impl<'a> Compiler<'a> {
@@ -158,7 +164,9 @@ impl<'a> Compiler<'a> {
         while let Some(task) = tasks.pop() {
             match task {
                 Emit(instruction) => instructions.push(instruction),
-                Land(label) => self.labels[label as usize] = instructions.len() as u32,
+                Land(label) => {
+                    self.labels[label.index()] = InstructionIndex::new(instructions.len())
+                }
                 Formula(formula) => {
                     let expansion = tasks.len();
                     self.expand(&formula, &mut tasks);
@@ -173,15 +181,16 @@ impl<'a> Compiler<'a> {
             | Instruction::Collect(to)
             | Instruction::CountAll { done: to, .. } = instruction
             {
-                *to = self.labels[*to as usize];
+                *to = self.labels[to.index()];
             }
         }
         Query { instructions: instructions.into() }
     }
 
-    fn label(&mut self) -> u32 {
-        self.labels.push(0);
-        self.labels.len() as u32 - 1
+    /// A stand-in for a target, which [`Compiler::assemble`] replaces by its position.
+    fn label(&mut self) -> InstructionIndex {
+        self.labels.push(InstructionIndex(0));
+        InstructionIndex::new(self.labels.len() - 1)
     }
 
     fn expand(&mut self, formula: &Term, out: &mut Vec<Task>) {

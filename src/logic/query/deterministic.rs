@@ -1,7 +1,8 @@
 //! Deciding a query without a search. Most contexts and steps hold or fail with no choice left.
 
-use super::compile::Instruction;
-use crate::logic::{BeliefBase, Bindings, Query, clashes};
+use super::compile::{Instruction, InstructionIndex};
+use crate::index::Idx;
+use crate::logic::{Base, BeliefBase, Bindings, Query, clashes};
 use crate::term::{Predicate, Term};
 
 #[derive(Clone, Copy)]
@@ -10,7 +11,7 @@ pub(crate) enum DeterministicResult {
     /// The caller undoes what was bound.
     Fails,
     /// The instructions before this one hold and are bound. It needs the search, if only to report a fault.
-    Undecided(u32),
+    Undecided(InstructionIndex),
 }
 
 impl Query {
@@ -28,7 +29,7 @@ impl Bindings {
     pub(crate) fn solve_deterministic(
         &mut self,
         query: &Query,
-        base: u32,
+        base: Base,
         beliefs: &BeliefBase,
     ) -> DeterministicResult {
         for (index, instruction) in query.instructions.iter().enumerate() {
@@ -48,7 +49,7 @@ impl Bindings {
             match holds {
                 Some(true) => {}
                 Some(false) => return DeterministicResult::Fails,
-                None => return DeterministicResult::Undecided(index as u32),
+                None => return DeterministicResult::Undecided(InstructionIndex::new(index)),
             }
         }
         DeterministicResult::Holds
@@ -61,7 +62,7 @@ impl Bindings {
         beliefs: &BeliefBase,
         predicate: &Predicate,
         literal: &Term,
-        base: u32,
+        base: Base,
         one_will_do: bool,
     ) -> Option<bool> {
         let Some(table) = beliefs.table(predicate) else { return Some(false) };
@@ -73,7 +74,7 @@ impl Bindings {
             if clashes(self, literal.args(), base, fact.head.args()) {
                 continue;
             }
-            match self.unify_literals((literal, base), (&fact.head, 0), mark.cells, true) {
+            match self.unify_literals((literal, base), (&fact.head, Base::ZERO), mark.cells, true) {
                 Ok(true) => return Some(true),
                 Ok(false) => self.undo(mark),
                 Err(_) => {

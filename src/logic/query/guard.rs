@@ -2,7 +2,7 @@
 
 use super::compile::Instruction;
 use crate::logic::relations::accepts;
-use crate::logic::{Bindings, Query};
+use crate::logic::{Base, Bindings, Query};
 use crate::term::{Relation, Term};
 
 /// A comparison that opens a context, between numbers and whole arguments of the trigger, as in
@@ -38,7 +38,9 @@ impl Guard {
     pub(crate) fn rules_out(&self, bindings: &Bindings, arguments: &[Term]) -> bool {
         let value = |operand| match operand {
             Operand::Number(value) => Some(value),
-            Operand::Argument(index) => bindings.deref(arguments.get(index)?, 0).0.as_number(),
+            Operand::Argument(index) => {
+                bindings.deref(arguments.get(index)?, Base::ZERO).0.as_number()
+            }
         };
         match (value(self.1), value(self.2)) {
             (Some(left), Some(right)) => !accepts(self.0, left.partial_cmp(&right)),

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 
 use serde::{Deserialize, Serialize};
 
-use crate::term::{Form, Function, Rewriter, Symbol, Term, Visit, sym};
+use crate::term::{Form, Function, Rewriter, Symbol, Term, VarSlot, Visit, sym};
 
 /// The rules that `register_function` made into functions: name, arity and rule.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -80,7 +80,7 @@ impl Hoister<'_> {
     }
 
     fn take_out(&mut self, kind: Hoisted, call: Term) -> Term {
-        let result = Term::Variable(*self.slots, sym::ANONYMOUS);
+        let result = Term::Variable(VarSlot(*self.slots), sym::ANONYMOUS);
         *self.slots += 1;
         self.calls.push(HoistedCall { kind, call, result: result.clone() });
         result

@@ -2,9 +2,9 @@
 
 use triomphe::Arc;
 
-use super::compile::{Instruction, Summary};
+use super::compile::{Instruction, InstructionIndex, Summary};
 use super::machine::{Alternative, Choice, Collector, Position, SearchCold};
-use crate::logic::{Answer, Bindings, Fault, Mark, QueryHost, Rule};
+use crate::logic::{Answer, Base, Bindings, Fault, Mark, QueryHost, Rule};
 use crate::term::{Form, Term, sym};
 
 /// The machine as one instruction sees it. An instruction tells whether it holds; if so, the next one follows.
@@ -12,10 +12,10 @@ pub(in crate::logic) struct Executor<'a> {
     pub bindings: &'a mut Bindings,
     pub choices: &'a mut Vec<Choice>,
     pub position: Position,
-    pub base: u32,
+    pub base: Base,
     pub activations: u32,
     /// A rule whose body must hold first, and the base of its cells.
-    pub entered: Option<(Arc<Rule>, u32)>,
+    pub entered: Option<(Arc<Rule>, Base)>,
 }
 
 impl Executor<'_> {
@@ -37,8 +37,8 @@ impl Executor<'_> {
     }
 
     /// Makes `target` the instruction that follows.
-    fn jump(&mut self, target: u32) {
-        self.position.instruction = target.wrapping_sub(1);
+    fn jump(&mut self, target: InstructionIndex) {
+        self.position.instruction = InstructionIndex(target.0.wrapping_sub(1));
     }
 
     #[inline(never)]
@@ -68,10 +68,10 @@ impl Executor<'_> {
                     [handle] if handle.form() == Some(Form::Handle) => {
                         let result = self.bindings.view(result, self.base);
                         let action = Term::compound(sym::LENGTH, [handle.clone(), result]);
-                        let answer = host.act(&action, 0, self.bindings, None)?;
+                        let answer = host.act(&action, Base::ZERO, self.bindings, None)?;
                         Ok(self.accept(answer, mark, host))
                     }
-                    _ => self.bindings.unify(result, self.base, &value, 0),
+                    _ => self.bindings.unify(result, self.base, &value, Base::ZERO),
                 };
             }
             Instruction::Branch(other) => {
@@ -92,7 +92,7 @@ impl Executor<'_> {
             Instruction::CountAll { predicate, literal, result, done } => {
                 if let Some(count) = self.count_at_once(host.beliefs(), predicate, literal)? {
                     self.jump(*done);
-                    return self.bindings.unify(result, self.base, &count.into(), 0);
+                    return self.bindings.unify(result, self.base, &count.into(), Base::ZERO);
                 }
             }
             Instruction::Collect(exhausted) => {
@@ -110,8 +110,9 @@ impl Executor<'_> {
             }
             Instruction::Summarise(summary, result) => {
                 let value = self.summarise(*summary, cold.collectors.pop().unwrap_or_default());
-                return value
-                    .map_or(Ok(false), |value| self.bindings.unify(result, self.base, &value, 0));
+                return value.map_or(Ok(false), |value| {
+                    self.bindings.unify(result, self.base, &value, Base::ZERO)
+                });
             }
             Instruction::Fail | Instruction::Lookup { .. } | Instruction::Relation(..) => {
                 return Ok(false);
@@ -154,8 +155,10 @@ impl Executor<'_> {
                 self.offer(Alternative::Retry(state), self.position, before)
             }
             Answer::Formula(formula) => {
-                self.entered =
-                    Some((Arc::new(self.bindings.prepare_rule(formula, host.functions())), 0))
+                self.entered = Some((
+                    Arc::new(self.bindings.prepare_rule(formula, host.functions())),
+                    Base::ZERO,
+                ))
             }
         }
         true

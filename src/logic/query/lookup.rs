@@ -6,7 +6,7 @@ use super::instructions::Executor;
 use super::machine::Alternative;
 use crate::logic::beliefs::table::{Belief, Detail};
 use crate::logic::{BeliefBase, Bindings, Fault};
-use crate::term::{Annotations, Args, Form, Head, Predicate, Term, sym};
+use crate::term::{Annotations, Args, Form, Head, Predicate, Term, VarSlot, sym};
 
 impl Executor<'_> {
     #[inline(always)]
@@ -39,7 +39,7 @@ impl Executor<'_> {
                 }
                 return match &belief.detail {
                     Detail::Rule(rule) if !rule.body.is_trivial() => {
-                        self.entered = Some((rule.clone(), base));
+                        self.entered = Some((rule.clone(), base.as_base()));
                         Ok(true)
                     }
                     _ if several_ways => self.choose_annotations(literal, belief),
@@ -187,7 +187,7 @@ pub(in crate::logic) fn spell_out(
     let mut alternatives = Term::FALSE;
     for predicate in beliefs.predicates().into_iter().filter(fits).rev() {
         let first = bindings.allocate(predicate.arity + 1);
-        let fresh = |slot| Term::Variable(first + slot, sym::ANONYMOUS);
+        let fresh = |slot| (first + VarSlot(slot)).variable(sym::ANONYMOUS);
         let args = match inner.is_variable() {
             true => (1..=predicate.arity).map(fresh).collect(),
             false => inner.args().iter().cloned().collect(),

@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
-use super::compile::Instruction;
+use super::compile::{Instruction, InstructionIndex};
 use super::deterministic::DeterministicResult;
 use super::instructions::Executor;
-use crate::logic::{BeliefBase, Bindings, Fault, Functions, Limit, Limits, Mark, Query, Rule};
+use crate::index::Idx;
+use crate::logic::{
+    Base, BeliefBase, Bindings, CellIndex, Fault, Functions, Limit, Limits, Mark, Query, Rule,
+};
 use crate::term::Term;
 
 /// What a query needs from the agent that asks it.
@@ -20,7 +23,7 @@ pub(crate) trait QueryHost {
     fn act(
         &mut self,
         action: &Term,
-        base: u32,
+        base: Base,
         bindings: &mut Bindings,
         retry: Option<Term>,
     ) -> Result<Answer, Fault>;
@@ -57,24 +60,25 @@ impl From<bool> for Answer {
     }
 }
 
-/// The activation of the query that the caller holds.
+/// The activation of the query that the caller holds. One more than it wraps to 0, so
+/// `activation.wrapping_add(1)` counts the activations that a position still needs.
 const ROOT: u32 = u32::MAX;
 
 /// An instruction within a running rule.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(in crate::logic) struct Position {
     activation: u32,
-    pub instruction: u32,
+    pub instruction: InstructionIndex,
 }
 
 impl Position {
     #[inline]
     pub(in crate::logic) fn next(self) -> Position {
-        self.at(self.instruction + 1)
+        self.at(self.instruction.next())
     }
 
     #[inline]
-    pub(in crate::logic) fn at(self, instruction: u32) -> Position {
+    pub(in crate::logic) fn at(self, instruction: InstructionIndex) -> Position {
         Position { instruction, ..self }
     }
 }
@@ -83,7 +87,7 @@ impl Position {
 struct Activation {
     #[serde(with = "crate::sharing")]
     rule: Arc<Rule>,
-    base: u32,
+    base: Base,
     depth: u32,
     resume: Position,
 }
@@ -180,7 +184,7 @@ impl Machine {
     pub(crate) fn first(
         &mut self,
         query: &Query,
-        base: u32,
+        base: Base,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         match &*query.instructions {
@@ -199,7 +203,7 @@ impl Machine {
     fn first_by_search(
         &mut self,
         query: &Query,
-        base: u32,
+        base: Base,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         let search = self.begin();
@@ -224,11 +228,11 @@ impl Machine {
         &mut self,
         search: Search,
         query: &Query,
-        base: u32,
+        base: Base,
         again: bool,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
-        let outcome = self.run(search, query, base, (!again).then_some(0), host);
+        let outcome = self.run(search, query, base, (!again).then_some(InstructionIndex(0)), host);
         if !matches!(outcome, Ok(true)) {
             self.abandon(search);
         }
@@ -238,7 +242,7 @@ impl Machine {
     /// Empties the machine for reuse. False if its buffers are too big to be worth keeping.
     #[inline]
     pub(crate) fn reset(&mut self) -> bool {
-        self.bindings.truncate(0);
+        self.bindings.truncate(CellIndex(0));
         self.bindings.trail.clear();
         self.activations.clear();
         self.choices.clear();
@@ -250,13 +254,13 @@ impl Machine {
         &mut self,
         search: Search,
         root: &Query,
-        root_base: u32,
-        start: Option<u32>,
+        root_base: Base,
+        start: Option<InstructionIndex>,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
         let Machine { bindings, activations, choices } = self;
         let mut cold = SearchCold::default();
-        let mut position = Position { activation: ROOT, instruction: start.unwrap_or(0) };
+        let mut position = Position { activation: ROOT, instruction: start.unwrap_or_default() };
         let mut failed = start.is_none();
         let mut steps = 0;
         loop {
@@ -310,7 +314,7 @@ impl Machine {
                 entered: None,
             };
             failed = loop {
-                let holds = match instructions.get(step.position.instruction as usize) {
+                let holds = match instructions.get(step.position.instruction.index()) {
                     Some(Instruction::Relation(relation, left, right)) => {
                         step.bindings
                             .relate(*relation, left, right, base, &|term| host.freeze(term))?
@@ -322,7 +326,7 @@ impl Machine {
                     Some(other) => step.take(other, &mut cold, host)?,
                     None => break false,
                 };
-                step.position.instruction = step.position.instruction.wrapping_add(1);
+                step.position.instruction = step.position.instruction.next();
                 if !holds || step.entered.is_some() {
                     break !holds;
                 }
@@ -334,19 +338,24 @@ impl Machine {
                 }
                 host.enter(&rule);
                 // After a last call there is nothing to come back for.
-                let is_last = position.instruction as usize >= instructions.len();
+                let is_last = position.instruction.index() >= instructions.len();
                 let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
-                position = Position { activation: activations.len() as u32, instruction: 0 };
+                position = Position {
+                    activation: activations.len() as u32,
+                    instruction: InstructionIndex(0),
+                };
                 activations.push(Activation { rule, base, depth: depth + 1, resume });
             } else if !failed {
                 let Some(finished) = running else { return Ok(true) };
                 position = finished.resume;
+                // Invariant: an activation is kept while a choice or a caller can return to it.
                 let still_needed =
                     choices.last().map_or(0, |choice| choice.activations).max(search.activations);
                 let callers = position.activation.wrapping_add(1);
                 while activations.len() > still_needed.max(callers) as usize {
                     activations.pop();
                 }
+                debug_assert!(callers as usize <= activations.len());
             }
         }
     }
@@ -390,12 +399,12 @@ fn next_candidate(
                 if crate::logic::clashes(
                     bindings,
                     std::slice::from_ref(pattern),
-                    0,
+                    Base::ZERO,
                     std::slice::from_ref(cell.head()),
                 ) {
                     continue;
                 }
-                if bindings.unify(pattern, 0, cell.head(), 0)? {
+                if bindings.unify(pattern, Base::ZERO, cell.head(), Base::ZERO)? {
                     *candidates = rest.clone();
                     return Ok(Some(true));
                 }
@@ -409,7 +418,7 @@ fn next_candidate(
                 return Ok(Some(false));
             }
             (*next, *step) = value.checked_add(*step).map_or((value, 0), |next| (next, *step));
-            bindings.unify(pattern, 0, &Term::Number(value as f64), 0).map(Some)
+            bindings.unify(pattern, Base::ZERO, &Term::Number(value as f64), Base::ZERO).map(Some)
         }
         _ => Ok(None),
     }

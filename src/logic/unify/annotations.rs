@@ -1,7 +1,7 @@
 //! The slow corners of unification: sets of annotations, and open literals such as `NS::X[a]`.
 
 use super::unifier::BasedTerm;
-use crate::logic::{Bindings, Fault};
+use crate::logic::{Base, Bindings, Fault};
 use crate::term::{Annotations, Form, Term, sym};
 
 /// A literal, open or not, in the parts that unify one by one.
@@ -54,7 +54,8 @@ impl Bindings {
         nesting: u32,
     ) -> Result<bool, Fault> {
         let (left, right) = (self.resolve(&left.0, left.1)?, self.resolve(&right.0, right.1)?);
-        let mut unify = |a: &Term, b: &Term| self.unify_nested((a, 0), (b, 0), nesting);
+        let mut unify =
+            |a: &Term, b: &Term| self.unify_nested((a, Base::ZERO), (b, Base::ZERO), nesting);
         if left.form() != Some(Form::Open) && right.form() != Some(Form::Open) {
             return unify(&left, &right);
         }
@@ -70,7 +71,11 @@ impl Bindings {
         };
         Ok(cores_match
             && (b.takes_annotations()
-                || self.unify_annotations(&(a.annotations, 0), &(b.annotations, 0), nesting)?))
+                || self.unify_annotations(
+                    &(a.annotations, Base::ZERO),
+                    &(b.annotations, Base::ZERO),
+                    nesting,
+                )?))
     }
 
     /// Finds each wanted annotation among those had, taking the first that fits.
@@ -92,7 +97,9 @@ impl Bindings {
             }
         }
         let mut close = |tail: &Term, items: Vec<Term>| match tail.is_variable() {
-            true => self.unify_nested((tail, 0), (&Term::list(items), 0), nesting),
+            true => {
+                self.unify_nested((tail, Base::ZERO), (&Term::list(items), Base::ZERO), nesting)
+            }
             false => Ok(true),
         };
         let shared_tail = wanted.list_end() == had.list_end();
@@ -109,7 +116,7 @@ impl Bindings {
     ) -> Result<Option<usize>, Fault> {
         let mark = self.mark();
         for (position, candidate) in candidates.enumerate() {
-            if self.unify_nested((wanted, 0), (candidate, 0), nesting)? {
+            if self.unify_nested((wanted, Base::ZERO), (candidate, Base::ZERO), nesting)? {
                 return Ok(Some(position));
             }
             self.undo(mark);

@@ -3,8 +3,9 @@
 mod annotations;
 mod unifier;
 
-use super::Fault;
 use super::bindings::{Bindings, deref, set};
+use super::{Base, CellIndex, Fault};
+use crate::index::Idx;
 use crate::term::{Form, Term};
 use unifier::{Deferred, NO_FRESH_CELLS, Unfinished, Unifier};
 
@@ -13,7 +14,7 @@ const DEEPEST_ANNOTATION: u32 = 64;
 
 impl Bindings {
     #[inline(always)]
-    fn unifier(&mut self, fresh: u32) -> Unifier<'_> {
+    fn unifier(&mut self, fresh: CellIndex) -> Unifier<'_> {
         Unifier { cells: &self.cells, trail: &mut self.trail, fresh, unfinished: None }
     }
 
@@ -22,17 +23,17 @@ impl Bindings {
     pub(crate) fn unify(
         &mut self,
         left: &Term,
-        left_base: u32,
+        left_base: Base,
         right: &Term,
-        right_base: u32,
+        right_base: Base,
     ) -> Result<bool, Fault> {
         self.unify_nested((left, left_base), (right, right_base), 0)
     }
 
     pub(in crate::logic) fn unify_nested(
         &mut self,
-        left: (&Term, u32),
-        right: (&Term, u32),
+        left: (&Term, Base),
+        right: (&Term, Base),
         nesting: u32,
     ) -> Result<bool, Fault> {
         if nesting > DEEPEST_ANNOTATION {
@@ -47,7 +48,7 @@ impl Bindings {
     /// Unifies two run-time terms, and leaves no bindings behind if they do not unify.
     pub(crate) fn try_unify(&mut self, left: &Term, right: &Term) -> Result<bool, Fault> {
         let mark = self.mark();
-        let outcome = self.unify(left, 0, right, 0);
+        let outcome = self.unify(left, Base::ZERO, right, Base::ZERO);
         if !matches!(outcome, Ok(true)) {
             self.undo(mark);
         }
@@ -59,9 +60,9 @@ impl Bindings {
     #[inline]
     pub(crate) fn unify_literals(
         &mut self,
-        left: (&Term, u32),
-        right: (&Term, u32),
-        fresh: u32,
+        left: (&Term, Base),
+        right: (&Term, Base),
+        fresh: CellIndex,
         annotated: bool,
     ) -> Result<bool, Fault> {
         self.unify_rest(left, right, 0, fresh, annotated)
@@ -71,10 +72,10 @@ impl Bindings {
     #[inline(always)]
     fn unify_rest(
         &mut self,
-        (left, left_base): (&Term, u32),
-        (right, right_base): (&Term, u32),
+        (left, left_base): (&Term, Base),
+        (right, right_base): (&Term, Base),
         from: usize,
-        fresh: u32,
+        fresh: CellIndex,
         annotated: bool,
     ) -> Result<bool, Fault> {
         let mut unifier = self.unifier(fresh);
@@ -97,10 +98,10 @@ impl Bindings {
         &mut self,
         given: &[Term],
         head: &[Term],
-        base: u32,
+        base: Base,
     ) -> Result<bool, Fault> {
-        let mut unifier = self.unifier(base);
-        let matched = unifier.args(given, 0, head, base, 0);
+        let mut unifier = self.unifier(base.first_cell());
+        let matched = unifier.args(given, Base::ZERO, head, base, 0);
         let unfinished = unifier.unfinished;
         self.finish(matched, unfinished, 0)
     }
@@ -110,13 +111,13 @@ impl Bindings {
     pub(in crate::logic) fn ask_head(
         &mut self,
         literal: &Term,
-        base: u32,
+        base: Base,
         head: &Term,
         slots: u32,
         annotated: bool,
     ) -> Result<bool, Fault> {
         let (fresh, taken) = self.take_arguments(head.args(), literal.args(), base, slots);
-        self.unify_rest((literal, base), (head, fresh), taken, fresh, annotated)
+        self.unify_rest((literal, base), (head, fresh), taken, fresh.first_cell(), annotated)
     }
 
     /// Allocates the `slots` cells of a plan, and unifies its trigger with an event of its predicate.
@@ -128,11 +129,11 @@ impl Bindings {
         event: &Term,
     ) -> Result<bool, Fault> {
         let (wanted, given) = (trigger.args(), event.args());
-        let (fresh, taken) = self.take_arguments(wanted, given, 0, slots);
+        let (fresh, taken) = self.take_arguments(wanted, given, Base::ZERO, slots);
         if taken == wanted.len() && trigger.annotations().is_empty() {
             return Ok(true);
         }
-        self.unify_rest((trigger, fresh), (event, 0), taken, fresh, true)
+        self.unify_rest((trigger, fresh), (event, Base::ZERO), taken, fresh.first_cell(), true)
     }
 
     /// Allocates a clause's cells. Variables are numbered as they first appear, so a head's leading
@@ -142,21 +143,21 @@ impl Bindings {
         &mut self,
         head: &[Term],
         given: &[Term],
-        base: u32,
+        base: Base,
         slots: u32,
-    ) -> (u32, usize) {
+    ) -> (Base, usize) {
         let fresh = self.allocate(slots);
         let mut taken = 0;
         for ((parameter, argument), cell) in
-            head.iter().zip(given).zip(&self.cells[fresh as usize..])
+            head.iter().zip(given).zip(&self.cells[fresh.index()..])
         {
-            if !matches!(parameter, Term::Variable(slot, _) if *slot == taken) {
+            if !matches!(parameter, Term::Variable(slot, _) if slot.0 == taken) {
                 break;
             }
             match deref(&self.cells, argument, base) {
                 (&Term::Number(value), _) => set(cell, Term::Number(value)),
                 (&Term::Atom(name), _) => set(cell, Term::Atom(name)),
-                (&Term::Variable(slot, name), base) => set(cell, Term::Variable(base + slot, name)),
+                (&Term::Variable(slot, name), base) => set(cell, (base + slot).variable(name)),
                 _ => break,
             }
             taken += 1;
@@ -206,7 +207,7 @@ impl Bindings {
 
 /// A quick look at the arguments: true only if the stored `head` cannot unify with `literal`.
 #[inline(always)]
-pub(crate) fn clashes(bindings: &Bindings, literal: &[Term], base: u32, head: &[Term]) -> bool {
+pub(crate) fn clashes(bindings: &Bindings, literal: &[Term], base: Base, head: &[Term]) -> bool {
     for (stored, asked) in head.iter().zip(literal) {
         if stored.is_variable() {
             continue;

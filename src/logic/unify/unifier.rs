@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
-use crate::logic::Fault;
+use crate::index::Idx;
 use crate::logic::bindings::{Cell, deref, set};
 use crate::logic::resolve::{Resolver, SHALLOW, quick_arithmetic};
+use crate::logic::{Base, CellIndex, Fault};
 use crate::term::{Annotations, Compound, Form, StepKind, Term, sym};
 
 /// A term with its base, kept for after the pass that found it.
-pub(in crate::logic) type BasedTerm = (Term, u32);
+pub(in crate::logic) type BasedTerm = (Term, Base);
 
 /// Work that needs to undo bindings or build terms, or that lies too deep for this pass.
 pub(in crate::logic) enum Deferred {
@@ -19,10 +20,14 @@ pub(in crate::logic) enum Deferred {
 
 pub(in crate::logic) struct Unifier<'a> {
     pub cells: &'a [Cell],
-    pub trail: &'a mut Vec<u32>,
+    pub trail: &'a mut Vec<CellIndex>,
     /// Cells from here up were made for this unification: a failure discards them, so they need no
-    /// trail; and they need no occurs check until an older cell refers to them.
-    pub fresh: u32,
+    /// trail.
+    ///
+    /// Invariant: no older cell refers to a fresh one. So binding a fresh cell to a term of the
+    /// older side cannot make a cycle, and skips the occurs check. Any binding that could break
+    /// this does the check, and then sets `fresh` to [`NO_FRESH_CELLS`].
+    pub fresh: CellIndex,
     pub unfinished: Option<Box<Unfinished>>,
 }
 
@@ -33,15 +38,15 @@ pub(in crate::logic) struct Unfinished {
     pub fault: Option<Fault>,
 }
 
-pub(in crate::logic) const NO_FRESH_CELLS: u32 = u32::MAX;
+pub(in crate::logic) const NO_FRESH_CELLS: CellIndex = CellIndex(u32::MAX);
 
 /// Whether the free `cell` is inside the run-time term.
-fn occurs(cells: &[Cell], cell: u32, term: &Term) -> bool {
+fn occurs(cells: &[Cell], cell: CellIndex, term: &Term) -> bool {
     let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();
     pending.push(term);
     while let Some(term) = pending.pop() {
-        match deref(cells, term, 0).0 {
-            Term::Variable(other, _) if *other == cell => return true,
+        match deref(cells, term, Base::ZERO).0 {
+            Term::Variable(other, _) if Base::ZERO + *other == cell => return true,
             inner => pending.extend(inner.children().filter(|child| !child.is_ground())),
         }
     }
@@ -57,11 +62,11 @@ fn rest_variable(term: &Term) -> Option<&Term> {
 
 impl<'a> Unifier<'a> {
     #[inline(always)]
-    fn set(&mut self, cell: u32, value: Term) -> bool {
+    fn set(&mut self, cell: CellIndex, value: Term) -> bool {
         if cell < self.fresh {
             self.trail.push(cell);
         }
-        set(&self.cells[cell as usize], value);
+        set(&self.cells[cell.index()], value);
         true
     }
 
@@ -77,12 +82,13 @@ impl<'a> Unifier<'a> {
     }
 
     #[inline(always)]
-    fn bind(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
+    fn bind(&mut self, cell: CellIndex, term: &'a Term, base: Base) -> bool {
         match term {
             Term::Number(value) => self.set(cell, Term::Number(*value)),
             Term::Atom(name) => self.set(cell, Term::Atom(*name)),
             Term::Cons(list)
-                if term.is_evaluated() || base == 0 && cell >= self.fresh && self.fresh > 0 =>
+                if term.is_evaluated()
+                    || base == Base::ZERO && cell >= self.fresh && self.fresh > CellIndex(0) =>
             {
                 self.set(cell, Term::Cons(list.clone()))
             }
@@ -92,14 +98,14 @@ impl<'a> Unifier<'a> {
         }
     }
 
-    fn bind_unevaluated(&mut self, cell: u32, term: &'a Term, base: u32) -> bool {
+    fn bind_unevaluated(&mut self, cell: CellIndex, term: &'a Term, base: Base) -> bool {
         let form = term.form();
         if form == Some(Form::Open) {
-            let variable = Term::Variable(cell, sym::ANONYMOUS);
-            self.defer(Deferred::Open((variable, 0), (term.clone(), base)));
+            let variable = cell.variable(sym::ANONYMOUS);
+            self.defer(Deferred::Open((variable, Base::ZERO), (term.clone(), base)));
             return true;
         }
-        let value = if base == 0 && !form.is_some_and(Form::is_calculation) {
+        let value = if base == Base::ZERO && !form.is_some_and(Form::is_calculation) {
             term.clone()
         } else {
             match (Resolver { cells: self.cells, thorough: false }).term(term, base, 0) {
@@ -107,7 +113,7 @@ impl<'a> Unifier<'a> {
                 Err(fault) => return self.stop(fault),
             }
         };
-        if !value.is_ground() && (cell < self.fresh || base >= self.fresh) {
+        if !value.is_ground() && (cell < self.fresh || base.first_cell() >= self.fresh) {
             if occurs(self.cells, cell, &value) {
                 return false;
             }
@@ -120,9 +126,9 @@ impl<'a> Unifier<'a> {
     pub(in crate::logic) fn terms(
         &mut self,
         left: &'a Term,
-        left_base: u32,
+        left_base: Base,
         right: &'a Term,
-        right_base: u32,
+        right_base: Base,
         depth: u32,
     ) -> bool {
         let (left, left_base) = deref(self.cells, left, left_base);
@@ -130,12 +136,12 @@ impl<'a> Unifier<'a> {
         match (left, right) {
             (Term::Variable(a, a_name), Term::Variable(b, b_name)) => {
                 // The younger refers to the older, so that a plan's cells can be freed.
-                let (a, b) = (left_base + a, right_base + b);
+                let (a, b) = (left_base + *a, right_base + *b);
                 let (young, old, name) = if a < b { (b, a, a_name) } else { (a, b, b_name) };
-                a == b || self.set(young, Term::Variable(old, *name))
+                a == b || self.set(young, old.variable(*name))
             }
-            (Term::Variable(slot, _), _) => self.bind(left_base + slot, right, right_base),
-            (_, Term::Variable(slot, _)) => self.bind(right_base + slot, left, left_base),
+            (Term::Variable(slot, _), _) => self.bind(left_base + *slot, right, right_base),
+            (_, Term::Variable(slot, _)) => self.bind(right_base + *slot, left, left_base),
             (Term::Number(a), Term::Number(b)) => a == b,
             (Term::Atom(a), Term::Atom(b)) => a == b,
             _ => self.nodes(left, left_base, right, right_base, depth),
@@ -145,9 +151,9 @@ impl<'a> Unifier<'a> {
     fn nodes(
         &mut self,
         left: &'a Term,
-        left_base: u32,
+        left_base: Base,
         right: &'a Term,
-        right_base: u32,
+        right_base: Base,
         depth: u32,
     ) -> bool {
         let held = || ((left.clone(), left_base), (right.clone(), right_base));
@@ -179,9 +185,9 @@ impl<'a> Unifier<'a> {
     fn unusual(
         &mut self,
         left: &'a Term,
-        left_base: u32,
+        left_base: Base,
         right: &'a Term,
-        right_base: u32,
+        right_base: Base,
         depth: u32,
     ) -> bool {
         match (self.calculated(left, left_base), self.calculated(right, right_base)) {
@@ -212,7 +218,7 @@ impl<'a> Unifier<'a> {
         }
     }
 
-    fn calculated(&self, term: &'a Term, base: u32) -> Result<Option<f64>, Fault> {
+    fn calculated(&self, term: &'a Term, base: Base) -> Result<Option<f64>, Fault> {
         match term {
             Term::Compound(compound) if compound.form().is_calculation() => {
                 if let Some(value) = quick_arithmetic(self.cells, compound, base, 0) {
@@ -228,9 +234,9 @@ impl<'a> Unifier<'a> {
     fn bodies(
         &mut self,
         left: &'a Term,
-        left_base: u32,
+        left_base: Base,
         right: &'a Term,
-        right_base: u32,
+        right_base: Base,
         depth: u32,
     ) -> bool {
         let takes_rest = |body: &'a Term, base| {
@@ -271,9 +277,9 @@ impl<'a> Unifier<'a> {
     fn compounds(
         &mut self,
         a: &'a Compound,
-        a_base: u32,
+        a_base: Base,
         b: &'a Compound,
-        b_base: u32,
+        b_base: Base,
         depth: u32,
     ) -> bool {
         a.same_predicate(b)
@@ -285,9 +291,9 @@ impl<'a> Unifier<'a> {
     pub(in crate::logic) fn args(
         &mut self,
         left: &'a [Term],
-        left_base: u32,
+        left_base: Base,
         right: &'a [Term],
-        right_base: u32,
+        right_base: Base,
         depth: u32,
     ) -> bool {
         for (a, b) in left.iter().zip(right) {
@@ -302,9 +308,9 @@ impl<'a> Unifier<'a> {
     pub(in crate::logic) fn annotations(
         &mut self,
         wanted: &'a Annotations,
-        wanted_base: u32,
+        wanted_base: Base,
         had: &Annotations,
-        had_base: u32,
+        had_base: Base,
     ) -> bool {
         wanted.is_empty() || self.some_annotations(wanted, wanted_base, had, had_base)
     }
@@ -312,9 +318,9 @@ impl<'a> Unifier<'a> {
     fn some_annotations(
         &mut self,
         wanted: &'a Annotations,
-        wanted_base: u32,
+        wanted_base: Base,
         had: &Annotations,
-        had_base: u32,
+        had_base: Base,
     ) -> bool {
         match (wanted, had) {
             (Annotations::Source(a), Annotations::Source(b)) => return a == b,
@@ -325,7 +331,7 @@ impl<'a> Unifier<'a> {
             {
                 match deref(self.cells, &only.head().args()[0], wanted_base) {
                     (Term::Variable(slot, _), base) => {
-                        return self.set(base + slot, Term::Atom(*name));
+                        return self.set(base + *slot, Term::Atom(*name));
                     }
                     (Term::Atom(other), _) => return other == name,
                     _ => {}
