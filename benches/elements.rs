@@ -1,5 +1,12 @@
 //! Ten agents move among 100 and among 100,000 idle ION elements. A round should cost the same.
 
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "not part of the library"
+)]
+
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};

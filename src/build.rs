@@ -1,5 +1,7 @@
 //! The build script. `include_dir!` cannot tell Cargo which files it read.
 
+#![allow(clippy::disallowed_macros, reason = "Cargo reads what a build script prints")]
+
 fn main() {
     println!("cargo::rerun-if-changed=agents");
     println!("cargo::rerun-if-changed=stdlib");

@@ -7,6 +7,8 @@
 #![warn(missing_docs)]
 
 // One module a layer. A layer uses only those above it.
+mod platform;
+
 mod sharing;
 
 mod index;

@@ -2,6 +2,13 @@
 //!
 //! Each program is one agent, and a batch of them shares a run, since Jason is slow to start.
 
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "not part of the library"
+)]
+
 mod generator;
 
 use std::collections::BTreeMap;

@@ -1,5 +1,12 @@
 //! Times Tertulia beside other systems. See benches/README.md.
 
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "not part of the library"
+)]
+
 mod auction;
 mod bar;
 mod debugger;

@@ -8,6 +8,7 @@ use super::regex;
 use crate::agent::{Action, Call, Effect};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Fault};
+use crate::platform::files;
 use crate::program::Program;
 use crate::source::path;
 use crate::term::{Symbol, Term};
@@ -138,7 +139,7 @@ fn files_found(call: &Call) -> Result<Term, Fault> {
                 if pattern.map_or(Ok(true), |pattern| regex::matches_whole(pattern, &name))? {
                     found.push(Term::string(shown));
                 }
-            } else if !Path::new(&on_disk(&shown)).is_symlink() {
+            } else if !files::is_link(on_disk(&shown)) {
                 folders.push(shown);
             }
         }

@@ -1,5 +1,11 @@
 //! The command line: the only layer that prints or exits.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "a shell does its own input and output"
+)]
+
 mod check;
 mod console;
 #[cfg(fuzzing)]
@@ -82,7 +88,7 @@ type Outcome = Result<u8, Refusal>;
 pub fn main() -> ExitCode {
     let Arguments { command, verbose } = Arguments::parse();
     console::start_logging(verbose);
-    crate::logic::memory::watch();
+    crate::platform::memory::watch();
     // With any handler, a write past `ulimit -f` is an error like a full disk, and not our end.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
@@ -125,7 +131,7 @@ fn completions(shell: clap_complete::Shell) -> u8 {
 
 /// As many as were asked for, or else one for each core.
 fn threads(asked: Option<NonZeroUsize>) -> usize {
-    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    asked.map_or_else(crate::platform::threads::cores, NonZeroUsize::get)
 }
 
 /// The text as one word of a command that the user may paste into a shell.

@@ -12,8 +12,9 @@ use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Limit;
+use crate::platform::files::destination;
 use crate::runtime::{RunState, Simulation};
-use crate::source::{cannot_write, check_replaceable, destination, replace};
+use crate::source::{cannot_write, check_replaceable, replace};
 
 pub(super) type TraceFile = BufWriter<File>;
 

@@ -10,6 +10,7 @@ use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Library;
+use crate::platform::files;
 use crate::program;
 use crate::program::{Origin, Program};
 use crate::project::AgentGroup;
@@ -39,7 +40,7 @@ impl Simulation {
     /// Has sources read afresh from now on. Snapshots keep the texts that they ran with.
     fn reread_sources(&mut self) -> Arc<Files> {
         let fresh = Files::clone(&self.state.society.files);
-        let on_disk = |name: &str| name.ends_with(".asl") && std::path::Path::new(name).is_file();
+        let on_disk = |name: &str| name.ends_with(".asl") && files::is_file(name);
         fresh
             .given_out()
             .iter()

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use super::Notes;
 use super::timeline::Timeline;
 use crate::agent::observe::trace::{SnapshotFilter, observed};
-use crate::logic::{Limit, memory};
+use crate::logic::Limit;
+use crate::platform::clock::Stopwatch;
+use crate::platform::memory;
 use crate::runtime::{Bounds, Ending, Listener, Output, RunState, Simulation};
 
 /// Cycles between chances of a snapshot, and looks at the interrupt.
@@ -302,7 +303,7 @@ impl Session {
             last = last.min(self.frontier);
         }
         let is_old = start < self.frontier || self.frontier_is_end;
-        let (started, mut outputs) = (Instant::now(), Vec::<Output>::new());
+        let (started, mut outputs) = (Stopwatch::start(), Vec::<Output>::new());
         self.simulation.state.society.replaying = is_old;
         let ending = self.simulation.advance(Bounds { round: last, ..bounds }, &mut |output| {
             outputs.extend((!is_old).then_some(output))

@@ -1,9 +1,10 @@
 //! Snapshots of a run: cheap to take, paced by their cost, and thinned away from the present.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Notes;
+use crate::platform::clock::Stopwatch;
 use crate::runtime::{Member, RunState};
 
 /// The run works this many times longer than a snapshot took before the next is taken.
@@ -115,7 +116,7 @@ impl Timeline {
     }
 
     pub(super) fn take(&mut self, state: &mut RunState) {
-        let started = Instant::now();
+        let started = Stopwatch::start();
         let Err(at) = self.snapshots.binary_search_by_key(&state.round, |it| it.state.round) else {
             return;
         };

@@ -77,7 +77,7 @@ impl Setup<'_> {
     /// The project's folder. A bundled example has none on disk.
     pub fn folder(&self) -> Option<PathBuf> {
         let folder = PathBuf::from(".").join(self.files.base());
-        folder.is_dir().then_some(folder)
+        crate::platform::files::is_folder(&folder).then_some(folder)
     }
 
     /// The text of a file of the project.

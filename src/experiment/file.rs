@@ -43,7 +43,7 @@ pub(crate) fn experiments_in_file(name: &str) -> Result<Option<(String, Vec<Desi
     let mut designs = Vec::new();
     read(name, &mut designs)?;
     let folder = path::folder_of(name);
-    let absolute = std::path::absolute(name).unwrap_or_default();
+    let absolute = crate::platform::files::absolute(name).unwrap_or_default();
     let at_home = match folder {
         "" => absolute.parent().is_some_and(|parent| parent.ends_with(HOME)),
         _ => path::file_name(folder) == HOME,

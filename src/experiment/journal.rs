@@ -4,16 +4,16 @@
 //! may have read. Each process appends to its own journal and reads all those in the folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, TryLockError};
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::tables::{RUNS, SUMMARY};
 use super::{Run, Shard, Status, Stopping};
 use crate::diagnostic::Diagnostic;
+use crate::platform::clock::Stopwatch;
+use crate::platform::files::{self, LockedFile};
 use crate::project::Project;
 use crate::source::{Files, cannot_write, path};
 use crate::term::hash_text;
@@ -51,22 +51,20 @@ enum Line {
 pub(crate) struct Journal {
     pub(super) runs: Runs,
     path: PathBuf,
-    file: File,
+    file: LockedFile,
     sources: BTreeSet<String>,
-    synced: Instant,
+    synced: Stopwatch,
 }
 
 fn journals(folder: &Path) -> BTreeSet<PathBuf> {
     let is_journal = |name: &str| name.starts_with("journal") && name.ends_with(".jsonl");
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries
-        .filter(|entry| is_journal(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path())
+    files::entries(folder)
+        .filter(|entry| entry.file_name().is_some_and(|name| is_journal(&name.to_string_lossy())))
         .collect()
 }
 
 fn tables_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    [RUNS, SUMMARY].map(|name| folder.join(name)).into_iter().filter(|table| table.exists())
+    [RUNS, SUMMARY].map(|name| folder.join(name)).into_iter().filter(|table| files::exists(table))
 }
 
 fn checksum(text: &str) -> String {
@@ -77,7 +75,7 @@ fn checksum(text: &str) -> String {
 fn whole_lines(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let unreadable =
         |error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
-    let mut bytes = fs::read(path).map_err(unreadable)?;
+    let mut bytes = files::read(path, u64::MAX).map_err(unreadable)?;
     bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
     Ok(bytes)
 }
@@ -141,14 +139,9 @@ fn keep(runs: &mut Runs, run: Run) {
     }
 }
 
-fn lock(path: &Path) -> Result<File, Diagnostic> {
-    let file = File::options().create(true).read(true).append(true).open(path);
-    let file = file.map_err(|error| cannot_write(path, error))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(cannot_write(path, "another sweep is writing it")),
-        // Some cluster file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
-    }
+fn lock(path: &Path) -> Result<LockedFile, Diagnostic> {
+    let file = LockedFile::open(path).map_err(|error| cannot_write(path, error))?;
+    file.ok_or_else(|| cannot_write(path, "another sweep is writing it"))
 }
 
 impl Journal {
@@ -157,8 +150,7 @@ impl Journal {
         let journals = journals(folder);
         let _held = journals.iter().map(|journal| lock(journal)).collect::<Result<Vec<_>, _>>()?;
         let mut files = tables_in(folder).chain(journals);
-        files
-            .try_for_each(|file| fs::remove_file(&file).map_err(|error| cannot_write(&file, error)))
+        files.try_for_each(|file| files::remove(&file).map_err(|error| cannot_write(&file, error)))
     }
 
     pub(super) fn open(
@@ -167,7 +159,7 @@ impl Journal {
         project: &Project,
         stopping: Stopping,
     ) -> Result<Journal, Diagnostic> {
-        fs::create_dir_all(folder).map_err(|error| cannot_write(folder, error))?;
+        files::create_folder(folder).map_err(|error| cannot_write(folder, error))?;
         if let Some(table) = tables_in(folder).find(|_| journals(folder).is_empty()) {
             let message = format!(
                 "`{}` would be overwritten, and no journal holds its runs",
@@ -180,9 +172,9 @@ impl Journal {
             .join(shard.map_or("journal.jsonl".into(), |shard| format!("journal-{shard}.jsonl")));
         let file = lock(&path)?;
         let length = whole_lines(&path)?.len() as u64;
-        file.set_len(length).map_err(|error| cannot_write(&path, error))?;
+        file.truncate(length).map_err(|error| cannot_write(&path, error))?;
         let mut journal =
-            Journal { runs, path, file, sources: BTreeSet::new(), synced: Instant::now() };
+            Journal { runs, path, file, sources: BTreeSet::new(), synced: Stopwatch::start() };
         if length == 0 {
             journal.write(&Header {
                 format: FORMAT.into(),
@@ -208,13 +200,13 @@ impl Journal {
     }
 
     pub(super) fn sync(&mut self) -> Result<(), Diagnostic> {
-        self.synced = Instant::now();
-        self.file.sync_data().map_err(|error| self.failure(error))
+        self.synced = Stopwatch::start();
+        self.file.sync().map_err(|error| self.failure(error))
     }
 
     fn write(&mut self, line: &impl Serialize) -> Result<(), Diagnostic> {
         let line = serde_json::to_string(line).map_err(|error| self.failure(error))? + "\n";
-        self.file.write_all(line.as_bytes()).map_err(|error| self.failure(error))
+        self.file.append(line.as_bytes()).map_err(|error| self.failure(error))
     }
 
     fn failure(&self, cause: impl std::fmt::Display) -> Diagnostic {

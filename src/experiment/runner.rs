@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::mpsc;
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::journal::Runs;
 use super::{Design, Journal, Results, Run, Shard, Status, journal, single};
 use crate::diagnostic::Diagnostic;
+use crate::platform::threads::ThreadPool;
 use crate::project::{Project, value_text};
 use crate::source::Files;
 
@@ -102,25 +101,11 @@ impl Sweep {
         journal: &mut Journal,
         mut progress: impl FnMut(),
     ) -> Result<(), Diagnostic> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(threads.min(tasks.len()).max(1)).build();
-        let pool = pool.map_err(|error| {
+        let pool = ThreadPool::new(threads.min(tasks.len())).map_err(|error| {
             Diagnostic::error(format!("cannot start {threads} threads: {error}"))
         })?;
-        // With no buffer, no finished run waits in memory for longer than one write.
-        let (sender, finished) = mpsc::sync_channel(0);
-        pool.in_place_scope(|scope| {
-            scope.spawn(move |_| {
-                // Sending fails only when the journal has, and that error is the one to report.
-                let _ = tasks
-                    .iter()
-                    .par_bridge()
-                    .try_for_each(|task| sender.send(self.run_one(*task)).ok());
-            });
-            finished
-                .into_iter()
-                .try_for_each(|run| journal.add(run, self.files()).map(|()| progress()))
-        })?;
+        let keep = |run| journal.add(run, self.files()).map(|()| progress());
+        pool.map_unordered(tasks, |task| self.run_one(*task), keep)?;
         journal.sync()
     }
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, memory};
+use super::Fault;
+use crate::platform::memory;
 
 macro_rules! limits {
     ($($variant:ident $name:literal = $default:expr, $what:literal;)*) => {

@@ -9,7 +9,6 @@ mod beliefs;
 mod bindings;
 mod fault;
 mod limits;
-pub(crate) mod memory;
 mod query;
 mod relations;
 mod resolve;

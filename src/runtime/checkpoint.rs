@@ -1,11 +1,11 @@
 //! A run in a file: a header with a version and a checksum, then the state.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
 use super::{RunState, Simulation};
 use crate::diagnostic::{Diagnostic, catch_panic};
+use crate::platform::files;
 use crate::source::{Files, cannot_write};
 use crate::{actions, sharing, source};
 
@@ -35,9 +35,9 @@ fn gather_sources(files: &Files) {
 impl RunState {
     /// An error if writing to `path` would destroy part of this program or of another.
     pub(crate) fn check_not_a_source(&self, path: &Path) -> Result<(), Diagnostic> {
-        let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
+        let Ok(target) = files::canonical(path) else { return Ok(()) };
         let sources = self.society.files.given_out();
-        if sources.iter().any(|file| fs::canonicalize(&*file.name).is_ok_and(|it| it == target)) {
+        if sources.iter().any(|file| files::canonical(&*file.name).is_ok_and(|it| it == target)) {
             return Err(cannot_write(path, "it is one of the program's own files"));
         }
         match target.extension().and_then(|it| it.to_str()) {
@@ -90,15 +90,15 @@ impl RunState {
 
 pub(crate) fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+    files::is_file(path)
+        && files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == *MAGIC
 }
 
 /// The body of a checkpoint, or the end of a sentence that says what is wrong with the file.
 fn read_body(path: &Path) -> Result<Vec<u8>, String> {
     let unreadable = |error: io::Error| format!("cannot be read: {error}");
-    let mut file = File::open(source::confined(path)).map_err(unreadable)?;
+    let mut file = files::open(path).map_err(unreadable)?;
     let mut take = |most: u64| {
         let mut bytes = Vec::new();
         Read::by_ref(&mut file)

@@ -11,6 +11,7 @@ mod metrics;
 mod report;
 mod scheduler;
 mod start;
+mod workers;
 mod worlds;
 
 use std::collections::BTreeSet;
@@ -32,7 +33,7 @@ use crate::term::Symbol;
 /// A multi-agent program that is under way.
 pub struct Simulation {
     pub(crate) state: RunState,
-    pool: scheduler::WorkerPool,
+    pool: workers::WorkerPool,
     templates: start::Templates,
     /// What a watcher has been told of the scene, if there is one.
     scene_stream: Option<crate::environment::scene::SceneStream>,

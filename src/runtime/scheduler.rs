@@ -1,13 +1,9 @@
-//! The schedule: who reasons when, on how many threads, and how the clock moves.
+//! The schedule: who reasons when, and how the run's clock moves.
 
-use super::{Alarm, Ending, Listener, Member, RunState, Simulation};
-use crate::agent::observe::trace;
-use crate::agent::{AgentId, CycleContext, Outbox, Profile, Society};
+use super::workers::Worker;
+use super::{Alarm, Ending, Listener, RunState, Simulation};
+use crate::agent::{AgentId, CycleContext};
 use crate::index::Idx;
-
-/// With fewer awake agents than this, waking another thread costs more than it saves.
-const WORTH_SHARING: usize = 512;
-const MOST_THREADS: usize = 256;
 
 /// Where [`Simulation::advance`] pauses, if the run has not ended by then.
 #[derive(Clone, Copy)]
@@ -28,130 +24,7 @@ impl Bounds {
     }
 }
 
-/// One thread's share of a round.
-#[derive(Default)]
-// Neighbouring lanes must not share a cache line.
-#[repr(align(128))]
-struct Worker {
-    outbox: Outbox,
-    busy: Vec<AgentId>,
-    /// Agents that fell asleep with another timer than the one that they are filed under.
-    retimed: Vec<AgentId>,
-}
-
-/// The threads and their buffers. None of it bears on the result.
-pub(super) struct WorkerPool {
-    workers: Vec<Worker>,
-    threads: usize,
-    thread_pool: Option<rayon::ThreadPool>,
-}
-
-impl Default for WorkerPool {
-    fn default() -> WorkerPool {
-        WorkerPool { workers: vec![Worker::default()], threads: 1, thread_pool: None }
-    }
-}
-
-impl Worker {
-    /// Gives each agent one cycle. `members` starts at the agent `first`.
-    fn reason(
-        &mut self,
-        awake: &[AgentId],
-        members: &mut [Member],
-        first: AgentId,
-        society: &Society,
-        now: u64,
-    ) {
-        for &id in awake {
-            let member = &mut members[id.index() - first.index()];
-            let Some(agent) = &mut member.agent else { continue };
-            let busy =
-                agent.cycle(&mut CycleContext { society, outbox: &mut self.outbox, me: id, now });
-            self.settle(id, member, busy);
-        }
-    }
-
-    #[inline]
-    fn settle(&mut self, id: AgentId, member: &mut Member, busy: bool) {
-        member.awake = busy;
-        if busy {
-            self.busy.push(id);
-        } else if member.agent.as_ref().and_then(|agent| agent.next_timer()) != member.alarm {
-            self.retimed.push(id);
-        }
-    }
-}
-
-impl WorkerPool {
-    /// Shares the round among the threads. False if it is not worth it, or they cannot be had.
-    fn reason_in_parallel(&mut self, state: &mut RunState) -> bool {
-        if self.threads < 2 || state.awake.len() < WORTH_SHARING || trace::is_observing() {
-            return false;
-        }
-        if self.thread_pool.is_none() {
-            // The calling thread takes a share too.
-            self.thread_pool =
-                rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
-            self.workers.resize_with(self.threads, Worker::default);
-            if self.workers[0].outbox.profile.is_some() {
-                self.workers[1..]
-                    .iter_mut()
-                    .for_each(|worker| worker.outbox.profile = Some(Box::default()));
-            }
-        }
-        let Some(thread_pool) = &self.thread_pool else {
-            self.threads = 1;
-            return false;
-        };
-        let RunState { awake, members, society, now, .. } = state;
-        let (mut rest, mut first) = (members.as_mut_slice(), AgentId(0));
-        let mut shares = Vec::new();
-        for (worker, awake) in
-            self.workers.iter_mut().zip(awake.chunks(awake.len().div_ceil(self.threads)))
-        {
-            let end = awake.last().map_or(first, |last| last.next());
-            let (own, later) = rest.split_at_mut(end.index() - first.index());
-            shares.push((worker, awake, own, first));
-            (rest, first) = (later, end);
-        }
-        let (society, now, mut shares) = (&*society, *now, shares.into_iter());
-        thread_pool.in_place_scope(|scope| {
-            let own_share = shares.next();
-            for (worker, awake, members, first) in shares {
-                scope.spawn(move |_| worker.reason(awake, members, first, society, now));
-            }
-            if let Some((worker, awake, members, first)) = own_share {
-                worker.reason(awake, members, first, society, now);
-            }
-        });
-        true
-    }
-}
-
 impl Simulation {
-    /// Sets how many threads may reason at once. The results are the same for any number.
-    pub fn set_threads(&mut self, threads: usize) {
-        self.pool = WorkerPool { threads: threads.clamp(1, MOST_THREADS), ..WorkerPool::default() };
-    }
-
-    /// Counts the work of plans, rules and agents from now on. Set the threads first.
-    pub(crate) fn start_profile(&mut self) {
-        self.pool
-            .workers
-            .iter_mut()
-            .for_each(|worker| worker.outbox.profile = Some(Box::default()));
-    }
-
-    pub(crate) fn take_profile(&mut self) -> Profile {
-        let mut total = Profile::default();
-        self.pool
-            .workers
-            .iter_mut()
-            .filter_map(|worker| worker.outbox.profile.take())
-            .for_each(|profile| total.absorb(*profile));
-        total
-    }
-
     /// Runs rounds until the run ends, or pauses at a bound and gives `None`.
     pub(crate) fn advance(&mut self, mut bounds: Bounds, listener: Listener) -> Option<Ending> {
         loop {

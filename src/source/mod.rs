@@ -16,10 +16,11 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::platform::files;
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
-pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, confined, is_folder, list, read};
-pub(crate) use write::{cannot_write, check_replaceable, destination, replace};
+pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, is_folder, list, read};
+pub(crate) use write::{cannot_write, check_replaceable, replace};
 
 /// A decoded text with LF line ends, and the name that messages call it by.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +70,7 @@ pub(crate) fn sources_under(folder: &str) -> Vec<String> {
             let name = path::join(&folder, name);
             if !is_folder(&name) {
                 found.extend((path::stem_and_extension(&name).1 == "asl").then_some(name));
-            } else if !std::path::Path::new(&name).is_symlink() {
+            } else if !files::is_link(&name) {
                 folders.push(name);
             }
         }

@@ -30,7 +30,7 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 
 /// A path given from the working directory, from the root.
 pub(crate) fn absolute(path: &str) -> String {
-    join(&std::env::current_dir().unwrap_or_default().to_string_lossy(), path)
+    join(&crate::platform::files::working_directory().to_string_lossy(), path)
 }
 
 /// The way from `folder` to `path`, both given from the working directory.

@@ -1,12 +1,12 @@
 //! The disk and the folders built into the binary, behind one kind of path.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
 use super::path;
+use crate::platform::files;
 
 pub(super) const EXAMPLES: &str = "<agents>";
 pub(crate) const STDLIB: &str = "<stdlib>";
@@ -29,19 +29,13 @@ pub(super) fn is_bundled(path: &str) -> bool {
 }
 
 fn on_disk(path: &str) -> &Path {
-    confined(Path::new(if path.is_empty() { "." } else { path }))
-}
-
-/// The same path, except that while fuzzing nothing exists outside the working directory.
-pub(crate) fn confined(path: &Path) -> &Path {
-    let leaves = || path.has_root() || path.iter().any(|part| part == "..");
-    if cfg!(fuzzing) && leaves() { Path::new("nowhere/nothing") } else { path }
+    Path::new(if path.is_empty() { "." } else { path })
 }
 
 pub(crate) fn is_folder(path: &str) -> bool {
     match bundled(path) {
         Some((bundle, rest)) => rest.is_empty() || bundle.get_dir(rest).is_some(),
-        None => on_disk(path).is_dir(),
+        None => files::is_folder(on_disk(path)),
     }
 }
 
@@ -53,10 +47,7 @@ pub(crate) fn list(folder: &str) -> Vec<String> {
             let inner = if rest.is_empty() { Some(bundle) } else { bundle.get_dir(rest) };
             inner.into_iter().flat_map(Dir::entries).map(|entry| name(entry.path())).collect()
         }
-        None => {
-            let entries = on_disk(folder).read_dir().into_iter().flatten().flatten();
-            entries.map(|entry| name(&entry.path())).collect()
-        }
+        None => files::entries(on_disk(folder)).map(|entry| name(&entry)).collect(),
     };
     names.sort();
     names
@@ -75,21 +66,12 @@ pub(super) fn read_at_most(path: &str, most: u64) -> io::Result<Option<Vec<u8>>>
     if let Some((bundle, rest)) = bundled(path) {
         return Ok(bundle.get_file(rest).map(|file| file.contents().to_vec()));
     }
-    let file = match File::open(on_disk(path)) {
-        _ if is_folder(path) => return Ok(None),
-        Ok(file) => file,
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
-        Err(error) if on_disk(path).exists() => return Err(error),
-        Err(_) => return Ok(None),
-    };
-    let size = file.metadata()?.len();
-    if size > most {
-        return Err(too_big(most));
-    }
-    let mut bytes = Vec::with_capacity(size as usize);
-    // A pipe or a device does not tell its size.
-    match file.take(most.saturating_add(1)).read_to_end(&mut bytes)? as u64 {
-        read if read > most => Err(too_big(most)),
-        _ => Ok(Some(bytes)),
+    match files::read(on_disk(path), most) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(_) if is_folder(path) => Ok(None),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => Err(too_big(most)),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
+        Err(error) if files::exists(on_disk(path)) => Err(error),
+        Err(_) => Ok(None),
     }
 }

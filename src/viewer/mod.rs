@@ -3,6 +3,12 @@
 //! The page asks, and the thread that owns the run answers between rounds. Nothing is queued for
 //! a browser, so one that is slow or gone costs nothing.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "a shell does its own input and output"
+)]
+
 mod agent_view;
 mod assets;
 mod event_log;

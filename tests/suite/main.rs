@@ -1,5 +1,12 @@
 //! Tests through AgentSpeak text and the command line. One binary, so that it links once.
 
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "not part of the library"
+)]
+
 mod bar;
 mod check;
 mod conformance;

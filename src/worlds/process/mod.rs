@@ -1,7 +1,5 @@
 //! The `process` world: another program, spoken to in JSON lines.
 
-#[cfg_attr(fuzzing, path = "scripted.rs")]
-mod child;
 mod protocol;
 
 use std::path::PathBuf;
@@ -16,8 +14,8 @@ use serde_json::{Value, json};
 use super::semantic;
 use crate::environment::scene::Scene;
 use crate::environment::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
+use crate::platform::process::Child;
 use crate::{Diagnostic, Symbol, Term};
-use child::Child;
 use protocol::{DeliveryReply, QueryReply, Reply, Seconds, VERSION};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);

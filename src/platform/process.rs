@@ -12,7 +12,7 @@ const LONGEST_LINE: u64 = 64 << 20;
 /// How long a child has to exit once its input is closed.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub(super) struct Child {
+pub(crate) struct Child {
     process: std::process::Child,
     watchdog: Option<std::process::Child>,
     /// `None` once the child's input is closed.
@@ -58,7 +58,7 @@ fn watchdog(_: &std::process::Child) -> Option<std::process::Child> {
 }
 
 impl Child {
-    pub(super) fn start(
+    pub(crate) fn start(
         program: &str,
         args: &[String],
         folder: Option<&Path>,
@@ -86,7 +86,7 @@ impl Child {
     }
 
     /// The answer to a line, or what the child did instead, to follow its name in a sentence.
-    pub(super) fn ask(&mut self, line: String, timeout: Duration) -> Result<Vec<u8>, String> {
+    pub(crate) fn ask(&mut self, line: String, timeout: Duration) -> Result<Vec<u8>, String> {
         let sent = self.questions.as_ref().is_some_and(|asked| asked.send(line + "\n").is_ok());
         let answer = if sent { self.answers.recv_timeout(timeout) } else { Ok(Ok(Vec::new())) };
         match answer {

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::time::Duration;
 
 /// Answers with the lines of the file that the command names.
-pub(super) struct Child(io::Split<Cursor<Vec<u8>>>);
+pub(crate) struct Child(io::Split<Cursor<Vec<u8>>>);
 
 impl Child {
-    pub(super) fn start(program: &str, _: &[String], _: Option<&Path>) -> io::Result<Child> {
+    pub(crate) fn start(program: &str, _: &[String], _: Option<&Path>) -> io::Result<Child> {
         let lines = crate::source::read(program)?.ok_or(io::ErrorKind::NotFound)?;
         Ok(Child(Cursor::new(lines).split(b'\n')))
     }
 
-    pub(super) fn ask(&mut self, _: String, _: Duration) -> Result<Vec<u8>, String> {
+    pub(crate) fn ask(&mut self, _: String, _: Duration) -> Result<Vec<u8>, String> {
         self.0.next().and_then(Result::ok).ok_or("ended without answering".to_owned())
     }
 }

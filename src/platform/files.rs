@@ -1,0 +1,105 @@
+//! The file system.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+pub(crate) use super::replace::{check_replaceable, destination, replace};
+
+/// The same path, except that while fuzzing nothing exists outside the working directory.
+pub(super) fn confined(path: &Path) -> &Path {
+    let leaves = || path.has_root() || path.iter().any(|part| part == "..");
+    if cfg!(fuzzing) && leaves() { Path::new("nowhere/nothing") } else { path }
+}
+
+pub(crate) fn exists(path: impl AsRef<Path>) -> bool {
+    confined(path.as_ref()).exists()
+}
+
+pub(crate) fn is_file(path: impl AsRef<Path>) -> bool {
+    confined(path.as_ref()).is_file()
+}
+
+pub(crate) fn is_folder(path: impl AsRef<Path>) -> bool {
+    confined(path.as_ref()).is_dir()
+}
+
+pub(crate) fn is_link(path: impl AsRef<Path>) -> bool {
+    confined(path.as_ref()).is_symlink()
+}
+
+/// The empty path if the working directory is gone.
+pub(crate) fn working_directory() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
+}
+
+/// The path from the root, with links left as they are.
+pub(crate) fn absolute(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    std::path::absolute(path)
+}
+
+/// The path of an existing file from the root, with links followed.
+pub(crate) fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    fs::canonicalize(confined(path.as_ref()))
+}
+
+/// The paths in a folder, in no fixed order; none if it cannot be read.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    confined(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+pub(crate) fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    File::open(confined(path))
+}
+
+/// The bytes of a file. If there are more than `most`, the error is [`ErrorKind::FileTooLarge`].
+pub(crate) fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(confined(path))?;
+    let size = file.metadata()?.len();
+    if size > most {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    // A pipe or a device does not tell its size.
+    match file.take(most.saturating_add(1)).read_to_end(&mut bytes)? as u64 {
+        read if read > most => Err(ErrorKind::FileTooLarge.into()),
+        _ => Ok(bytes),
+    }
+}
+
+/// Makes the folder, and those above it that are missing.
+pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(confined(path))
+}
+
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(confined(path))
+}
+
+/// A file that one process at a time appends to.
+pub(crate) struct LockedFile(File);
+
+impl LockedFile {
+    /// Opens or creates the file. `None` if someone else holds its lock.
+    pub(crate) fn open(path: &Path) -> io::Result<Option<LockedFile>> {
+        let file = File::options().create(true).read(true).append(true).open(confined(path))?;
+        Ok(match file.try_lock() {
+            Err(TryLockError::WouldBlock) => None,
+            // Some cluster file systems have no locks.
+            Ok(()) | Err(TryLockError::Error(_)) => Some(LockedFile(file)),
+        })
+    }
+
+    pub(crate) fn truncate(&self, length: u64) -> io::Result<()> {
+        self.0.set_len(length)
+    }
+
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    /// Waits until what was appended would survive a power cut.
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        self.0.sync_data()
+    }
+}

@@ -1,0 +1,48 @@
+//! Pools of threads. Callers keep their results independent of the order in which work ends.
+
+use std::num::NonZeroUsize;
+use std::sync::mpsc;
+
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+/// How many threads can run at once on this machine.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+pub(crate) struct ThreadPool(rayon::ThreadPool);
+
+impl ThreadPool {
+    pub(crate) fn new(threads: usize) -> Result<ThreadPool, impl std::error::Error> {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build().map(ThreadPool)
+    }
+
+    /// Does the first job on this thread and the others in the pool, and waits for all of them.
+    pub(crate) fn for_each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync) {
+        let (mut jobs, work) = (jobs.into_iter(), &work);
+        self.0.in_place_scope(|scope| {
+            let own = jobs.next();
+            jobs.for_each(|job| scope.spawn(move |_| work(job)));
+            own.into_iter().for_each(work);
+        });
+    }
+
+    /// Does the jobs in the pool, and gives each result to `consume` on this thread as it comes.
+    /// After the first error from `consume`, the jobs under way finish and the rest are skipped.
+    pub(crate) fn map_unordered<T: Sync, R: Send, E>(
+        &self,
+        jobs: &[T],
+        work: impl Fn(&T) -> R + Send + Sync,
+        consume: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // With no buffer, a result waits in memory only while earlier ones are consumed.
+        let (sender, results) = mpsc::sync_channel(0);
+        self.0.in_place_scope(|scope| {
+            scope.spawn(move |_| {
+                // Sending fails only when `consume` has, and that error is the one to report.
+                let _ = jobs.iter().par_bridge().try_for_each(|job| sender.send(work(job)).ok());
+            });
+            results.into_iter().try_for_each(consume)
+        })
+    }
+}
