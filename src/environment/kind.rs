@@ -1,6 +1,7 @@
 //! Worlds of any type behind one interface, and the names that projects know them by.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -9,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::context::WorldEffect;
 use super::host::Recorded;
 use super::scene::Scene;
+use super::stored::{Format, Positional, WorldBytes};
 use super::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
 use crate::diagnostic::Diagnostic;
 use crate::term::{Symbol, Term};
@@ -24,7 +26,7 @@ pub(super) trait World: Send + Sync {
     fn report(&self, now: Duration) -> Option<String>;
     fn duplicate(&self) -> Box<dyn World>;
     /// `None` for a world that lives outside the run.
-    fn store(&self) -> Option<postcard::Result<Vec<u8>>>;
+    fn store(&self) -> Option<Result<WorldBytes, String>>;
 }
 
 pub(super) fn effects_of(
@@ -40,10 +42,10 @@ pub(super) fn effects_of(
     Ok(context.effects)
 }
 
-/// A world that is plain data.
-struct Plain<W>(W);
+/// A world that is plain data, and is stored in the format `F`.
+struct Plain<W, F>(W, PhantomData<fn() -> F>);
 
-impl<W: Environment + Clone + Serialize> World for Plain<W> {
+impl<W: Environment + Clone, F: Format<W>> World for Plain<W, F> {
     fn update(&mut self, round: &Round, first: bool) -> Result<Vec<WorldEffect>, Diagnostic> {
         effects_of(&mut self.0, round, first)
     }
@@ -73,15 +75,15 @@ impl<W: Environment + Clone + Serialize> World for Plain<W> {
     }
 
     fn duplicate(&self) -> Box<dyn World> {
-        Box::new(Plain(self.0.clone()))
+        Box::new(Plain(self.0.clone(), self.1))
     }
 
-    fn store(&self) -> Option<postcard::Result<Vec<u8>>> {
-        Some(postcard::to_stdvec(&self.0))
+    fn store(&self) -> Option<Result<WorldBytes, String>> {
+        Some(F::store(&self.0))
     }
 }
 
-type Restore = fn(&[u8]) -> postcard::Result<Box<dyn World>>;
+type Restore = fn(&WorldBytes) -> Result<Box<dyn World>, String>;
 
 /// A type of world, under the name that `kind` gives in a project's `[world]` table.
 #[derive(Clone, Copy)]
@@ -101,11 +103,18 @@ impl WorldKind {
     where
         W: Environment + Clone + Serialize + DeserializeOwned,
     {
+        WorldKind::with_format::<W, Positional>(name)
+    }
+
+    /// A world that is plain data, with a format of its own in checkpoints.
+    pub(crate) fn with_format<W: Environment + Clone, F: Format<W>>(
+        name: &'static str,
+    ) -> WorldKind {
         WorldKind {
             name,
             vocabulary: W::vocabulary,
-            build: |setup| Ok(Box::new(Plain(W::new(setup)?))),
-            restore: Some(|bytes| Ok(Box::new(Plain(crate::sharing::from_bytes::<W>(bytes)?)))),
+            build: |setup| Ok(Box::new(Plain::<W, F>(W::new(setup)?, PhantomData))),
+            restore: Some(|saved| Ok(Box::new(Plain::<W, F>(F::restore(saved)?, PhantomData)))),
         }
     }
 

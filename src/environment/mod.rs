@@ -12,6 +12,7 @@ mod round;
 pub mod scene;
 mod setup;
 pub mod space;
+pub(crate) mod stored;
 mod vocabulary;
 
 use std::time::Duration;
@@ -22,6 +23,7 @@ pub use kind::WorldKind;
 pub use ontology::Ontology;
 pub use round::{Action, ActionId, Round};
 pub use setup::Setup;
+pub(crate) use stored::WorldBytes;
 pub use vocabulary::Vocabulary;
 
 use crate::diagnostic::Diagnostic;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::diagnostic::Diagnostic;
+use crate::environment::WorldBytes;
 use crate::environment::context::WorldEffect;
 use crate::environment::kind::{World, effects_of};
 use crate::environment::scene::Scene;
@@ -139,7 +140,7 @@ impl<W: Environment> World for Recorded<W> {
         Box::new(Recorded { live, moment, ontology: self.ontology.clone() })
     }
 
-    fn store(&self) -> Option<postcard::Result<Vec<u8>>> {
+    fn store(&self) -> Option<Result<WorldBytes, String>> {
         None
     }
 }

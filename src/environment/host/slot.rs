@@ -5,12 +5,13 @@ use std::sync::Arc;
 use serde::ser::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::environment::WorldBytes;
 use crate::environment::kind::World;
 
 pub(super) enum WorldSlot {
     Live(Box<dyn World>),
     /// Just read from a checkpoint. Only the world's kind can make sense of the bytes.
-    Stored(Arc<[u8]>),
+    Stored(Arc<WorldBytes>),
 }
 
 impl WorldSlot {
@@ -18,6 +19,13 @@ impl WorldSlot {
         match self {
             WorldSlot::Live(world) => Some(&**world),
             WorldSlot::Stored(_) => None,
+        }
+    }
+
+    pub(super) fn store(&self) -> Result<WorldBytes, String> {
+        match self {
+            WorldSlot::Live(world) => world.store().ok_or("the world cannot be saved")?,
+            WorldSlot::Stored(saved) => Ok(WorldBytes::clone(saved)),
         }
     }
 }
@@ -33,19 +41,16 @@ impl Clone for WorldSlot {
 
 impl Serialize for WorldSlot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            WorldSlot::Stored(bytes) => bytes.serialize(serializer),
-            WorldSlot::Live(world) => {
-                let stored = crate::sharing::apart(|| world.store())
-                    .ok_or(S::Error::custom("the world cannot be saved"))?;
-                stored.map_err(S::Error::custom)?.serialize(serializer)
-            }
-        }
+        let saved = crate::sharing::apart(|| self.store()).map_err(S::Error::custom)?;
+        saved.bytes.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for WorldSlot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<WorldSlot, D::Error> {
-        Ok(WorldSlot::Stored(Vec::deserialize(deserializer)?.into()))
+        Ok(WorldSlot::Stored(Arc::new(WorldBytes {
+            version: 1,
+            bytes: Vec::deserialize(deserializer)?,
+        })))
     }
 }
