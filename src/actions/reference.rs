@@ -6,26 +6,28 @@ use crate::agent::Action;
 const INTRODUCTION: &str = "\
 # Internal actions
 
-<!-- Made from src/actions. To update it: cargo run -- actions > docs/actions.md -->
+<!-- Generated from src/actions. To update it: cargo run -- actions > docs/actions.md -->
 
-An internal action is true, false or in error. A step of a body takes the first answer; a context, a
-rule, `for` and `.findall` take each answer of an action marked *backtracks*. A step that is false
-or in error fails its plan, with one of these annotations on the `-!goal` event:
+An internal action succeeds, fails or raises an error. An action marked *backtracks* can have
+several answers. A step in a plan body uses only the first one; a context, a rule, `for` and
+`.findall` can backtrack through all of them. When a step fails or raises an error, its plan fails,
+and the `-!goal` event has one of these annotations:
 
 | annotation | cause |
 |---|---|
-| `error(ia_failed)` | the action is false |
+| `error(ia_failed)` | the action failed |
 | `error(wrong_arguments)` | an argument of the wrong type, or the wrong number of them |
 | `error(internal_action)` | any other error, such as a position out of range |
 | `error(action_failed)` | there is no such action |
 
-An error in a context makes that plan inapplicable, with a warning.
+An error in a plan's context makes the plan inapplicable and produces a warning.
 
 - *Term order* puts numbers first, then strings, lists and literals.
-- The *text* of a term is a string without its quotes, or else the term as it prints.
-- Positions count letters or items from 0. Regular expressions and formats are Java's.
-- A set, map or queue changes in place, for every variable and belief that holds it. A message
-  carries a copy.
+- The *text* of a term is its printed form. For a string, it is the content without the quotes.
+- Positions in strings and lists start at 0. Regular expressions and format strings use Java's
+  syntax.
+- Sets, maps and queues are modified in place, so every variable and belief that refers to one sees
+  the change. Sending one in a message sends a copy.
 ";
 
 fn row(action: &Action) -> String {
