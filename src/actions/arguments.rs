@@ -1,4 +1,4 @@
-//! Reading arguments, and giving answers, in the ways that several families of actions share.
+//! Helpers for reading arguments and returning answers, shared by several families of actions.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -10,7 +10,7 @@ use crate::term::{Contents, Form, Term, sym};
 
 pub(super) type Outcome = Result<Answer, Fault>;
 
-/// Refuses text beyond its room: a term that shares its parts can print larger than memory.
+/// A text buffer with a size limit: a term with shared subterms can print larger than memory.
 struct Bounded {
     text: String,
     room: usize,
@@ -39,7 +39,7 @@ impl<'a> Call<'a, '_> {
         args[index].as_str().ok_or_else(|| self.wrong(index, "a string"))
     }
 
-    /// A number without its fraction.
+    /// A numeric argument, truncated to an integer.
     pub(super) fn whole(&self, index: usize) -> Result<i64, Fault> {
         self.number(index).map(|number| number as i64)
     }
@@ -63,7 +63,7 @@ impl<'a> Call<'a, '_> {
         Ok(out.text)
     }
 
-    /// The term with each set, map and queue in it as the list of its items.
+    /// The term with each set, map and queue in it replaced by the list of its items.
     pub(super) fn with_lists(&self, term: Term) -> Term {
         let mut term = self.agent.freeze(term);
         while term.contents().has(Contents::COLLECTION) {
@@ -85,7 +85,7 @@ impl<'a> Call<'a, '_> {
         self.cx.society.limits.exceeded(Limit::Size, &format!(", in `{}`", self.name))
     }
 
-    /// Answers by unifying the arguments from `first` on with the values, as far as both go.
+    /// Answers by unifying the arguments from `first` on with the values, up to the shorter length.
     pub(super) fn give_each(
         &mut self,
         first: usize,
@@ -127,8 +127,8 @@ impl<'a> Call<'a, '_> {
         Ok(Answer::OneOf { pattern: self.args[index].clone(), candidates: Term::list(candidates) })
     }
 
-    /// One answer for each row of stored terms that the arguments from `first` on unify with, as
-    /// far as both go.
+    /// One answer for each row of stored terms that unifies with the arguments from `first` on, up
+    /// to the shorter length.
     pub(super) fn each_row(
         &mut self,
         first: usize,
@@ -149,7 +149,7 @@ impl<'a> Call<'a, '_> {
         })
     }
 
-    /// The position that the last answer asked to go on from.
+    /// The position to resume from on backtracking, as saved by the previous answer.
     pub(super) fn resumed_at(&self) -> Option<usize> {
         self.retry.as_ref().and_then(Term::as_number).map(|position| position as usize)
     }

@@ -1,4 +1,4 @@
-//! What the assertions of stdlib/test_assert.asl need from the interpreter.
+//! Interpreter support for the assertions in stdlib/test_assert.asl.
 
 use super::arguments::Outcome;
 use crate::agent::{Action, Call, Effect, Frame};

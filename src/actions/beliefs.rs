@@ -1,4 +1,4 @@
-//! Asking and changing the belief base, and its namespaces.
+//! Querying and updating the belief base, and its namespaces.
 
 use super::arguments::Outcome;
 use super::terms::without_sources;
@@ -97,7 +97,7 @@ pub(super) const ACTIONS: &[Action] = &[
     .backtracking(),
 ];
 
-/// These are part of the query machine, so that they can nest without limit.
+/// The query machine executes these actions itself, so that they can nest without limit.
 fn solved(call: &mut Call) -> Outcome {
     Ok(Answer::Formula(Term::compound(call.name, call.args.iter().cloned())))
 }
@@ -111,7 +111,8 @@ fn assert(call: &mut Call, end: End) -> Outcome {
     Ok(Answer::Yes)
 }
 
-/// The pattern as a literal of each predicate that it fits: several, if its name is a variable.
+/// The pattern as one literal per matching predicate. There can be several if its name is a
+/// variable.
 fn spelled_out(call: &mut Call) -> Result<Vec<Term>, Fault> {
     let pattern = &call.args[0];
     if pattern.is_literal() {

@@ -154,7 +154,7 @@ fn own<'c>(call: &'c Call) -> Result<&'c Collection, Fault> {
     })
 }
 
-/// Changes the collection that a handle stands for.
+/// Modifies the collection that a handle refers to.
 fn change<T>(
     call: &mut Call,
     handle: &Term,
@@ -163,7 +163,7 @@ fn change<T>(
     call.agent.cold_mut().collections.get_mut(handle).and_then(change)
 }
 
-/// A run-time term as a collection keeps it in order.
+/// Converts a run-time term to the form that a collection stores and sorts.
 fn key(call: &Call, term: &Term) -> Term {
     let frozen = call.agent.freeze(term.clone());
     if frozen.is_ground() { frozen } else { frozen.renumbered() }

@@ -108,7 +108,7 @@ impl<'a> Specifier<'a> {
     }
 }
 
-/// The shortest decimal digits that identify a number. Java rounds these, halves upwards.
+/// The shortest decimal digits that identify a number. Java rounds these half up.
 #[derive(Clone)]
 struct Digits {
     digits: Vec<u8>,

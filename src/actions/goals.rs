@@ -1,4 +1,4 @@
-//! Finding the goals that an agent has, and dropping, ending or suspending them.
+//! Finding an agent's goals, and dropping, ending or suspending them.
 
 use super::arguments::Outcome;
 use super::intentions::{IntentionView, intention_views};
@@ -128,14 +128,14 @@ pub(super) const ACTIONS: &[Action] = &[
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
-    /// Its event awaits a plan.
+    /// Its event is queued, and no plan has been selected yet.
     Posted,
     Adopted,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Holder {
-    /// The event at this place in the queue, which will start an intention.
+    /// The event at this index in the queue, which will start an intention.
     Queue(usize),
     Intention(IntentionRef),
 }
@@ -149,8 +149,8 @@ struct Goal {
     suspended: bool,
 }
 
-/// Whether the literal of a `-!goal` event tells that the goal was ended from outside, or never
-/// had a plan.
+/// Whether the literal of a `-!goal` event says that the goal was ended from outside, or never had
+/// a plan.
 fn is_over(failed: &Term) -> bool {
     let detail = |name: Symbol| Some(failed.annotation(name, 1)?.args()[0].clone());
     match detail(sym::ERROR).as_ref().map(Term::text).as_deref() {
@@ -168,7 +168,7 @@ fn without_failure(failed: &Term) -> Term {
 }
 
 /// The goals that may match the first argument, by intention and innermost first. A goal whose plan
-/// failed lasts until that has been handled.
+/// failed is included until the failure has been handled.
 fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
     let pattern = &call.args[0];
     if pattern.head().is_none() && !pattern.is_variable() {
@@ -260,7 +260,7 @@ fn is_match(call: &mut Call, stored: &Term) -> Result<bool, Fault> {
     matched
 }
 
-/// The innermost wanted goal that matches in each intention or event.
+/// The innermost matching goal that `wanted` accepts, in each intention or event.
 fn matching(call: &mut Call, wanted: impl Fn(&Goal) -> bool) -> Result<Vec<Goal>, Fault> {
     let mut found: Vec<Goal> = Vec::new();
     for goal in candidates(call)?.into_iter().filter(wanted) {
@@ -273,7 +273,8 @@ fn matching(call: &mut Call, wanted: impl Fn(&Goal) -> bool) -> Result<Vec<Goal>
     Ok(found)
 }
 
-/// Asks for a change to each intention that has the goal, or to this one if no goal is named.
+/// Requests a change to each intention that has the goal, or to the current one if no goal is
+/// given.
 fn intervene(
     call: &mut Call,
     wanted: fn(&Goal) -> bool,
@@ -296,7 +297,7 @@ fn intervene(
 }
 
 /// Suspends or resumes. The first match keeps its bindings, as in Jason, where programs rely on
-/// `.resume(g(_))` letting one waiter go at a time.
+/// `.resume(g(_))` resuming one intention at a time.
 fn switch(
     call: &mut Call,
     wanted: fn(&Goal) -> bool,

@@ -27,7 +27,7 @@ pub(super) const ACTIONS: &[Action] = &[
     ),
 ];
 
-/// An intention seen alike whether it is the running one or not.
+/// A uniform view of an intention, running or not.
 pub(super) struct IntentionView<'a> {
     pub name: IntentionRef,
     pub frames: &'a [Frame],
@@ -36,7 +36,7 @@ pub(super) struct IntentionView<'a> {
     parked: Option<&'a Intention>,
 }
 
-/// The running intention, then the others from the oldest.
+/// The running intention, then the others, oldest first.
 pub(super) fn intention_views<'a>(call: &'a Call) -> impl Iterator<Item = IntentionView<'a>> {
     std::iter::once(IntentionView::running(call))
         .chain(call.agent.intentions().into_iter().map(IntentionView::of))
@@ -57,7 +57,7 @@ impl<'a> IntentionView<'a> {
         IntentionView { name: *name, frames, bindings: &machine.bindings, parked: Some(intention) }
     }
 
-    /// The frames that answer events, with their indexes, innermost first.
+    /// The frames of plans that handle events, with their indexes, innermost first.
     pub(super) fn plans(&self) -> impl Iterator<Item = (usize, &'a Frame)> + use<'a> {
         let inherited = self.parked.map_or(0, |intention| intention.inherited as usize);
         self.frames.iter().enumerate().skip(inherited).rev().filter(|(_, frame)| !frame.is_inline())
@@ -74,7 +74,7 @@ impl<'a> IntentionView<'a> {
         self.parked.is_some_and(|intention| intention.suspended)
     }
 
-    /// Why the intention cannot go on, as a stored term.
+    /// Why the intention is blocked, as a stored term.
     pub(super) fn waiting_reason(&self) -> Option<Term> {
         let waiting = match &self.parked?.state {
             IntentionState::Waiting(waiting) => waiting,

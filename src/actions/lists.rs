@@ -154,7 +154,7 @@ fn nth(call: &mut Call) -> Outcome {
     call.give(2, item.ok_or_else(|| Fault::internal_action(missing()))?)
 }
 
-/// Goes on from `[position | items left]`, so that no answer walks the list from its start.
+/// Resumes from `[position | items left]`, so that no answer walks the list from its start.
 fn each_position(call: &mut Call) -> Outcome {
     let state = call.retry.take().unwrap_or_else(|| match call.args[1].as_str() {
         Some(text) => Term::cons(0.into(), Term::list(text.chars().map(letter))),

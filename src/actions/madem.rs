@@ -1,4 +1,4 @@
-//! Group decisions, and the settings that they follow.
+//! Group decisions and their settings.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -84,7 +84,7 @@ const VIEWS: Argument = (2, "Views");
 const SLOTS: Argument = (1, "Slots");
 const WEIGHTS: Argument = (1, "Weights");
 
-/// `problem` ends a sentence about the argument.
+/// The error for a bad argument. `problem` completes a sentence about the argument.
 #[cold]
 fn bad(call: &Call, (index, name): Argument, problem: impl std::fmt::Display) -> Fault {
     Fault::wrong_arguments(format!("argument {} of `{}` ({name}) {problem}", index + 1, call.name))
@@ -95,7 +95,7 @@ fn not_a(call: &Call, argument: Argument, wanted: &str) -> Fault {
     bad(call, argument, format!("must be {wanted}, not `{}`", call.args[argument.0].brief()))
 }
 
-/// The argument with its sets and maps by value, if it holds no variable.
+/// The argument with its sets and maps copied by value. It must be ground.
 fn ground(call: &Call, argument: Argument) -> Result<Term, Fault> {
     let term = &call.args[argument.0];
     if term.is_ground() {
@@ -118,7 +118,7 @@ fn filled_list(call: &Call, argument: Argument) -> Result<Term, Fault> {
     }
 }
 
-/// Which of two words the first argument is.
+/// Whether the first argument is the first of two allowed words.
 fn is_first_of(call: &Call, name: &'static str, words: [&str; 2]) -> Result<bool, Fault> {
     let found = call.args[0]
         .as_atom()

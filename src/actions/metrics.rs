@@ -1,4 +1,4 @@
-//! Figures that a program records about its own run.
+//! Metrics that a program records about its own run.
 
 use crate::agent::{Action, Call, Effect, Measure};
 use crate::logic::{Answer, Fault};

@@ -1,4 +1,4 @@
-//! The internal actions, one file a family, in one registry.
+//! The internal actions: one file per family, and one registry.
 
 mod arguments;
 mod assertions;

@@ -22,7 +22,7 @@ pub struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    /// Who calls.
+    /// The calling agent.
     pub fn agent(&self) -> Symbol {
         self.agent
     }
@@ -38,7 +38,7 @@ impl<'a> Invocation<'a> {
         self.args
     }
 
-    /// The calling agent's own random numbers.
+    /// The calling agent's random number generator.
     pub fn random(&mut self) -> &mut Random {
         self.random
     }

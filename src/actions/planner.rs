@@ -102,7 +102,8 @@ impl Options {
         self.0.iter().find(|option| option.functor().is_some_and(|own| own.as_str() == name))
     }
 
-    /// The option's argument as `convert` reads it. `wanted` reads like "a list".
+    /// The option's argument, converted by `convert`. `wanted` describes it in errors, as in "a
+    /// list".
     fn value<T>(
         &self,
         name: &str,
@@ -146,10 +147,10 @@ impl Options {
     }
 }
 
-/// What a search found: the call's second argument, and what options may ask for besides.
+/// A search result: the call's second argument, and the extra values that options can request.
 type Found = (Term, Vec<(&'static str, Term)>);
 
-/// What a search is given. It gives `None` when the goal holds already.
+/// A search function. It returns `None` when the goal already holds.
 type Search<'a> =
     &'a mut dyn FnMut(&Problem, Heuristic, &mut Budget) -> Result<Option<Found>, Failure>;
 
@@ -165,7 +166,7 @@ fn next(call: &mut Call) -> Result<Answer, Fault> {
         bindings.undo(mark);
         fits
     };
-    // A copy, as a supplied heuristic borrows the agent.
+    // Cloned because a user-supplied heuristic borrows the agent.
     let mut random = call.agent.random.clone();
     let answer = plan(call, &options, &mut |problem, heuristic, budget| {
         if problem.is_solved() {
@@ -270,7 +271,7 @@ fn operators(call: &mut Call, given: Option<Vec<Term>>) -> Result<Vec<Operator>,
 
 fn believed_operators(call: &mut Call) -> Result<Vec<Term>, Fault> {
     let mut terms = Vec::new();
-    // Of any arity, so that one with a part missing is reported and not passed over.
+    // Accept any arity, so that one with a missing argument is reported rather than ignored.
     for predicate in call.agent.beliefs.predicates() {
         if predicate == Predicate::new(Symbol::new("operator"), predicate.arity)
             && predicate.arity > 1
@@ -286,8 +287,8 @@ fn believed_operators(call: &mut Call) -> Result<Vec<Term>, Fault> {
     Ok(terms)
 }
 
-/// The facts that matter to the operators or the goal, sorted so that plans do not depend on the
-/// order in which they were learnt.
+/// The facts relevant to the operators or the goal, sorted so that plans do not depend on the order
+/// in which the beliefs were added.
 fn believed_facts(
     call: &mut Call,
     operators: &[Operator],

@@ -74,7 +74,7 @@ fn source_of(call: &Call) -> Term {
 
 fn as_plan(call: &mut Call, term: &Term) -> Result<PlanParts, Fault> {
     let term = term.as_str().map_or(Ok(term.clone()), |text| call.parsed(text, parse_plan))?;
-    // `{ +!goal }` reads as a trigger, and is also a plan with nothing to do.
+    // `{ +!goal }` parses as a trigger, but is also a plan with an empty body.
     let bare = term.as_trigger().map(|_| PlanParts {
         label: None,
         trigger: term.clone(),
@@ -108,7 +108,7 @@ fn add_plan(call: &mut Call) -> Outcome {
     Ok(Answer::Yes)
 }
 
-/// The label that a term names: itself, a plan's, or one written in a string.
+/// The label that a term denotes: the term itself, a plan's label, or one written in a string.
 fn label_in(call: &mut Call, term: &Term) -> Result<Option<Term>, Fault> {
     Ok(match (term.as_str(), term.as_plan()) {
         (Some(text), _) => Some(call.parsed(text.trim_start_matches('@'), parse_term)?),
@@ -128,7 +128,7 @@ fn remove_plan(call: &mut Call) -> Outcome {
     Ok(Answer::Yes)
 }
 
-/// The stored plans for the trigger in the first argument; all, if that is free or absent.
+/// The stored plans for the trigger in the first argument, or all plans if it is unbound or absent.
 fn relevant(call: &mut Call) -> Result<Vec<Term>, Fault> {
     let library = call.agent.library.clone();
     let trigger = match call.args.first() {
@@ -203,7 +203,7 @@ fn list_plans(call: &mut Call) -> Outcome {
     Ok(Answer::Yes)
 }
 
-/// A literal annotated with where something was written.
+/// `literal`, annotated with the source location of `written`.
 pub(super) fn with_place(literal: &Term, written: &Term, files: &Files) -> Term {
     let Some(span) = written.place().map(|place| place.span()) else { return literal.clone() };
     let line = Term::compound(sym::CODE_LINE, [Term::Number(span.line.into())]);

@@ -48,7 +48,7 @@ pub(super) const ACTIONS: &[Action] = &[
     ),
 ];
 
-/// What agents start with.
+/// The verbosity that agents start with.
 const USUAL_VERBOSITY: u8 = 1;
 
 impl Call<'_, '_> {
@@ -58,7 +58,7 @@ impl Call<'_, '_> {
         Ok(Answer::Yes)
     }
 
-    /// The texts of the arguments from `first` on, one after another.
+    /// The concatenated texts of the arguments from `first` on.
     pub(super) fn line_from(&self, first: usize) -> Result<String, Fault> {
         (first..self.args.len())
             .try_fold(String::new(), |line, index| Ok(line + &self.text_at(index)?))

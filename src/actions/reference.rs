@@ -1,4 +1,4 @@
-//! The reference page, made from the registry's own entries.
+//! The reference page, generated from the registry's entries.
 
 use super::FAMILIES;
 use crate::agent::Action;

@@ -36,7 +36,7 @@ fn compile(pattern: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
     })
 }
 
-/// Rewrites what Java spells or means differently: quoting, and classes that are ASCII only.
+/// Translates syntax that differs in Java: quoting, and ASCII-only character classes.
 fn translate(pattern: &str) -> String {
     const POSIX: [&str; 13] = [
         "Lower", "Upper", "ASCII", "Alpha", "Digit", "Alnum", "Punct", "Graph", "Print", "Blank",
@@ -108,7 +108,7 @@ pub(super) fn replace_all(
     Ok(out + &text[copied..])
 }
 
-/// Writes a replacement, in which `$1` and `${name}` are groups and `\` quotes the next letter.
+/// Writes a replacement, in which `$1` and `${name}` are groups and `\` escapes a character.
 fn expand(call: &Call, new: &str, groups: &Captures<str>, out: &mut String) -> Result<(), Fault> {
     let mut rest = new;
     while let Some(at) = rest.find(['$', '\\']) {
@@ -131,7 +131,7 @@ fn expand(call: &Call, new: &str, groups: &Captures<str>, out: &mut String) -> R
     call.check_size(out.len())
 }
 
-/// The text of the group that `reference` starts by naming, and what follows the name.
+/// The text of the group named at the start of `reference`, and the rest of `reference`.
 fn group<'r, 't>(reference: &'r str, groups: &Captures<'t, str>) -> Option<(&'t str, &'r str)> {
     if let Some((name, after)) = reference.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
         return Some((groups.name(name).map_or("", |found| found.as_str()), after));

@@ -1,4 +1,4 @@
-//! Unbroken parts of lists and strings.
+//! Contiguous parts of lists and strings.
 
 use std::borrow::Cow;
 
@@ -49,7 +49,7 @@ fn fixed_length(pattern: &Term) -> Option<usize> {
     matches!(pattern.list_end(), Term::Nil).then(|| pattern.items().count())
 }
 
-/// Matches the longest beginning of `list` with `least` to `most` items, and gives its length.
+/// Matches the longest prefix of `list` with `least` to `most` items, and returns its length.
 fn match_beginning(
     call: &mut Call,
     list: &Term,
@@ -69,7 +69,7 @@ fn match_beginning(
         if call.matches(0, [Term::list(items[..length].iter().copied().cloned())])? {
             return Ok(Some(length));
         }
-        // What follows the listed items is one variable, so a shorter list would fail too.
+        // The pattern's tail is a variable, so a shorter list would fail too.
         if call.args[0].list_end().is_variable() {
             break;
         }
@@ -137,7 +137,7 @@ fn suffix(call: &mut Call) -> Outcome {
     }
 }
 
-/// Goes on from `[most items | list left]`.
+/// Resumes from `[most items | list left]`.
 fn sublist(call: &mut Call) -> Outcome {
     let (mut most, left) = match call.retry.take() {
         Some(Term::Cons(state)) => {
@@ -170,7 +170,7 @@ fn substring(call: &mut Call) -> Outcome {
         let found = rest.is_some_and(|rest| rest.starts_with(&*part));
         return Ok((found && call.matches(3, [(start + letters - 1.0).into()])?).into());
     }
-    // The search goes on from a byte offset, with the number of letters before it.
+    // The search resumes from a byte offset, saved with the number of characters before it.
     let resumed = |index| call.retry.as_ref()?.items().nth(index)?.as_number();
     let (mut offset, mut start) = (resumed(0).unwrap_or(0.0) as usize, resumed(1).unwrap_or(0.0));
     while let Some(found) = whole.get(offset..).and_then(|rest| rest.find(&*part)) {
@@ -185,7 +185,7 @@ fn substring(call: &mut Call) -> Outcome {
     Ok(Answer::No)
 }
 
-/// A body is searched as it stands in its plan, without braces.
+/// A body is searched as it is written in its plan, without braces.
 fn searched_text<'a>(call: &Call<'a, '_>, index: usize) -> Result<Cow<'a, str>, Fault> {
     let text = call.text_at(index)?;
     let steps = text.strip_prefix("{ ").and_then(|inside| inside.strip_suffix(" }"));
@@ -200,7 +200,7 @@ fn byte_offset(text: &str, position: i64) -> Option<usize> {
     offsets.chain([text.len()]).nth(usize::try_from(position).ok()?)
 }
 
-/// Gives argument `free` a piece of the other text.
+/// Binds argument `free` to a substring of the other text.
 fn extract(call: &mut Call, free: usize) -> Outcome {
     let whole = searched_text(call, 1 - free)?;
     let start = byte_offset(&whole, call.whole(2)?);

@@ -143,7 +143,8 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
     let name = match &call.args[0] {
         Term::Variable(..) => {
             let serial = call.agent.next_serial();
-            // The maker's number stands for its own made-up name, which would grow with each heir.
+            // Use the creator's number in place of its generated name, which would otherwise grow
+            // with each generation.
             let name = match call.agent.name.as_str().split_once("_ag_") {
                 Some((founder, _)) => format!("{founder}_ag_{serial}_by_{}", call.cx.me.0),
                 None => format!("{}_ag_{serial}", call.agent.name),

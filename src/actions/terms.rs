@@ -123,7 +123,7 @@ fn types(call: &mut Call) -> Outcome {
     call.one_of(1, types.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| Term::atom(name)))
 }
 
-/// Changes a term, or everything in a list and in the lists inside it.
+/// Applies `change` to a term, or to every item of a list and of its nested lists.
 fn map_through_lists(call: &Call, change: impl Fn(&Term) -> Term) -> Result<Term, Fault> {
     let mut visited = 0;
     let changed = call.args[0].replace(|term| {

@@ -1,4 +1,4 @@
-//! Waiting, and raising events by hand.
+//! Waiting, and raising events explicitly.
 
 use crate::agent::{Action, Call, Timer, Wait, microseconds};
 use crate::logic::{Answer, Base, Fault};

@@ -1,4 +1,4 @@
-//! Asking the world: its ontology, and the internal actions that it provides itself.
+//! Queries to the world: its ontology, and the internal actions that it provides.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(super) const ACTIONS: &[Action] = &[Action::new(
 )
 .backtracking()];
 
-/// A diagnostic's message and help, as the failure of a step.
+/// Converts a diagnostic's message and help into a step failure.
 pub(super) fn refusal(error: &Diagnostic) -> Fault {
     with_help(Fault::wrong_arguments(error.message()), error)
 }
@@ -31,7 +31,7 @@ impl Call<'_, '_> {
         self.cx.society.world.as_ref()?.ontology()
     }
 
-    /// The whole call as a stored term that means the same outside this agent.
+    /// The whole call as a stored term that is independent of this agent.
     pub(super) fn as_term(&self) -> Term {
         self.with_lists(Term::compound(self.name, self.args.iter().cloned()).into_stored())
     }
@@ -59,7 +59,7 @@ fn ontology(call: &mut Call) -> Result<Answer, Fault> {
     Ok(Answer::OneOf { pattern: call.args[0].clone(), candidates: Term::list(facts) })
 }
 
-/// The registry with a world's queries in it.
+/// The registry extended with a world's queries.
 pub(crate) fn with_queries(registry: &Arc<Registry>, vocabulary: &Vocabulary) -> Arc<Registry> {
     let mut registry = Arc::clone(registry);
     for signature in &vocabulary.queries {
@@ -75,7 +75,7 @@ pub(crate) fn with_queries(registry: &Arc<Registry>, vocabulary: &Vocabulary) ->
     registry
 }
 
-/// How a world's or an embedder's error shows in an agent.
+/// Converts an error from a world or an embedder into a fault in the agent.
 pub(super) fn fault(error: QueryError) -> Fault {
     match error {
         QueryError::Refused(reason) => Fault::internal_action(reason),

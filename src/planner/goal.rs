@@ -17,21 +17,21 @@ pub(super) struct Wish {
     pub holds: bool,
 }
 
-/// A set of wishes, in the order written.
+/// A set of required and forbidden facts, in source order.
 #[derive(Clone, Default)]
 pub(crate) struct Goal(pub(super) IndexSet<Wish, FxBuildHasher>);
 
 /// How two goals are related.
 #[derive(Clone, Copy)]
 pub(crate) enum Kinship {
-    /// One holds every fact of the other.
+    /// One contains every fact of the other.
     Full,
     Partial,
     None,
 }
 
 impl Goal {
-    /// Reads a list of facts and `not` facts, a conjunction of them, or one alone.
+    /// Reads a list of facts and `not` facts, a conjunction of them, or a single one.
     pub(crate) fn read(goal: &Term) -> Result<Goal, Fault> {
         let malformed = |part: &Term, why: &str| {
             let message =
@@ -76,7 +76,7 @@ impl Goal {
 
     /// The smallest subgoals such that no two have an argument in common.
     pub(crate) fn partition(&self) -> Vec<Goal> {
-        // Union-find over the wishes' positions.
+        // Union-find over the positions of the goal's facts.
         let mut parents: Vec<usize> = (0..self.0.len()).collect();
         let mut first_mention = FxHashMap::default();
         for (position, wish) in self.0.iter().enumerate() {

@@ -1,7 +1,7 @@
-//! Finds every task that could ever be done if nothing were ever deleted.
+//! Grounding: finds every task that is reachable when delete effects are ignored.
 //!
-//! Facts are taken in the order they are found. Each is matched with the preconditions that it
-//! fits, and the other preconditions with the facts before it, so each task is found once.
+//! Facts are processed in discovery order. Each is matched against the preconditions it fits, and
+//! the other preconditions against earlier facts, so each task is found once.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -20,7 +20,7 @@ const MATCH: usize = 10;
 /// From this many nodes on, a term's hash no longer covers all of it.
 const LARGE: usize = 32;
 
-/// The facts of one predicate, in the order found: all of them, and by each argument.
+/// The facts of one predicate in discovery order, with an index on each argument.
 #[derive(Default)]
 struct Shelf {
     all: Vec<FactId>,
@@ -40,7 +40,7 @@ impl Index {
         }
     }
 
-    /// The shortest list that holds every fact that the pattern may match.
+    /// The shortest index list that contains every fact the pattern may match.
     fn candidates(&self, pattern: &Term, bindings: &Bindings) -> &[FactId] {
         let Some(shelf) = pattern.predicate().and_then(|key| self.0.get(&key)) else { return &[] };
         let values = pattern.args().iter().map(|argument| bindings.deref(argument, Base::ZERO).0);
@@ -67,11 +67,11 @@ struct Grounder<'a> {
     budget: &'a mut Budget,
     bindings: Bindings,
     large_facts: usize,
-    /// Each with the facts that it forbids and deletes, which may not have been found yet.
+    /// Each task with the facts it forbids and deletes, which may not have been discovered yet.
     tasks: Vec<(Task, Vec<Term>, Vec<Term>)>,
 }
 
-/// The tasks that name no locked object. `facts` grows by all that they add.
+/// The tasks that mention no locked object. Their add effects are appended to `facts`.
 pub(super) fn ground(
     operators: &[Operator],
     facts: &mut Facts,
@@ -190,8 +190,8 @@ impl Grounder<'_> {
         Ok(())
     }
 
-    /// Operators can build ever larger facts. Those that differ only far inside hash alike, so one
-    /// may be compared with all the others.
+    /// Charges the budget for a large fact. Operators can build ever larger facts, and those that
+    /// differ only deep inside have the same hash, so one may be compared with all the others.
     fn pay_for_size(&mut self, fact: &Term) -> Result<(), Failure> {
         let size = fact.subterms(|_| true).take(self.budget.0.saturating_add(LARGE)).count();
         if size >= LARGE {

@@ -10,14 +10,14 @@ use crate::term::Term;
 
 /// Where estimates come from.
 pub(crate) enum Heuristic<'a> {
-    /// The sum of the goal facts' costs, when a task costs one more than its preconditions together
-    /// and deletes nothing.
+    /// The sum of the goal facts' costs, where a task costs 1 plus the sum of its preconditions'
+    /// costs and delete effects are ignored.
     Additive,
-    /// A function of the list of a state's facts.
+    /// A user-supplied function of the list of a state's facts.
     Supplied(&'a mut dyn FnMut(Term) -> Result<f64, Fault>),
 }
 
-/// The steps charged for a supplied estimate, besides those for the facts that it is given.
+/// The steps charged for a user-supplied estimate, on top of those for the facts passed to it.
 const SUPPLIED: usize = 500;
 
 const UNREACHED: u64 = u64::MAX;
@@ -27,7 +27,7 @@ pub(super) struct Estimator<'a, 'h> {
     heuristic: Heuristic<'h>,
     /// For each fact, the tasks that need it.
     users: Vec<Vec<TaskId>>,
-    /// For each task, how many of its preconditions have no cost yet, and the others' sum.
+    /// For each task, the number of preconditions with no cost yet, and the total cost of the rest.
     unstarted: Vec<(usize, u64)>,
     unconditional: Vec<TaskId>,
     is_wanted: Vec<bool>,

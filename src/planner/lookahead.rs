@@ -14,13 +14,13 @@ pub(crate) struct Choice {
     pub task: Term,
     /// The heuristic's estimate for the present state.
     pub estimate: f64,
-    /// The weighted estimate less the task's value. Above 0, the task leads somewhere better.
+    /// The weighted estimate minus the task's value. Positive if the task leads to a better state.
     pub gain: f64,
 }
 
 struct Node {
     estimate: f64,
-    /// The tasks that can be done, and the nodes that they lead to.
+    /// The applicable tasks, and the nodes that they lead to.
     edges: Vec<(TaskId, usize)>,
 }
 
@@ -33,7 +33,7 @@ struct Horizon<'a, 'h> {
 
 impl Problem {
     /// The best first task among those that `allows` accepts; ties are broken by the estimate after
-    /// it, then at random. If the budget ends on the way, the deepest complete look counts.
+    /// it, then at random. If the budget runs out, the deepest completed lookahead is used.
     pub(crate) fn next_task(
         &self,
         heuristic: Heuristic,
@@ -42,7 +42,7 @@ impl Problem {
         random: &mut Random,
         budget: &mut Budget,
     ) -> Result<Choice, Failure> {
-        // A supplied heuristic may see work to do in the part of the goal that was left out.
+        // A user-supplied heuristic may still count the part of the goal that was left out.
         if self.is_goal(&self.start) && matches!(heuristic, Heuristic::Additive) {
             return Err(Failure::NoPlan);
         }
@@ -68,14 +68,14 @@ impl Problem {
         Ok(Choice { task: self.tasks[task].name.clone(), estimate, gain })
     }
 
-    /// A dead end stays one even at weight 0.
+    /// A dead end remains a dead end even at weight 0.
     pub(super) fn weighted(&self, estimate: f64) -> f64 {
         if estimate.is_finite() { self.weight * estimate } else { estimate }
     }
 }
 
 impl Horizon<'_, '_> {
-    /// Looks up to `depth` tasks beyond the first ones, and tells how far it got.
+    /// Expands up to `depth` tasks beyond the first ones, and returns the depth reached.
     fn explore(&mut self, depth: usize, budget: &mut Budget) -> Result<usize, Failure> {
         let mut layer = 0..self.nodes.len();
         for reached in 0..depth {
@@ -114,8 +114,8 @@ impl Horizon<'_, '_> {
         Ok(self.nodes.insert_full(state, Node { estimate, edges: Vec::new() }).0)
     }
 
-    /// For each node, the least of tasks done plus weighted estimate, `depth` tasks further on.
-    /// A line of tasks ends early at an estimate of 0, or where nothing can be done.
+    /// For each node, the minimum of path length plus weighted estimate, `depth` tasks ahead. A
+    /// path ends early at an estimate of 0, or where no task is applicable.
     fn values(&self, depth: usize) -> Vec<f64> {
         let leaves: Vec<f64> =
             self.nodes.values().map(|node| self.problem.weighted(node.estimate)).collect();

@@ -1,7 +1,7 @@
-//! A STRIPS planner that knows no domain: a real-time lookahead and a complete search.
+//! A domain-independent STRIPS planner: a real-time lookahead and a complete search.
 //!
-//! Operators are matched against the facts once, and the searches then work on sets of bits.
-//! All work is paid for from one [`Budget`].
+//! Operators are grounded against the facts once, and the searches then work on bit sets. All work
+//! is charged to one [`Budget`].
 
 mod goal;
 mod grounding;
@@ -18,14 +18,14 @@ pub(crate) use problem::{Problem, Request};
 
 use crate::logic::Fault;
 
-/// Why the planner has no task to give.
+/// Why the planner returned no task.
 #[derive(Debug)]
 pub(crate) enum Failure {
     /// It is certain that no sequence of tasks reaches the goal.
     NoPlan,
-    /// There may be a plan, but the work allowed did not find one.
+    /// A plan may exist, but none was found within the budget.
     OutOfBudget,
-    /// An operator or a supplied heuristic is in error.
+    /// An operator or a user-supplied heuristic raised an error.
     Fault(Fault),
 }
 
@@ -42,7 +42,7 @@ impl Budget {
     /// Enough for some tens of thousands of states of a small domain.
     pub(crate) const DEFAULT: usize = 20_000_000;
 
-    /// The price of whatever is kept until the end of the call, so that steps bound memory too.
+    /// The steps charged for each item kept until the call ends, so the budget also bounds memory.
     const STORED: usize = 40;
 
     fn spend(&mut self, steps: usize) -> Result<(), Failure> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::logic::{Base, Bindings, Fault};
 use crate::term::{Contents, Form, Predicate, Relation, Term};
 
-/// A kind of task. Its variables are numbered from 0.
+/// A task schema. Its variables are numbered from 0.
 pub(crate) struct Operator {
     pub(super) task: Term,
     pub(super) needs: Vec<Term>,
@@ -77,7 +77,7 @@ impl Operator {
         Ok(())
     }
 
-    /// Every variable must get its value from a fact that is needed, or from the left of an `=`.
+    /// Every variable must be bound by a positive precondition, or be on the left of an `=`.
     fn check_variables(&self) -> Result<(), Fault> {
         let slots = |term: &Term| term.variables().map(|(slot, _)| slot).collect::<Vec<_>>();
         let mut bound: FxHashSet<_> = self.needs.iter().flat_map(slots).collect();
@@ -103,12 +103,12 @@ impl Operator {
         self.adds.iter().chain(&self.deletes)
     }
 
-    /// The predicates that decide whether it can be done.
+    /// The predicates that decide whether the operator is applicable.
     pub(crate) fn predicates(&self) -> impl Iterator<Item = Predicate> {
         self.needs.iter().chain(&self.forbids).filter_map(Term::predicate)
     }
 
-    /// Changes the facts as if the task had been done, whether it can be or not.
+    /// Applies the task's effects to the facts, without checking its preconditions.
     pub(crate) fn imagine(&self, facts: &mut Vec<Term>) -> Result<(), Fault> {
         if self.slots > 0 {
             return Err(malformed(

@@ -19,9 +19,9 @@ pub(crate) struct Request<'a> {
     pub goal: &'a Goal,
     /// No task may have one of these as an argument.
     pub locked: &'a FxHashSet<Term>,
-    /// Whether to work on what can be had, when the whole goal cannot.
+    /// Whether to plan for the reachable part of the goal when some of it is unreachable.
     pub best_effort: bool,
-    /// What the heuristic's estimate counts for, beside the tasks already planned.
+    /// The weight of the heuristic estimate, relative to the number of tasks already planned.
     pub weight: f64,
 }
 
@@ -75,7 +75,7 @@ pub(crate) struct Problem {
     pub(super) start: PlannerState,
     pub(super) wanted: Vec<FactId>,
     pub(super) unwanted: Vec<FactId>,
-    /// Whether some of the goal was left out, because no task brings it about.
+    /// Whether part of the goal was left out because no task achieves it.
     pub(super) is_partial: bool,
     pub(super) best_effort: bool,
     pub(super) weight: f64,
@@ -117,7 +117,7 @@ impl Problem {
         state.satisfies(&self.wanted, &self.unwanted)
     }
 
-    /// The tasks that can be done in a state, and the states that they lead to.
+    /// The tasks applicable in a state, and the states that they lead to.
     pub(super) fn successors(
         &self,
         state: &PlannerState,

@@ -1,4 +1,4 @@
-//! The complete search: weighted A*, which gives a whole plan or shows that there is none.
+//! The complete search: weighted A*, which returns a whole plan or proves that there is none.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,7 +18,7 @@ struct Arrival {
 }
 
 impl Problem {
-    /// The tasks that lead to the goal. At weight 0 there is no shorter plan.
+    /// The tasks that lead to the goal. At weight 0 the plan is a shortest one.
     pub(crate) fn whole_plan(
         &self,
         heuristic: Heuristic,
@@ -30,7 +30,7 @@ impl Problem {
         let mut estimator = Estimator::new(self, heuristic);
         let mut seen: IndexMap<PlannerState, Arrival, FxBuildHasher> = IndexMap::default();
         seen.insert(self.start.clone(), Arrival { tasks_done: 0, from: None });
-        // The bits of floats that are not negative are in the floats' own order.
+        // Non-negative floats sort in the same order as their bit patterns.
         let mut open = BinaryHeap::from([Reverse((0, 0, 0))]);
         while let Some(Reverse((_, _, node))) = open.pop() {
             let Some((state, arrival)) = seen.get_index(node) else { continue };

@@ -1,4 +1,4 @@
-//! Reading files into a program, and carrying out their directives.
+//! Loading files into a program, and executing their directives.
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +8,7 @@ use crate::source::{Files, SourceFile, path};
 use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
 use crate::term::{Predicate, Symbol, Term, hash_text, sym};
 
-/// For includes, and for the blocks of one file.
+/// The maximum nesting depth of includes, and of the blocks in one file.
 const DEEPEST: usize = 64;
 
 /// Files that each include the next twice would otherwise take exponential time.
@@ -17,18 +17,18 @@ const MOST_INCLUDES: usize = 10_000;
 const MOST_REPORTS: usize = 1000;
 
 pub(super) struct Loader<'a> {
-    /// Without them, includes are not followed.
+    /// If `None`, includes are not followed.
     files: Option<&'a Files>,
     program: Program,
     reports: Vec<Diagnostic>,
     /// The files being read, outermost first.
     reading: Vec<SourceFile>,
     includes: usize,
-    /// Tells this load's local namespaces from those of another load into the same agent.
+    /// Keeps this load's local namespaces distinct from those of other loads into the same agent.
     last_local: u64,
 }
 
-/// What a `{ begin ... }` has started.
+/// A block opened by `{ begin ... }`.
 struct Block {
     call: Term,
     place: Place,
@@ -119,7 +119,7 @@ impl<'a> Loader<'a> {
             self.report_at(block.place, warning.help("close it with `{ end }`"));
             self.close(block, &mut scope);
         }
-        // The first file stays, to be quoted.
+        // Keep the first file, so that diagnostics can quote it.
         self.reading.truncate((self.reading.len() - 1).max(1));
     }
 
@@ -158,7 +158,7 @@ impl<'a> Loader<'a> {
         done
     }
 
-    /// Gives the namespace that `namespace(name)` or `namespace(name, local)` stands for.
+    /// Returns the namespace that `namespace(name)` or `namespace(name, local)` declares.
     fn declare_namespace(&mut self, call: &Term, scope: &mut Scope) -> Result<Symbol, Diagnostic> {
         let (name, kind) = match call.args() {
             [Term::Atom(name)] => (*name, "global"),
@@ -223,7 +223,7 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// A labelled plan that is given twice is kept once; two plans with one label are an error.
+    /// A duplicate of a labelled plan is dropped; two different plans with one label are an error.
     fn merge_labelled_plans(&mut self) {
         let mut labelled: FxHashMap<Predicate, Term> = FxHashMap::default();
         let mut plans = std::mem::take(&mut self.program.plans);

@@ -1,4 +1,4 @@
-//! An agent's program: its source files read, with every directive carried out.
+//! An agent's program: its parsed source files, with every directive executed.
 
 mod loader;
 mod patterns;
@@ -8,7 +8,7 @@ use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
 use loader::Loader;
 
-/// What the source says and no more: it has no `source(self)` and no generated labels.
+/// The program exactly as written, without `source(self)` annotations or generated labels.
 #[derive(Clone, Default)]
 pub(crate) struct Program {
     /// Facts and rules, in source order.
@@ -22,7 +22,7 @@ pub(crate) struct Program {
     pub origin: Option<Origin>,
 }
 
-/// What it takes to load a program again.
+/// What is needed to reload a program.
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Origin {
     pub file: std::sync::Arc<str>,
@@ -46,7 +46,7 @@ pub(crate) fn load(files: &Files, name: &str, namespace: Option<Symbol>) -> Load
     load_file(files, &file, namespace)
 }
 
-/// Loads a program from memory, under a name for messages to use.
+/// Loads a program from memory. `name` is the file name shown in diagnostics.
 pub(crate) fn load_text(
     files: &Files,
     name: &str,
@@ -62,7 +62,7 @@ pub(crate) fn load_file(files: &Files, file: &SourceFile, namespace: Option<Symb
     Ok(Program { origin, ..Loader::new(Some(files)).load(file, namespace)? })
 }
 
-/// Loads one file alone, passing over whatever it needs from outside.
+/// Loads a single file, skipping whatever it needs from other files.
 pub(crate) fn load_alone(file: &SourceFile) -> Loaded {
     Loader::new(None).load(file, None)
 }

@@ -1,4 +1,4 @@
-//! The cells of a table as terms: numbers in any usual spelling, truth values and text.
+//! Converts table cells to terms: numbers in any common format, booleans and text.
 
 use super::parameter::text_term;
 use crate::term::Term;
@@ -6,7 +6,7 @@ use crate::term::Term;
 /// How spreadsheets and statistics programs write "no value".
 const MISSING: [&str; 8] = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–"];
 
-/// What may set thousands apart, besides a point or a comma.
+/// Thousands separators other than a point or a comma.
 const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// The cell's value if `mark` is the decimal mark.
@@ -45,13 +45,13 @@ pub(super) fn evident_mark(cell: &str) -> Option<char> {
     }
 }
 
-/// Digits that would change as a number: leading zeros, or more than a number holds.
+/// Digits that conversion to a number would alter: leading zeros, or too many for a float.
 fn is_code(cell: &str) -> bool {
     let digits = cell.bytes().all(|byte| byte.is_ascii_digit());
     digits && (cell.len() > 15 || cell.len() > 1 && cell.starts_with('0'))
 }
 
-/// An amount of money, or a loss in an accountant's brackets.
+/// A currency amount, or a negative number in accounting parentheses.
 fn is_dressed_number(cell: &str) -> bool {
     let bare = cell.trim_matches(|it: char| "$€£¥()-".contains(it) || it.is_whitespace());
     bare != cell && is_number(bare)
@@ -71,7 +71,7 @@ pub(super) enum Trouble {
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     Known(char),
-    /// Nothing shows it, but the table's commas set cells apart.
+    /// No cell reveals the mark, but the table is comma-delimited.
     LikelyPoint,
     Unknown,
 }

@@ -20,7 +20,7 @@ pub(crate) struct Extensions {
 }
 
 impl Extensions {
-    /// The latest addition comes first, and the built-in worlds last.
+    /// The available worlds: most recently added first, built-in ones last.
     pub(crate) fn worlds(&self) -> Vec<WorldKind> {
         self.worlds.iter().rev().copied().chain(crate::worlds::built_in()).collect()
     }
@@ -39,12 +39,12 @@ impl fmt::Debug for Extensions {
 }
 
 impl Project {
-    /// Gives the project a file that is not on disk, for includes, `.create_agent` and worlds.
+    /// Adds an in-memory file, for includes, `.create_agent` and worlds.
     pub fn add_text(&mut self, file: &str, text: &str) {
         Arc::make_mut(&mut self.files).remember(file, text);
     }
 
-    /// Adds an agent with this AgentSpeak source. Messages call it `NAME.asl`.
+    /// Adds an agent with this AgentSpeak source. Diagnostics call the source `NAME.asl`.
     pub fn add_agent(&mut self, name: &str, source: &str) {
         let file = format!("{name}.asl");
         self.add_text(&file, source);
@@ -56,7 +56,7 @@ impl Project {
         self.extensions.worlds.push(kind);
     }
 
-    /// Chooses the world. `settings` is TOML, as it would stand under `[world]`.
+    /// Chooses the world. `settings` is TOML, as it would be written under `[world]`.
     pub fn set_world(&mut self, kind: &str, settings: &str) -> Result<(), Diagnostic> {
         let settings = settings.parse().map_err(|cause| {
             Diagnostic::error(format!("the settings of the world `{kind}` are not TOML: {cause}"))
@@ -66,11 +66,11 @@ impl Project {
         Ok(())
     }
 
-    /// Adds an internal action, in place of any with that name. A name without a dot gets one
-    /// in front.
+    /// Adds an internal action, replacing any with that name. A name without a dot gets a leading
+    /// one.
     ///
-    /// The function tells whether the action holds. Agents call it from many threads, so a run
-    /// repeats exactly only if it depends on nothing but its [`Invocation`].
+    /// The function returns whether the action succeeds. Agents call it from many threads, so a run
+    /// is reproducible only if the function depends on nothing but its [`Invocation`].
     pub fn add_action(
         &mut self,
         name: &str,
@@ -82,8 +82,8 @@ impl Project {
         self.extensions.actions.push(Native { name, arity, function: Arc::new(function) });
     }
 
-    /// Has every agent bid in this view by a Rust function, and not by its `utility` and
-    /// `pair_utility` beliefs.
+    /// Makes every agent compute its bids in this view with a Rust function, instead of its
+    /// `utility` and `pair_utility` beliefs.
     pub fn add_utility(&mut self, view: &str, function: impl Utility + 'static) {
         Arc::make_mut(&mut self.extensions.utilities).insert(view.into(), Arc::new(function));
     }

@@ -50,7 +50,7 @@ pub(super) struct Reader<'a> {
     pub project: &'a mut Project,
 }
 
-/// The first direct part of this kind.
+/// The first direct child of this kind.
 pub(super) fn part<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
     parts(pair, rule).next()
 }
@@ -59,7 +59,7 @@ pub(super) fn parts<'a>(pair: &Pair<'a>, rule: Rule) -> impl Iterator<Item = Pai
     pair.clone().into_inner().filter(move |inner| inner.as_rule() == rule)
 }
 
-/// The text of the first direct part of this kind; empty if there is none.
+/// The text of the first direct child of this kind; empty if there is none.
 pub(super) fn text<'a>(pair: &Pair<'a>, rule: Rule) -> &'a str {
     part(pair, rule).map_or("", |inner| inner.as_str())
 }
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Remarks on something that is left out because it needs Java.
+    /// Reports something that is left out because it needs Java.
     pub(super) fn leave_out(&mut self, pair: &Pair, remark: Diagnostic) {
         self.project.needs_java = true;
         self.remark(pair, remark);
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
         self.leave_out(class, remark);
     }
 
-    /// Warns of an agent's own Java class. `role` is Jason's or JaCaMo's word for it.
+    /// Warns about a custom Java agent class. `role` is Jason's or JaCaMo's keyword for it.
     pub(super) fn agent_class(&mut self, role: &str, class: &Pair) {
         let name = class.as_str().split(['(', '/', ' ', '\t', '\n']).next().unwrap_or_default();
         let (what, instead) = match role {
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
         self.leave_out(class, warning.help(instead));
     }
 
-    /// An agent with the name and the file that are parts of `pair`.
+    /// An agent declaration with the name and file given in `pair`.
     pub(super) fn declaration(&self, pair: &Pair) -> Declaration {
         let origin = part(pair, Rule::file).or(part(pair, Rule::name)).unwrap_or(pair.clone());
         let source = with_extension(unquoted(origin.as_str()));
@@ -234,7 +234,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Most options tune Jason's speed or logging. This warns of those that would change a result.
+    /// Most options tune Jason's speed or logging. This warns about those that would change a
+    /// result.
     pub(super) fn option(&mut self, key: &str, value: &Pair) {
         let setting = unquoted(value.as_str());
         let help = match (key, setting) {

@@ -114,7 +114,7 @@ fn count(item: Item) -> Result<Count, Diagnostic> {
 fn world(item: Item, project: &Project) -> Result<WorldSpec, Diagnostic> {
     let (mut settings, mut places) = (toml::Table::new(), std::collections::BTreeMap::new());
     for setting in item.entries()?.into_iter().filter(|setting| setting.key != "kind") {
-        // Filled here only to report an unknown parameter at its place.
+        // Substituted here only to report an unknown parameter at its location.
         template::fill_value(&mut setting.value()?, &project.parameters)
             .map_err(|error| error.at(setting.place()))?;
         settings.insert(setting.key.to_owned(), setting.value()?);

@@ -42,14 +42,14 @@ pub struct Project {
     name: String,
     description: String,
     files: Arc<Files>,
-    /// The files that the user named, from the base.
+    /// The files that the user named, relative to the base folder.
     pub(crate) inputs: Vec<String>,
     parameters: BTreeMap<String, Parameter>,
     agents: Vec<Declaration>,
     world: Option<WorldSpec>,
     round: Option<u64>,
     pub(crate) limits: BTreeMap<String, u64>,
-    /// What the project file asks for and cannot have. An error among them prevents a run.
+    /// Diagnostics for unsupported parts of the project file. An error among them prevents a run.
     remarks: Vec<Diagnostic>,
     /// Whether the project file names Java classes, which are left out.
     #[serde(skip)]
@@ -89,7 +89,7 @@ impl Project {
         Project::read(&source::example_folder(name)?)
     }
 
-    /// Gives a parameter another value, written as it would be after `--set KEY=`.
+    /// Sets a parameter to a value, written as it would be after `--set KEY=`.
     pub fn set(&mut self, key: &str, value: impl Display) -> Result<(), Diagnostic> {
         let value = value.to_string();
         match self.parameters.get_mut(key) {
@@ -103,7 +103,7 @@ impl Project {
         &self.name
     }
 
-    /// What the project file says the project is about.
+    /// The description in the project file.
     pub fn description(&self) -> &str {
         &self.description
     }
@@ -135,7 +135,7 @@ impl Project {
         Ok(project)
     }
 
-    /// The one agent of a source file, in a project whose folder is `base`.
+    /// A project with one agent, from a source file. Its folder is `base`.
     pub(crate) fn of_file(file: &str, base: &str) -> Result<Project, Diagnostic> {
         let mut project = Project { files: Arc::new(Files::new(base)), ..Project::default() };
         project.add_file(file)?;
@@ -185,7 +185,7 @@ fn project_file_in(folder: &str) -> Result<String, Diagnostic> {
     }
 }
 
-/// Says that `name` is no known `what`, with the near match and the known ones.
+/// The error for an unknown `what` called `name`, with the closest match and the known names.
 pub(crate) fn unknown(what: &str, name: &str, known: &[&str]) -> Diagnostic {
     let mut error = Diagnostic::error(format!("unknown {what} `{name}`"));
     if !known.is_empty() {

@@ -9,7 +9,7 @@ use super::toml_file::{Item, as_text};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::term::Term;
 
-/// A value, and the values that may replace it.
+/// A parameter's value, and the values that it may be set to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Parameter {
     #[serde(with = "as_text")]

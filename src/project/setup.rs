@@ -1,4 +1,4 @@
-//! From what a project declares to what a run starts with.
+//! Resolves a project's declarations into the initial state of a run.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::term::Term;
 
 const DEFAULT_ROUND: u64 = 10;
 
-/// A project with its parameters put in and its tables read.
+/// A project with its parameters substituted and its tables read.
 pub(crate) struct ResolvedProject {
     pub files: Arc<Files>,
     pub agents: Vec<AgentGroup>,
@@ -28,14 +28,14 @@ pub(crate) struct ResolvedProject {
     pub extensions: super::Extensions,
 }
 
-/// Agents that start alike.
+/// Agents with the same initial state.
 #[derive(Clone, Debug)]
 pub(crate) struct AgentGroup {
     pub name: String,
     pub count: usize,
     /// Whether the agents are `name1` to `nameN`, rather than one called `name`.
     pub numbered: bool,
-    /// What to ask [`Files::find`] for.
+    /// The name to pass to [`Files::find`].
     pub source: Option<String>,
     /// In the order in which queries find them, after those of the source.
     pub beliefs: Vec<Term>,
@@ -59,7 +59,7 @@ pub(crate) struct WorldSpec {
     #[serde(with = "as_text")]
     pub settings: toml::Table,
     pub place: Option<Place>,
-    /// Where each setting is. A saved run's settings have been accepted, and need no places.
+    /// The location of each setting. A checkpoint's settings are already validated, and need none.
     #[serde(skip)]
     pub places: BTreeMap<String, Place>,
 }
@@ -104,7 +104,7 @@ impl Declaration {
     }
 }
 
-/// `.asl` is the default extension. One that ends in a parameter gets it once that is known.
+/// Adds the default extension, `.asl`. A name that ends in a parameter gets it after substitution.
 pub(super) fn with_extension(source: &str) -> String {
     if path::file_name(source).contains('.') || source.ends_with('}') {
         source.to_owned()
@@ -114,7 +114,7 @@ pub(super) fn with_extension(source: &str) -> String {
 }
 
 impl Project {
-    /// What a run starts with, or else every error, with the warnings among them.
+    /// The resolved project, or all errors together with the warnings.
     pub(crate) fn resolve(&self) -> Result<ResolvedProject, Vec<Diagnostic>> {
         let setup = self.resolve_partly();
         if setup.warnings.iter().any(Diagnostic::is_error) {
@@ -124,7 +124,7 @@ impl Project {
         }
     }
 
-    /// As much as can be resolved. Its `warnings` hold the errors too.
+    /// Resolves as much as possible. The result's `warnings` include the errors.
     pub(crate) fn resolve_partly(&self) -> ResolvedProject {
         if let Some(most) = self.limits.get("source_size") {
             self.files.set_size_limit(usize::try_from(*most).unwrap_or(usize::MAX));

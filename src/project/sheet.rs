@@ -1,4 +1,4 @@
-//! Finding the header and the rows in a CSV file as a spreadsheet or a person saved it.
+//! Finds the header and the rows in a CSV file exported from a spreadsheet or written by hand.
 
 use csv::StringRecord;
 
@@ -40,7 +40,7 @@ impl Row {
     }
 }
 
-/// The rows that hold anything, after `skip` lines.
+/// The non-empty rows, after `skip` lines.
 fn rows(text: &str, delimiter: u8, skip: u64) -> impl Iterator<Item = Row> {
     let start: usize = text.split_inclusive('\n').take(skip as usize).map(str::len).sum();
     let text = &text.as_bytes()[start..];
@@ -48,7 +48,7 @@ fn rows(text: &str, delimiter: u8, skip: u64) -> impl Iterator<Item = Row> {
     format.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
     let records = format.from_reader(text).into_records().map_while(Result::ok);
     let rows = records.filter_map(move |cells| {
-        // The reader's position is from before the blank lines that it passed over.
+        // The reader reports the position before any blank lines that it skipped.
         let position = cells.position()?;
         let blank = text.iter().skip(position.byte() as usize).take_while(|byte| **byte == b'\n');
         Some(Row { line: skip + position.line() + blank.count() as u64, cells })
@@ -124,7 +124,7 @@ impl Sheet {
         Diagnostic::error(message).at(Place::from(span))
     }
 
-    /// An open quote takes the rest of the file into one cell.
+    /// Rejects an unclosed quote, which would put the rest of the file in one cell.
     fn check_quotes(&self) -> Result<(), Diagnostic> {
         let line = self.rows.last().map_or(self.header_line, |row| row.line);
         let rest = || self.file.text.trim_end().lines().skip(line as usize - 1);
@@ -136,7 +136,7 @@ impl Sheet {
         Ok(())
     }
 
-    /// The columns with a heading. The others must be empty, or only number the rows.
+    /// The columns with a heading. The others must be empty or hold only row numbers.
     fn named_columns(&self, header: &Row) -> Result<Vec<usize>, Diagnostic> {
         if let Some(cell) = header.cells.iter().find(|cell| is_number(cell)) {
             let message = format!("this row should name the columns, but `{cell}` is a number");

@@ -19,10 +19,10 @@ pub(super) struct TableFile {
     /// The functor of the facts.
     name: Option<String>,
     header: bool,
-    /// The lines to pass over at the top.
+    /// The number of lines to skip at the top.
     skip: u64,
     decimal: Option<char>,
-    /// The columns that hold text whatever they look like.
+    /// The columns that are always read as text.
     text: Vec<String>,
     place: Place,
 }
@@ -72,7 +72,7 @@ impl TableFile {
         Ok((0..sheet.rows.len()).map(fact).collect())
     }
 
-    /// One agent for each row: like `model`, with a belief for each filled cell.
+    /// One agent for each row: a copy of `model`, with a belief for each non-empty cell.
     pub(super) fn agents(
         &self,
         model: &AgentGroup,

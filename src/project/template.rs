@@ -1,4 +1,4 @@
-//! `${parameter}` in texts, settings and terms. A value is put in after parsing, never before.
+//! `${parameter}` in texts, settings and terms. Values are substituted after parsing, never before.
 
 use std::collections::BTreeMap;
 
@@ -65,17 +65,17 @@ pub(super) fn fill_value(value: &mut Value, parameters: &Parameters) -> Result<(
     }
 }
 
-/// Beliefs or goals, in which made-up variables stand for parameters.
+/// Beliefs or goals, in which generated variables stand for parameters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Literals {
     terms: Vec<Term>,
-    /// Each made-up name is a parameter's name between two of these.
+    /// Each generated variable name is a parameter's name between two copies of this marker.
     marker: Option<String>,
     place: Place,
 }
 
 impl Literals {
-    /// Parses literals that are set apart by commas.
+    /// Parses comma-separated literals.
     pub(super) fn parse(text: &str, place: Place) -> Result<Literals, Diagnostic> {
         let text = text.trim();
         let terms = crate::syntax::parse_terms(text.strip_suffix('.').unwrap_or(text));

@@ -1,4 +1,4 @@
-//! Reading TOML so that every complaint has its place.
+//! Reads TOML with source locations, so that every error can point at its cause.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::{Lines, SourceFile};
 
-/// A value in a TOML file, with the key that it stands under.
+/// A value in a TOML file, with its key.
 #[derive(Clone, Copy)]
 pub(crate) struct Item<'a> {
     pub key: &'a str,
@@ -18,7 +18,7 @@ pub(crate) struct Item<'a> {
     lines: &'a Lines<'a>,
 }
 
-/// Hands the file's top table to `read`, unless its `version` is later than `newest`.
+/// Passes the file's top-level table to `read`, unless its `version` is later than `newest`.
 pub(crate) fn read<T>(
     file: &SourceFile,
     newest: u64,
@@ -75,7 +75,7 @@ impl<'a> Item<'a> {
         Diagnostic::error(message).at(self.place())
     }
 
-    /// Says what the value should have been.
+    /// The error for a value that should have been `wanted`.
     pub(crate) fn expected(self, wanted: &str) -> Diagnostic {
         let found = match self.value.get_ref() {
             DeValue::Table(_) => "a table".into(),
@@ -101,7 +101,7 @@ impl<'a> Item<'a> {
         Ok(entries)
     }
 
-    /// Requires a table with none but these keys.
+    /// Requires a table that has no keys other than these.
     pub(crate) fn allow(self, keys: &[&str]) -> Result<(), Diagnostic> {
         match self.entries()?.into_iter().find(|entry| !keys.contains(&entry.key)) {
             Some(entry) => Err(super::unknown("key", entry.key, keys).at(entry.key_place())),
@@ -126,7 +126,8 @@ impl<'a> Item<'a> {
         self.get(key).map(read).transpose()
     }
 
-    /// Reads each item under a key. One value counts as a list of one, and no key as none.
+    /// Reads each item under a key. A single value is a list of one, and a missing key an empty
+    /// list.
     pub(crate) fn each<T>(
         self,
         key: &str,

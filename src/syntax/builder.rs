@@ -1,6 +1,6 @@
-//! From pest's pairs to terms: the state of one clause, and literals, lists and strings.
+//! Builds terms from pest's pairs: the per-clause state, and literals, lists and strings.
 //!
-//! The builder recurses as the brackets nest, which `scan` has bounded.
+//! The builder recurses once per level of brackets; `scan` has already bounded that depth.
 
 use std::ops::Range;
 
@@ -15,12 +15,12 @@ pub(super) type Built<T> = Result<T, Problem>;
 
 pub(super) struct Builder<'a> {
     pub source: &'a Source<'a>,
-    /// Where in the source the offsets of the pairs count from.
+    /// The source offset that the pairs' offsets are relative to.
     base: usize,
     pub scope: &'a Scope,
-    /// The namespace of a formula written here: the default one inside arguments.
+    /// The namespace for a formula at this position. Inside arguments it is the default namespace.
     pub namespace: Symbol,
-    /// Whether compound terms get places, as they do in code but not in data.
+    /// Whether compound terms record their source location: true for code, false for data.
     placed: bool,
     variables: FxHashMap<Symbol, u32>,
     variable_count: u32,
@@ -28,7 +28,7 @@ pub(super) struct Builder<'a> {
     pub missing_semicolons: Vec<usize>,
 }
 
-/// The first part of a pair that the grammar gives at least one.
+/// The first child of a pair. The grammar must guarantee that there is one.
 pub(super) fn first(pair: Pair) -> Pair {
     pair.clone().into_inner().next().unwrap_or(pair)
 }

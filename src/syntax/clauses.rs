@@ -8,7 +8,7 @@ use super::{Pair, Rule};
 use crate::diagnostic::Place;
 use crate::term::{Form, Head, PlanParts, StepKind, Term, TriggerKind, sym};
 
-/// One top-level part of a file.
+/// One top-level item of a file.
 pub(crate) enum Item {
     /// A fact or a rule.
     Belief(Term),
@@ -41,7 +41,7 @@ impl Builder<'_> {
         Ok(match pair.as_rule() {
             Rule::plan => Item::Plan(self.clause(pair)?),
             Rule::belief => Item::Belief(match self.clause(pair)? {
-                // Working it out may fail, and the error needs a place.
+                // Evaluating it may fail, and the error needs a source location.
                 fact if !fact.is_evaluated() && fact.is_literal() && fact.place().is_none() => {
                     let place = Some(self.source.place(range));
                     fact.with_head(|head| Head { place, ..head })
@@ -70,7 +70,7 @@ impl Builder<'_> {
         let range = self.range(&pair);
         let Some(body) = pair.clone().into_inner().find(|part| part.as_rule() == Rule::rule_body)
         else {
-            // What starts like an action is a stray step, which `check` will point at.
+            // Text that starts like an action is a stray step, which `check` will report.
             return match pair.as_str().starts_with('.') {
                 true => self.in_code(|builder| builder.named(first(pair), "belief")),
                 false => self.named(first(pair), "belief"),
@@ -112,7 +112,7 @@ impl Builder<'_> {
         }
     }
 
-    /// A plan, or whatever stands in braces.
+    /// A plan, or any code in braces.
     pub(super) fn code(&mut self, pair: Pair) -> Built<Term> {
         let range = self.range(&pair);
         let mut is_plan = pair.as_rule() == Rule::plan;

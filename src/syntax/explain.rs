@@ -1,11 +1,11 @@
-//! Syntax errors in plain words, with the likely mend.
+//! Readable syntax error messages, with the likely fix.
 
 use super::Rule;
 use super::facts::RESERVED;
 use super::scan::{self, Kind, Token};
 use super::source::{Problem, Stop};
 
-/// What the grammar may have wanted, in the order in which it is worth saying.
+/// Descriptions of what the grammar expected, most useful first.
 const WANTED: [(&[Rule], &str); 17] = [
     (&[Rule::want_condition], "`(` and a condition"),
     (&[Rule::block], "`{` and a block of steps"),
@@ -26,10 +26,10 @@ const WANTED: [(&[Rule], &str); 17] = [
     (&[Rule::variable], "a variable or a list"),
 ];
 
-/// The entries of [`WANTED`] from here on are alternatives, of which the first that fits is said.
+/// The entries of [`WANTED`] from this index on are alternatives: only the first match is reported.
 const OPERANDS: usize = 13;
 
-/// Habits from other languages.
+/// Hints for syntax carried over from other languages.
 const HELP: [(&[&str], &str); 12] = [
     (&["!=", "!==", "\\=", "=\\=", "<>"], "\"not equal\" is written `\\==`"),
     (&["=:="], "\"equal\" is written `==`"),
@@ -50,14 +50,14 @@ pub(super) fn starts_plan(text: &str) -> bool {
     ["+!", "-!", "+?", "-?", "^!", "@"].iter().any(|start| text.starts_with(start))
 }
 
-/// Whether the line at `next` looks like a new clause, and not more of the one at `start`.
+/// Whether the line at `next` looks like a new clause rather than part of the one at `start`.
 pub(super) fn could_start_clause(text: &str, start: usize, next: usize) -> bool {
     let indent =
         |at: usize| text[..at].chars().rev().take_while(|c| matches!(c, ' ' | '\t')).count();
     starts_plan(&text[next..]) || !text[next..].starts_with('.') && indent(next) <= indent(start)
 }
 
-/// The clause that starts at `start` should have had a dot after the token `last`.
+/// The error for a missing dot after token `last` of the clause that starts at `start`.
 pub(super) fn missing_dot(last: Option<Token>, text: &str, start: usize) -> Problem {
     let clause = match text[start..].chars().next() {
         Some('+' | '-' | '^' | '@') => "plan",
@@ -76,7 +76,7 @@ pub(super) fn missing_dot(last: Option<Token>, text: &str, start: usize) -> Prob
     }
 }
 
-/// The mistake, if what follows the plan that ended at `dot` reads as more of its steps.
+/// The error for a premature `dot`, if the text after the plan looks like more of its steps.
 pub(super) fn early_dot(text: &str, dot: usize, stop: &Stop) -> Option<Problem> {
     let found = scan::token_at(text, stop.at)?;
     let at_start = found.start == scan::skip_space(text, dot + 1);
@@ -117,7 +117,7 @@ pub(super) fn foreign_file(text: &str, start: usize) -> Option<Problem> {
     )
 }
 
-/// Why the text from `start` could not be read beyond `stop`.
+/// Explains why parsing from `start` failed at `stop`.
 pub(super) fn explain(text: &str, start: usize, stop: &Stop) -> Problem {
     let (mut open, mut previous) = (Vec::new(), None);
     for token in scan::tokens(text, start).take_while(|token| token.end() <= stop.at) {
@@ -155,7 +155,7 @@ fn wanted(expected: &[Rule]) -> String {
     let fits = |(rules, _): &&(&[Rule], &str)| rules.iter().any(|rule| expected.contains(rule));
     let (marks, operands) = WANTED.split_at(OPERANDS);
     let marks: Vec<&str> = marks.iter().filter(fits).map(|(_, words)| *words).collect();
-    // After a complete step, another could follow only because its `;` is forgiven.
+    // After a complete step, another is expected only because the grammar tolerates a missing `;`.
     let after_operand = expected.contains(&Rule::want_semicolon);
     let operand = operands.iter().find(fits).filter(|_| !after_operand).map(|(_, words)| *words);
     match &operand.into_iter().chain(marks).collect::<Vec<_>>()[..] {
@@ -165,7 +165,7 @@ fn wanted(expected: &[Rule]) -> String {
     }
 }
 
-/// A token that is wrong wherever it stands.
+/// The error for a token that is invalid in any position.
 fn bad_token(token: Token) -> Option<Problem> {
     let first = token.text.chars().next()?;
     let (message, help) = match (token.kind, first) {
@@ -192,7 +192,7 @@ fn bad_token(token: Token) -> Option<Problem> {
     Some(Problem::new(token.range(), message).help(help))
 }
 
-/// Blames the open bracket if the clause, or an outer bracket, ends while it is still open.
+/// Reports the open bracket if the clause, or an outer bracket, ends while it is still open.
 fn unclosed(text: &str, bracket: Token, found: Option<Token>, stop: &Stop) -> Option<Problem> {
     let (closer, rule) = match bracket.text {
         "(" => (")", Rule::want_round),
@@ -202,7 +202,7 @@ fn unclosed(text: &str, bracket: Token, found: Option<Token>, stop: &Stop) -> Op
     let ends_more = found.is_none_or(|token| {
         matches!(token.kind, Kind::Dot | Kind::Close) || token.text == ";" || token.text == "<-"
     });
-    // In `f(a; b)` the bracket does close, and the mistake is what was found.
+    // In `f(a; b)` the bracket is closed, so the error is the unexpected token.
     let mut depth = 0_usize;
     let closes_later = scan::tokens(text, bracket.start)
         .take_while(|token| {

@@ -1,6 +1,6 @@
 //! The fast path for plain ground facts, of which data files hold millions.
 //!
-//! It gives up at anything unusual, and the grammar then reads the same text.
+//! It gives up on anything unusual, and the full grammar then parses the same text.
 
 use super::scan::skip_space;
 use crate::term::{Annotations, Args, Head, Symbol, Term};

@@ -1,4 +1,5 @@
-//! Operators: a flat run of operands becomes a tree, by precedence and with explicit stacks.
+//! Operator precedence parsing: turns a flat sequence of operands into a tree, using explicit
+//! stacks.
 
 use std::ops::Range;
 
@@ -49,7 +50,7 @@ struct Operand {
     range: Range<usize>,
 }
 
-/// An operator that waits for its right operand to be complete.
+/// An operator whose right operand is not yet complete.
 struct Waiting {
     level: Level,
     functor: Symbol,
@@ -66,7 +67,7 @@ impl Builder<'_> {
             let range = self.range(&part);
             let before = waiting.last().map(|operator| operator.level);
             let Some(level) = Level::of(&part) else {
-                // What is compared or calculated with is data, which takes no namespace.
+                // Operands of comparisons and arithmetic are data, so they get no namespace.
                 let is_formula = self.namespace != sym::DEFAULT
                     && before.max(parts.peek().as_ref().and_then(Level::of))
                         < Some(Level::Relation);

@@ -1,7 +1,7 @@
 //! AgentSpeak text to terms.
 //!
 //! pest recognises one clause at a time (grammar/agentspeak.pest), and a `Builder` makes its term.
-//! Variables are numbered from 0 in order of first occurrence, and nothing is calculated.
+//! Variables are numbered from 0 in order of first occurrence, and nothing is evaluated.
 
 mod builder;
 mod clauses;
@@ -75,7 +75,7 @@ pub(crate) fn parse_term(text: &str) -> Result<Term, Diagnostic> {
     }
 }
 
-/// Whether [`parse_term`] gives up on the text for its brackets alone.
+/// Whether [`parse_term`] rejects the text because its brackets nest too deeply.
 pub(crate) fn is_too_deep(text: &str) -> bool {
     scan::depth(scan::tokens(text, 0), DEFAULT_NESTING_LIMIT).is_err()
 }
@@ -88,7 +88,7 @@ impl std::str::FromStr for Term {
     }
 }
 
-/// Terms separated by commas, each numbered on its own.
+/// Comma-separated terms. Each term's variables are numbered separately.
 pub(crate) fn parse_terms(text: &str) -> Result<Vec<Term>, Diagnostic> {
     parse_parts(Rule::whole_terms, text, &Scope::default(), |b, pair| b.argument(pair))
 }

@@ -1,4 +1,4 @@
-//! Reading a whole file item by item, and going on after a mistake.
+//! Reads a whole file item by item, recovering after errors.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -10,21 +10,21 @@ use super::{Item, Rule, Scope, explain, facts};
 use crate::diagnostic::Diagnostic;
 use crate::term::{Head, sym};
 
-/// More errors, or more warnings, than this in one file help nobody.
+/// The most errors, and the most warnings, reported for one file.
 const MOST_REPORTS: usize = 100;
 
-/// How many lines above the point of failure may lack their final dot.
+/// How many lines above a parse failure are checked for a missing final dot.
 const LINES_TRIED: usize = 12;
 
 pub(crate) struct Reader<'a> {
     source: Source<'a>,
     at: usize,
     nesting_limit: usize,
-    /// Blocks of sub-plans whose start was skipped after an error.
+    /// The number of sub-plan blocks whose opening brace was skipped during error recovery.
     skipped_braces: usize,
     /// Where the dot of the item just read is, if that was a plan.
     last_plan_dot: Option<usize>,
-    /// The end and depth of the last stretch measured. Without dots, it spans many clauses.
+    /// The end and nesting depth of the last range measured. Without dots, it spans many clauses.
     measured: Cell<(usize, usize)>,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -50,7 +50,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The next item that has no mistake.
+    /// The next item that parses without error.
     pub(crate) fn next(&mut self, scope: &Scope) -> Option<Item> {
         let text = self.source.text;
         loop {
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Where the next item starts. Plain facts do not keep their own place.
+    /// Where the next item starts. Plain facts do not record their own location.
     pub(crate) fn next_place(&self) -> crate::diagnostic::Place {
         let start = scan::skip_space(self.source.text, self.at);
         let line = self.source.text[start..].lines().next().unwrap_or_default();
@@ -178,14 +178,14 @@ impl<'a> Reader<'a> {
         early_dot.unwrap_or_else(|| explain::explain(text, self.at, stop))
     }
 
-    /// How far an item gets in this part of the text, or `None` if it is complete there.
+    /// The offset at which parsing an item from this range fails, or `None` if it succeeds.
     fn stops_at(&self, part: Range<usize>) -> Option<usize> {
         let (source, start) = (&self.source, part.start);
         let parse = || source.recognise(Rule::item, part).err().map(|stop| stop.at);
         self.guarded(start, parse).unwrap_or(Some(start))
     }
 
-    /// The last token of a complete clause that runs on into the next for want of a dot.
+    /// The last token of a complete clause that runs into the next one because its dot is missing.
     fn clause_without_dot(&self, stop: &Stop) -> Option<Token<'a>> {
         let text = self.source.text;
         let (mut breaks, mut open, mut previous) = (Vec::new(), 0_usize, None::<Token>);
@@ -211,7 +211,7 @@ impl<'a> Reader<'a> {
         breaks.into_iter().rev().take(LINES_TRIED).find(splits_here).map(|(last, _)| last)
     }
 
-    /// Where the next clause probably starts, after a mistake at `mistake`.
+    /// Where the next clause probably starts, after an error at offset `mistake`.
     fn resumption(&self, mistake: usize) -> usize {
         let text = self.source.text;
         if mistake == self.at && text[mistake..].starts_with(['#', '%']) {

@@ -1,5 +1,5 @@
-//! A rough division of text into tokens, which never fails. It measures nesting before pest
-//! recurses, and finds the way on after an error.
+//! An approximate tokeniser that never fails. It measures nesting before pest recurses, and finds
+//! where to resume after an error.
 
 use std::ops::Range;
 
@@ -37,7 +37,7 @@ impl Token<'_> {
     }
 }
 
-/// Symbols of several characters, longest first, with those that users bring from other languages.
+/// Multi-character symbols, longest first, including some from other languages.
 const SYMBOLS: [&str; 26] = [
     "\\==", "=..", "|&|", "|||", "=:=", "=\\=", "!==", "<-", "<:", ":-", "::", "==", "<=", ">=",
     "**", "!=", "\\=", "\\+", "&&", "||", "=<", "->", "<>", "<–", "<—", "<−",
@@ -49,7 +49,7 @@ fn is_word_character(character: char) -> bool {
         || !character.is_ascii() && pest::unicode::XID_CONTINUE(character)
 }
 
-/// The offset of the first thing from `at` on that is neither space nor a comment.
+/// The first offset at or after `at` that is outside whitespace and comments.
 pub(super) fn skip_space(text: &str, at: usize) -> usize {
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}');
     let mut rest = &text[at..];
@@ -153,12 +153,12 @@ pub(super) fn depth<'a>(
     Ok(most)
 }
 
-/// Runs `parse` where there is stack enough for text that nests `depth` deep.
+/// Runs `parse` with enough stack for text nested `depth` levels deep.
 pub(super) fn with_stack_for<T: Send>(
     depth: usize,
     parse: impl FnOnce() -> T + Send,
 ) -> Result<T, Problem> {
-    /// Several times what one level takes.
+    /// Several times the stack that one nesting level uses.
     const BYTES_PER_LEVEL: usize = if cfg!(debug_assertions) { 64 << 10 } else { 16 << 10 };
     const FITS_ANY_THREAD: usize = 16;
     if depth <= FITS_ANY_THREAD {

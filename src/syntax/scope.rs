@@ -1,4 +1,4 @@
-//! What the directives of a file change about the text that follows them.
+//! The parser state that a file's directives set for the text after them.
 
 use rustc_hash::FxHashMap;
 
@@ -6,7 +6,7 @@ use crate::term::{Symbol, sym};
 
 #[derive(Clone)]
 pub(crate) struct Scope {
-    /// The namespace of beliefs, goals and triggers that name none.
+    /// The namespace of beliefs, goals and triggers that do not specify one.
     pub namespace: Symbol,
     /// Each local namespace as it is written, with its private name.
     pub locals: FxHashMap<Symbol, Symbol>,

@@ -1,4 +1,4 @@
-//! A text being parsed, and the way from byte offsets in it to places and diagnostics.
+//! A text being parsed, and the conversion of its byte offsets to locations and diagnostics.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use super::grammar::{Grammar, Rule};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::Lines;
 
-/// A mistake, before it is tied to a file.
+/// A syntax error that is not yet attached to a file.
 pub(super) struct Problem {
     pub range: Range<usize>,
     pub message: String,
@@ -27,7 +27,7 @@ impl Problem {
     }
 }
 
-/// How far the grammar got, and what it would have taken there.
+/// Where parsing failed, and what the grammar expected there.
 pub(super) struct Stop {
     pub at: usize,
     pub expected: Vec<Rule>,
@@ -43,7 +43,7 @@ impl<'a> Source<'a> {
         Source { text, lines: Lines::new(name, text) }
     }
 
-    /// Runs the grammar on part of the text. The offsets of the pairs count from that part.
+    /// Runs the grammar on part of the text. The pairs' offsets are relative to that part.
     pub(super) fn recognise(
         &self,
         rule: Rule,

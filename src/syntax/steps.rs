@@ -27,7 +27,7 @@ fn prefix_kind(prefix: &str) -> StepKind {
     }
 }
 
-/// The only part of `pair`, if it has just one and that is a `rule`.
+/// The only child of `pair`, if it has exactly one and that is a `rule`.
 fn only(pair: Pair, rule: Rule) -> Option<Pair> {
     let mut parts = pair.into_inner();
     parts.next().filter(|part| part.as_rule() == rule && parts.next().is_none())

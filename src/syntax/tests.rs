@@ -85,7 +85,7 @@ fn any_term() -> impl Strategy<Value = String> {
     one_of(leaves).prop_recursive(4, 32, 4, |inner| filled(templates, inner))
 }
 
-/// Text that is often a plain fact, and often just misses.
+/// Text that is often a plain fact, and often a near miss.
 fn nearly_a_fact() -> impl Strategy<Value = String> {
     let leaves = &[
         "a", "b_2C", "~c", "'x y'", "1", "-2.50", "3e-2", "007", "\"é s\"", "[ ]", "true", "1.",
@@ -101,7 +101,7 @@ proptest! {
 
     #[test]
     fn a_printed_term_parses_back(text in any_term()) {
-        // Annotations print sorted, so the variables get their numbers before any of those.
+        // Annotations print sorted, so number the variables before any annotation is parsed.
         let term = parse_term(&format!("t(X, Y, N, T, {text})")).unwrap();
         prop_assert_eq!(parse_term(&format!("{term:#}")), Ok(term));
     }
