@@ -1,32 +1,42 @@
-// What an agent does with a message when none of its own plans for +!kqml_received applies.
-// tell, untell, achieve and signal are native.
+// What an agent does with a message when its program has no plan for it. `tell`, `untell`,
+// `achieve` and `signal` need no plan: the interpreter handles them.
+//
+// Other agents can see how many steps each plan takes, so that number must not change.
+// A plain variable matches no literal of another namespace, hence `Space::`.
 
-+!kqml_received(Sender, askOne, NS::Question, Id) : NS::Question[|Annotations]
-   <- .send(Sender, tell, NS::Question[|Annotations], Id).
+// Requests: one step, and no reply.
 
-+!kqml_received(Sender, askOne, NS::Question, Id)
-   <- .add_nested_source(Question, Sender, Asked);
-      ?NS::Asked;
-      .send(Sender, tell, NS::Question, Id).
++!kqml_received(_, unachieve, Space::Goal, _) <- .drop_desire(Space::Goal).
++!kqml_received(Teacher, untellHow, Labels, _) <- .remove_plan(Labels, Teacher).
 
--!kqml_received(Sender, askOne, NS::Question, Id)
-   <- .send(Sender, untell, NS::Question, Id).
-
-+!kqml_received(Sender, askAll, NS::Question, Id)
-   <- .findall(NS::Question[|Annotations], NS::Question[|Annotations], Answers);
-      .send(Sender, tell, Answers, Id).
-
-+!kqml_received(_, unachieve, NS::Goal, _)
-   <- .drop_desire(NS::Goal).
-
-// One atomic step, so that the plans are there for the very next message.
+// The teacher becomes the plans' only source, so that it alone can withdraw them. Being atomic,
+// this runs before the next message is read, which may be a request to use them.
 @[atomic]
-+!kqml_received(Sender, tellHow, Plans, _) : .remove_source_annot(Plans, Unsigned)
-   <- .add_plan(Unsigned, Sender).
++!kqml_received(Teacher, tellHow, Offered, _)
+   :  .remove_source_annot(Offered, Plans)
+   <- .add_plan(Plans, Teacher).
 
-+!kqml_received(Sender, untellHow, Labels, _)
-   <- .remove_plan(Labels, Sender).
+// Questions with any number of answers: one step to collect them, and one to reply.
 
-+!kqml_received(Sender, askHow, Trigger, Id)
-   <- .relevant_plans(Trigger, Plans);
-      .send(Sender, tellHow, Plans, Id).
++!kqml_received(Asker, askHow, Trigger, Ticket)
+   <- .relevant_plans(Trigger, Found);
+      .send(Asker, tellHow, Found, Ticket).
+
++!kqml_received(Asker, askAll, Space::Query, Ticket)
+   <- .findall(Space::Query[|Annotations], Space::Query[|Annotations], Found);
+      .send(Asker, tell, Found, Ticket).
+
+// A question with one answer: from the beliefs, or else from a `+?` plan, or else `untell`.
+
++!kqml_received(Asker, askOne, Space::Query, Ticket)
+   :  Space::Query[|Annotations]
+   <- .send(Asker, tell, Space::Query[|Annotations], Ticket).
+
+// The test goal names the asker as its source. It shares its variables with the query.
++!kqml_received(Asker, askOne, Space::Query, Ticket)
+   <- .add_nested_source(Space::Query, Asker, Space::TestGoal);
+      ?Space::TestGoal;
+      .send(Asker, tell, Space::Query, Ticket).
+
+-!kqml_received(Asker, askOne, Space::Query, Ticket)
+   <- .send(Asker, untell, Space::Query, Ticket).

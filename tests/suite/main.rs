@@ -11,6 +11,7 @@ mod bar;
 mod check;
 mod conformance;
 mod debugger;
+mod default_plans;
 mod experiments;
 #[cfg(target_os = "linux")]
 mod faults;

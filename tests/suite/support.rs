@@ -62,6 +62,18 @@ pub fn run_with(files: &[(&str, &str)], args: &[&str]) -> Run {
     tertulia(folder_with(files).path(), args)
 }
 
+/// What these agents say, joined by spaces, and how many rounds they take.
+pub fn said_and_rounds(agents: &[(&str, &str)]) -> (String, u64) {
+    let folder = folder_with(agents);
+    let mut args = vec!["run", "--max-cycles", "200", "--metrics", "metrics.json"];
+    args.extend(agents.iter().map(|(name, _)| name));
+    let run = tertulia(folder.path(), &args);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let metrics = fs::read(folder.path().join("metrics.json")).unwrap();
+    let metrics: serde_json::Value = serde_json::from_slice(&metrics).unwrap();
+    (run.said().join(" "), metrics["rounds"].as_u64().unwrap())
+}
+
 /// Runs one agent, called `a`.
 pub fn run_agent(source: &str) -> Run {
     run_with(&[("a.asl", source)], &["run", "a.asl"])
