@@ -16,6 +16,7 @@ mod experiments;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fuzzed;
+mod goal_patterns;
 mod layers;
 mod library;
 mod limits;

@@ -64,7 +64,7 @@ snapshots! { status 2;
     directive_arguments: "{ include(a) }\n{ namespace(a, b) }\n{ register_function(f) }\n{ begin smc(g) }\n{ end }\n",
     dot_after_directive: "{ namespace(a) }.\nb.\n",
     pattern_without_block: "{ dg(g) }\n",
-    faulty_patterns: "{ begin sga(\"+\", \"c\", g) } { end }\n{ begin bc(g, h(g)) } { end }\n{ begin mg(g, bc(g, bc(g))) } { end }\n",
+    faulty_patterns: "{ begin sga(\"+\", \"c\", g) } { end }\n{ begin bc(g, h(g)) } { end }\n{ begin mg(g, bc(g, rc(g))) } { end }\n",
 }
 
 snapshots! { status 0;
