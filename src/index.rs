@@ -4,9 +4,17 @@ macro_rules! index_type {
     ($(#[$attribute:meta])* $visibility:vis struct $name:ident;) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        #[serde(transparent)]
-        $visibility struct $name(pub(crate) u32);
+                $visibility struct $name(pub(crate) u32);
+
+        impl $crate::checkpoint::Stored<u32> for $name {
+            fn to_stored(&self, _: &mut $crate::checkpoint::Exporter) -> u32 {
+                self.0
+            }
+
+            fn from_stored(index: &u32, _: &$crate::checkpoint::Importer) -> Result<Self, String> {
+                Ok($name(*index))
+            }
+        }
 
         impl $crate::index::Idx for $name {
             #[inline(always)]

@@ -9,7 +9,7 @@
 // One module a layer. A layer uses only those above it.
 mod platform;
 
-mod sharing;
+mod checkpoint;
 
 mod index;
 

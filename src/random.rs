@@ -4,6 +4,7 @@ use rand_core::Rng;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::term::hash_text;
 
 /// One named stream of random numbers.
@@ -66,5 +67,32 @@ impl Random {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }
+    }
+}
+
+/// `Pcg32` gives access to its two words only through serde.
+fn recast<T: serde::de::DeserializeOwned>(words: &impl Serialize) -> T {
+    let mut buffer = [0; 20];
+    let value =
+        postcard::to_slice(words, &mut buffer).and_then(|bytes| postcard::from_bytes(bytes));
+    value.expect("a `Pcg32` is two 64-bit words")
+}
+
+impl Stored<v2::Random> for Random {
+    fn to_stored(&self, _: &mut Exporter) -> v2::Random {
+        match &self.0 {
+            Generator::Pcg(generator) => {
+                let (state, increment) = recast(generator);
+                v2::Random::Pcg { state, increment }
+            }
+            Generator::Java(state) => v2::Random::Java(*state),
+        }
+    }
+
+    fn from_stored(stored: &v2::Random, _: &Importer) -> Checked<Self> {
+        Ok(Random(match *stored {
+            v2::Random::Pcg { state, increment } => Generator::Pcg(recast(&(state, increment))),
+            v2::Random::Java(state) => Generator::Java(state),
+        }))
     }
 }

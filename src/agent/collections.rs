@@ -6,12 +6,12 @@
 use std::ops::Bound::{Excluded, Unbounded};
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::Agent;
+use crate::checkpoint::{Checked, Exporter, Importer, stored_enum, v2};
 use crate::term::{Contents, Form, Symbol, Term, sym};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Collection {
     Set(im::OrdSet<Term>),
     Map(im::OrdMap<Term, Term>),
@@ -129,7 +129,7 @@ impl Collection {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Entry {
     collection: Collection,
     /// The very node that the program holds: once it is the only one left, the entry can go.
@@ -137,12 +137,11 @@ struct Entry {
 }
 
 /// Numbers are never used twice, so no program can tell when its collections are freed.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Collections {
     entries: im::OrdMap<usize, Entry>,
     created: usize,
     /// The size at which to look for unused entries again.
-    #[serde(skip)]
     sweep_at: usize,
 }
 
@@ -290,3 +289,32 @@ impl Agent {
         }
     }
 }
+
+impl Collections {
+    pub(super) fn export(&self, into: &mut v2::Agent, to: &mut Exporter) {
+        let store = |(number, entry): (&usize, &Entry)| v2::CollectionEntry {
+            number: *number as u64,
+            collection: to.export(&entry.collection),
+            handle: to.export(&entry.handle),
+        };
+        into.collections = self.entries.iter().map(store).collect();
+        into.last_collection = self.created as u64;
+    }
+
+    pub(super) fn import(stored: &v2::Agent, from: &Importer) -> Checked<Collections> {
+        let mut entries = im::OrdMap::new();
+        for v2::CollectionEntry { number, collection, handle } in &stored.collections {
+            let entry =
+                Entry { collection: from.import(collection)?, handle: from.import(handle)? };
+            entries.insert(from.import(number)?, entry);
+        }
+        Ok(Collections { entries, created: from.import(&stored.last_collection)?, sweep_at: 0 })
+    }
+}
+
+stored_enum!(Collection as Collection {
+    Set(items) => Set(items),
+    Map(entries) => Map(entries),
+    Queue(items) => Queue(items),
+    Priority { items, added } => Priority { items, added },
+});

@@ -1,16 +1,15 @@
 //! Raising events: new goals, belief changes, and the states that goals pass through.
 
-use serde::{Deserialize, Serialize};
-
 use super::observe::trace::{Route, TraceEvent, observe};
 use super::queue::InlineQueue;
 use super::{Agent, FrameIndex, Intention, IntentionSlot};
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_enum, v2};
 use crate::diagnostic::Place;
 use crate::logic::{Base, Bindings, End, Fault};
 use crate::plan::Library;
 use crate::term::{Term, TriggerKind, sym};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Event {
     /// Starts a new intention. The literal is a stored term.
     External { kind: TriggerKind, literal: Term, place: Option<Place> },
@@ -26,7 +25,7 @@ impl Event {
 }
 
 /// The events that wait for a plan, oldest first.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct EventQueue(InlineQueue<Event>);
 
 impl EventQueue {
@@ -207,3 +206,18 @@ impl Library {
         self.has_any(TriggerKind::GoalState) || self.has_any(TriggerKind::TestState)
     }
 }
+
+impl Stored<Vec<v2::Event>> for EventQueue {
+    fn to_stored(&self, to: &mut Exporter) -> Vec<v2::Event> {
+        to.export(&self.0)
+    }
+
+    fn from_stored(stored: &Vec<v2::Event>, from: &Importer) -> Checked<Self> {
+        from.import(stored).map(EventQueue)
+    }
+}
+
+stored_enum!(Event as Event {
+    External { kind, literal, place } => External { kind, literal, place },
+    Internal(slot) => Internal(slot),
+});

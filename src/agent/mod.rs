@@ -14,11 +14,11 @@ pub(crate) mod observe;
 mod prompt;
 mod queue;
 mod report;
+mod store;
 mod wait;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 pub(crate) use action::{Action, Call, Registry, Running};
@@ -44,12 +44,11 @@ use crate::plan::Library;
 use crate::random::Random;
 use crate::term::{Symbol, Term};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Agent {
     pub name: Symbol,
     pub beliefs: BeliefBase,
     /// Shared by all agents that run the same source, until one changes its plans.
-    #[serde(with = "crate::sharing")]
     pub library: Arc<Library>,
     pub random: Random,
     pub mailbox: VecDeque<Message>,
@@ -67,7 +66,7 @@ pub(crate) struct Agent {
 }
 
 /// The parts that most agents in a crowd never need.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct AgentCold {
     waits: wait::Waits,
     /// `^!goal` events, which go ahead of the others.

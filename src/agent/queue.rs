@@ -4,10 +4,9 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize, Serializer};
+use crate::checkpoint::{Checked, Exporter, Importer, Stored};
 
-#[derive(Clone, Deserialize)]
-#[serde(from = "VecDeque<T>")]
+#[derive(Clone)]
 pub(super) struct InlineQueue<T> {
     first: Option<T>,
     /// Empty if there is no first.
@@ -78,8 +77,12 @@ impl<T> From<VecDeque<T>> for InlineQueue<T> {
     }
 }
 
-impl<T: Serialize> Serialize for InlineQueue<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.iter())
+impl<L: Stored<S>, S> Stored<Vec<S>> for InlineQueue<L> {
+    fn to_stored(&self, to: &mut Exporter) -> Vec<S> {
+        to.export_all(self.iter())
+    }
+
+    fn from_stored(stored: &Vec<S>, from: &Importer) -> Checked<Self> {
+        from.import::<VecDeque<L>, _>(stored).map(InlineQueue::from)
     }
 }

@@ -132,9 +132,11 @@ fn ontology(text: &str) {
     run_in_world(project, "ontology", "ontology = 'ontology.asl'");
 }
 
-/// The input is the state that follows a sound header.
+/// The input is one byte for the version, then the state that follows a sound header.
 fn checkpoint(input: &[u8]) {
-    let Ok(mut state) = RunState::decode(input) else { return };
+    let Some((version, state)) = input.split_first() else { return };
+    let stored = crate::checkpoint::decode(u32::from(*version), state);
+    let Ok(mut state) = stored.and_then(|stored| RunState::import(&stored)) else { return };
     let limits = limits();
     let limits = limits.iter().map(|(name, value)| (name, value));
     set_limits(&mut state.society.limits, limits).expect("the limits exist");
@@ -184,8 +186,11 @@ fn program(text: &str) {
         }
         1 => {
             simulation.advance(early, &mut show);
-            let stored = simulation.state.encode().expect("a state can be stored");
-            simulation = Simulation::from_state(RunState::decode(&stored).expect("it can be read"));
+            let stored = simulation.state.export().expect("a state can be stored");
+            let file = crate::checkpoint::write(&stored);
+            let stored = crate::checkpoint::read(&mut &file[..]).expect("it can be read");
+            simulation =
+                Simulation::from_state(RunState::import(&stored).expect("it is consistent"));
         }
         _ => {}
     }

@@ -7,11 +7,13 @@
 )]
 
 mod check;
+mod checkpoint;
 mod console;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod input;
 mod new;
+pub mod numbering;
 mod profile;
 mod records;
 mod repl;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::Value;
 
+use super::checkpoint;
 use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
@@ -38,7 +39,7 @@ impl Records {
     /// The run of the checkpoint if there is one, or else that of the input.
     pub(super) fn start(&self, input: &Input, seed: u64) -> Result<Simulation, Refusal> {
         let Some(path) = &self.resume else { return input.start(seed) };
-        let mut simulation = Simulation::resume(path)?;
+        let mut simulation = checkpoint::resume(path)?;
         let society = &mut simulation.state.society;
         let limits = input.limits.iter().map(|(name, value)| (name, value));
         crate::runtime::set_limits(&mut society.limits, limits)?;
@@ -59,7 +60,7 @@ impl Records {
         state: &RunState,
         others: &[&Option<PathBuf>],
     ) -> Result<Option<TraceFile>, Diagnostic> {
-        self.save.iter().try_for_each(|path| state.check_savable(path))?;
+        self.save.iter().try_for_each(|path| checkpoint::check_savable(state, path))?;
         let checkpoints = self.save.iter().chain(&self.resume);
         let mut taken: BTreeSet<PathBuf> = checkpoints.map(|path| destination(path)).collect();
         for path in [&self.trace, &self.metrics].iter().chain(others).copied().flatten() {
@@ -67,7 +68,7 @@ impl Records {
             if is_stream(path) {
                 continue;
             }
-            state.check_not_a_source(path)?;
+            checkpoint::check_not_a_source(state, path)?;
             if !taken.insert(destination(path)) {
                 return Err(cannot_write(path, "two options name it, and they need a file each"));
             }
@@ -88,7 +89,7 @@ impl Records {
     ) -> bool {
         let errors = [
             self.trace.as_ref().zip(traced.err()).map(|(path, error)| cannot_write(path, error)),
-            self.save.as_ref().and_then(|path| simulation.state.save(path).err()),
+            self.save.as_ref().and_then(|path| checkpoint::save(&simulation.state, path).err()),
             self.metrics
                 .as_ref()
                 .and_then(|path| write_metrics(path, simulation.metrics_until(until)).err()),

@@ -38,7 +38,10 @@ impl Watching {
             )
             .help("use `--speed 1` in place of `--clock real`"));
         }
-        let begin = |path| Report::begin(path, title(&arguments.input), start);
+        let begin = |path: std::path::PathBuf| {
+            super::checkpoint::check_not_a_source(start, &path)?;
+            Report::begin(path, title(&arguments.input), start)
+        };
         self.report.clone().map(begin).transpose()
     }
 }

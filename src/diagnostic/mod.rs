@@ -6,6 +6,7 @@ mod render;
 
 use serde::{Deserialize, Serialize};
 
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 pub(crate) use panic::catch_panic;
 pub(crate) use place::{Place, Span};
 
@@ -117,4 +118,23 @@ pub(crate) fn nearest<'a>(
         .filter(|(distance, _)| *distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+impl Stored<v2::Diagnostic> for Diagnostic {
+    fn to_stored(&self, to: &mut Exporter) -> v2::Diagnostic {
+        let Details { severity, message, place, source_line, notes, help } = (*self.0).clone();
+        let (warning, place) = (severity == Severity::Warning, to.export(&place));
+        v2::Diagnostic { warning, message, place, source_line, notes, help }
+    }
+
+    fn from_stored(stored: &v2::Diagnostic, from: &Importer) -> Checked<Self> {
+        Ok(Diagnostic(Box::new(Details {
+            severity: if stored.warning { Severity::Warning } else { Severity::Error },
+            message: stored.message.clone(),
+            place: from.import(&stored.place)?,
+            source_line: stored.source_line.clone(),
+            notes: stored.notes.clone(),
+            help: stored.help.clone(),
+        })))
+    }
 }

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::sharing;
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, v2};
 
 /// A stretch of text that starts on one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,18 +43,6 @@ impl From<Place> for Span {
     }
 }
 
-impl Serialize for Place {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        sharing::write::<Place, S>((self.0.get() as usize, 0), self.span(), serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Place {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Place, D::Error> {
-        sharing::read(deserializer, <Place as From<Span>>::from)
-    }
-}
-
 impl Place {
     pub(crate) fn span(self) -> Span {
         let spans = SPANS.read().unwrap_or_else(PoisonError::into_inner);
@@ -72,5 +60,44 @@ impl fmt::Display for Place {
 impl fmt::Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+/// The serde form of a place. Worlds' stored states hold its tag, so the one variant must stay.
+#[derive(Serialize, Deserialize)]
+enum Tagged {
+    New(Span),
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Tagged::New(self.span()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Place, D::Error> {
+        Tagged::deserialize(deserializer).map(|Tagged::New(span)| span.into())
+    }
+}
+
+impl Place {
+    pub(crate) fn load_table(rows: &[v2::Place], into: &mut Importer) -> Checked {
+        into.load(rows, |&v2::Place { ref file, line, column, length }, _| {
+            Ok(Place::from(Span { file: file.clone(), line, column, length }))
+        })
+    }
+}
+
+impl Stored<v2::PlaceId> for Place {
+    fn to_stored(&self, to: &mut Exporter) -> v2::PlaceId {
+        to.share(Identity::Place(self.0.get()), |_| {
+            let Span { file, line, column, length } = self.span();
+            v2::Place { file, line, column, length }
+        })
+    }
+
+    fn from_stored(stored: &v2::PlaceId, from: &Importer) -> Checked<Self> {
+        from.shared(*stored)
     }
 }

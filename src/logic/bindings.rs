@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::ops::Add;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::index::{Idx, index_type};
 use crate::term::{Symbol, Term, VarSlot};
@@ -55,16 +54,14 @@ impl Add<VarSlot> for Base {
 /// A cell is set through a shared reference, so unifying can bind while it borrows other values.
 pub(super) type Cell = OnceCell<Term>;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Bindings {
-    #[serde(serialize_with = "super::store::write_cells")]
-    #[serde(deserialize_with = "super::store::read_cells")]
     pub(super) cells: Vec<Cell>,
     pub(super) trail: Vec<CellIndex>,
 }
 
 /// A moment to which bindings can be undone.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mark {
     pub cells: CellIndex,
     pub trail: u32,

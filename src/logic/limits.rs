@@ -3,8 +3,6 @@
 use std::ops::Index;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-
 use super::Fault;
 use crate::platform::memory;
 
@@ -50,12 +48,19 @@ limits! {
     Memory "memory" = usize::MAX, "megabytes of memory";
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Limits([usize; Limit::ALL.len()]);
+#[derive(Clone, Debug)]
+pub(crate) struct Limits {
+    values: [usize; Limit::ALL.len()],
+    /// Only a limit that was set goes into a checkpoint, so that the defaults are free to change.
+    is_set: [bool; Limit::ALL.len()],
+}
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits(std::array::from_fn(|index| Limit::ALL[index].default_value()))
+        Limits {
+            values: std::array::from_fn(|index| Limit::ALL[index].default_value()),
+            is_set: [false; Limit::ALL.len()],
+        }
     }
 }
 
@@ -64,13 +69,20 @@ impl Index<Limit> for Limits {
 
     #[inline]
     fn index(&self, limit: Limit) -> &usize {
-        &self.0[limit as usize]
+        &self.values[limit as usize]
     }
 }
 
 impl Limits {
+    /// The limits that have been set, with their values.
+    pub(crate) fn that_are_set(&self) -> impl Iterator<Item = (Limit, usize)> {
+        let set = Limit::ALL.iter().filter(|limit| self.is_set[**limit as usize]);
+        set.map(|limit| (*limit, self[*limit]))
+    }
+
     pub(crate) fn set(&mut self, limit: Limit, value: usize) {
-        self.0[limit as usize] = value;
+        self.values[limit as usize] = value;
+        self.is_set[limit as usize] = true;
     }
 
     #[inline]

@@ -23,4 +23,5 @@ pub(crate) use limits::{Limit, Limits};
 pub(crate) use query::{
     Answer, Compiler, DeterministicResult, Functions, Guard, Machine, Query, QueryHost, Search,
 };
+pub(crate) use store::load_tables;
 pub(crate) use unify::clashes;

@@ -1,14 +1,14 @@
 //! Rules and bindings in a checkpoint. A rule is stored as its source, and compiled again.
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use triomphe::Arc;
 
 use super::bindings::Cell;
-use super::{Compiler, Functions, Query, Rule};
+use super::{BeliefBase, Compiler, Functions, Mark, Query, Rule};
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, stored_struct, v2};
 use crate::term::Term;
 
 /// What it takes, beside its source, to compile a rule exactly as before.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) enum RuleInputs {
     /// It has no body.
     #[default]
@@ -18,40 +18,62 @@ pub(super) enum RuleInputs {
     Formula(u32, Functions),
 }
 
-impl Serialize for Rule {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.source, &self.inputs, self.slots, self.body.instructions.len()).serialize(serializer)
-    }
+/// Imports the rules and beliefs.
+pub(crate) fn load_tables(tables: &v2::Tables, into: &mut Importer) -> Checked {
+    into.load(&tables.rules, compile)?;
+    BeliefBase::load_tables(tables, into)
 }
 
-impl<'de> Deserialize<'de> for Rule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Rule, D::Error> {
-        let (source, inputs, slots, instructions) =
-            <(Term, RuleInputs, u32, usize)>::deserialize(deserializer)?;
-        let body = match (&inputs, source.as_rule()) {
-            (RuleInputs::Rule(functions), Some((head, body))) => {
-                Compiler::new(functions, source.slot_count()).rule(head, body).1
-            }
-            (RuleInputs::Formula(cells, functions), _) => {
-                Compiler::new(functions, *cells).query(&source)
-            }
-            _ => Query::default(),
-        };
-        // Open searches hold positions among the instructions.
-        match body.instructions.len() == instructions {
-            true => Ok(Rule { source, slots, body, inputs }),
-            false => Err(D::Error::custom("a rule compiles differently")),
+fn compile(row: &v2::Rule, from: &Importer) -> Checked<Arc<Rule>> {
+    let source: Term = from.import(&row.source)?;
+    let functions: Functions = from.import(&row.functions)?;
+    let (body, slots, inputs) = match row.kind {
+        v2::RuleKind::Fact => (Query::default(), source.slot_count(), RuleInputs::Fact),
+        v2::RuleKind::Rule => {
+            let (head, body) = source.as_rule().ok_or("the source of a rule is not a rule")?;
+            let mut compiler = Compiler::new(&functions, source.slot_count());
+            (compiler.rule(head, body).1, compiler.slots(), RuleInputs::Rule(functions))
         }
+        v2::RuleKind::Formula { cells } => {
+            let body = Compiler::new(&functions, cells).query(&source);
+            (body, 0, RuleInputs::Formula(cells, functions))
+        }
+    };
+    // Open searches hold positions among the instructions.
+    let is_same = (slots, body.instructions.len()) == (row.slots, row.instructions as usize);
+    ensure(is_same, "a rule compiles differently")?;
+    Ok(Arc::new(Rule { source, slots, body, inputs }))
+}
+
+impl Stored<v2::RuleId> for Arc<Rule> {
+    fn to_stored(&self, to: &mut Exporter) -> v2::RuleId {
+        to.share(Identity::of(&**self), |to| {
+            let (kind, functions) = match &self.inputs {
+                RuleInputs::Fact => (v2::RuleKind::Fact, Vec::new()),
+                RuleInputs::Rule(functions) => (v2::RuleKind::Rule, to.export(functions)),
+                RuleInputs::Formula(cells, functions) => {
+                    (v2::RuleKind::Formula { cells: *cells }, to.export(functions))
+                }
+            };
+            let (source, instructions) =
+                (to.export(&self.source), self.body.instructions.len() as u32);
+            v2::Rule { source, kind, slots: self.slots, instructions, functions }
+        })
+    }
+
+    fn from_stored(stored: &v2::RuleId, from: &Importer) -> Checked<Self> {
+        from.shared(*stored)
     }
 }
 
-pub(super) fn write_cells<S: Serializer>(cells: &[Cell], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(cells.iter().map(Cell::get))
+impl Stored<Option<v2::TermId>> for Cell {
+    fn to_stored(&self, to: &mut Exporter) -> Option<v2::TermId> {
+        self.get().map(|value| to.export(value))
+    }
+
+    fn from_stored(stored: &Option<v2::TermId>, from: &Importer) -> Checked<Self> {
+        Ok(from.import::<Option<Term>, _>(stored)?.map_or_else(Cell::new, Cell::from))
+    }
 }
 
-pub(super) fn read_cells<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Vec<Cell>, D::Error> {
-    let values = Vec::<Option<Term>>::deserialize(deserializer)?;
-    Ok(values.into_iter().map(|value| value.map_or_else(Cell::new, Cell::from)).collect())
-}
+stored_struct!(Mark as Mark { cells, trail });

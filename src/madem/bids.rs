@@ -93,6 +93,11 @@ impl Bids {
         Ok(())
     }
 
+    /// The weights of the voters and of the views.
+    pub(super) fn weights(&self) -> (&[f64], &[f64]) {
+        (&self.voter_weights, &self.view_weights)
+    }
+
     pub(super) fn bid_in_cell(&mut self, voter: usize, cell: usize, utility: f64) {
         self.received.push((cell, Bid { voter, utility }));
     }

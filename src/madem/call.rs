@@ -1,15 +1,17 @@
 //! A call for bids, and how a bidder answers it (equation 1).
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, stored_struct, v2};
 use crate::term::{Symbol, Term};
 
 /// What an auctioneer asks. One call is shared by all its targets, and holds each distinct
 /// assignment once, so that a bidder values it once however many allocations contain it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct CallForBids {
     pub auctioneer: Symbol,
     /// The auctioneer's number for the decision.
@@ -21,7 +23,7 @@ pub(crate) struct CallForBids {
 }
 
 /// A bidder's answer: the utilities that are not 0, each with its cell of the table of bids.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ballot(pub(super) Vec<(usize, f64)>);
 
 /// A bidder's utility functions. Every value is finite and not negative.
@@ -102,4 +104,32 @@ fn sum_of_pairs(
         }
     }
     sum
+}
+
+impl CallForBids {
+    pub(crate) fn load_table(rows: &[v2::CallForBids], into: &mut Importer) -> Checked {
+        into.load(rows, |row, from| from.import::<CallForBids, _>(row).map(Arc::new))
+    }
+}
+
+stored_struct!(CallForBids as CallForBids { auctioneer, id, views, assignments, allocations });
+
+impl Stored<v2::CallId> for Arc<CallForBids> {
+    fn to_stored(&self, to: &mut Exporter) -> v2::CallId {
+        to.share(Identity::of(&**self), |to| to.export(&**self))
+    }
+
+    fn from_stored(stored: &v2::CallId, from: &Importer) -> Checked<Self> {
+        from.shared(*stored)
+    }
+}
+
+impl Stored<v2::Ballot> for Ballot {
+    fn to_stored(&self, to: &mut Exporter) -> v2::Ballot {
+        to.export(&self.0)
+    }
+
+    fn from_stored(stored: &v2::Ballot, from: &Importer) -> Checked<Self> {
+        from.import(stored).map(Ballot)
+    }
 }

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Ballot, Bids, CallForBids, Decision, Error, Settings, WelfareChoice};
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::term::{Symbol, Term, sym};
 
 /// A decision that waits for bids. It holds the settings that it was launched with.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct OpenDecision {
-    #[serde(with = "crate::sharing")]
     pub call: Arc<CallForBids>,
     pub voters: Vec<Symbol>,
     allocations: Vec<Term>,
@@ -22,7 +20,7 @@ pub(crate) struct OpenDecision {
 }
 
 /// A decision as it was made, with names for the numbers of its [`Decision`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Record {
     pub auctioneer: Symbol,
     pub id: u32,
@@ -119,5 +117,39 @@ impl Record {
             sym::REPORT,
             [view, won.welfare.value().into(), Term::list(auctions), silent],
         )
+    }
+}
+
+/// `bids` holds only weights until the decision closes.
+impl Stored<v2::OpenDecision> for OpenDecision {
+    fn to_stored(&self, to: &mut Exporter) -> v2::OpenDecision {
+        let (voter_weights, view_weights) = self.bids.weights();
+        v2::OpenDecision {
+            call: to.export(&self.call),
+            voters: to.export(&self.voters),
+            allocations: to.export(&self.allocations),
+            welfare: to.export(&self.welfare),
+            voter_weights: voter_weights.to_vec(),
+            view_weights: view_weights.to_vec(),
+            ballots: to.export(&self.ballots),
+            awaited: to.export(&self.awaited),
+        }
+    }
+
+    fn from_stored(stored: &v2::OpenDecision, from: &Importer) -> Checked<Self> {
+        let bids = Bids::new(
+            stored.allocations.len(),
+            stored.voter_weights.clone(),
+            stored.view_weights.clone(),
+        );
+        Ok(OpenDecision {
+            call: from.import(&stored.call)?,
+            voters: from.import(&stored.voters)?,
+            allocations: from.import(&stored.allocations)?,
+            welfare: from.import(&stored.welfare)?,
+            bids: bids.map_err(|error| error.to_string())?,
+            ballots: from.import(&stored.ballots)?,
+            awaited: from.import(&stored.awaited)?,
+        })
     }
 }

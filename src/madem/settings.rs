@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::bids::is_amount;
 use super::{Attitude, Favours, Welfare, draw_view};
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_struct, v2};
 use crate::diagnostic::nearest;
 use crate::random::Random;
 use crate::term::{Symbol, Term, sym};
@@ -23,7 +23,7 @@ const ATTITUDES: [(&str, Attitude); 4] = [
     ("reciprocity", Attitude::Reciprocity),
 ];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Settings {
     /// `None` until set: every view weighs 1.
     views: Option<Weights>,
@@ -39,13 +39,13 @@ pub(crate) struct Settings {
 
 type Weights = Arc<IndexMap<Symbol, f64, FxBuildHasher>>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 enum Personal {
     Attitude(Attitude),
     Listed(Weights),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum WelfareChoice {
     BuiltIn(Welfare),
     /// The auctioneer's rule `name(Utilities, Welfare)`.
@@ -195,3 +195,52 @@ impl Settings {
         Ok((vec![views[drawn]], vec![weights[drawn]]))
     }
 }
+
+impl Stored<v2::AuctionSettings> for Settings {
+    fn to_stored(&self, to: &mut Exporter) -> v2::AuctionSettings {
+        v2::AuctionSettings {
+            view_weights: self.views.is_some().then(|| to.export(&self.utility_term)),
+            personal_weights: to.export(&self.personal_term),
+            welfare: to.export(&self.welfare),
+            probabilistic: self.probabilistic,
+            timeout_ms: self.timeout_ms,
+            favours: to.export(&self.favours),
+        }
+    }
+
+    fn from_stored(stored: &v2::AuctionSettings, from: &Importer) -> Checked<Self> {
+        let mut settings = Settings {
+            welfare: from.import(&stored.welfare)?,
+            probabilistic: stored.probabilistic,
+            timeout_ms: stored.timeout_ms,
+            favours: from.import(&stored.favours)?,
+            ..Settings::default()
+        };
+        let refusal = |problem| format!("a setting of weights {problem}");
+        if let Some(weights) = &stored.view_weights {
+            settings.set_view_weights(&from.import(weights)?).map_err(refusal)?;
+        }
+        settings.set_personal_weights(&from.import(&stored.personal_weights)?).map_err(refusal)?;
+        Ok(settings)
+    }
+}
+
+impl Stored<v2::Welfare> for WelfareChoice {
+    fn to_stored(&self, to: &mut Exporter) -> v2::Welfare {
+        match self {
+            WelfareChoice::BuiltIn(welfare) => v2::Welfare::BuiltIn(welfare.name().to_owned()),
+            WelfareChoice::Rule(name) => v2::Welfare::Rule(to.export(name)),
+        }
+    }
+
+    fn from_stored(stored: &v2::Welfare, from: &Importer) -> Checked<Self> {
+        match stored {
+            v2::Welfare::BuiltIn(name) => Welfare::named(name)
+                .map(WelfareChoice::BuiltIn)
+                .ok_or_else(|| format!("there is no welfare function called `{name}`")),
+            v2::Welfare::Rule(name) => from.import(name).map(WelfareChoice::Rule),
+        }
+    }
+}
+
+stored_struct!(Favours as Favours { from, to });

@@ -1,9 +1,8 @@
 //! Plans compiled to flat steps. A compiled plan is immutable and keeps its source term.
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, v2};
 use crate::diagnostic::Place;
 use crate::index::{Idx, index_type};
 use crate::logic::{Compiler, Functions, Guard, Query};
@@ -39,7 +38,6 @@ pub(crate) struct Plan {
 }
 
 /// What it takes, beside its source, to compile a plan exactly as before.
-#[derive(Serialize, Deserialize)]
 struct CompileInputs {
     variables: u32,
     functions: Functions,
@@ -329,22 +327,35 @@ impl Plan {
     }
 }
 
-impl Serialize for Plan {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.source, &self.inputs, self.slots, self.steps.len()).serialize(serializer)
+impl Plan {
+    pub(super) fn recompile(row: &v2::Plan, from: &Importer) -> Checked<Arc<Plan>> {
+        let (source, functions) = (from.import(&row.source)?, from.import(&row.functions)?);
+        let plan = match row.inline {
+            true => Plan::inline(&source, row.variables, &functions, from.import(&row.run_at)?),
+            false => Plan::compile_nested(&source, row.variables, &functions, 0)
+                .ok_or("the source of a plan is not a plan")?,
+        };
+        // Frames hold positions among the steps and the cells.
+        let is_same = (plan.slots, plan.steps.len()) == (row.slots, row.steps as usize);
+        ensure(is_same, "a plan compiles differently")?;
+        Ok(Arc::new(plan))
     }
 }
 
-impl<'de> Deserialize<'de> for Plan {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Plan, D::Error> {
-        let (source, CompileInputs { variables, functions, inline }, slots, steps) =
-            <(Term, CompileInputs, u32, usize)>::deserialize(deserializer)?;
-        let plan = match inline {
-            Some(place) => Some(Plan::inline(&source, variables, &functions, place)),
-            None => Plan::compile_nested(&source, variables, &functions, 0),
-        };
-        // Frames hold positions among the steps and the cells.
-        plan.filter(|plan| (plan.slots, plan.steps.len()) == (slots, steps))
-            .ok_or(D::Error::custom("a plan compiles differently"))
+impl Stored<v2::PlanId> for Arc<Plan> {
+    fn to_stored(&self, to: &mut Exporter) -> v2::PlanId {
+        to.share(Identity::of(&**self), |to| v2::Plan {
+            source: to.export(&self.source),
+            variables: self.inputs.variables,
+            slots: self.slots,
+            steps: self.steps.len() as u32,
+            functions: to.export(&self.inputs.functions),
+            inline: self.inputs.inline.is_some(),
+            run_at: to.export(&self.inputs.inline.flatten()),
+        })
+    }
+
+    fn from_stored(stored: &v2::PlanId, from: &Importer) -> Checked<Self> {
+        from.shared(*stored)
     }
 }

@@ -1,21 +1,19 @@
 //! An agent's plans, indexed by trigger and kept in source order.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::Plan;
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, v2};
 use crate::logic::{End, Fault, Functions};
 use crate::program::Origin;
-use crate::sharing::Shared;
 use crate::term::{Annotations, PlanParts, Predicate, Symbol, Term, TriggerKind, sym};
 
 pub(crate) const KQML_RECEIVED: Predicate = Predicate::new(sym::KQML_RECEIVED, 4);
 
 const KINDS: usize = TriggerKind::TestState as usize + 1;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "StoredLibrary", into = "StoredLibrary")]
+#[derive(Clone, Default)]
 pub(crate) struct Library {
     pub functions: Functions,
     /// The files that were loaded, for the debugger to load again.
@@ -180,39 +178,40 @@ impl Library {
     }
 }
 
-/// A library without its indexes.
-#[derive(Serialize, Deserialize)]
-struct StoredLibrary {
-    functions: Functions,
-    sources: Vec<Origin>,
-    plans: Vec<Shared<Plan>>,
-    unnamed: u32,
-    handles_messages: bool,
-    watches_sleep: bool,
-}
-
-impl From<Library> for StoredLibrary {
-    fn from(library: Library) -> StoredLibrary {
-        let Library { functions, sources, plans, unnamed, handles_messages, watches_sleep, .. } =
-            library;
-        let plans = plans.into_iter().map(Shared).collect();
-        StoredLibrary { functions, sources, plans, unnamed, handles_messages, watches_sleep }
+impl Library {
+    /// Imports the plans and libraries of a checkpoint.
+    pub(crate) fn load_tables(tables: &v2::Tables, into: &mut Importer) -> Checked {
+        into.load(&tables.plans, Plan::recompile)?;
+        into.load(&tables.libraries, |row, from| {
+            let mut library = Library {
+                functions: from.import(&row.functions)?,
+                sources: from.import(&row.sources)?,
+                unnamed: row.last_label,
+                handles_messages: row.handles_messages,
+                watches_sleep: row.watches_sleep,
+                ..Library::default()
+            };
+            for plan in &row.plans {
+                library.file(&from.import(plan)?, End::Back);
+            }
+            Ok(Arc::new(library))
+        })
     }
 }
 
-impl From<StoredLibrary> for Library {
-    fn from(stored: StoredLibrary) -> Library {
-        let StoredLibrary { functions, sources, plans, unnamed, handles_messages, watches_sleep } =
-            stored;
-        let mut library = Library {
-            functions,
-            sources,
-            unnamed,
-            handles_messages,
-            watches_sleep,
-            ..Library::default()
-        };
-        plans.iter().for_each(|plan| library.file(&plan.0, End::Back));
-        library
+impl Stored<v2::LibraryId> for Arc<Library> {
+    fn to_stored(&self, to: &mut Exporter) -> v2::LibraryId {
+        to.share(Identity::of(&**self), |to| v2::Library {
+            plans: to.export(&self.plans),
+            functions: to.export(&self.functions),
+            sources: to.export(&self.sources),
+            last_label: self.unnamed,
+            handles_messages: self.handles_messages,
+            watches_sleep: self.watches_sleep,
+        })
+    }
+
+    fn from_stored(stored: &v2::LibraryId, from: &Importer) -> Checked<Self> {
+        from.shared(*stored)
     }
 }

@@ -2,6 +2,8 @@
 
 mod compile;
 mod library;
+#[cfg(feature = "cli")]
+mod listing;
 
 pub(crate) use compile::{END, Op, Plan, Step, StepIndex};
 pub(crate) use library::{KQML_RECEIVED, Library};

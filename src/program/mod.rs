@@ -3,6 +3,7 @@
 mod loader;
 mod patterns;
 
+use crate::checkpoint::stored_struct;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
@@ -23,7 +24,7 @@ pub(crate) struct Program {
 }
 
 /// What is needed to reload a program.
-#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Origin {
     pub file: std::sync::Arc<str>,
     pub namespace: Option<Symbol>,
@@ -66,3 +67,5 @@ pub(crate) fn load_file(files: &Files, file: &SourceFile, namespace: Option<Symb
 pub(crate) fn load_alone(file: &SourceFile) -> Loaded {
     Loader::new(None).load(file, None)
 }
+
+stored_struct!(Origin as Origin { file, namespace });

@@ -1,141 +1,158 @@
-//! A run in a file: a header with a version and a checksum, then the state.
+//! A whole run to and from its stored form.
 
-use std::io::{self, Read};
-use std::path::Path;
+use std::sync::Arc;
 
-use super::{RunState, Simulation};
-use crate::diagnostic::{Diagnostic, catch_panic};
-use crate::platform::files;
-use crate::source::{Files, cannot_write};
-use crate::{actions, sharing, source};
-
-const MAGIC: &[u8; 20] = b"tertulia checkpoint\n";
-/// Goes up whenever the stored state, or the way that plans and rules compile, changes.
-const VERSION: u32 = 1;
-
-/// Reads the sources that the program names and has not needed yet, as for `.create_agent`.
-fn gather_sources(files: &Files) {
-    let mut searched = std::collections::BTreeSet::new();
-    loop {
-        let mut found = files.given_out();
-        found.retain(|file| searched.insert(file.name.clone()));
-        if found.is_empty() {
-            return;
-        }
-        for file in found {
-            let is_source = |text: &&str| text.ends_with(".asl") && !text.contains('\n');
-            for name in file.text.split('"').filter(is_source) {
-                // One that is missing is reported if the program ever asks for it.
-                let _ = (files.find(name, None), files.find(name, Some(&file.name)));
-            }
-        }
-    }
-}
+use super::metrics::Metrics;
+use super::{Alarm, Ending, Member, RunState, set_limits};
+use crate::agent::{Agent, AgentId, Directory, Society};
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, ensure, stored_enum, v2};
+use crate::environment::WorldHost;
+use crate::index::Idx;
+use crate::logic::{self, Limit, Limits};
+use crate::madem::CallForBids;
+use crate::plan::Library;
+use crate::source::Files;
+use crate::{actions, term, worlds};
 
 impl RunState {
-    /// An error if writing to `path` would destroy part of this program or of another.
-    pub(crate) fn check_not_a_source(&self, path: &Path) -> Result<(), Diagnostic> {
-        let Ok(target) = files::canonical(path) else { return Ok(()) };
-        let sources = self.society.files.given_out();
-        if sources.iter().any(|file| files::canonical(&*file.name).is_ok_and(|it| it == target)) {
-            return Err(cannot_write(path, "it is one of the program's own files"));
-        }
-        match target.extension().and_then(|it| it.to_str()) {
-            Some("asl" | "mas2j" | "jcm" | "toml") => {
-                Err(cannot_write(path, "that would replace a source file"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Finds out before a long run whether it can be saved there.
-    pub(crate) fn check_savable(&self, path: &Path) -> Result<(), Diagnostic> {
-        self.society.world.iter().try_for_each(|world| world.check_storable())?;
-        self.check_not_a_source(path)?;
-        source::check_replaceable(path)
-    }
-
-    /// Writes a checkpoint. If that fails, the file that was there stays whole.
-    pub(crate) fn save(&self, path: &Path) -> Result<(), Diagnostic> {
-        self.check_savable(path)?;
-        gather_sources(&self.society.files);
-        let body = self.encode().map_err(|error| cannot_write(path, error))?;
-        let length = (body.len() as u64).to_le_bytes();
-        let checksum = crc32fast::hash(&body).to_le_bytes();
-        source::replace(path, &[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum, &body])
-    }
-
-    pub(crate) fn encode(&self) -> postcard::Result<Vec<u8>> {
-        sharing::scope(|| postcard::to_stdvec(self))
-    }
-
-    /// The state, or the end of a sentence that says what is wrong with the file.
-    pub(crate) fn decode(body: &[u8]) -> Result<RunState, String> {
-        let decoded = catch_panic(|| sharing::scope(|| sharing::from_bytes::<RunState>(body)));
-        let Ok(Ok(mut state)) = decoded else {
-            return Err("holds a state that this build of Tertulia cannot read; resume it with \
-                        the build that saved it"
-                .to_owned());
+    /// An error is the reason why the run's world cannot be saved.
+    pub(crate) fn export(&self) -> Checked<v2::Checkpoint> {
+        let (society, to) = (&self.society, &mut Exporter::default());
+        let store = |member: &Member| v2::Member {
+            name: to.export(&member.name),
+            agent: member.agent.as_ref().map(|agent| agent.export(to)),
         };
-        let society = &mut state.society;
-        society.actions = actions::registry();
-        if let Some(world) = &mut society.world {
-            let revived = world.revive(&crate::worlds::built_in());
-            revived.map_err(|error| format!("cannot be resumed: {}", error.message()))?;
-            society.actions = actions::with_queries(&society.actions, world.vocabulary());
+        let members = self.members.iter().map(store).collect();
+        let worlds = society.world.iter().map(|world| world.export(self.world_alarm, to));
+        let limits = society.limits.that_are_set();
+        Ok(v2::Checkpoint {
+            members,
+            worlds: worlds.collect::<Checked<_>>()?,
+            files: to.export(&*society.files),
+            seed: society.seed,
+            now: self.now,
+            round: self.round,
+            round_length: self.round_length,
+            parameters: to.export(&*society.parameters),
+            limits: limits.map(|(limit, value)| (limit.name().to_owned(), value as u64)).collect(),
+            name_suffixes: to.export(&society.directory.suffixes()),
+            awake: to.export(&self.awake),
+            alarms: to.export(&self.alarms),
+            services: to.export(&society.services),
+            blamed: to.export(&society.blamed),
+            failures: self.failures,
+            metrics: to.export(&self.metrics.values),
+            samples: to.export(&self.metrics.samples),
+            ending: to.export(&self.ending),
+            tables: std::mem::take(&mut to.tables),
+        })
+    }
+
+    /// An error says what is inconsistent.
+    pub(crate) fn import(stored: &v2::Checkpoint) -> Checked<RunState> {
+        stored.check()?;
+        let from = &mut Importer::default();
+        term::load_tables(&stored.tables, from)?;
+        logic::load_tables(&stored.tables, from)?;
+        Library::load_tables(&stored.tables, from)?;
+        CallForBids::load_table(&stored.tables.calls, from)?;
+
+        let members = stored.members.iter().map(|member| import_member(member, from));
+        let members: Vec<Member> = members.collect::<Checked<_>>()?;
+        let mut state = RunState {
+            society: import_society(stored, &members, from)?,
+            members,
+            awake: from.import(&stored.awake)?,
+            alarms: from.import(&stored.alarms)?,
+            world_alarm: stored.worlds.first().and_then(|world| world.next_update),
+            now: stored.now,
+            round: stored.round,
+            round_length: stored.round_length,
+            failures: stored.failures,
+            metrics: Metrics {
+                values: from.import(&stored.metrics)?,
+                samples: from.import(&stored.samples)?,
+            },
+            ending: from.import(&stored.ending)?,
+        };
+        for id in &state.awake {
+            state.members[id.index()].awake = true;
+        }
+        for (time, alarm) in &state.alarms {
+            if let Alarm::Wake(id) = alarm {
+                state.members[id.index()].alarm = Some(*time);
+            }
         }
         Ok(state)
     }
 }
 
-pub(crate) fn is_checkpoint(path: &Path) -> bool {
-    let mut start = [0; MAGIC.len()];
-    files::is_file(path)
-        && files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *MAGIC
+fn import_member(stored: &v2::Member, from: &Importer) -> Checked<Member> {
+    let name = from.import(&stored.name)?;
+    let agent = stored.agent.as_ref().map(|agent| Agent::import(name, agent, from).map(Box::new));
+    let agent = agent.transpose().map_err(|problem| format!("in the agent `{name}`, {problem}"))?;
+    Ok(Member { name, agent, awake: false, touched: false, alarm: None })
 }
 
-/// The body of a checkpoint, or the end of a sentence that says what is wrong with the file.
-fn read_body(path: &Path) -> Result<Vec<u8>, String> {
-    let unreadable = |error: io::Error| format!("cannot be read: {error}");
-    let mut file = files::open(path).map_err(unreadable)?;
-    let mut take = |most: u64| {
-        let mut bytes = Vec::new();
-        Read::by_ref(&mut file)
-            .take(most)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)
-            .map(|_| bytes)
-    };
-    let magic = take(MAGIC.len() as u64)?;
-    if magic.is_empty() || !MAGIC.starts_with(&magic) {
-        return Err("is not a Tertulia checkpoint".to_owned());
+fn import_society(
+    stored: &v2::Checkpoint,
+    members: &[Member],
+    from: &Importer,
+) -> Checked<Society> {
+    let names = members.iter().map(|member| member.agent.as_ref().map(|_| member.name));
+    let directory = Directory::restored(names.collect(), from.import(&stored.name_suffixes)?);
+
+    let mut limits = Limits::default();
+    set_limits(&mut limits, stored.limits.iter()).map_err(|error| error.message().to_owned())?;
+    let files: Files = from.import(&stored.files)?;
+    files.set_limits(limits[Limit::SourceSize], limits[Limit::SourceNesting]);
+
+    ensure(stored.worlds.len() <= 1, "it has several worlds, and this Tertulia runs one")?;
+    let import = |world| WorldHost::import(world, &worlds::built_in(), from).map(Box::new);
+    let world = stored.worlds.first().map(import).transpose()?;
+    let mut actions = actions::registry();
+    if let Some(world) = &world {
+        actions = actions::with_queries(&actions, world.vocabulary());
     }
-    let truncated = |_| "is truncated: it ends within its header".to_owned();
-    let version = u32::from_le_bytes(take(4)?.try_into().map_err(truncated)?);
-    if version != VERSION {
-        let age = if version > VERSION { "a newer" } else { "an older" };
-        return Err(format!(
-            "was saved by {age} Tertulia: it has checkpoint version {version}, and this one reads version {VERSION}"
-        ));
-    }
-    let length = u64::from_le_bytes(take(8)?.try_into().map_err(truncated)?);
-    let checksum = u32::from_le_bytes(take(4)?.try_into().map_err(truncated)?);
-    let body = take(length.saturating_add(1))?;
-    if (body.len() as u64) < length {
-        return Err(format!("is truncated: it has {} of {length} bytes of state", body.len()));
-    }
-    if body.len() as u64 > length || crc32fast::hash(&body) != checksum {
-        return Err("is damaged: its checksum does not match".to_owned());
-    }
-    Ok(body)
+    Ok(Society {
+        directory: directory.ok_or("two agents have the same name")?,
+        services: from.import(&stored.services)?,
+        actions,
+        utilities: Default::default(),
+        world,
+        files: Arc::new(files),
+        parameters: Arc::new(from.import(&stored.parameters)?),
+        limits,
+        blamed: from.import(&stored.blamed)?,
+        seed: stored.seed,
+        abort: Arc::default(),
+        replaying: false,
+        readings: None,
+    })
 }
 
-impl Simulation {
-    /// Opens a checkpoint, ready for its next round.
-    pub(crate) fn resume(path: &Path) -> Result<Simulation, Diagnostic> {
-        let state = read_body(path).and_then(|body| RunState::decode(&body));
-        let refusal = |problem| Diagnostic::error(format!("`{}` {problem}", path.display()));
-        state.map(Simulation::from_state).map_err(refusal)
+impl Stored<v2::Alarm> for Alarm {
+    fn to_stored(&self, _: &mut Exporter) -> v2::Alarm {
+        match *self {
+            Alarm::World => v2::Alarm::World(0),
+            Alarm::Wake(id) => v2::Alarm::Wake(id.0),
+            Alarm::Kill(id) => v2::Alarm::Kill(id.0),
+            Alarm::Stop(status) => v2::Alarm::Stop(status),
+        }
+    }
+
+    fn from_stored(stored: &v2::Alarm, _: &Importer) -> Checked<Self> {
+        Ok(match *stored {
+            v2::Alarm::World(_) => Alarm::World,
+            v2::Alarm::Wake(id) => Alarm::Wake(AgentId(id)),
+            v2::Alarm::Kill(id) => Alarm::Kill(AgentId(id)),
+            v2::Alarm::Stop(status) => Alarm::Stop(status),
+        })
     }
 }
+
+stored_enum!(Ending as Ending {
+    Idle => Idle,
+    Stopped(status) => Stopped(status),
+    Broken(diagnostic) => Broken(diagnostic),
+});

@@ -3,22 +3,22 @@
 use std::collections::BTreeMap;
 
 use im::OrdMap;
-use serde::{Deserialize, Serialize};
 
 use super::Simulation;
 use crate::agent::Measure;
+use crate::checkpoint::stored_struct;
 use crate::term::Symbol;
 
 /// What the agents have recorded.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Metrics {
-    values: OrdMap<Symbol, f64>,
-    samples: OrdMap<Symbol, Sample>,
+    pub(super) values: OrdMap<Symbol, f64>,
+    pub(super) samples: OrdMap<Symbol, Sample>,
 }
 
 /// Observations, summed up as they come by Welford's method.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Sample {
+#[derive(Clone, Default)]
+pub(super) struct Sample {
     count: f64,
     sum: f64,
     mean: f64,
@@ -80,3 +80,5 @@ impl Simulation {
         all
     }
 }
+
+stored_struct!(Sample as Sample { count, sum, mean, squared_deviations, min, max });

@@ -3,7 +3,7 @@
 //! In a round every awake agent reasons once against a frozen world. Their effects are then
 //! committed in the order of the agents, so that no result depends on threads.
 
-pub(crate) mod checkpoint;
+mod checkpoint;
 mod commit;
 mod duration;
 mod embedding;
@@ -18,12 +18,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use duration::parse_duration;
 pub(crate) use scheduler::Bounds;
 pub(crate) use start::{Programs, load_programs, set_limits};
 pub(crate) use worlds::build_world;
+
+use serde::{Deserialize, Serialize};
 
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef, Society};
 use crate::diagnostic::Diagnostic;
@@ -44,7 +44,7 @@ pub struct Simulation {
 }
 
 /// Everything that decides how a run goes on.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct RunState {
     pub society: Society,
     /// By [`AgentId`].
@@ -65,20 +65,19 @@ pub(crate) struct RunState {
     pub ending: Option<Ending>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Member {
     pub name: Symbol,
     /// `None` once it has been killed.
     pub agent: Option<Box<Agent>>,
     awake: bool,
     /// Whether it may have changed since the debugger last copied it.
-    #[serde(skip)]
     pub touched: bool,
     /// The time under which it is filed in the alarms.
     alarm: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Alarm {
     World,
     Wake(AgentId),

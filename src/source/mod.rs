@@ -7,6 +7,7 @@ mod decode;
 mod lines;
 pub(crate) mod path;
 mod storage;
+mod store;
 mod write;
 
 use std::collections::BTreeMap;

@@ -1,7 +1,5 @@
 //! What a functor means to the interpreter. Formulas, arithmetic and code are all compound terms.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Symbol, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,7 +155,7 @@ impl StepKind {
 }
 
 /// The kind of an event, and of the plans that answer it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum TriggerKind {
     Added,
     Removed,

@@ -3,13 +3,11 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Annotations, Form, Head, Symbol, Term, sym};
 use crate::diagnostic::Place;
 
 /// What beliefs and plans are filed under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Predicate {
     pub namespace: Symbol,
     pub functor: Symbol,

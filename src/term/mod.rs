@@ -9,6 +9,7 @@ mod literal;
 mod node;
 mod order;
 mod print;
+mod serialize;
 mod store;
 mod symbol;
 mod walk;
@@ -24,6 +25,7 @@ pub(crate) use literal::Predicate;
 pub(crate) use node::{Args, Compound, Cons, Contents, Head, SpareNode};
 pub(crate) use print::abridged;
 
+pub(crate) use store::load_tables;
 pub use symbol::Symbol;
 pub(crate) use symbol::{hash_text, sym};
 pub(crate) use walk::{Rewriter, Visit};

@@ -72,7 +72,6 @@ impl Report {
         title: String,
         start: &mut RunState,
     ) -> Result<Report, Diagnostic> {
-        start.check_not_a_source(&path)?;
         source::check_replaceable(&path)?;
         // The replay must read from files and the wall clock what the run did.
         start.society.readings.get_or_insert_default();

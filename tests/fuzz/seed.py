@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+VERSION = 20
 HEADER = 36
 LONGEST = 4096
 # Arguments for the parameters whose names begin so.
@@ -78,6 +79,11 @@ def calls(times: int) -> Iterator[str]:
         yield text
 
 
+def version_and_state(checkpoint: Path) -> bytes:
+    data = checkpoint.read_bytes()
+    return data[VERSION : VERSION + 1] + data[HEADER:]
+
+
 def checkpoints(work: Path) -> Iterator[bytes]:
     sources = sorted(ROOT.glob("tests/conformance/**/*.asl"))
     runs = [[str(source), "--max-cycles=6"] for source in sources]
@@ -86,7 +92,8 @@ def checkpoints(work: Path) -> Iterator[bytes]:
     for run in runs:
         command = ["tertulia", "run", *run, "--save", "saved"]
         if subprocess.run(command, cwd=work, capture_output=True, check=False).returncode == 0:
-            yield (work / "saved").read_bytes()[HEADER:]
+            yield version_and_state(work / "saved")
+    yield from map(version_and_state, sorted(ROOT.glob("tests/fixtures/checkpoints-*/*.bin")))
 
 
 def seeds(target: str) -> Iterator[str]:

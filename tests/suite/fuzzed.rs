@@ -21,9 +21,8 @@ fn a_term_that_prints_larger_than_memory_is_cut_short_for_watchers() {
 
 #[test]
 fn a_checkpoint_with_a_false_length_is_refused() {
-    let folder = folder_with(&[("a.asl", "")]);
-    tertulia(folder.path(), &["run", "a.asl", "--save", "c"]);
-    let saved = fs::read(folder.path().join("c")).unwrap();
+    let folder = folder_with(&[]);
+    let saved = include_bytes!("../fixtures/checkpoints-1/unstarted.bin");
     // The state ends in two empty maps and no ending. Now the first has 2^49 entries.
     let state = saved[36..].strip_suffix(&[0; 3]).unwrap();
     let state = [state, &[0x80; 7], &[1, 0, 0]].concat();

@@ -1,10 +1,8 @@
 //! The names of the living agents.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::index::{Idx, index_type};
 use crate::term::Symbol;
@@ -15,8 +13,7 @@ index_type! {
 }
 
 /// The living agents. Copies share everything until an agent comes or goes.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "StoredNames", into = "StoredNames")]
+#[derive(Clone, Default)]
 pub(crate) struct Directory(Arc<Names>);
 
 #[derive(Clone, Default)]
@@ -27,24 +24,25 @@ struct Names {
     suffixes: FxHashMap<Symbol, u32>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredNames(Vec<Option<Symbol>>, BTreeMap<Symbol, u32>);
-
-impl From<Directory> for StoredNames {
-    fn from(Directory(names): Directory) -> StoredNames {
-        StoredNames(names.by_id.clone(), names.suffixes.clone().into_iter().collect())
-    }
-}
-
-impl From<StoredNames> for Directory {
-    fn from(StoredNames(by_id, suffixes): StoredNames) -> Directory {
-        let ids =
-            (0..).map(AgentId).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, id))).collect();
-        Directory(Arc::new(Names { ids, by_id, suffixes: suffixes.into_iter().collect() }))
-    }
-}
-
 impl Directory {
+    /// The directory of a checkpoint. `None` if two agents have one name.
+    pub(crate) fn restored(
+        by_id: Vec<Option<Symbol>>,
+        suffixes: Vec<(Symbol, u32)>,
+    ) -> Option<Directory> {
+        let living = (0..).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, AgentId(id))));
+        let (count, ids): (_, FxHashMap<_, _>) = (living.clone().count(), living.collect());
+        let suffixes = suffixes.into_iter().collect();
+        (ids.len() == count).then(|| Directory(Arc::new(Names { ids, by_id, suffixes })))
+    }
+
+    /// The last suffix given out for each name that was taken, sorted by name.
+    pub(crate) fn suffixes(&self) -> Vec<(Symbol, u32)> {
+        let mut suffixes = Vec::from_iter(self.0.suffixes.clone());
+        suffixes.sort();
+        suffixes
+    }
+
     #[inline]
     pub(crate) fn find(&self, name: Symbol) -> Option<AgentId> {
         self.0.ids.get(&name).copied()

@@ -1,24 +1,23 @@
 //! Who offers which service, and who wants to hear of it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::agent::{Message, MessageRole};
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_struct, v2};
 use crate::term::{Symbol, Term, sym};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Listing {
     Offer,
     Withdraw,
     Subscribe,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Service {
     providers: im::OrdSet<Symbol>,
     subscribers: im::OrdSet<Symbol>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Services {
     by_name: im::OrdMap<String, Service>,
     /// The services that each agent has offered or subscribed to.
@@ -71,3 +70,21 @@ impl Services {
         }
     }
 }
+
+impl Stored<Vec<(String, v2::Service)>> for Services {
+    fn to_stored(&self, to: &mut Exporter) -> Vec<(String, v2::Service)> {
+        to.export(&self.by_name)
+    }
+
+    fn from_stored(stored: &Vec<(String, v2::Service)>, from: &Importer) -> Checked<Self> {
+        let mut services = Services { by_name: from.import(stored)?, ..Services::default() };
+        for (name, Service { providers, subscribers }) in &services.by_name {
+            for agent in providers.iter().chain(subscribers) {
+                services.by_agent.entry(*agent).or_default().insert(name.clone());
+            }
+        }
+        Ok(services)
+    }
+}
+
+stored_struct!(Service as Service { providers, subscribers });

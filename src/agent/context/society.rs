@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use serde::{Deserialize, Serialize};
-
 use crate::agent::{AgentId, Directory, Registry};
 use crate::environment::WorldHost;
 use crate::logic::{Fault, Limits};
@@ -16,13 +14,11 @@ use crate::term::Term;
 /// Who asked, when, and what.
 type Reading = (AgentId, u64, Term);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Society {
     pub directory: Directory,
     pub services: crate::agent::Services,
-    #[serde(skip)]
     pub actions: Arc<Registry>,
-    #[serde(skip)]
     pub utilities: Utilities,
     /// The world as the last round left it.
     pub world: Option<Box<WorldHost>>,
@@ -33,13 +29,10 @@ pub(crate) struct Society {
     pub blamed: im::OrdSet<Term>,
     pub seed: u64,
     /// Raised from outside to break off a query that does not end.
-    #[serde(skip)]
     pub abort: Arc<AtomicBool>,
     /// Whether the debugger runs these rounds a second time, so that no file may be written.
-    #[serde(skip)]
     pub replaying: bool,
     /// If the run may be replayed, what agents have read from outside it, to be read again.
-    #[serde(skip)]
     pub readings: Option<Arc<Mutex<BTreeMap<Reading, Term>>>>,
 }
 

@@ -5,8 +5,6 @@ mod failure;
 mod select;
 mod update;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Agent, CycleContext, Event, IntentionState};
 use crate::logic::Limit;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
@@ -14,7 +12,7 @@ use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 pub(in crate::agent) use select::Chosen;
 
 /// Where an agent is between `+jag_sleeping` and `+jag_awaking`.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SleepState {
     Awake,
     /// Running the plan for `+jag_sleeping`, which does not count as waking up.

@@ -1,14 +1,13 @@
 //! Fork and join. Each branch is a whole copy of the intention, with its own bindings.
 
-use serde::{Deserialize, Serialize};
-
 use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::{Agent, CycleContext, FrameIndex, Intention, IntentionSlot};
+use crate::checkpoint::stored_struct;
 use crate::index::Idx;
 use crate::plan::Op;
 
 /// Says that an intention is running one branch of a fork.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(in crate::agent) struct Branch {
     fork: u32,
     /// The index of the frame that forked.
@@ -131,3 +130,5 @@ impl Intention {
         }
     }
 }
+
+stored_struct!(Branch as Branch { fork, frame, needs_all });

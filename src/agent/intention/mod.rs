@@ -18,9 +18,9 @@ mod fork;
 mod lifecycle;
 mod scope;
 mod set;
+mod store;
 mod tags;
 
-use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::Waiting;
@@ -36,7 +36,7 @@ pub(super) use set::IntentionSet;
 pub(crate) use set::IntentionSlot;
 
 /// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct IntentionRef {
     pub slot: IntentionSlot,
     pub id: u32,
@@ -48,9 +48,8 @@ index_type! {
 }
 
 /// One running plan.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Frame {
-    #[serde(with = "crate::sharing")]
     pub plan: Arc<Plan>,
     /// The event that the plan answers, as a run-time term. `Nil` for a body run from a variable,
     /// which shares the bindings of the frame below.
@@ -101,7 +100,7 @@ impl Frame {
 }
 
 /// An event that an intention has raised, and waits to have a plan for.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Posted {
     pub kind: TriggerKind,
     /// A run-time term.
@@ -112,7 +111,7 @@ pub(crate) struct Posted {
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) enum IntentionState {
     /// About to take the top frame's step.
     #[default]
@@ -135,7 +134,7 @@ impl IntentionState {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Loop {
     /// How many frames there were when the loop began.
     pub depth: u32,
@@ -143,7 +142,7 @@ pub(super) struct Loop {
 }
 
 /// What few intentions need.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct IntentionCold {
     pub branches: Vec<Branch>,
     /// The index of each frame with a `hard_deadline`, and its timer.
@@ -154,7 +153,7 @@ pub(super) struct IntentionCold {
     pub owner: Option<IntentionRef>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Intention {
     pub name: IntentionRef,
     /// Outermost first.

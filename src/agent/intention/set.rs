@@ -12,12 +12,12 @@
 //!
 //! A running intention is in no queue, and its slot is empty without being vacant.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Intention, IntentionRef, IntentionState};
 use crate::agent::events::{Event, EventQueue};
 use crate::agent::queue::InlineQueue;
+use crate::checkpoint::{Checked, Exporter, Importer, v2};
 use crate::index::{Idx, index_type};
 
 index_type! {
@@ -25,7 +25,7 @@ index_type! {
     pub(crate) struct IntentionSlot;
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(in crate::agent) struct IntentionSet {
     slots: Vec<Option<Box<Intention>>>,
     vacant: SmallVec<[IntentionSlot; 4]>,
@@ -182,5 +182,29 @@ impl IntentionSet {
             };
             assert_eq!((atomic, ready, posted), expected, "an intention is in the wrong queue");
         }
+    }
+}
+
+impl IntentionSet {
+    pub(in crate::agent) fn export(&self, into: &mut v2::Agent, to: &mut Exporter) {
+        into.intentions =
+            self.slots.iter().map(|slot| slot.as_ref().map(|it| it.export(to))).collect();
+        into.vacant = to.export(&self.vacant);
+        into.ready = to.export(&self.ready);
+        into.atomic = to.export(&self.atomic);
+    }
+
+    pub(in crate::agent) fn import(stored: &v2::Agent, from: &Importer) -> Checked<IntentionSet> {
+        let mut slots = Vec::with_capacity(stored.intentions.len());
+        for (slot, intention) in (0..).map(IntentionSlot).zip(&stored.intentions) {
+            let import = |intention| Intention::import(slot, intention, from).map(Box::new);
+            slots.push(intention.as_ref().map(import).transpose()?);
+        }
+        Ok(IntentionSet {
+            slots,
+            vacant: from.import(&stored.vacant)?,
+            ready: from.import(&stored.ready)?,
+            atomic: from.import(&stored.atomic)?,
+        })
     }
 }

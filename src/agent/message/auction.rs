@@ -6,31 +6,33 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::wait::TimerKey;
 use crate::agent::{Agent, AgentId, CycleContext, Effect, Timer, WaitId, microseconds};
+use crate::checkpoint::{stored_enum, stored_struct};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Fault;
 use crate::madem::{Ballot, CallForBids, OpenDecision, Settings};
 use crate::term::{Symbol, Term, TriggerKind, VarSlot, sym};
 
 /// A message of the protocol. `voter` is the target's position among the decision's voters.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum AuctionMessage {
     Call {
-        #[serde(with = "crate::sharing")]
         call: Arc<CallForBids>,
         auctioneer: AgentId,
         voter: u32,
     },
     /// No ballot means that the target is gone.
-    Bid { id: u32, voter: u32, ballot: Option<Ballot> },
+    Bid {
+        id: u32,
+        voter: u32,
+        ballot: Option<Ballot>,
+    },
 }
 
 /// Who is told the result of a decision.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum ResultTarget {
     /// An intention, which waits for the winner or for `[Winner, Report]`.
     Intention { wait_id: WaitId, with_report: bool },
@@ -38,14 +40,14 @@ pub(crate) enum ResultTarget {
     Event { id: Term, place: Option<Place> },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 struct Pending {
     decision: OpenDecision,
     target: ResultTarget,
     timer: TimerKey,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Auctions {
     inbox: Vec<AuctionMessage>,
     open: BTreeMap<u32, Pending>,
@@ -228,3 +230,23 @@ impl Agent {
         crate::agent::report::with_help(error, fault)
     }
 }
+
+impl Auctions {
+    /// Whether there is nothing to store.
+    pub(in crate::agent) fn is_unused(&self) -> bool {
+        self.inbox.is_empty() && self.open.is_empty() && self.latest == 0 && self.settings.is_none()
+    }
+}
+
+stored_struct!(Auctions as Auctions { inbox, open, settings; latest: last_decision });
+stored_struct!(Pending as Auction { decision, target, timer });
+
+stored_enum!(AuctionMessage as AuctionMessage {
+    Call { call, auctioneer, voter } => Call { call, auctioneer, voter },
+    Bid { id, voter, ballot } => Bid { id, voter, ballot },
+});
+
+stored_enum!(ResultTarget as ResultTarget {
+    Intention { wait_id, with_report } => Intention { wait_id, with_report },
+    Event { id, place } => Event { id, place },
+});

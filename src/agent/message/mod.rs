@@ -5,17 +5,16 @@ mod bidder;
 
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-
 use super::observe::trace::{TraceEvent, observe};
 use super::{Agent, CycleContext, IntentionSlot, Wait, WaitId};
+use crate::checkpoint::{stored_enum, stored_struct};
 use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
 use crate::source::Files;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, VarSlot, sym};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MessageRole {
     /// Nobody waits on it. The number tells it from the sender's other messages.
     Notice(u32),
@@ -24,7 +23,7 @@ pub(crate) enum MessageRole {
     Reply(WaitId),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Message {
     pub sender: Symbol,
     pub performative: Symbol,
@@ -201,3 +200,11 @@ impl Agent {
         }
     }
 }
+
+stored_struct!(Message as Message { sender, performative, content, role });
+
+stored_enum!(MessageRole as MessageRole {
+    Notice(number) => Notice(number),
+    Question(wait) => Question(wait),
+    Reply(wait) => Reply(wait),
+});

@@ -1,12 +1,12 @@
 //! What an intention can wait for, and how a wait begins and ends.
 
 mod conditions;
+mod store;
 mod timers;
 mod watchers;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use super::action::QueryContext;
@@ -22,7 +22,7 @@ pub(in crate::agent) use timers::TimerKey;
 pub(crate) use timers::{Timer, microseconds};
 
 /// What can end an agent's waits.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct Waits {
     timers: BTreeMap<TimerKey, Timer>,
     watchers: watchers::Watchers,
@@ -37,20 +37,18 @@ impl Waits {
 }
 
 /// Names one wait of one intention, so that a late answer cannot end a later wait.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct WaitId {
     pub slot: IntentionSlot,
     pub serial: u32,
 }
 
 /// Terms in it are run-time terms of the waiting intention.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Wait {
     Time,
     Event(TriggerKind, Term),
-    Condition(Term, #[serde(with = "crate::sharing")] Arc<Rule>),
+    Condition(Term, Arc<Rule>),
     /// The reply to an ask, or with `replies` those of a list of agents.
     Reply {
         answer: Term,
@@ -63,7 +61,7 @@ pub(crate) enum Wait {
     Decision(u32, Term),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Waiting {
     pub wait: Wait,
     pub wait_id: WaitId,

@@ -1,7 +1,5 @@
 //! An agent's timers, on the run's clock.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Wait, WaitId};
 use crate::agent::message::gather;
 use crate::agent::observe::trace::{TraceEvent, observe};
@@ -13,7 +11,7 @@ use crate::term::{Term, TriggerKind, sym};
 /// The time, then the order of setting.
 pub(in crate::agent) type TimerKey = (u64, u32);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) enum Timer {
     Timeout(WaitId),
     /// A `hard_deadline`. The intentions that run under it hold its key.

@@ -4,14 +4,13 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::agent::{Wait, WaitId, Waiting};
 use crate::logic::{BeliefBase, TableSnapshot};
 use crate::term::{Predicate, TriggerKind};
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 enum Interest {
     /// With no predicate, any event of the kind.
     Event(TriggerKind, Option<Predicate>),
@@ -32,16 +31,15 @@ impl Interest {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Group {
     interest: Interest,
     wait_ids: BTreeSet<WaitId>,
     /// The beliefs of interest when the group was last tested. Forgetting them only costs a test.
-    #[serde(skip)]
     tested: Vec<TableSnapshot>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct Watchers(Vec<Group>);
 
 type WaitIds = SmallVec<[WaitId; 8]>;

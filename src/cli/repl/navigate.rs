@@ -5,10 +5,11 @@ use std::path::Path;
 use super::args::{Moment, clock, count, file_name, moment};
 use super::{Done, Repl, refuse, shown};
 use crate::agent::observe::trace::TraceEvent;
+use crate::cli::checkpoint;
 use crate::cli::console;
 use crate::debugger::inspect::{line_of, source_line};
 use crate::debugger::{Aim, Observed, Pause, Stop, columns, stride};
-use crate::runtime::{Bounds, Ending, Simulation};
+use crate::runtime::{Bounds, Ending};
 
 /// `:step` tells what happened in its last round, up to this many lines.
 const MOST_TOLD: usize = 20;
@@ -210,7 +211,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn save(&mut self, file: &str) -> Done {
-        let saved = self.session.state().save(Path::new(&file_name(file)));
+        let saved = checkpoint::save(self.session.state(), Path::new(&file_name(file)));
         self.is_unsaved = saved.is_err();
         saved?;
         self.remark(format!("saved {file} at {}", self.position()));
@@ -218,7 +219,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn open(&mut self, file: &str) -> Done {
-        let simulation = Simulation::resume(Path::new(&file_name(file)))?;
+        let simulation = checkpoint::resume(Path::new(&file_name(file)))?;
         let (session, first) = self.arguments.session(simulation, &self.interrupt);
         if session.state().agent_named(self.agent.as_str()).is_err() {
             self.agent = first;

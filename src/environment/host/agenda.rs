@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use im::OrdMap;
-use serde::{Deserialize, Serialize};
 
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, ensure, stored_enum, v2};
 use crate::environment::{Action, ActionId, Round};
 use crate::term::{Symbol, Term};
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Alarm {
     Timer(Term),
     Deferred(ActionId),
@@ -17,7 +17,7 @@ pub(super) enum Alarm {
 /// A time, and a serial number that keeps simultaneous alarms in the order they were set.
 type Slot = (Duration, u64);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct Agenda {
     /// Each action with the ticket that its agent knows it by.
     open: OrdMap<ActionId, (Action, u64)>,
@@ -98,3 +98,34 @@ impl Agenda {
         }
     }
 }
+
+impl Stored<v2::Agenda> for Agenda {
+    fn to_stored(&self, to: &mut Exporter) -> v2::Agenda {
+        v2::Agenda {
+            open: to.export_all(self.open.values()),
+            alarms: to.export(&self.alarms),
+            serial: self.serial,
+        }
+    }
+
+    fn from_stored(stored: &v2::Agenda, from: &Importer) -> Checked<Self> {
+        let mut agenda = Agenda { serial: stored.serial, ..Agenda::default() };
+        for open in &stored.open {
+            let (action, wait_id): (Action, u64) = from.import(open)?;
+            agenda.by_ticket.insert((action.agent, wait_id), action.id);
+            agenda.open.insert(action.id, (action, wait_id));
+        }
+        for set in &stored.alarms {
+            let (slot, alarm): (Slot, Alarm) = from.import(set)?;
+            let is_new = agenda.slots.insert(alarm.clone(), slot).is_none()
+                && agenda.alarms.insert(slot, alarm).is_none();
+            ensure(is_new, "a world has the same alarm twice")?;
+        }
+        Ok(agenda)
+    }
+}
+
+stored_enum!(Alarm as WorldAlarm {
+    Timer(tag) => Timer(tag),
+    Deferred(id) => Deferred(id),
+});

@@ -4,12 +4,12 @@ mod agenda;
 mod percepts;
 mod recorded;
 mod slot;
+mod store;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use im::OrdMap;
-use serde::{Deserialize, Serialize};
 
 use super::context::WorldEffect;
 use super::scene::{Scene, Speech};
@@ -42,7 +42,7 @@ pub(crate) enum Change {
 }
 
 /// A world with its percepts, open actions and timers. Times are in microseconds.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct WorldHost {
     name: Symbol,
     world: WorldSlot,
@@ -80,7 +80,7 @@ impl WorldHost {
     }
 
     /// Brings the world back to life after the host was read from a checkpoint.
-    pub(crate) fn revive(&mut self, kinds: &[WorldKind]) -> Result<(), Diagnostic> {
+    fn revive(&mut self, kinds: &[WorldKind]) -> Result<(), Diagnostic> {
         let WorldSlot::Stored(bytes) = &self.world else { return Ok(()) };
         let name = self.name;
         let kind = kinds.iter().find(|kind| kind.name == name.as_str());

@@ -3,9 +3,9 @@
 use im::{OrdMap, OrdSet};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use super::Change;
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::environment::Audience;
 use crate::term::{Symbol, Term};
 
@@ -15,7 +15,7 @@ type Filed = OrdSet<(Symbol, Term)>;
 /// The percepts that an update touched, and whether each was there before and is now.
 pub(super) type Touched = IndexMap<(Audience, Term), (bool, bool), FxBuildHasher>;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct Percepts {
     present: OrdSet<Symbol>,
     shared: Filed,
@@ -136,5 +136,30 @@ impl Percepts {
             changes.extend(perceived.map(|percept| Change::Percept(agent, percept.clone())));
         }
         changes
+    }
+}
+
+impl Stored<v2::Percepts> for Percepts {
+    fn to_stored(&self, to: &mut Exporter) -> v2::Percepts {
+        let mut unfiled = |filed: &Filed| to.export_all(filed.iter().map(|(_, percept)| percept));
+        let shared = unfiled(&self.shared);
+        let own = Vec::from_iter(self.own.values().map(unfiled));
+        let agents = to.export_all(self.own.keys());
+        v2::Percepts {
+            present: to.export(&self.present),
+            shared,
+            own: agents.into_iter().zip(own).collect(),
+        }
+    }
+
+    fn from_stored(stored: &v2::Percepts, from: &Importer) -> Checked<Self> {
+        let file = |percepts: &[v2::TermId]| -> Checked<Filed> {
+            percepts.iter().map(|percept| Ok(filed(&from.import(percept)?))).collect()
+        };
+        let mut own = OrdMap::new();
+        for (agent, percepts) in &stored.own {
+            own.insert(from.import(agent)?, file(percepts)?);
+        }
+        Ok(Percepts { present: from.import(&stored.present)?, shared: file(&stored.shared)?, own })
     }
 }

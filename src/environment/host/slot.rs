@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::ser::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use crate::environment::WorldBytes;
 use crate::environment::kind::World;
 
@@ -36,21 +33,5 @@ impl Clone for WorldSlot {
             WorldSlot::Live(world) => WorldSlot::Live(world.duplicate()),
             WorldSlot::Stored(bytes) => WorldSlot::Stored(Arc::clone(bytes)),
         }
-    }
-}
-
-impl Serialize for WorldSlot {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let saved = crate::sharing::apart(|| self.store()).map_err(S::Error::custom)?;
-        saved.bytes.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for WorldSlot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<WorldSlot, D::Error> {
-        Ok(WorldSlot::Stored(Arc::new(WorldBytes {
-            version: 1,
-            bytes: Vec::deserialize(deserializer)?,
-        })))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::sharing;
+mod bounded;
 
 /// A stored world. Only its kind can make sense of it.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl<W: Serialize + DeserializeOwned> Format<W> for Positional {
 
     fn restore(saved: &WorldBytes) -> Result<W, String> {
         match saved.version {
-            1 => sharing::from_bytes(&saved.bytes).map_err(|error| error.to_string()),
+            1 => bounded::from_bytes(&saved.bytes).map_err(|error| error.to_string()),
             version => Err(unknown_version(version, 1)),
         }
     }

@@ -1,18 +1,16 @@
 //! The belief base: adding and removing facts and rules, source by source.
 
 mod clauses;
+mod store;
 pub(super) mod table;
 
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use triomphe::Arc;
 
 use super::store::RuleInputs;
 use super::{Base, Bindings, Compiler, Fault, Functions, Query, clashes};
-use crate::sharing;
-use crate::sharing::Shared;
 use crate::term::{Annotations, Predicate, Term, VarSlot, sym};
 use table::{Belief, Detail, Rule, Table, sender};
 
@@ -343,27 +341,5 @@ impl BeliefBase {
         }
         let remove = |order| self.take(predicate, order).map(|belief| belief.to_term());
         Ok(doomed.into_iter().filter_map(remove).collect())
-    }
-}
-
-impl Serialize for BeliefBase {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let identity = (Arc::as_ptr(&self.tables).addr(), 0);
-        let mut tables = Vec::new();
-        if sharing::number_of::<BeliefBase>(identity).is_none() {
-            tables.extend(self.tables.iter().map(|(key, table)| (*key, Shared(table.clone()))));
-            tables.sort_by_key(|(key, _)| *key);
-        }
-        sharing::write::<BeliefBase, S>(identity, tables, serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for BeliefBase {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<BeliefBase, D::Error> {
-        sharing::read(deserializer, |tables: Vec<(Predicate, Shared<Table>)>| BeliefBase {
-            gained: 0,
-            selects: tables.iter().any(|(key, _)| key.functor == sym::SELECT_OPTION),
-            tables: Arc::new(tables.into_iter().map(|(key, table)| (key, table.0)).collect()),
-        })
     }
 }

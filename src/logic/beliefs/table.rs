@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
 use triomphe::Arc;
 
 use crate::logic::{Base, Bindings, Query, clashes};
@@ -27,16 +26,16 @@ pub(crate) struct Rule {
     pub(in crate::logic) inputs: crate::logic::store::RuleInputs,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(in crate::logic) enum Detail {
     None,
-    Rule(#[serde(with = "crate::sharing")] Arc<Rule>),
+    Rule(Arc<Rule>),
     /// The annotations of a fact that has many, such as one that a whole crowd has told.
-    Annotations(#[serde(with = "crate::sharing")] Arc<im::OrdSet<Term>>),
+    Annotations(Arc<im::OrdSet<Term>>),
 }
 
 /// A fact, or the head of a rule.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Belief {
     /// The position in the table. A search resumes from it, whatever has changed meanwhile.
     pub(in crate::logic) order: i64,
@@ -215,8 +214,7 @@ enum Storage {
     Big(Box<Big>),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(from = "StoredTable", into = "StoredTable")]
+#[derive(Clone)]
 pub(in crate::logic) struct Table {
     storage: Storage,
     /// Positions are never reused, at either end.
@@ -232,6 +230,22 @@ impl Default for Table {
 }
 
 impl Table {
+    /// A table of entries that have their positions already, in order.
+    pub(super) fn restored(entries: Vec<Belief>, next_order: i64) -> Table {
+        let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
+        if entries.len() <= SMALL {
+            return Table { storage: Storage::Small(entries.into()), next_order, detailed };
+        }
+        let mut big = Box::<Big>::default();
+        entries.into_iter().for_each(|belief| big.insert(belief));
+        Table { storage: Storage::Big(big), next_order, detailed }
+    }
+
+    /// The magnitude of the last position given out.
+    pub(super) fn last_order(&self) -> i64 {
+        self.next_order
+    }
+
     pub(in crate::logic) fn len(&self) -> usize {
         match &self.storage {
             Storage::Small(entries) => entries.len(),
@@ -391,29 +405,5 @@ impl Table {
         }
         self.detailed += u32::from(!belief.is_simple());
         Some(result)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredTable {
-    entries: Vec<Belief>,
-    next_order: i64,
-}
-
-impl From<Table> for StoredTable {
-    fn from(table: Table) -> StoredTable {
-        StoredTable { entries: table.iter().cloned().collect(), next_order: table.next_order }
-    }
-}
-
-impl From<StoredTable> for Table {
-    fn from(StoredTable { entries, next_order }: StoredTable) -> Table {
-        let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
-        if entries.len() <= SMALL {
-            return Table { storage: Storage::Small(entries.into()), next_order, detailed };
-        }
-        let mut big = Box::<Big>::default();
-        entries.into_iter().for_each(|belief| big.insert(belief));
-        Table { storage: Storage::Big(big), next_order, detailed }
     }
 }

@@ -4,12 +4,11 @@
 
 use std::convert::Infallible;
 
-use serde::{Deserialize, Serialize};
-
+use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::term::{Form, Function, Rewriter, Symbol, Term, VarSlot, Visit, sym};
 
 /// The rules that `register_function` made into functions: name, arity and rule.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Functions(Vec<(Symbol, u32, Symbol)>);
 
 impl Functions {
@@ -106,5 +105,22 @@ impl<'t> Rewriter<'t> for Hoister<'_> {
             Some(kind) => self.take_out(kind, term),
             None => term,
         })
+    }
+}
+
+impl Stored<Vec<v2::Function>> for Functions {
+    fn to_stored(&self, to: &mut Exporter) -> Vec<v2::Function> {
+        let store = |(name, arity, rule): &(Symbol, u32, Symbol)| v2::Function {
+            name: to.export(name),
+            arity: *arity,
+            rule: to.export(rule),
+        };
+        self.0.iter().map(store).collect()
+    }
+
+    fn from_stored(stored: &Vec<v2::Function>, from: &Importer) -> Checked<Self> {
+        let load =
+            |it: &v2::Function| Ok((from.import(&it.name)?, it.arity, from.import(&it.rule)?));
+        stored.iter().map(load).collect::<Checked<_>>().map(Functions)
     }
 }

@@ -5,6 +5,8 @@ mod deterministic;
 mod guard;
 mod hoist;
 mod instructions;
+#[cfg(feature = "cli")]
+mod listing;
 mod lookup;
 mod machine;
 

@@ -1,6 +1,8 @@
 //! `tertulia repl`, checkpoints and traces.
 
 mod commands;
+mod format;
+mod numbering;
 mod properties;
 mod records;
 #[cfg(unix)]

@@ -79,7 +79,7 @@ fn a_truncated_damaged_foreign_or_newer_file_is_refused_by_name() {
         (good[..22].to_vec(), "truncated"),
         (good[..good.len() - 1].to_vec(), "truncated"),
         ([&good[..], b"x"].concat(), "damaged"),
-        (changed(20), "newer"),
+        (changed(21), "newer"),
     ];
     let mut random = Random::new(0, "damage");
     files.extend((0..20).map(|_| (changed(32 + random.below(good.len() - 32)), "damaged")));
@@ -111,6 +111,7 @@ fn what_is_shared_is_stored_once() {
     let folder = folder_with(&[("a.asl", &facts), ("b.asl", doubling), ("m.mas2j", project)]);
     tertulia(folder.path(), &["run", "m.mas2j", "--until", "1s", "--save", "c"]);
     let size = fs::metadata(folder.path().join("c")).unwrap().len();
-    assert!(size < 60_000, "{size} bytes");
+    // A copy of the facts for each agent would take megabytes.
+    assert!(size < 150_000, "{size} bytes");
     assert_eq!(tertulia(folder.path(), &["run", "--resume", "c"]).status, 0);
 }

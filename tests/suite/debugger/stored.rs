@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::{folder_with, tertulia};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The name of each checkpoint, and the options of the run that saved it.
 fn runs() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {

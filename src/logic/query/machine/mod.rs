@@ -1,6 +1,7 @@
 //! The query machine: depth-first search on explicit stacks, all of it plain data.
 
-use serde::{Deserialize, Serialize};
+mod store;
+
 use triomphe::Arc;
 
 use super::compile::{Instruction, InstructionIndex};
@@ -65,7 +66,7 @@ impl From<bool> for Answer {
 const ROOT: u32 = u32::MAX;
 
 /// An instruction within a running rule.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(in crate::logic) struct Position {
     activation: u32,
     pub instruction: InstructionIndex,
@@ -83,16 +84,15 @@ impl Position {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Activation {
-    #[serde(with = "crate::sharing")]
     rule: Arc<Rule>,
     base: Base,
     depth: u32,
     resume: Position,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(in crate::logic) enum Alternative {
     Branch,
     Try,
@@ -111,7 +111,7 @@ pub(in crate::logic) enum Alternative {
     Retry(Term),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(in crate::logic) struct Choice {
     pub alternative: Alternative,
     pub position: Position,
@@ -126,7 +126,7 @@ pub(in crate::logic) struct Collector {
 }
 
 /// Where a query began on the stacks. While its choices remain, it can give more answers.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Search {
     mark: Mark,
     choices: u32,
@@ -134,7 +134,7 @@ pub(crate) struct Search {
 }
 
 /// The bindings and the open searches of one intention.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Machine {
     pub bindings: Bindings,
     activations: Vec<Activation>,

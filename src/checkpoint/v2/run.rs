@@ -1,0 +1,179 @@
+//! The run as a whole, and its worlds. Times are in microseconds unless they are a `Duration`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Agent, PlaceId, SymbolId, Tables, TermId, records, variants};
+
+records! {
+    struct Checkpoint {
+        tables: Tables,
+        files: Files,
+        seed: u64,
+        now: u64,
+        round: u64,
+        round_length: u64,
+    } optional {
+        parameters: Vec<(String, TermId)>,
+        /// Only those that were set, by name.
+        limits: BTreeMap<String, u64>,
+        /// Every agent that has lived. Its position here is its id.
+        members: Vec<Member>,
+        /// The last suffix given out for each name that was taken.
+        name_suffixes: Vec<(SymbolId, u32)>,
+        /// The agents that reason in the next round.
+        awake: Vec<u32>,
+        alarms: Vec<(u64, Alarm)>,
+        services: Vec<(String, Service)>,
+        worlds: Vec<World>,
+        /// The clauses and views whose bad bids have been warned about.
+        blamed: Vec<TermId>,
+        failures: u64,
+        metrics: Vec<(SymbolId, f64)>,
+        samples: Vec<(SymbolId, Sample)>,
+        ending: Option<Ending>,
+    }
+
+    struct Files {
+        base: String,
+    } optional {
+        search_path: Vec<String>,
+        /// Each name with its text.
+        texts: Vec<(Arc<str>, Arc<str>)>,
+        found: Vec<FoundFile>,
+    }
+
+    /// What a name, asked for beside some file, turned out to be.
+    struct FoundFile {
+        asked: String,
+        file: Arc<str>,
+    } optional {
+        near: Option<String>,
+    }
+
+    struct Member {
+        name: SymbolId,
+    } optional {
+        /// Absent once it has been killed.
+        agent: Option<Agent>,
+    }
+
+    struct Service {} optional {
+        providers: Vec<SymbolId>,
+        subscribers: Vec<SymbolId>,
+    }
+
+    struct Sample {
+        count: f64,
+        sum: f64,
+        mean: f64,
+        squared_deviations: f64,
+        min: f64,
+        max: f64,
+    }
+
+    struct Diagnostic {
+        message: String,
+    } optional {
+        warning: bool,
+        place: Option<PlaceId>,
+        source_line: Option<String>,
+        notes: Vec<String>,
+        help: Option<String>,
+    }
+
+    struct World {
+        name: SymbolId,
+        kind: SymbolId,
+        /// The version of `state`, which only the kind can read.
+        version: u32,
+        #[serde(with = "serde_bytes")]
+        state: Vec<u8>,
+        host: Host,
+    } optional {
+        /// The time of the alarm for its next update.
+        next_update: Option<u64>,
+    }
+
+    /// What the runtime keeps for a world.
+    struct Host {
+        vocabulary: Vocabulary,
+        percepts: Percepts,
+        agenda: Agenda,
+        news: News,
+    } optional {
+        speech: Vec<(SymbolId, Speech)>,
+        wants_idle: bool,
+        updates: u64,
+    }
+
+    struct Vocabulary {} optional {
+        percepts: Option<Vec<Signature>>,
+        actions: Option<Vec<Signature>>,
+        queries: Vec<Signature>,
+    }
+
+    struct Signature {
+        name: SymbolId,
+    } optional {
+        arity: Option<u64>,
+    }
+
+    struct Percepts {} optional {
+        present: Vec<SymbolId>,
+        shared: Vec<TermId>,
+        own: Vec<(SymbolId, Vec<TermId>)>,
+    }
+
+    struct Agenda {} optional {
+        /// Each unanswered action, with the wait that its agent knows it by.
+        open: Vec<(Action, u64)>,
+        /// Each after its time and the serial number that orders simultaneous ones.
+        alarms: Vec<((Duration, u64), WorldAlarm)>,
+        serial: u64,
+    }
+
+    struct Action {
+        id: u64,
+        agent: SymbolId,
+        term: TermId,
+    }
+
+    /// What has happened since the world's last update.
+    struct News {} optional {
+        joined: Vec<SymbolId>,
+        left: Vec<SymbolId>,
+        actions: Vec<Action>,
+        cancelled: Vec<Action>,
+        idle: bool,
+    }
+
+    struct Speech {
+        text: String,
+        seconds: f64,
+    }
+}
+
+variants! {
+    enum Alarm {
+        /// A position in `worlds`.
+        World(u32),
+        Wake(u32),
+        Kill(u32),
+        /// An exit status.
+        Stop(i32),
+    }
+
+    enum Ending {
+        Idle,
+        Stopped(i32),
+        Broken(Diagnostic),
+    }
+
+    enum WorldAlarm {
+        Timer(TermId),
+        /// The id of an action.
+        Deferred(u64),
+    }
+}
