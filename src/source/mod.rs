@@ -243,7 +243,7 @@ impl Files {
         let Some(bytes) = storage::read_at_most(name, most).map_err(unreadable)? else {
             return Ok(None);
         };
-        let text = decode::decode(bytes).map_err(|kind| {
+        let text = decode::decode(name, bytes).map_err(|kind| {
             Diagnostic::error(format!("`{name}` is not text: it is {kind}"))
                 .help("save it as plain text; a table, as CSV")
         })?;

@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs `parse` if the clause at `start` is not nested too deeply.
-    fn guarded<T: Send>(&self, start: usize, parse: impl FnOnce() -> T + Send) -> Built<T> {
+    fn guarded<T>(&self, start: usize, parse: impl FnOnce() -> T) -> Built<T> {
         let (mut end, mut depth) = self.measured.get();
         if start >= end {
             let tokens = scan::clause_tokens(self.source.text, start);

@@ -154,21 +154,18 @@ pub(super) fn depth<'a>(
 }
 
 /// Runs `parse` with enough stack for text nested `depth` levels deep.
-pub(super) fn with_stack_for<T: Send>(
-    depth: usize,
-    parse: impl FnOnce() -> T + Send,
-) -> Result<T, Problem> {
+pub(super) fn with_stack_for<T>(depth: usize, parse: impl FnOnce() -> T) -> Result<T, Problem> {
     /// Several times the stack that one nesting level uses.
     const BYTES_PER_LEVEL: usize = if cfg!(debug_assertions) { 64 << 10 } else { 16 << 10 };
     const FITS_ANY_THREAD: usize = 16;
+    /// `stacker` panics when the system refuses a stack, so a huge one is never asked for.
+    const MOST_BYTES: usize = u32::MAX as usize;
     if depth <= FITS_ANY_THREAD {
         return Ok(parse());
     }
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(depth.saturating_mul(BYTES_PER_LEVEL));
-        let running = thread.spawn_scoped(scope, parse).map_err(|error| {
-            Problem::new(0..0, format!("no memory for brackets nested {depth} deep: {error}"))
-        })?;
-        Ok(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    let size = depth.saturating_mul(BYTES_PER_LEVEL);
+    if size > MOST_BYTES {
+        return Err(Problem::new(0..0, format!("no memory for brackets nested {depth} deep")));
+    }
+    Ok(stacker::maybe_grow(size, size, parse))
 }

@@ -1,11 +1,26 @@
-//! The server: loopback only, one request a connection, and bounds on threads, sizes and time.
+//! The server: loopback only, one request a connection, and bounds on connections, sizes and time.
 
-use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::io;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, HttpBody, to_bytes};
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::{StatusCode, Uri};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutStream;
 
 use super::assets;
 use super::protocol::{Answer, Question};
@@ -14,20 +29,20 @@ const MOST_CONNECTIONS: usize = 32;
 /// For a request's head and body together. Other programs' cookies for localhost count too.
 const MOST_BYTES: usize = 32 << 10;
 const PATIENCE: Duration = Duration::from_secs(10);
-const GUARDS: &str = "Content-Security-Policy: default-src 'none'; script-src 'self'; \
-    style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'none'\r\nX-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n\
-    Cross-Origin-Resource-Policy: same-origin\r\nCache-Control: no-store\r\nConnection: close";
+const SECURITY_HEADERS: [(&str, &str); 5] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+         img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
 
 /// A question, and where its answer goes.
 pub(super) type Call = (Question, SyncSender<Answer>);
-
-/// An HTTP status, which is also the whole text of a refusal.
-type Status = &'static str;
-const BAD_REQUEST: Status = "400 Bad Request";
-const FORBIDDEN: Status = "403 Forbidden";
-const TOO_LARGE: Status = "413 Content Too Large";
-const BUSY: Status = "503 Service Unavailable";
 
 struct Server {
     port: u16,
@@ -37,7 +52,8 @@ struct Server {
 
 /// Serves until the process ends. Gives the page's address, and the questions that it asks.
 pub(super) fn serve() -> io::Result<(String, Receiver<Call>)> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
     let mut secret = [0; 16];
     getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
     let (port, token) =
@@ -45,104 +61,104 @@ pub(super) fn serve() -> io::Result<(String, Receiver<Call>)> {
     let address = format!("http://127.0.0.1:{port}/{token}/");
     let (calls, questions) = sync_channel(MOST_CONNECTIONS);
     let server = Arc::new(Server { port, token, calls });
-    thread::Builder::new().spawn(move || {
-        for connection in listener.incoming() {
-            match connection {
-                // Each connection holds one reference. One that gets no thread is just closed.
-                Ok(stream) if Arc::strong_count(&server) <= MOST_CONNECTIONS => {
-                    let server = server.clone();
-                    let _ = thread::Builder::new().spawn(move || server.attend(stream));
-                }
-                _ => thread::sleep(Duration::from_millis(10)),
-            }
-        }
-    })?;
+    let routes = Router::new()
+        .route("/{token}/ask", post(ask))
+        .fallback(get(asset))
+        .layer(middleware::from_fn_with_state(server.clone(), guard))
+        .with_state(server);
+    std::thread::Builder::new().spawn(move || runtime.block_on(accept(listener, routes)))?;
     Ok((address, questions))
 }
 
+/// Stands in for `axum::serve`, which can bound neither connections nor a request's head.
+async fn accept(listener: TcpListener, routes: Router) {
+    let mut http = http1::Builder::new();
+    http.keep_alive(false).half_close(true).title_case_headers(true);
+    // This bounds memory only roughly; `admit` applies the limit itself.
+    http.max_buf_size(2 * MOST_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE);
+    let slots = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    while let Ok(slot) = slots.clone().acquire_owned().await {
+        let Ok((stream, _)) = listener.accept().await else {
+            sleep(Duration::from_millis(10)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let mut stream = TimeoutStream::new(stream);
+        stream.set_write_timeout(Some(PATIENCE));
+        let service = TowerToHyperService::new(routes.clone());
+        let connection = http.serve_connection(TokioIo::new(Box::pin(stream)), service);
+        tokio::spawn(async move {
+            // A connection that fails concerns only its own client.
+            let _ = connection.await;
+            drop(slot);
+        });
+    }
+}
+
+/// Every request passes through here, before any route.
+async fn guard(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
+    let response = match server.admit(&request) {
+        Ok(()) => next.run(request).await,
+        Err(status) => status.into_response(),
+    };
+    match response.status() {
+        StatusCode::OK => (SECURITY_HEADERS, response).into_response(),
+        refusal => (refusal, SECURITY_HEADERS, refusal.to_string()).into_response(),
+    }
+}
+
 impl Server {
-    fn attend(&self, mut stream: TcpStream) -> io::Result<()> {
-        let (deadline, mut request, mut chunk) = (Instant::now() + PATIENCE, Vec::new(), [0; 4096]);
-        let (status, media, body) = loop {
-            // A time-out of zero is an error, which ends the connection too.
-            stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
-            match stream.read(&mut chunk)? {
-                0 => return Ok(()),
-                count => request.extend(&chunk[..count]),
-            }
-            match self.respond(&request) {
-                Ok(None) => {}
-                Ok(Some((media, body))) => break ("200 OK", media, body),
-                Err(status) => break (status, "text/plain", status.into()),
-            }
-        };
-        stream.set_write_timeout(Some(PATIENCE))?;
-        stream.set_nodelay(true)?;
-        let head = format!(
-            "HTTP/1.1 {status}\r\nContent-Type: {media}; charset=utf-8\r\n\
-             Content-Length: {}\r\n{GUARDS}\r\n\r\n",
-            body.len()
-        );
-        stream.write_all(head.as_bytes())?;
-        stream.write_all(&body)
-    }
-
-    /// The media type and body of the response, once the request is whole.
-    fn respond(&self, bytes: &[u8]) -> Result<Option<(&'static str, Vec<u8>)>, Status> {
-        if bytes.len() > MOST_BYTES {
-            return Err(TOO_LARGE);
+    fn admit(&self, request: &Request) -> Result<(), StatusCode> {
+        let fields =
+            request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
+        let head = request.uri().to_string().len() + fields.sum::<usize>();
+        if request.body().size_hint().lower().saturating_add(head as u64) > MOST_BYTES as u64 {
+            return Err(StatusCode::PAYLOAD_TOO_LARGE);
         }
-        let mut headers = [httparse::EMPTY_HEADER; 64];
-        let mut request = httparse::Request::new(&mut headers);
-        let httparse::Status::Complete(head) = request.parse(bytes).or(Err(BAD_REQUEST))? else {
-            return Ok(None);
-        };
-        let header = |name: &str| {
-            let mut found = request.headers.iter().filter(|it| it.name.eq_ignore_ascii_case(name));
-            match (found.next(), found.next()) {
-                (None, _) => Ok(None),
-                (Some(only), None) => str::from_utf8(only.value).map(Some).or(Err(BAD_REQUEST)),
-                _ => Err(BAD_REQUEST),
-            }
-        };
-        let length = header("content-length")?.map_or(Ok(0), str::parse).or(Err(BAD_REQUEST))?;
-        if length > MOST_BYTES {
-            return Err(TOO_LARGE);
-        }
-        let Some(body) = bytes.get(head..head + length) else { return Ok(None) };
-        let path = request.path.unwrap_or_default();
-        let name = self.admit(path, header("host")?, header("origin")?).ok_or(FORBIDDEN)?;
-        match (request.method, name) {
-            (Some("POST"), "ask") => Ok(Some(("application/json", self.ask(body)?))),
-            (Some("GET"), _) => {
-                let (media, text) = assets::find(name).ok_or("404 Not Found")?;
-                Ok(Some((media, text.into())))
-            }
-            _ => Err("405 Method Not Allowed"),
-        }
-    }
-
-    /// What follows the token in the path, if the request may come in.
-    fn admit<'a>(
-        &self,
-        path: &'a str,
-        host: Option<&str>,
-        origin: Option<&str>,
-    ) -> Option<&'a str> {
-        let host = host?;
+        let origin = only_header(request, header::ORIGIN)?;
+        let host = only_header(request, header::HOST)?.ok_or(StatusCode::FORBIDDEN)?;
         let is_ours = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port));
         let is_ours = is_ours.iter().any(|own| own == host)
             && origin.is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
-        let (token, name) = path.split('?').next()?.strip_prefix('/')?.split_once('/')?;
+        let (token, _) = token_and_name(request.uri()).ok_or(StatusCode::FORBIDDEN)?;
         // Every byte is compared, so that the time taken tells nothing about the token.
         let difference = token.bytes().zip(self.token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
-        (is_ours && token.len() == self.token.len() && difference == 0).then_some(name)
+        let has_token = token.len() == self.token.len() && difference == 0;
+        (is_ours && has_token).then_some(()).ok_or(StatusCode::FORBIDDEN)
     }
+}
 
-    fn ask(&self, body: &[u8]) -> Result<Vec<u8>, Status> {
-        let question = serde_json::from_slice(body).or(Err(BAD_REQUEST))?;
-        let (reply, answer) = sync_channel(1);
-        self.calls.try_send((question, reply)).or(Err(BUSY))?;
-        serde_json::to_vec(&answer.recv().or(Err(BUSY))?).or(Err(BUSY))
+/// A header that may be given at most once.
+fn only_header(request: &Request, name: HeaderName) -> Result<Option<&str>, StatusCode> {
+    let mut values = request.headers().get_all(name).iter();
+    match (values.next(), values.next()) {
+        (None, _) => Ok(None),
+        (Some(only), None) => only.to_str().map(Some).or(Err(StatusCode::BAD_REQUEST)),
+        _ => Err(StatusCode::BAD_REQUEST),
     }
+}
+
+fn token_and_name(uri: &Uri) -> Option<(&str, &str)> {
+    uri.path().strip_prefix('/')?.split_once('/')
+}
+
+fn content(media: &str, body: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, format!("{media}; charset=utf-8"))], body.into()).into_response()
+}
+
+async fn asset(uri: Uri) -> Result<Response, StatusCode> {
+    let found = token_and_name(&uri).and_then(|(_, name)| assets::find(name));
+    found.map(|(media, text)| content(media, text)).ok_or(StatusCode::NOT_FOUND)
+}
+
+async fn ask(State(server): State<Arc<Server>>, body: Body) -> Result<Response, StatusCode> {
+    const BUSY: StatusCode = StatusCode::SERVICE_UNAVAILABLE;
+    let body = timeout(PATIENCE, to_bytes(body, MOST_BYTES)).await;
+    let body = body.or(Err(StatusCode::REQUEST_TIMEOUT))?.or(Err(StatusCode::PAYLOAD_TOO_LARGE))?;
+    let question = serde_json::from_slice(&body).or(Err(StatusCode::BAD_REQUEST))?;
+    let (reply, answer) = sync_channel(1);
+    server.calls.try_send((question, reply)).or(Err(BUSY))?;
+    let json = tokio::task::spawn_blocking(move || serde_json::to_vec(&answer.recv().ok()?).ok());
+    Ok(content("application/json", json.await.ok().flatten().ok_or(BUSY)?))
 }

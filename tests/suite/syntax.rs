@@ -40,6 +40,15 @@ fn nesting_has_an_adjustable_limit() {
     assert_eq!(run.said(), ["ok"], "{}", run.stderr);
 }
 
+#[test]
+fn nesting_too_deep_for_any_stack_is_an_error() {
+    let source = format!("a({}{}).", "[".repeat(300_000), "]".repeat(300_000));
+    let run =
+        run_with(&[("a.asl", &source)], &["run", "a.asl", "--limit", "source_nesting=400000"]);
+    assert_eq!(run.status, 2);
+    assert!(run.stderr.contains("no memory for brackets nested 300001 deep"));
+}
+
 /// Each of these took twice as long for each further level, when an alternative read it again.
 #[test]
 fn a_mistake_deep_inside_is_found_at_once() {

@@ -87,6 +87,7 @@ fn only_the_right_token_host_and_origin_come_in() {
     assert_ne!(served.token, Served::hello().token);
     // A connection that says nothing holds nobody up.
     let _silent = TcpStream::connect(&served.host).unwrap();
+    let long = format!("GET /TOKEN/ HTTP/1.1\r\nHost: HOST\r\nCookie: {}", "x".repeat(40 << 10));
     for (status, head) in [
         (200, "GET /TOKEN/ HTTP/1.1\r\nHost: HOST"),
         (200, "GET /TOKEN/main.js HTTP/1.1\r\nHost: HOST\r\nOrigin: http://HOST"),
@@ -102,12 +103,31 @@ fn only_the_right_token_host_and_origin_come_in() {
         (405, "PUT /TOKEN/ HTTP/1.1\r\nHost: HOST"),
         (400, "GET /TOKEN/ HTTP/1.1\r\nHost: HOST\r\nHost: elsewhere.example"),
         (400, "POST /TOKEN/ask HTTP/1.1\r\nHost: HOST"),
-        (400, "nonsense"),
+        (405, "POST /TOKEN/main.js HTTP/1.1\r\nHost: HOST"),
         (413, "POST /TOKEN/ask HTTP/1.1\r\nHost: HOST\r\nContent-Length: 99999999999"),
+        (413, long.as_str()),
     ] {
         let response = read_to_string(served.request(head, "")).unwrap();
         assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head}\n{response}");
         assert!(response.contains("Content-Security-Policy: default-src 'none'"));
+    }
+}
+
+#[test]
+fn what_is_not_http_is_refused_with_no_content() {
+    let served = Served::hello();
+    let response = read_to_string(served.request("nonsense", "")).unwrap();
+    assert!(response.starts_with("HTTP/1.1 400") && response.ends_with("\r\n\r\n"), "{response}");
+}
+
+#[test]
+fn a_body_of_unstated_length_is_bounded_too() {
+    let served = Served::hello();
+    let head = "POST /TOKEN/ask HTTP/1.1\r\nHost: HOST\r\nTransfer-Encoding: chunked";
+    for (status, spaces) in [(200, 10), (413, 33 << 10)] {
+        let body = format!("{:x}\r\n{{}}{}\r\n0\r\n\r\n", spaces + 2, " ".repeat(spaces));
+        let line = BufReader::new(served.request(head, &body)).lines().next().unwrap().unwrap();
+        assert!(line.starts_with(&format!("HTTP/1.1 {status}")), "{line}");
     }
 }
 

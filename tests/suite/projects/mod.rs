@@ -1,5 +1,6 @@
 //! Project files of every kind, tables, encodings and `tertulia new`.
 
+mod encodings;
 mod jason;
 mod manifest;
 mod tables;
@@ -22,39 +23,6 @@ pub fn assert_mentions(run: &Run, parts: &[&str]) {
     for part in parts {
         assert!(run.stderr.contains(part), "no `{part}` in:\n{}", run.stderr);
     }
-}
-
-fn run_bytes(bytes: &[u8]) -> Run {
-    let folder = folder_with(&[]);
-    fs::write(folder.path().join("a.asl"), bytes).unwrap();
-    tertulia(folder.path(), &["run", "a.asl"])
-}
-
-#[test]
-fn every_encoding_and_line_end_gives_the_same_text() {
-    let text = "// a comment\n!go.\n+!go <- .print(\"café €\").\n";
-    let marked = format!("\u{feff}{text}");
-    let wide =
-        |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
-    let variants: [Vec<u8>; 8] = [
-        marked.clone().into(),
-        text.replace('\n', "\r\n").into(),
-        text.replace('\n', "\r").into(),
-        text.chars().map(|it| if it == '€' { 0x80 } else { it as u8 }).collect(),
-        wide(&marked, u16::to_le_bytes),
-        wide(&marked, u16::to_be_bytes),
-        wide(text, u16::to_le_bytes),
-        wide(text, u16::to_be_bytes),
-    ];
-    for bytes in variants {
-        assert_eq!(run_bytes(&bytes).stdout, "[a] café €\n", "{bytes:?}");
-    }
-}
-
-#[test]
-fn a_file_that_is_not_text_is_named_for_what_it_is() {
-    assert_refused(&run_bytes(b"PK\x03\x04rest"), &["`a.asl` is not text", "zip archive"]);
-    assert_refused(&run_bytes(b"\x7fELF\x02\0\0\0\0\0\0"), &["binary"]);
 }
 
 #[test]
