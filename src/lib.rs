@@ -45,16 +45,16 @@ mod project;
 
 mod runtime;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod debugger;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod check;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod experiment;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "tools")]
 mod testing;
 
 #[cfg(feature = "viewer")]
@@ -65,15 +65,24 @@ mod viewer;
 pub mod cli;
 
 pub use actions::Invocation;
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, Location};
 pub use project::Project;
 pub use random::Random;
-pub use runtime::{Ending, Output, Simulation};
+pub use runtime::{Clock, Driver, Ending, Inbox, Input, InputSource, Output, Pause, Simulation};
 pub use term::{Symbol, Term};
+
+/// The checker, the debugger, tests and sweeps, without the command line.
+#[cfg(feature = "tools")]
+pub mod tools {
+    pub use crate::check::{check, check_syntax};
+    pub use crate::debugger::{Debugger, Hit, Stop};
+    pub use crate::experiment::{Experiment, RunStatus, Sweep, SweepRun};
+    pub use crate::testing::{TestOptions, TestReport, TestSuite, TestVerdict};
+}
 
 /// The examples in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/worlds.md")]
 #[doc = include_str!("../docs/ion.md")]
-#[doc = include_str!("../docs/embedding.md")]
+#[cfg_attr(feature = "tools", doc = include_str!("../docs/embedding.md"))]
 struct Manual;

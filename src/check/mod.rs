@@ -10,6 +10,7 @@ mod messages;
 mod missing;
 mod outline;
 mod shadowed;
+mod syntax;
 mod unbound;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,9 +25,16 @@ use crate::term::{Term, sym};
 use agent_types::{AgentType, AgentTypes};
 use missing::Supply;
 use outline::{Name, Usage};
+pub use syntax::check_syntax;
+pub(crate) use syntax::{path_syntax, project_syntax};
 
 /// Looking for near matches takes time, and nobody reads on for ever.
 const MOST_WARNINGS: usize = 200;
+
+/// The errors and likely mistakes in a project, as `tertulia check` reports them. Nothing is run.
+pub fn check(project: &Project) -> Vec<Diagnostic> {
+    examine(project, &project.resolve_partly()).1
+}
 
 /// Loads a project's sources and says all that is wrong with it. The programs come back if the
 /// run can start, which it can despite errors in files that it would load only later.

@@ -1,16 +1,15 @@
 //! `tertulia check`.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
-use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::console::Console;
 use super::input::Input;
 use super::{FINISHED, REFUSED, console};
+use crate::check;
 use crate::diagnostic::Diagnostic;
-use crate::project::is_project_file;
-use crate::source::{Files, SourceFile, path};
-use crate::{program, source};
 
 const JSON_VERSION: u32 = 1;
 
@@ -36,7 +35,7 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: &Arguments) -> u8 {
     let found = match arguments.syntax_only {
         true => syntax_of(&arguments.input),
-        false => arguments.input.examine().1,
+        false => arguments.input.project().map_or_else(|error| vec![error], |it| check::check(&it)),
     };
     let errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let mut console = Console::new();
@@ -51,7 +50,7 @@ pub(super) fn main(arguments: &Arguments) -> u8 {
 }
 
 fn as_json(diagnostic: &Diagnostic) -> Value {
-    let span = diagnostic.place().map(|place| place.span());
+    let span = diagnostic.location();
     let span = span.as_ref();
     json!({
         "severity": if diagnostic.is_error() { "error" } else { "warning" },
@@ -66,43 +65,17 @@ fn as_json(diagnostic: &Diagnostic) -> Value {
 }
 
 fn syntax_of(input: &Input) -> Vec<Diagnostic> {
-    let mut sources = Vec::new();
-    if input.paths.is_empty() {
-        sources.extend(project_sources(input));
-    }
-    for given in &input.paths {
-        let name = path::normal(&given.to_string_lossy());
-        if source::is_folder(&name) {
-            sources.extend(folder_sources(&name));
-        } else if is_project_file(&name) {
-            sources.extend(project_sources(&Input { paths: vec![given.clone()], ..input.clone() }));
-        } else {
-            sources.push(Files::default().open(&name));
-        }
-    }
-    let parse = |file: SourceFile| {
-        program::load_alone(&file).map_or_else(|errors| errors, |it| it.warnings)
+    // A project's settings may choose its sources.
+    let of_project = |input: &Input| {
+        input.project().map_or_else(|error| vec![error], |it| check::project_syntax(&it))
     };
-    sources.into_iter().flat_map(|source| source.map_or_else(|error| vec![error], parse)).collect()
-}
-
-type Source = Result<SourceFile, Diagnostic>;
-
-fn project_sources(input: &Input) -> Vec<Source> {
-    let setup = match input.project() {
-        Ok(project) => project.resolve_partly(),
-        Err(error) => return vec![Err(error)],
+    let of_path = |given: &PathBuf| {
+        check::path_syntax(given, || {
+            of_project(&Input { paths: vec![given.clone()], ..input.clone() })
+        })
     };
-    let names: IndexSet<&String> = setup.agents.iter().flat_map(|group| &group.source).collect();
-    names.into_iter().map(|name| setup.files.find(name, None)).collect()
-}
-
-fn folder_sources(top: &str) -> Vec<Source> {
-    let open = |name: &String| Files::default().open(name);
-    let mut sources: Vec<_> = source::sources_under(top).iter().map(open).collect();
-    if sources.is_empty() {
-        let shown = if top.is_empty() { "." } else { top };
-        sources.push(Err(Diagnostic::error(format!("`{shown}` holds no .asl file"))));
+    match input.paths.is_empty() {
+        true => of_project(input),
+        false => input.paths.iter().flat_map(of_path).collect(),
     }
-    sources
 }

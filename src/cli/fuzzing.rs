@@ -136,7 +136,10 @@ fn ontology(text: &str) {
 fn checkpoint(input: &[u8]) {
     let Some((version, state)) = input.split_first() else { return };
     let stored = crate::checkpoint::decode(u32::from(*version), state);
-    let Ok(mut state) = stored.and_then(|stored| RunState::import(&stored)) else { return };
+    let Ok(mut state) = stored.and_then(|stored| RunState::import(&stored, &Default::default()))
+    else {
+        return;
+    };
     let limits = limits();
     let limits = limits.iter().map(|(name, value)| (name, value));
     set_limits(&mut state.society.limits, limits).expect("the limits exist");
@@ -189,8 +192,9 @@ fn program(text: &str) {
             let stored = simulation.state.export().expect("a state can be stored");
             let file = crate::checkpoint::write(&stored);
             let stored = crate::checkpoint::read(&mut &file[..]).expect("it can be read");
-            simulation =
-                Simulation::from_state(RunState::import(&stored).expect("it is consistent"));
+            simulation = Simulation::from_state(
+                RunState::import(&stored, &Default::default()).expect("it is consistent"),
+            );
         }
         _ => {}
     }

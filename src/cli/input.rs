@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::checkpoint::is_checkpoint;
 use super::{Refusal, console};
 use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Project, ResolvedProject};
+use crate::runtime::checkpoint_file::is_checkpoint;
 pub(super) use crate::runtime::parse_duration as duration;
 use crate::runtime::{Programs, Simulation};
 

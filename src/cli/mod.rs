@@ -7,7 +7,6 @@
 )]
 
 mod check;
-mod checkpoint;
 mod console;
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::Value;
 
-use super::checkpoint;
 use super::input::Input;
 use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Limit;
 use crate::platform::files::destination;
-use crate::runtime::{RunState, Simulation};
+use crate::project::Project;
+use crate::runtime::{RunState, Simulation, checkpoint_file};
 use crate::source::{cannot_write, check_replaceable, replace};
 
 pub(super) type TraceFile = BufWriter<File>;
@@ -39,7 +39,7 @@ impl Records {
     /// The run of the checkpoint if there is one, or else that of the input.
     pub(super) fn start(&self, input: &Input, seed: u64) -> Result<Simulation, Refusal> {
         let Some(path) = &self.resume else { return input.start(seed) };
-        let mut simulation = checkpoint::resume(path)?;
+        let mut simulation = Simulation::from_checkpoint(path, &Project::new())?;
         let society = &mut simulation.state.society;
         let limits = input.limits.iter().map(|(name, value)| (name, value));
         crate::runtime::set_limits(&mut society.limits, limits)?;
@@ -60,7 +60,7 @@ impl Records {
         state: &RunState,
         others: &[&Option<PathBuf>],
     ) -> Result<Option<TraceFile>, Diagnostic> {
-        self.save.iter().try_for_each(|path| checkpoint::check_savable(state, path))?;
+        self.save.iter().try_for_each(|path| checkpoint_file::check_savable(state, path))?;
         let checkpoints = self.save.iter().chain(&self.resume);
         let mut taken: BTreeSet<PathBuf> = checkpoints.map(|path| destination(path)).collect();
         for path in [&self.trace, &self.metrics].iter().chain(others).copied().flatten() {
@@ -68,7 +68,7 @@ impl Records {
             if is_stream(path) {
                 continue;
             }
-            checkpoint::check_not_a_source(state, path)?;
+            checkpoint_file::check_not_a_source(state, path)?;
             if !taken.insert(destination(path)) {
                 return Err(cannot_write(path, "two options name it, and they need a file each"));
             }
@@ -89,7 +89,7 @@ impl Records {
     ) -> bool {
         let errors = [
             self.trace.as_ref().zip(traced.err()).map(|(path, error)| cannot_write(path, error)),
-            self.save.as_ref().and_then(|path| checkpoint::save(&simulation.state, path).err()),
+            self.save.as_ref().and_then(|path| simulation.save_checkpoint(path).err()),
             self.metrics
                 .as_ref()
                 .and_then(|path| write_metrics(path, simulation.metrics_until(until)).err()),

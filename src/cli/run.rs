@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use signal_hook::consts::SIGINT;
@@ -14,11 +14,9 @@ use super::input::{Input, duration};
 use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome};
 use crate::debugger::Tracer;
-use crate::runtime::{Bounds, Ending, RunState, Simulation};
+use crate::diagnostic::Diagnostic;
+use crate::runtime::{self, Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
 
-/// Cycles between looks at the terminal, the wall clock and Ctrl-C: a few milliseconds' worth.
-const SLICE: u64 = 20_000;
-const LONGEST_NAP: Duration = Duration::from_millis(50);
 const INTERRUPTED: u8 = 130;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -79,25 +77,6 @@ fn speed(text: &str) -> Result<f64, String> {
         .ok_or("give a number above 0".to_owned())
 }
 
-/// Holds the run's clock to the wall clock.
-struct Pace {
-    started: Instant,
-    /// The run's time at `started`.
-    offset: u64,
-    speed: f64,
-}
-
-impl Pace {
-    fn now(&self) -> u64 {
-        self.offset.saturating_add((self.started.elapsed().as_secs_f64() * self.speed * 1e6) as u64)
-    }
-
-    fn nap_towards(&self, time: u64) {
-        let seconds = time.saturating_sub(self.now()) as f64 / 1e6 / self.speed;
-        std::thread::sleep(Duration::from_secs_f64(seconds.min(LONGEST_NAP.as_secs_f64())));
-    }
-}
-
 /// The first Ctrl-C asks the run to stop after its round, and the second ends the process.
 pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
     let interrupted = Arc::new(AtomicBool::new(false));
@@ -135,9 +114,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         simulation.watch_scene(|output| console.show(output));
     }
     let mut tracer = trace.map(|file| Tracer::new(&simulation.state, file));
-    let round_length = simulation.state.round_length;
-    let status = drive(&mut simulation, &mut tracer, arguments, &mut console);
-    simulation.state.round_length = round_length;
+    let status = drive(&mut simulation, &mut tracer, arguments, &mut console)?;
     let traced = tracer.map_or(Ok(()), Tracer::finish);
     let status = wind_up(&simulation, arguments, traced, status, &mut console);
     #[cfg(feature = "viewer")]
@@ -182,54 +159,52 @@ pub(super) fn wind_up(
     status
 }
 
+/// Where the output and the trace of a run go.
+struct Sinks<'a> {
+    console: &'a mut Console,
+    tracer: &'a mut Option<Tracer<TraceFile>>,
+}
+
+impl Client for Sinks<'_> {
+    fn show(&mut self, output: Output) {
+        self.console.show(output);
+    }
+
+    fn advance(&mut self, simulation: &mut Simulation, bounds: Bounds) -> Option<Ending> {
+        let listener = &mut |output| self.console.show(output);
+        let ending = match self.tracer {
+            Some(tracer) => tracer.advance(simulation, bounds, listener),
+            None => simulation.advance(bounds, listener),
+        };
+        self.console.flush();
+        ending
+    }
+
+    fn is_done(&self) -> bool {
+        self.console.is_closed() || self.tracer.as_ref().is_some_and(Tracer::has_failed)
+    }
+}
+
 fn drive(
     simulation: &mut Simulation,
     tracer: &mut Option<Tracer<TraceFile>>,
     arguments: &Arguments,
     console: &mut Console,
-) -> u8 {
-    let interrupted = watch_for_interrupt();
-    let real = arguments.clock == Clock::Real;
-    let speed = arguments.speed.or(real.then_some(1.0));
-    let pace =
-        speed.map(|speed| Pace { started: Instant::now(), offset: simulation.state.now, speed });
-    let Bounds { round: last_round, time: last_time, .. } = arguments.limits();
-    if real {
-        simulation.state.round_length = 0;
-    }
-    loop {
-        let time = pace.as_ref().map_or(last_time, |pace| pace.now().min(last_time));
-        if real {
-            simulation.state.now = simulation.state.now.max(time);
-        }
-        let bounds = Bounds { round: last_round, time, cycles: SLICE };
-        let listener = &mut |output| console.show(output);
-        let ending = match tracer {
-            Some(tracer) => tracer.advance(simulation, bounds, listener),
-            None => simulation.advance(bounds, listener),
-        };
-        console.flush();
-        let state = &simulation.state;
-        match ending {
-            _ if console.is_closed() => return FINISHED,
-            _ if tracer.as_ref().is_some_and(Tracer::has_failed) => return FAILED,
-            Some(ending) => return conclude(simulation, &ending),
-            None if interrupted.load(Ordering::Relaxed) => {
-                return conclude_interrupted(state, arguments);
-            }
-            None if state.round >= last_round
-                || state.now > last_time
-                || real && time == last_time =>
-            {
-                return conclude_at_limit(state, arguments);
-            }
-            None => {
-                let next =
-                    if state.is_asleep() { state.next_alarm().unwrap_or(0) } else { state.now };
-                pace.iter().for_each(|pace| pace.nap_towards(next.min(last_time)));
-            }
-        }
-    }
+) -> Result<u8, Diagnostic> {
+    let mut driver = Driver::within(arguments.limits());
+    driver.interrupt_on(watch_for_interrupt());
+    driver.set_clock(match (arguments.clock, arguments.speed) {
+        (Clock::Real, speed) => runtime::Clock::Real(speed.unwrap_or(1.0)),
+        (Clock::Simulated, Some(speed)) => runtime::Clock::Paced(speed),
+        (Clock::Simulated, None) => runtime::Clock::Simulated,
+    })?;
+    Ok(match driver.run_for(simulation, &mut Sinks { console, tracer }) {
+        _ if console.is_closed() => FINISHED,
+        _ if tracer.as_ref().is_some_and(Tracer::has_failed) => FAILED,
+        Pause::Ended(ending) => conclude(simulation, &ending),
+        Pause::Interrupted => conclude_interrupted(&simulation.state, arguments),
+        Pause::Arrived => conclude_at_limit(&simulation.state, arguments),
+    })
 }
 
 fn moment(state: &RunState, arguments: &Arguments) -> String {

@@ -12,7 +12,7 @@ use super::input::{Input, duration};
 use super::{FAILED, FINISHED, Outcome, Refusal, shell_word};
 use crate::diagnostic::Diagnostic;
 use crate::experiment::{
-    self, Design, Journal, Results, Run, Seeds, Setting, Shard, Status, Sweep,
+    self, Experiment, Results, RunStatus, Seeds, Setting, Shard, Sweep, SweepRun,
 };
 use crate::project::{Project, unknown};
 
@@ -83,14 +83,14 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     if arguments.list {
         let width =
             designs.iter().flat_map(|design| &design.name).map(String::len).max().unwrap_or(0);
-        for Design { name, description, .. } in designs {
+        for Experiment { name, description, .. } in designs {
             console.line(format_args!("{:width$}  {description}", name.unwrap_or_default()));
         }
         return Ok(console.finish(FINISHED));
     }
     // Every experiment is checked before the first one takes any time.
     let sweep =
-        |design| Sweep::new(project.clone(), with_options(design, arguments)?, arguments.shard);
+        |design| Sweep::sharded(project.clone(), with_options(design, arguments)?, arguments.shard);
     let sweeps = designs.into_iter().map(sweep).collect::<Result<Vec<_>, _>>()?;
     let (mut status, mut warned) = (FINISHED, Vec::new());
     for sweep in &sweeps {
@@ -101,10 +101,9 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
             }
         }
         let folder = arguments.out.join(sweep.design.name.as_deref().unwrap_or_default());
-        let title = sweep.design.name.as_deref().unwrap_or(project.name());
         let results = gather(sweep, &folder, arguments)?.and_then(|results| {
             show(&results, sweep, arguments, &mut console);
-            results.write(&folder, title).map(|()| results)
+            results.write(&folder, sweep.title()).map(|()| results)
         });
         match results {
             Ok(results) => status = status.max(conclude(&results, sweep, &folder, &input)),
@@ -120,14 +119,14 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
 fn choose(
     arguments: &Arguments,
     project: &Project,
-    in_file: Option<Vec<Design>>,
-) -> Result<Vec<Design>, Diagnostic> {
+    in_file: Option<Vec<Experiment>>,
+) -> Result<Vec<Experiment>, Diagnostic> {
     let designs = match in_file {
         Some(designs) => designs,
         None if arguments.all || arguments.list || !arguments.experiments.is_empty() => {
-            experiment::experiments_of(project)?
+            Experiment::all_of(project)?
         }
-        None => return Ok(vec![Design::default()]),
+        None => return Ok(vec![Experiment::default()]),
     };
     if designs.is_empty() {
         return Err(Diagnostic::error("this project has no experiments")
@@ -144,7 +143,7 @@ fn choose(
     arguments.experiments.iter().map(named).collect()
 }
 
-fn with_options(mut design: Design, arguments: &Arguments) -> Result<Design, Diagnostic> {
+fn with_options(mut design: Experiment, arguments: &Arguments) -> Result<Experiment, Diagnostic> {
     for (index, (key, values)) in arguments.input.settings.iter().enumerate() {
         if arguments.input.settings[..index].iter().any(|(earlier, _)| earlier == key) {
             return Err(Diagnostic::error(format!("`{key}` is set twice"))
@@ -173,20 +172,10 @@ fn gather(
     arguments: &Arguments,
 ) -> Result<Result<Results, Diagnostic>, Refusal> {
     if arguments.merge {
-        let results = sweep.results(folder)?;
-        if results.runs().next().is_none() {
-            let message = format!("`{}` holds no runs of this sweep", folder.display());
-            let help = "give the shards' command, with `--merge` in place of `--shard`";
-            return Err(Diagnostic::error(message).help(help).into());
-        }
-        return Ok(Ok(results));
+        return Ok(Ok(sweep.merge(folder)?));
     }
-    if arguments.fresh {
-        Journal::discard(folder)?;
-    }
-    let mut journal = sweep.open_journal(folder)?;
-    let pending = sweep.pending(&journal, arguments.retry);
-    let (total, left) = (sweep.tasks().count(), pending.len());
+    let pending = sweep.open(folder, arguments.fresh, arguments.retry)?;
+    let (total, left) = (sweep.tasks().count(), pending.tasks.len());
     if left < total {
         info!("{} of {total} runs were done before", total - left);
     }
@@ -195,11 +184,9 @@ fn gather(
         ProgressBar::new(left as u64).with_message(sweep.design.name.clone().unwrap_or_default());
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.tick();
-    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
-    let outcome =
-        sweep.run(&pending, threads.map_or(1, NonZeroUsize::get), &mut journal, || bar.inc(1));
+    let outcome = pending.finish(super::threads(arguments.threads), |_| bar.inc(1));
     bar.finish_and_clear();
-    Ok(outcome.map(|()| sweep.results_in(&journal)))
+    Ok(outcome)
 }
 
 fn show(results: &Results, sweep: &Sweep, arguments: &Arguments, console: &mut Console) {
@@ -207,10 +194,10 @@ fn show(results: &Results, sweep: &Sweep, arguments: &Arguments, console: &mut C
         return;
     }
     match &sweep.design {
-        Design { name: Some(name), description, .. } if !description.is_empty() => {
+        Experiment { name: Some(name), description, .. } if !description.is_empty() => {
             console.line(format_args!("{name}: {description}\n"));
         }
-        Design { name: Some(name), .. } => console.line(format_args!("{name}\n")),
+        Experiment { name: Some(name), .. } => console.line(format_args!("{name}\n")),
         _ => {}
     }
     console.line(format_args!("{}", results.overview()));
@@ -222,14 +209,15 @@ fn conclude(results: &Results, sweep: &Sweep, folder: &Path, input: &Input) -> u
     let total = results.runs().count();
     info!("{total} {} in {}", if total == 1 { "run is" } else { "runs are" }, folder.display());
     let mut status = FINISHED;
-    let failed: Vec<&Run> = results.runs().filter(|run| run.status == Status::Failed).collect();
-    let again = |run: &Run| format!("see it with: {}", command_for(run, sweep, input));
+    let failed: Vec<&SweepRun> =
+        results.runs().filter(|run| run.status == RunStatus::Failed).collect();
+    let again = |run: &SweepRun| format!("see it with: {}", command_for(run, sweep, input));
     if let Some(first) = failed.first() {
         let error = Diagnostic::error(format!("{} of {total} runs failed", failed.len()));
         console::report(&error.note(format!("the first: {}", first.error)).help(again(first)));
         status = FAILED;
     }
-    let troubled: Vec<&Run> = results.runs().filter(|run| run.failed_goals > 0).collect();
+    let troubled: Vec<&SweepRun> = results.runs().filter(|run| run.failed_goals > 0).collect();
     if let Some(first) = troubled.first() {
         let message =
             format!("in {} of {total} runs a goal failed with no handler", troubled.len());
@@ -246,7 +234,7 @@ fn conclude(results: &Results, sweep: &Sweep, folder: &Path, input: &Input) -> u
 }
 
 /// The command that does one run again.
-fn command_for(run: &Run, sweep: &Sweep, input: &Input) -> String {
+fn command_for(run: &SweepRun, sweep: &Sweep, input: &Input) -> String {
     let mut words: Vec<String> =
         input.paths.iter().map(|path| shell_word(&path.to_string_lossy())).collect();
     let mut option =

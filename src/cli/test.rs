@@ -5,9 +5,9 @@ use std::io;
 use clap::Args;
 
 use super::console::{self, Console, wants_colour};
-use super::{FAILED, FINISHED, Outcome, Refusal};
+use super::{FAILED, FINISHED, Outcome};
 use crate::diagnostic::Diagnostic;
-use crate::testing::{Report, Suite, source_files};
+use crate::testing::{TestOptions, TestReport, TestSuite};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -24,24 +24,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// A test that is still running after this many rounds fails
-    #[arg(long, value_name = "N", default_value_t = 5_000_000)]
+    #[arg(long, value_name = "N", default_value_t = TestOptions::default().max_rounds)]
     max_cycles: u64,
-}
-
-fn load(arguments: &Arguments) -> Result<Vec<Suite>, Refusal> {
-    let (mut suites, mut errors) = (Vec::new(), Vec::new());
-    for file in source_files(&arguments.paths) {
-        match Suite::load(&file, arguments.filter.as_deref().unwrap_or(""), arguments.seed) {
-            Ok(suite) => suites.extend(suite),
-            Err(found) => {
-                // A broken file that many include is reported once.
-                let new: Vec<_> =
-                    found.into_iter().filter(|error| !errors.contains(error)).collect();
-                errors.extend(new);
-            }
-        }
-    }
-    if errors.is_empty() { Ok(suites) } else { Err(errors.into()) }
 }
 
 fn counted(number: usize, noun: &str) -> String {
@@ -58,7 +42,12 @@ fn verdict(passed: bool) -> &'static str {
 }
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
-    let suites = load(arguments)?;
+    let options = TestOptions {
+        filter: arguments.filter.clone().unwrap_or_default(),
+        seed: arguments.seed,
+        max_rounds: arguments.max_cycles,
+    };
+    let suites = TestSuite::find(&arguments.paths, &options)?;
     if suites.is_empty() {
         console::report(&Diagnostic::error("no tests were found").help(match &arguments.filter {
             Some(filter) => format!("no test has `{filter}` in its name"),
@@ -66,28 +55,28 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         }));
         return Ok(FAILED);
     }
-    suites.iter().flat_map(|suite| &suite.warnings).for_each(console::report);
+    suites.iter().flat_map(TestSuite::warnings).for_each(console::report);
     let mut console = Console::new();
-    let total = counted(suites.iter().map(Suite::len).sum(), "test");
+    let total = counted(suites.iter().map(|suite| suite.names().count()).sum(), "test");
     console.line(format_args!("running {total} in {}", counted(suites.len(), "file")));
     let (mut passed, mut failed_files) = (0, Vec::new());
     for suite in suites {
         console.flush();
-        let report = suite.run(arguments.max_cycles, &mut |output| {
+        let report = suite.run(|output| {
             if arguments.show_output {
                 console.show(output.clone());
             }
         });
         for test in &report.verdicts {
-            passed += usize::from(test.problems.is_empty());
+            passed += usize::from(test.passed());
             console.line(format_args!(
                 "test {}::{} ... {}",
                 report.file,
                 test.name,
-                verdict(test.problems.is_empty())
+                verdict(test.passed())
             ));
         }
-        if report.verdicts.iter().any(|test| !test.problems.is_empty()) {
+        if report.verdicts.iter().any(|test| !test.passed()) {
             failed_files.push(report);
         }
     }
@@ -100,15 +89,15 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
 }
 
 /// Tells what went wrong, and gives the number of failed tests.
-fn explain(reports: &[Report], with_output: bool, console: &mut Console) -> usize {
+fn explain(reports: &[TestReport], with_output: bool, console: &mut Console) -> usize {
     if reports.is_empty() {
         return 0;
     }
     let colour = wants_colour(&io::stdout());
     let mut names = Vec::new();
     console.line(format_args!("\nfailures:"));
-    for Report { file, verdicts, output } in reports {
-        for test in verdicts.iter().filter(|test| !test.problems.is_empty()) {
+    for TestReport { file, verdicts, output } in reports {
+        for test in verdicts.iter().filter(|test| !test.passed()) {
             names.push(format!("    {file}::{}", test.name));
             console.line(format_args!("\n---- {file}::{} ----", test.name));
             test.problems

@@ -39,7 +39,7 @@ impl Watching {
             .help("use `--speed 1` in place of `--clock real`"));
         }
         let begin = |path: std::path::PathBuf| {
-            super::checkpoint::check_not_a_source(start, &path)?;
+            crate::runtime::checkpoint_file::check_not_a_source(start, &path)?;
             Report::begin(path, title(&arguments.input), start)
         };
         self.report.clone().map(begin).transpose()

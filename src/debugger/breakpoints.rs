@@ -13,7 +13,7 @@ use super::inspect::formula_text;
 use super::subject::Subject;
 use crate::agent::Agent;
 use crate::agent::observe::trace::{SnapshotFilter, TraceEvent};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Location, Place};
 use crate::plan::Plan;
 use crate::runtime::RunState;
 use crate::term::{Symbol, Term};
@@ -38,17 +38,18 @@ pub(crate) struct Breakpoint {
     pub condition: Option<Term>,
 }
 
-/// A reason to stop.
-pub(crate) struct Hit {
+/// Something that an agent did or is about to do, at which a debugger has stopped.
+#[derive(Clone, Debug)]
+pub struct Hit {
     /// The number of the breakpoint, if it was one.
-    pub breakpoint: Option<usize>,
-    pub agent: Symbol,
-    pub intention: Option<u32>,
+    pub(crate) breakpoint: Option<usize>,
+    pub(crate) agent: Symbol,
+    pub(crate) intention: Option<u32>,
     /// What the agent did or is about to do, as the rest of a sentence.
-    pub deed: String,
-    pub place: Option<Place>,
+    pub(crate) deed: String,
+    pub(crate) place: Option<Place>,
     /// Whether to stop before the round rather than after it.
-    pub is_ahead: bool,
+    pub(crate) is_ahead: bool,
 }
 
 #[derive(Default)]
@@ -66,6 +67,21 @@ pub(super) struct Lookout<'a> {
 }
 
 impl Hit {
+    /// The number of the breakpoint, if it was one that stopped the run.
+    pub fn breakpoint(&self) -> Option<usize> {
+        self.breakpoint
+    }
+
+    /// The agent that caused the stop.
+    pub fn agent(&self) -> Symbol {
+        self.agent
+    }
+
+    /// The step or plan concerned, if there is one.
+    pub fn location(&self) -> Option<Location> {
+        self.place.map(Place::location)
+    }
+
     pub(crate) fn of(agent: Symbol, note: &TraceEvent) -> Hit {
         let intention = match note {
             TraceEvent::Step { intention, .. } | TraceEvent::Failed { intention, .. } => {
@@ -85,6 +101,14 @@ impl Hit {
     pub(super) fn ahead_of(agent: Symbol, note: &TraceEvent) -> Hit {
         let hit = Hit::of(agent, note);
         Hit { deed: hit.deed.replacen("does", "is about to do", 1), is_ahead: true, ..hit }
+    }
+}
+
+/// A sentence for people, whose wording may change.
+impl fmt::Display for Hit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.breakpoint.iter().try_for_each(|number| write!(f, "breakpoint {number}: "))?;
+        write!(f, "{} {}", self.agent, self.deed)
     }
 }
 

@@ -8,8 +8,13 @@ use crate::term::Symbol;
 
 const FIRST_WINDOW: u64 = 256;
 
-pub(crate) enum Stop {
+/// Why a debugger has stopped.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Stop {
+    /// No breakpoint was hit.
     Paused(Pause),
+    /// These breakpoints were hit in one round.
     Hit(Vec<Hit>),
 }
 

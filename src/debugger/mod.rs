@@ -3,6 +3,7 @@
 //! Nothing is recorded while a run goes on but sparse snapshots. A run is the same every time,
 //! so any question about the past is answered by replaying it with an observer.
 
+mod api;
 pub(crate) mod ask;
 mod breakpoints;
 mod causes;
@@ -10,25 +11,30 @@ mod control;
 mod decision;
 mod edits;
 pub(crate) mod inspect;
+mod parse;
 mod reasons;
 mod reload;
 mod session;
+mod steps;
 mod subject;
 mod tell;
 mod timeline;
 mod trace;
 mod why;
 
-pub(crate) use breakpoints::{Breakpoint, Breakpoints, Hit, Trap};
-pub(crate) use control::{Aim, Stop, stride};
+pub use api::Debugger;
+pub use breakpoints::Hit;
+pub use control::Stop;
+pub(crate) use control::{Aim, stride};
 pub(crate) use decision::DecisionView;
-pub(crate) use session::{Observed, Pause, Session};
+pub(crate) use parse::qualified;
+pub(crate) use session::{Observed, Session};
 pub(crate) use subject::Subject;
 pub(crate) use timeline::DEFAULT_BUDGET;
 pub(crate) use trace::Tracer;
-pub(crate) use why::Whose;
 
 use crate::agent::observe::trace::TraceEvent;
+pub(crate) use crate::runtime::Pause;
 use crate::term::Symbol;
 
 /// Notes in the order of the run, each with its agent.

@@ -9,22 +9,13 @@ use crate::agent::observe::trace::{SnapshotFilter, observed};
 use crate::logic::Limit;
 use crate::platform::clock::Stopwatch;
 use crate::platform::memory;
-use crate::runtime::{Bounds, Ending, Listener, Output, RunState, Simulation};
+use crate::runtime::{Bounds, Ending, Listener, Output, Pause, RunState, Simulation};
 
 /// Cycles between chances of a snapshot, and looks at the interrupt.
 const SLICE: u64 = 2048;
 
 /// The time, and where the sleep began that it is part of.
 type Clock = (u64, Option<(u64, u64)>);
-
-/// Why a session has come to rest.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Pause {
-    /// At the round or time that was asked for, or after the cycles that were allowed.
-    Arrived,
-    Ended(Ending),
-    Interrupted,
-}
 
 /// One round, as an observer saw it.
 pub(crate) struct Observed {

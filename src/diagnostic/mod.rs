@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 pub(crate) use panic::catch_panic;
+pub use place::Location;
 pub(crate) use place::{Place, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,12 +92,19 @@ impl Diagnostic {
         self.0.severity == Severity::Error
     }
 
-    pub(crate) fn notes(&self) -> &[String] {
+    /// Further facts, such as the stack of goals.
+    pub fn notes(&self) -> &[String] {
         &self.0.notes
     }
 
-    pub(crate) fn help_text(&self) -> Option<&str> {
+    /// The likely fix, if there is one.
+    pub fn help_text(&self) -> Option<&str> {
         self.0.help.as_deref()
+    }
+
+    /// The text that this is about, if it is in a file.
+    pub fn location(&self) -> Option<Location> {
+        self.0.place.map(Place::location)
     }
 
     pub(crate) fn place(&self) -> Option<Place> {

@@ -23,6 +23,21 @@ pub(crate) struct Span {
     pub length: u32,
 }
 
+/// A stretch of text in a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file's name as messages show it. For a file on disk, it is a path from the working
+    /// directory.
+    pub file: String,
+    /// The line on which the text starts, from 1.
+    pub line: u32,
+    /// The column at which it starts, in characters from 1.
+    pub column: u32,
+    /// Its length in characters. It may run past the end of the line.
+    pub length: u32,
+}
+
 /// A four-byte stand-in for a [`Span`]. Its number means nothing outside this process.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Place(NonZeroU32);
@@ -44,6 +59,11 @@ impl From<Place> for Span {
 }
 
 impl Place {
+    pub(crate) fn location(self) -> Location {
+        let Span { file, line, column, length } = self.span();
+        Location { file: file.to_string(), line, column, length }
+    }
+
     pub(crate) fn span(self) -> Span {
         let spans = SPANS.read().unwrap_or_else(PoisonError::into_inner);
         spans[self.0.get() as usize - 1].clone()

@@ -1,31 +1,36 @@
 //! Which settings and seeds a sweep covers.
 
+use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexSet;
 
 use super::Stopping;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::project::Project;
+use crate::runtime::microseconds;
 use crate::source::Files;
 
 /// More is a slip of the keyboard, and would fill the memory before the first run.
 const MOST_RUNS: usize = 10_000_000;
 
-/// An experiment, from a file, from options or from both.
+/// The settings and seeds that a sweep covers. The default is the project's own settings, with the
+/// seeds 0 to 9.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Design {
-    pub name: Option<String>,
-    pub description: String,
+pub struct Experiment {
+    pub(crate) name: Option<String>,
+    pub(crate) description: String,
     /// Settings that change together. Each case is crossed with the grid.
-    pub cases: Vec<Vec<Setting>>,
-    pub grid: Vec<Setting>,
-    pub seeds: Seeds,
-    pub stopping: Stopping,
+    pub(crate) cases: Vec<Vec<Setting>>,
+    pub(crate) grid: Vec<Setting>,
+    pub(crate) seeds: Seeds,
+    pub(crate) stopping: Stopping,
     /// The metrics to show and plot; all if empty.
-    pub metrics: Vec<String>,
+    pub(crate) metrics: Vec<String>,
     /// Holds the experiment file, for quoting.
-    pub files: Arc<Files>,
+    pub(crate) files: Arc<Files>,
 }
 
 /// The values to try for a parameter.
@@ -46,7 +51,40 @@ pub(crate) enum Seeds {
     Listed(Vec<u64>),
 }
 
-impl Design {
+impl Experiment {
+    /// The experiments that a project keeps in its files.
+    pub fn all_of(project: &Project) -> Result<Vec<Experiment>, Diagnostic> {
+        super::file::experiments_of(project)
+    }
+
+    /// The name, if the experiment is from a file.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Tries these values for a parameter, in place of any given before. They are crossed with
+    /// those of the other parameters.
+    pub fn vary(&mut self, key: &str, values: impl IntoIterator<Item = impl Display>) {
+        let values = values.into_iter().map(|value| value.to_string()).collect();
+        self.set(Setting { key: key.to_owned(), values, place: None });
+    }
+
+    /// Runs every combination of settings once with each of these seeds.
+    pub fn set_seeds(&mut self, seeds: impl IntoIterator<Item = u64>) {
+        // One seed too many is enough for the sweep to be refused.
+        self.seeds = Seeds::Listed(seeds.into_iter().take(MOST_RUNS + 1).collect());
+    }
+
+    /// Stops each run at this time on its clock, as `--until` does.
+    pub fn set_until(&mut self, time: Option<Duration>) {
+        self.stopping.until = time.map(microseconds);
+    }
+
+    /// Stops each run after this many rounds, as `--max-cycles` does.
+    pub fn set_max_rounds(&mut self, rounds: Option<u64>) {
+        self.stopping.max_cycles = rounds;
+    }
+
     /// Makes a setting take the place of whatever was said of its parameter.
     pub(crate) fn set(&mut self, setting: Setting) {
         self.cases.iter_mut().for_each(|case| case.retain(|other| other.key != setting.key));
@@ -58,6 +96,11 @@ impl Design {
 
     /// Every combination, as a choice of one value from each setting. The last changes fastest.
     pub(super) fn combinations(&self) -> Result<Vec<Vec<(&Setting, &str)>>, Diagnostic> {
+        if let Some(Setting { key, .. }) = self.grid.iter().find(|it| it.values.is_empty()) {
+            return Err(Diagnostic::error(format!("`{key}` has no values to try")));
+        } else if self.seeds.count() == 0 {
+            return Err(Diagnostic::error("this sweep has no seeds"));
+        }
         let sizes = self.grid.iter().map(|setting| setting.values.len());
         let seeds = usize::try_from(self.seeds.count()).unwrap_or(usize::MAX);
         if sizes.chain([self.cases.len().max(1)]).fold(seeds, usize::saturating_mul) > MOST_RUNS {

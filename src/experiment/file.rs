@@ -1,6 +1,6 @@
 //! Reading experiment files.
 
-use super::design::{Design, Seeds, Setting};
+use super::design::{Experiment, Seeds, Setting};
 use crate::diagnostic::Diagnostic;
 use crate::project::toml_file::Item;
 use crate::project::{Project, toml_file, value_text};
@@ -16,7 +16,7 @@ const HOME: &str = "experiments";
 const SHARED: [&str; 6] = ["set", "seeds", "until", "max_cycles", "strict", "metrics"];
 
 /// The experiments that are kept beside a project's file.
-pub(crate) fn experiments_of(project: &Project) -> Result<Vec<Design>, Diagnostic> {
+pub(crate) fn experiments_of(project: &Project) -> Result<Vec<Experiment>, Diagnostic> {
     let home = path::join(project.files().base(), HOME);
     let single = format!("{HOME}.toml");
     let beside =
@@ -32,7 +32,9 @@ pub(crate) fn experiments_of(project: &Project) -> Result<Vec<Design>, Diagnosti
 }
 
 /// If this is an experiment file: the folder of its project, and its experiments.
-pub(crate) fn experiments_in_file(name: &str) -> Result<Option<(String, Vec<Design>)>, Diagnostic> {
+pub(crate) fn experiments_in_file(
+    name: &str,
+) -> Result<Option<(String, Vec<Experiment>)>, Diagnostic> {
     if path::stem_and_extension(name).1 != "toml" {
         return Ok(None);
     }
@@ -51,9 +53,9 @@ pub(crate) fn experiments_in_file(name: &str) -> Result<Option<(String, Vec<Desi
     Ok(Some((path::join(folder, if at_home { ".." } else { "." }), designs)))
 }
 
-fn read(name: &str, designs: &mut Vec<Design>) -> Result<(), Diagnostic> {
+fn read(name: &str, designs: &mut Vec<Experiment>) -> Result<(), Diagnostic> {
     // Not the project's own files: editing an experiment must not outdate its results.
-    let blank = Design::default();
+    let blank = Experiment::default();
     let files = blank.files.clone();
     let outcome = toml_file::read(&files.open(name)?, VERSION, |top| {
         top.allow(&[&["version", HOME][..], &SHARED].concat())?;
@@ -78,7 +80,7 @@ fn read(name: &str, designs: &mut Vec<Design>) -> Result<(), Diagnostic> {
     outcome.map_err(|error| files.quote(error))
 }
 
-fn experiment(shared: Design, item: Item) -> Result<Design, Diagnostic> {
+fn experiment(shared: Experiment, item: Item) -> Result<Experiment, Diagnostic> {
     item.allow(&[&["description", "grid", "cases"][..], &SHARED].concat())?;
     let mut design = with_shared_keys(shared, item)?;
     design.name = Some(item.key.to_owned());
@@ -96,7 +98,7 @@ fn experiment(shared: Design, item: Item) -> Result<Design, Diagnostic> {
     Ok(design)
 }
 
-fn with_shared_keys(mut design: Design, item: Item) -> Result<Design, Diagnostic> {
+fn with_shared_keys(mut design: Experiment, item: Item) -> Result<Experiment, Diagnostic> {
     for entry in item.entries()? {
         match entry.key {
             "seeds" => design.seeds = seeds(entry)?,

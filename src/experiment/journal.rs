@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::tables::{RUNS, SUMMARY};
-use super::{Run, Shard, Status, Stopping};
+use super::{RunStatus, Shard, Stopping, SweepRun};
 use crate::diagnostic::Diagnostic;
 use crate::platform::clock::Stopwatch;
 use crate::platform::files::{self, LockedFile};
@@ -28,7 +28,7 @@ const WAYS_OUT: &str =
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Runs by their settings and seed.
-pub(super) type Runs = BTreeMap<BTreeMap<String, String>, BTreeMap<u64, Run>>;
+pub(super) type Runs = BTreeMap<BTreeMap<String, String>, BTreeMap<u64, SweepRun>>;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -44,11 +44,11 @@ struct Header {
 #[serde(rename_all = "lowercase")]
 enum Line {
     Source { name: String, checksum: String },
-    Run(Run),
+    Run(SweepRun),
 }
 
 /// The journal that this process writes, and the runs of all journals in its folder.
-pub(crate) struct Journal {
+pub(super) struct Journal {
     pub(super) runs: Runs,
     path: PathBuf,
     file: LockedFile,
@@ -132,9 +132,9 @@ fn check_header(line: &[u8], project: &Project, stopping: Stopping) -> Result<()
 }
 
 /// A failure never replaces a result.
-fn keep(runs: &mut Runs, run: Run) {
+pub(super) fn keep(runs: &mut Runs, run: SweepRun) {
     let by_seed = runs.entry(run.settings.clone()).or_default();
-    if by_seed.get(&run.seed).is_none_or(|earlier| earlier.status == Status::Failed) {
+    if by_seed.get(&run.seed).is_none_or(|earlier| earlier.status == RunStatus::Failed) {
         by_seed.insert(run.seed, run);
     }
 }
@@ -146,7 +146,7 @@ fn lock(path: &Path) -> Result<LockedFile, Diagnostic> {
 
 impl Journal {
     /// Deletes the journals in a folder, and the tables that were made from them.
-    pub(crate) fn discard(folder: &Path) -> Result<(), Diagnostic> {
+    pub(super) fn discard(folder: &Path) -> Result<(), Diagnostic> {
         let journals = journals(folder);
         let _held = journals.iter().map(|journal| lock(journal)).collect::<Result<Vec<_>, _>>()?;
         let mut files = tables_in(folder).chain(journals);
@@ -187,7 +187,7 @@ impl Journal {
     }
 
     /// Adds a run, after the files that have been read since the last one.
-    pub(super) fn add(&mut self, run: Run, files: &Files) -> Result<(), Diagnostic> {
+    pub(super) fn add(&mut self, run: SweepRun, files: &Files) -> Result<(), Diagnostic> {
         for file in files.given_out() {
             if self.sources.insert(file.name.to_string()) {
                 let name = path::relative(files.base(), &file.name);

@@ -16,32 +16,42 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use design::{Design, Seeds, Setting};
-pub(crate) use file::{experiments_in_file, experiments_of};
-pub(crate) use journal::Journal;
+pub use design::Experiment;
+pub(crate) use design::{Seeds, Setting};
+pub(crate) use file::experiments_in_file;
+use journal::Journal;
 pub(crate) use results::Results;
-pub(crate) use runner::Sweep;
+pub use runner::Sweep;
 
-/// What became of one run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Run {
+/// What became of one run of a sweep. Serde writes it as the journal does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SweepRun {
+    /// The run's seed.
     pub seed: u64,
     /// Every parameter, as written after `--set`.
     pub settings: BTreeMap<String, String>,
-    pub status: Status,
+    /// How the run ended.
+    pub status: RunStatus,
+    /// Why the run failed. It is empty for any other run.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub error: String,
     /// How many goals failed with no handler.
     pub failed_goals: u64,
+    /// The run's figures. A run that failed has none.
     pub metrics: BTreeMap<String, f64>,
 }
 
+/// How a run of a sweep ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Status {
+#[non_exhaustive]
+pub enum RunStatus {
+    /// The program came to its end.
     Finished,
-    /// At the time or the round that was asked for.
+    /// It reached the time or the round that was asked for.
     Stopped,
+    /// It did not load, hit a limit, or stopped with a status other than 0.
     Failed,
 }
 

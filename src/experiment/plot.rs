@@ -45,7 +45,7 @@ struct Figure {
 impl Figure {
     fn new(results: &Results, metric: &str) -> Figure {
         let Some((axis, others)) = results.varied.split_first() else {
-            let point = |run: &super::Run| {
+            let point = |run: &super::SweepRun| {
                 Some((run.seed as f64, Estimate::of(&[*run.metrics.get(metric)?])?))
             };
             let series = [(String::new(), results.runs().filter_map(point).collect())].into();

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::journal::Runs;
 use super::statistics::Estimate;
-use super::{Run, Shard, Status, Sweep, plot, tables};
+use super::{RunStatus, Shard, Sweep, SweepRun, plot, tables};
 use crate::diagnostic::Diagnostic;
 use crate::source::{cannot_write, replace};
 
@@ -13,12 +13,12 @@ use crate::source::{cannot_write, replace};
 pub(super) struct Group {
     /// The values of the parameters that vary.
     pub labels: Vec<String>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<SweepRun>,
 }
 
 impl Group {
     pub(super) fn estimate(&self, metric: &str) -> Option<Estimate> {
-        let good = self.runs.iter().filter(|run| run.status != Status::Failed);
+        let good = self.runs.iter().filter(|run| run.status != RunStatus::Failed);
         Estimate::of(&good.filter_map(|run| run.metrics.get(metric).copied()).collect::<Vec<_>>())
     }
 }
@@ -76,8 +76,12 @@ impl Results {
         }
     }
 
-    pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &SweepRun> {
         self.groups.iter().flat_map(|group| &group.runs)
+    }
+
+    pub(super) fn into_runs(self) -> Vec<SweepRun> {
+        self.groups.into_iter().flat_map(|group| group.runs).collect()
     }
 
     /// The means and intervals, as text for a terminal.

@@ -7,15 +7,15 @@ use std::path::Path;
 use indexmap::IndexSet;
 
 use super::journal::Runs;
-use super::{Design, Journal, Results, Run, Shard, Status, journal, single};
+use super::{Experiment, Journal, Results, RunStatus, Shard, SweepRun, journal, single};
 use crate::diagnostic::Diagnostic;
 use crate::platform::threads::ThreadPool;
 use crate::project::{Project, value_text};
 use crate::source::Files;
 
 /// An experiment applied to a project.
-pub(crate) struct Sweep {
-    pub design: Design,
+pub struct Sweep {
+    pub(crate) design: Experiment,
     pub(super) cases: IndexSet<Case>,
     /// The parameters that differ between cases, in the order of the design.
     pub(super) varied: Vec<String>,
@@ -34,11 +34,72 @@ pub(crate) struct Task {
     seed: u64,
 }
 
+/// A sweep with its journal open, and the runs that are left to do.
+pub(crate) struct Pending<'a> {
+    sweep: &'a Sweep,
+    journal: Journal,
+    pub tasks: Vec<Task>,
+}
+
+impl Pending<'_> {
+    /// Does the runs, and tells `progress` of each once it is in the journal.
+    pub(crate) fn finish(
+        self,
+        threads: usize,
+        mut progress: impl FnMut(&SweepRun),
+    ) -> Result<Results, Diagnostic> {
+        let Pending { sweep, mut journal, tasks } = self;
+        let keep = |run: SweepRun| journal.add(run.clone(), sweep.files()).map(|()| progress(&run));
+        sweep.run_tasks(&tasks, threads, keep)?;
+        journal.sync()?;
+        Ok(Results::new(sweep, &journal.runs))
+    }
+}
+
 impl Sweep {
-    /// Checks every value of the design against the project's parameters.
-    pub(crate) fn new(
+    /// Checks every value of the experiment against the project's parameters.
+    pub fn new(project: &Project, experiment: Experiment) -> Result<Sweep, Diagnostic> {
+        Sweep::sharded(project.clone(), experiment, None)
+    }
+
+    /// Does all the runs, up to `threads` at once, and writes nothing. `progress` sees each run as
+    /// it ends. The result is ordered by settings and then by seed, on any number of threads.
+    pub fn run(
+        &self,
+        threads: usize,
+        mut progress: impl FnMut(&SweepRun),
+    ) -> Result<Vec<SweepRun>, Diagnostic> {
+        let mut runs = Runs::new();
+        self.run_tasks(&Vec::from_iter(self.tasks()), threads, |run| {
+            progress(&run);
+            journal::keep(&mut runs, run);
+            Ok(())
+        })?;
+        Ok(Results::new(self, &runs).into_runs())
+    }
+
+    /// The same, but keeps the journal, the tables and the plots in a folder, as `tertulia sweep`
+    /// does. Runs that the folder already holds are not done again, and `progress` does not see
+    /// them.
+    pub fn run_in(
+        &self,
+        folder: impl AsRef<Path>,
+        threads: usize,
+        progress: impl FnMut(&SweepRun),
+    ) -> Result<Vec<SweepRun>, Diagnostic> {
+        let results = self.open(folder.as_ref(), false, false)?.finish(threads, progress)?;
+        results.write(folder.as_ref(), self.title())?;
+        Ok(results.into_runs())
+    }
+
+    /// The heading of the plots.
+    pub(crate) fn title(&self) -> &str {
+        self.design.name().unwrap_or(self.project.name())
+    }
+
+    pub(crate) fn sharded(
         project: Project,
-        design: Design,
+        design: Experiment,
         shard: Option<Shard>,
     ) -> Result<Sweep, Diagnostic> {
         let (mut cases, mut keys) = (IndexSet::<Case>::new(), IndexSet::new());
@@ -79,49 +140,55 @@ impl Sweep {
         (0..self.cases.len()).flat_map(of_case).skip(index - 1).step_by(count)
     }
 
-    pub(super) fn finished<'a>(&self, task: Task, runs: &'a Runs) -> Option<&'a Run> {
+    pub(super) fn finished<'a>(&self, task: Task, runs: &'a Runs) -> Option<&'a SweepRun> {
         runs.get(&self.cases[task.case])?.get(&task.seed)
     }
 
-    pub(crate) fn open_journal(&self, folder: &Path) -> Result<Journal, Diagnostic> {
-        Journal::open(folder, self.shard, &self.project, self.design.stopping)
+    /// Opens the journal in a folder, after discarding its runs if `fresh`. The runs that no
+    /// journal has are left to do, and with `retry` those that failed.
+    pub(crate) fn open(
+        &self,
+        folder: &Path,
+        fresh: bool,
+        retry: bool,
+    ) -> Result<Pending<'_>, Diagnostic> {
+        if fresh {
+            Journal::discard(folder)?;
+        }
+        let journal = Journal::open(folder, self.shard, &self.project, self.design.stopping)?;
+        let again = |run: &SweepRun| retry && run.status == RunStatus::Failed;
+        let is_left = |task: &Task| self.finished(*task, &journal.runs).is_none_or(again);
+        Ok(Pending { tasks: self.tasks().filter(is_left).collect(), sweep: self, journal })
     }
 
-    /// The runs that no journal has, and with `retry` those that failed.
-    pub(crate) fn pending(&self, journal: &Journal, retry: bool) -> Vec<Task> {
-        let again = |run: &Run| retry && run.status == Status::Failed;
-        self.tasks().filter(|task| self.finished(*task, &journal.runs).is_none_or(again)).collect()
-    }
-
-    /// Does the runs, and tells `progress` of each once it is in the journal.
-    pub(crate) fn run(
+    fn run_tasks(
         &self,
         tasks: &[Task],
         threads: usize,
-        journal: &mut Journal,
-        mut progress: impl FnMut(),
+        keep: impl FnMut(SweepRun) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let pool = ThreadPool::new(threads.min(tasks.len())).map_err(|error| {
             Diagnostic::error(format!("cannot start {threads} threads: {error}"))
         })?;
-        let keep = |run| journal.add(run, self.files()).map(|()| progress());
-        pool.map_unordered(tasks, |task| self.run_one(*task), keep)?;
-        journal.sync()
+        pool.map_unordered(tasks, |task| self.run_one(*task), keep)
     }
 
-    /// What the journals in a folder hold of this sweep.
-    pub(crate) fn results(&self, folder: &Path) -> Result<Results, Diagnostic> {
-        Ok(Results::new(self, &journal::read_all(folder, &self.project, self.design.stopping)?))
-    }
-
-    pub(crate) fn results_in(&self, journal: &Journal) -> Results {
-        Results::new(self, &journal.runs)
+    /// What the journals in a folder hold of this sweep, which must be something.
+    pub(crate) fn merge(&self, folder: &Path) -> Result<Results, Diagnostic> {
+        let runs = journal::read_all(folder, &self.project, self.design.stopping)?;
+        let results = Results::new(self, &runs);
+        if results.runs().next().is_none() {
+            let message = format!("`{}` holds no runs of this sweep", folder.display());
+            let help = "give the shards' command, with `--merge` in place of `--shard`";
+            return Err(Diagnostic::error(message).help(help));
+        }
+        Ok(results)
     }
 
     /// The settings in which a run differs from the project's defaults.
     pub(crate) fn changes<'a>(
         &'a self,
-        run: &'a Run,
+        run: &'a SweepRun,
     ) -> impl Iterator<Item = (&'a String, &'a String)> {
         let defaults = self.project.parameters();
         run.settings.iter().filter(|(key, value)| value_text(&defaults[*key].value) != **value)
@@ -137,7 +204,7 @@ impl Sweep {
         Ok(project)
     }
 
-    fn run_one(&self, Task { case, seed }: Task) -> Run {
+    fn run_one(&self, Task { case, seed }: Task) -> SweepRun {
         let settings = self.cases[case].clone();
         let attempt = || single::run(&self.project_for(&settings)?, seed, self.design.stopping);
         let outcome = catch_unwind(AssertUnwindSafe(attempt))
@@ -147,7 +214,7 @@ impl Sweep {
             None => error.message().to_owned(),
         });
         let (status, metrics, failed_goals) =
-            outcome.unwrap_or((Status::Failed, BTreeMap::new(), 0));
-        Run { seed, settings, status, error, failed_goals, metrics }
+            outcome.unwrap_or((RunStatus::Failed, BTreeMap::new(), 0));
+        SweepRun { seed, settings, status, error, failed_goals, metrics }
     }
 }

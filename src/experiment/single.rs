@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Status, Stopping};
+use super::{RunStatus, Stopping};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
-use crate::runtime::{Bounds, Ending, Output, Simulation};
+use crate::runtime::{Bounds, Driver, Ending, Output, Pause, Simulation};
 
 /// Loads the program without starting it, and gives its warnings.
 pub(super) fn check(project: &Project) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
@@ -19,28 +19,24 @@ pub(super) fn run(
     project: &Project,
     seed: u64,
     stopping: Stopping,
-) -> Result<(Status, BTreeMap<String, f64>, u64), Diagnostic> {
+) -> Result<(RunStatus, BTreeMap<String, f64>, u64), Diagnostic> {
     let mut simulation = Simulation::new(project, seed)?;
     simulation.set_threads(1);
-    let bounds = Bounds {
-        round: stopping.max_cycles.unwrap_or(u64::MAX),
-        time: stopping.until.unwrap_or(u64::MAX),
-        ..Bounds::NONE
-    };
+    let mut driver = Driver::within(Bounds::up_to(stopping.max_cycles, stopping.until));
     let mut first_warning = None;
-    let ending = simulation.advance(bounds, &mut |output| {
+    let pause = driver.run(&mut simulation, |output| {
         if let Output::Warning(warning) = output {
             first_warning.get_or_insert(warning);
         }
     });
     let failures = simulation.state.failures;
-    let status = match ending {
-        Some(Ending::Broken(error)) => return Err(error),
-        Some(Ending::Stopped(status)) if status != 0 => {
+    let status = match pause {
+        Pause::Ended(Ending::Broken(error)) => return Err(error),
+        Pause::Ended(Ending::Stopped(status)) if status != 0 => {
             return Err(Diagnostic::error(format!("the program stopped with status {status}")));
         }
-        Some(_) => Status::Finished,
-        None => Status::Stopped,
+        Pause::Ended(_) => RunStatus::Finished,
+        Pause::Arrived | Pause::Interrupted => RunStatus::Stopped,
     };
     match first_warning {
         Some(warning) if stopping.strict && failures > 0 => Err(warning),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::results::{Group, Results};
 use super::statistics::Estimate;
-use super::{Run, Status, journal};
+use super::{RunStatus, SweepRun, journal};
 use crate::diagnostic::Diagnostic;
 use crate::source::{cannot_write, replace};
 
@@ -58,7 +58,7 @@ pub(super) fn write_runs(results: &Results, path: &Path) -> Result<(), Diagnosti
     header.extend([status, error, failed_goals]);
     header.extend(results.metrics.iter().map(|name| heading("metric", name, &taken)));
     header.push(version);
-    let row = |run: &Run| {
+    let row = |run: &SweepRun| {
         let mut row = vec![run.seed.to_string()];
         row.extend(run.settings.values().cloned());
         row.extend([
@@ -78,7 +78,7 @@ pub(super) fn write_summary(results: &Results, path: &Path) -> Result<(), Diagno
     let header = varied.chain(SUMMARY_COLUMNS.map(str::to_owned)).collect();
     let row = |group: &Group, metric: &String| {
         let estimate = group.estimate(metric);
-        let failed = group.runs.iter().filter(|run| run.status == Status::Failed).count();
+        let failed = group.runs.iter().filter(|run| run.status == RunStatus::Failed).count();
         let figures = estimate.map(|Estimate { mean, deviation, margin, min, max, .. }| {
             [
                 Some(mean),

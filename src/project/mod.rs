@@ -55,7 +55,7 @@ pub struct Project {
     #[serde(skip)]
     needs_java: bool,
     #[serde(skip)]
-    extensions: Extensions,
+    pub(crate) extensions: Extensions,
 }
 
 impl Project {

@@ -11,8 +11,9 @@ use crate::index::Idx;
 use crate::logic::{self, Limit, Limits};
 use crate::madem::CallForBids;
 use crate::plan::Library;
+use crate::project::Extensions;
 use crate::source::Files;
-use crate::{actions, term, worlds};
+use crate::{actions, term};
 
 impl RunState {
     /// An error is the reason why the run's world cannot be saved.
@@ -49,7 +50,7 @@ impl RunState {
     }
 
     /// An error says what is inconsistent.
-    pub(crate) fn import(stored: &v2::Checkpoint) -> Checked<RunState> {
+    pub(crate) fn import(stored: &v2::Checkpoint, extensions: &Extensions) -> Checked<RunState> {
         stored.check()?;
         let from = &mut Importer::default();
         term::load_tables(&stored.tables, from)?;
@@ -60,7 +61,7 @@ impl RunState {
         let members = stored.members.iter().map(|member| import_member(member, from));
         let members: Vec<Member> = members.collect::<Checked<_>>()?;
         let mut state = RunState {
-            society: import_society(stored, &members, from)?,
+            society: import_society(stored, &members, extensions, from)?,
             members,
             awake: from.import(&stored.awake)?,
             alarms: from.import(&stored.alarms)?,
@@ -97,6 +98,7 @@ fn import_member(stored: &v2::Member, from: &Importer) -> Checked<Member> {
 fn import_society(
     stored: &v2::Checkpoint,
     members: &[Member],
+    extensions: &Extensions,
     from: &Importer,
 ) -> Checked<Society> {
     let names = members.iter().map(|member| member.agent.as_ref().map(|_| member.name));
@@ -108,9 +110,9 @@ fn import_society(
     files.set_limits(limits[Limit::SourceSize], limits[Limit::SourceNesting]);
 
     ensure(stored.worlds.len() <= 1, "it has several worlds, and this Tertulia runs one")?;
-    let import = |world| WorldHost::import(world, &worlds::built_in(), from).map(Box::new);
+    let import = |world| WorldHost::import(world, &extensions.worlds(), from).map(Box::new);
     let world = stored.worlds.first().map(import).transpose()?;
-    let mut actions = actions::registry();
+    let mut actions = extensions.registry();
     if let Some(world) = &world {
         actions = actions::with_queries(&actions, world.vocabulary());
     }
@@ -118,7 +120,7 @@ fn import_society(
         directory: directory.ok_or("two agents have the same name")?,
         services: from.import(&stored.services)?,
         actions,
-        utilities: Default::default(),
+        utilities: extensions.utilities.clone(),
         world,
         files: Arc::new(files),
         parameters: Arc::new(from.import(&stored.parameters)?),

@@ -21,3 +21,8 @@ pub(crate) fn parse_duration(text: &str) -> Result<u64, String> {
         _ => Err(format!("`{amount}` is not a number from 0 up")),
     }
 }
+
+/// A duration on the run's clock. One that is too long for it never ends.
+pub(crate) fn microseconds(duration: std::time::Duration) -> u64 {
+    u64::try_from(duration.as_micros()).unwrap_or(u64::MAX)
+}

@@ -1,9 +1,12 @@
 //! Changing and asking a run from Rust, between its rounds.
 
-use super::{Output, Simulation};
+use std::path::Path;
+
+use super::{Output, Simulation, checkpoint_file};
 use crate::agent::{AgentId, CycleContext, Outbox};
 use crate::diagnostic::Diagnostic;
 use crate::environment::NewAgent;
+use crate::project::Project;
 use crate::term::{Symbol, Term};
 use crate::{program, project};
 
@@ -16,6 +19,23 @@ fn file_name(agent: &str, source: &str) -> String {
 }
 
 impl Simulation {
+    /// Writes a checkpoint, as `--save` does. If that fails, the file that was there stays whole.
+    pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
+        checkpoint_file::save(&self.state, path.as_ref())
+    }
+
+    /// Opens a checkpoint, ready for its next round.
+    ///
+    /// A checkpoint carries its program, settings and seed, but no Rust code. The actions,
+    /// utilities and kinds of world that were added in Rust are taken from `project`, and nothing
+    /// else is. Pass `&Project::new()` if there were none.
+    pub fn from_checkpoint(
+        path: impl AsRef<Path>,
+        project: &Project,
+    ) -> Result<Simulation, Diagnostic> {
+        checkpoint_file::resume(path.as_ref(), &project.extensions)
+    }
+
     /// The living agents, oldest first.
     pub fn agents(&self) -> impl Iterator<Item = Symbol> {
         self.state.society.directory.iter().map(|(_, name)| name)

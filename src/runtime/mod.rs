@@ -4,9 +4,12 @@
 //! committed in the order of the agents, so that no result depends on threads.
 
 mod checkpoint;
+pub(crate) mod checkpoint_file;
 mod commit;
+mod driver;
 mod duration;
 mod embedding;
+mod inbox;
 mod metrics;
 mod report;
 mod scheduler;
@@ -18,12 +21,15 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-pub(crate) use duration::parse_duration;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use driver::Client;
+pub use driver::{Clock, Driver, Pause};
+pub(crate) use duration::{microseconds, parse_duration};
+pub use inbox::{Inbox, Input, InputSource};
 pub(crate) use scheduler::Bounds;
 pub(crate) use start::{Programs, load_programs, set_limits};
 pub(crate) use worlds::build_world;
-
-use serde::{Deserialize, Serialize};
 
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef, Society};
 use crate::diagnostic::Diagnostic;
@@ -107,6 +113,8 @@ pub enum Output {
     Warning(Diagnostic),
     /// A line of the scene stream, after [`Simulation::watch_scene`].
     Scene(String),
+    /// A [`Driver`] has taken an input from its inbox. A mistake in it follows as a warning.
+    Input(Input),
 }
 
 impl fmt::Display for Output {
@@ -115,6 +123,9 @@ impl fmt::Display for Output {
             Output::Line(speaker, text) => write!(f, "[{speaker}] {text}"),
             Output::Warning(warning) => warning.fmt(f),
             Output::Scene(line) => f.write_str(line),
+            Output::Input(Input { round, agent, source, .. }) => {
+                write!(f, "input for {agent} after round {round}: {source}")
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod run;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -16,7 +17,7 @@ use crate::source;
 use crate::source::path;
 use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
 
-pub(crate) use run::Report;
+pub use run::{TestReport, TestVerdict};
 
 /// Where a Jason or JaCaMo project keeps its tests, and what only they include.
 const TEST_FOLDERS: [&str; 3] = ["/src/test/jason/", "/src/test/agt/", "/src/test/asl/"];
@@ -28,20 +29,40 @@ struct Test {
     place: Option<Place>,
 }
 
+/// Which tests to run, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TestOptions {
+    /// Only the tests whose names contain this text are run.
+    pub filter: String,
+    /// The seed of each file's run.
+    pub seed: u64,
+    /// A test that is still running after this many rounds fails.
+    pub max_rounds: u64,
+}
+
+impl Default for TestOptions {
+    fn default() -> TestOptions {
+        TestOptions { filter: String::new(), seed: 0, max_rounds: 5_000_000 }
+    }
+}
+
 /// The tests of one file, loaded and ready to run.
-pub(crate) struct Suite {
-    pub file: String,
-    pub warnings: Vec<Diagnostic>,
+pub struct TestSuite {
+    file: String,
+    warnings: Vec<Diagnostic>,
     tests: Vec<Test>,
     simulation: Simulation,
+    max_rounds: u64,
 }
 
 /// The files that are named, and the `.asl` files in and below the folders, each once.
-pub(crate) fn source_files(paths: &[String]) -> IndexSet<String> {
+fn source_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> IndexSet<String> {
     let within = |name: String| {
         if source::is_folder(&name) { source::sources_under(&name) } else { vec![name] }
     };
-    paths.iter().map(|given| path::normal(given)).flat_map(within).collect()
+    let names = paths.into_iter().map(|given| path::normal(&given.as_ref().to_string_lossy()));
+    names.flat_map(within).collect()
 }
 
 /// The folder that a file's tests take paths from. In a project laid out for Gradle it is the
@@ -91,13 +112,40 @@ fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
     Ok(tests)
 }
 
-impl Suite {
-    /// Loads a file, with the tests whose names hold `filter`. `None` if there are none.
-    pub(crate) fn load(
-        file: &str,
-        filter: &str,
-        seed: u64,
-    ) -> Result<Option<Suite>, Vec<Diagnostic>> {
+impl TestSuite {
+    /// Loads these files, and the `.asl` files in and below these folders. Gives a suite for each
+    /// file that has tests, or the errors of all the files that do not load.
+    pub fn find(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: &TestOptions,
+    ) -> Result<Vec<TestSuite>, Vec<Diagnostic>> {
+        let (mut suites, mut errors) = (Vec::new(), Vec::new());
+        for file in source_files(paths) {
+            match TestSuite::load(&file, options) {
+                Ok(suite) => suites.extend(suite),
+                Err(mut found) => {
+                    // A broken file that many include is reported once.
+                    found.retain(|error| !errors.contains(error));
+                    errors.extend(found);
+                }
+            }
+        }
+        if errors.is_empty() { Ok(suites) } else { Err(errors) }
+    }
+
+    /// The names of the tests, in the order of the file.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tests.iter().map(|test| test.name.as_str())
+    }
+
+    /// The warnings from loading the file.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// `None` if the file has no test that passes the filter.
+    fn load(file: &str, options: &TestOptions) -> Result<Option<TestSuite>, Vec<Diagnostic>> {
+        let &TestOptions { ref filter, seed, max_rounds } = options;
         if is_project_file(file) {
             let error = Diagnostic::error(format!("`{file}` is a project, not a file of tests"));
             return Err(vec![
@@ -122,10 +170,6 @@ impl Suite {
         }
         let warnings = program.warnings.clone();
         let simulation = Simulation::start(setup, programs, seed).map_err(|error| vec![error])?;
-        Ok(Some(Suite { file: file.to_owned(), warnings, tests, simulation }))
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.tests.len()
+        Ok(Some(TestSuite { file: file.to_owned(), warnings, tests, simulation, max_rounds }))
     }
 }

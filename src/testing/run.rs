@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::{Suite, Test};
+use super::{Test, TestSuite};
 use crate::agent::{AgentId, Frame, Intention};
 use crate::diagnostic::Diagnostic;
-use crate::runtime::{Bounds, Ending, Output, Simulation};
+use crate::runtime::{Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
 use crate::term::{TriggerKind, sym};
 
 const TESTER: AgentId = AgentId(0);
@@ -15,117 +15,147 @@ const ROUNDS_AFTER_TESTS: u64 = 200_000;
 const MOST_PROBLEMS: usize = 20;
 const MOST_LINES: usize = 1000;
 
-pub(crate) struct Verdict {
+/// How one test went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TestVerdict {
+    /// The test's goal, or `(other goals)` for failures that belong to no single test.
     pub name: String,
-    /// None if the test passed.
+    /// What went wrong. It is empty if the test passed.
     pub problems: Vec<Diagnostic>,
 }
 
-pub(crate) struct Report {
-    pub file: String,
-    pub verdicts: Vec<Verdict>,
-    /// The end of what the agents printed, and the warnings among it.
-    pub output: VecDeque<Output>,
+impl TestVerdict {
+    /// Whether the test passed.
+    pub fn passed(&self) -> bool {
+        self.problems.is_empty()
+    }
 }
 
-struct Run {
-    simulation: Simulation,
+/// How the tests of one file went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TestReport {
+    /// The file's path from the working directory.
+    pub file: String,
+    /// One for each test, in the order of the file.
+    pub verdicts: Vec<TestVerdict>,
+    /// The end of what the agents printed, and the warnings among it.
+    pub output: Vec<Output>,
+}
+
+/// The tests of a file while they run.
+struct Run<'a> {
     tests: Vec<Test>,
     /// The indexes of the tests that have not ended.
     running: Vec<usize>,
     /// For each test, and then for the rest of the run.
     problems: Vec<Vec<Diagnostic>>,
+    /// For how many more rounds the run may go on once no test is running.
+    rounds_after: u64,
+    output: VecDeque<Output>,
+    listener: &'a mut dyn FnMut(&Output),
 }
 
-impl Suite {
-    /// Runs for `most_rounds` at most, and shows `listener` the output as it comes.
-    pub(crate) fn run(self, most_rounds: u64, listener: &mut dyn FnMut(&Output)) -> Report {
-        let Suite { file, tests, simulation, .. } = self;
-        let mut output = VecDeque::new();
-        let listener = &mut |item: Output| {
-            listener(&item);
-            if output.len() == MOST_LINES {
-                output.pop_front();
-            }
-            output.push_back(item);
+impl TestSuite {
+    /// Runs the tests, and shows `listener` the output as it comes.
+    pub fn run(self, mut listener: impl FnMut(&Output)) -> TestReport {
+        let TestSuite { file, tests, mut simulation, max_rounds, .. } = self;
+        let mut run = Run::start(&mut simulation, tests, &mut listener);
+        let mut driver = Driver::within(Bounds::up_to(Some(max_rounds), None));
+        let ending = match driver.run_for(&mut simulation, &mut run) {
+            Pause::Ended(ending) => Some(ending),
+            Pause::Arrived | Pause::Interrupted => None,
         };
-        let mut run = Run::start(simulation, tests, listener);
-        let ending = run.go_on(most_rounds, listener);
-        run.conclude(ending.as_ref(), most_rounds);
+        run.conclude(&simulation.state, ending.as_ref(), max_rounds);
         let names = run.tests.into_iter().map(|test| test.name).chain(["(other goals)".to_owned()]);
-        let mut verdicts: Vec<_> =
-            names.zip(run.problems).map(|(name, problems)| Verdict { name, problems }).collect();
+        let mut verdicts: Vec<_> = names
+            .zip(run.problems)
+            .map(|(name, problems)| TestVerdict { name, problems })
+            .collect();
         verdicts.pop_if(|rest| rest.problems.is_empty());
-        Report { file, verdicts, output }
+        TestReport { file, verdicts, output: run.output.into() }
     }
 }
 
-impl Run {
+impl Client for Run<'_> {
+    fn show(&mut self, output: Output) {
+        (self.listener)(&output);
+        if self.output.len() == MOST_LINES {
+            self.output.pop_front();
+        }
+        self.output.push_back(output);
+    }
+
+    /// Runs one round, so that a failure is charged to its test while that is still known.
+    fn advance(&mut self, simulation: &mut Simulation, bounds: Bounds) -> Option<Ending> {
+        self.rounds_after -= u64::from(self.running.is_empty());
+        let round = bounds.round.min(simulation.state.round + 1);
+        let ending = simulation.advance(Bounds { round, ..bounds }, &mut |it| self.show(it));
+        let failures = simulation.withheld_failures.replace(Vec::new()).unwrap_or_default();
+        let tester = simulation.state.agent(TESTER);
+        for (agent, intention, problem) in failures {
+            let test = tester.filter(|_| agent == TESTER).and_then(|it| it.tag_of(intention));
+            self.blame(&simulation.state, test, problem);
+        }
+        if let Some(tester) = tester {
+            self.running.retain(|test| tester.tagged(*test).is_some());
+        }
+        ending
+    }
+
+    fn is_done(&self) -> bool {
+        self.rounds_after == 0
+    }
+}
+
+impl<'a> Run<'a> {
     fn start(
-        mut simulation: Simulation,
+        simulation: &mut Simulation,
         tests: Vec<Test>,
-        listener: &mut dyn FnMut(Output),
-    ) -> Run {
+        listener: &'a mut dyn FnMut(&Output),
+    ) -> Run<'a> {
+        let mut run = Run {
+            tests: Vec::new(),
+            running: (0..tests.len()).collect(),
+            problems: vec![Vec::new(); tests.len() + 1],
+            rounds_after: ROUNDS_AFTER_TESTS,
+            output: VecDeque::new(),
+            listener,
+        };
         simulation.withheld_failures = Some(Vec::new());
-        simulation.with_agent(TESTER, listener, |agent, cx| {
+        simulation.with_agent(TESTER, &mut |output| run.show(output), |agent, cx| {
             for (number, test) in tests.iter().enumerate() {
                 agent.post(TriggerKind::Goal, test.goal.clone().or_source(sym::SELF), test.place);
                 let intention = agent.promote_event(agent.events.len() - 1, cx);
                 intention.into_iter().for_each(|name| agent.tag(name, number));
             }
         });
-        let (running, problems) = ((0..tests.len()).collect(), vec![Vec::new(); tests.len() + 1]);
-        Run { simulation, tests, running, problems }
-    }
-
-    fn go_on(&mut self, mut last_round: u64, listener: &mut dyn FnMut(Output)) -> Option<Ending> {
-        while self.simulation.state.round < last_round {
-            let round = self.simulation.state.round + 1;
-            let ending = self.simulation.advance(Bounds { round, ..Bounds::NONE }, listener);
-            for (agent, intention, problem) in
-                self.simulation.withheld_failures.replace(Vec::new()).unwrap_or_default()
-            {
-                let tester = self.simulation.state.agent(TESTER).filter(|_| agent == TESTER);
-                self.blame(tester.and_then(|tester| tester.tag_of(intention)), problem);
-            }
-            if let Some(tester) = self.simulation.state.agent(TESTER) {
-                self.running.retain(|test| tester.tagged(*test).is_some());
-            }
-            if ending.is_some() {
-                return ending;
-            }
-            if self.running.is_empty() {
-                last_round = last_round.min(round + ROUNDS_AFTER_TESTS);
-            }
-        }
-        None
+        Run { tests, ..run }
     }
 
     /// What no test's own intention did is the only test's fault, or else the file's.
-    fn blame(&mut self, test: Option<usize>, problem: Diagnostic) {
+    fn blame(&mut self, state: &RunState, test: Option<usize>, problem: Diagnostic) {
         let rest = if self.tests.len() == 1 { 0 } else { self.tests.len() };
         let problems = &mut self.problems[test.unwrap_or(rest)];
         if problems.len() < MOST_PROBLEMS {
-            problems.push(self.simulation.state.society.files.quote(problem.into_error()));
+            problems.push(state.society.files.quote(problem.into_error()));
         }
     }
 
-    fn conclude(&mut self, ending: Option<&Ending>, most_rounds: u64) {
+    fn conclude(&mut self, state: &RunState, ending: Option<&Ending>, most_rounds: u64) {
         match ending {
-            Some(Ending::Broken(error)) => self.blame(None, error.clone()),
+            Some(Ending::Broken(error)) => self.blame(state, None, error.clone()),
             Some(Ending::Stopped(status)) if *status != 0 => {
-                self.blame(
-                    None,
-                    Diagnostic::error(format!("`.stopMAS` ended the run with status {status}")),
-                );
+                let problem = format!("`.stopMAS` ended the run with status {status}");
+                self.blame(state, None, Diagnostic::error(problem));
             }
             _ => {}
         }
         for test in std::mem::take(&mut self.running) {
-            let tester = self.simulation.state.agent(TESTER);
-            let intention = tester.and_then(|tester| tester.tagged(test));
+            let intention = state.agent(TESTER).and_then(|tester| tester.tagged(test));
             let problem = unfinished(&self.tests[test], intention, ending, most_rounds);
-            self.blame(Some(test), problem);
+            self.blame(state, Some(test), problem);
         }
     }
 }

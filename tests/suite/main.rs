@@ -12,6 +12,7 @@ mod check;
 mod conformance;
 mod debugger;
 mod default_plans;
+mod driver;
 mod experiments;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -31,6 +32,8 @@ mod syntax;
 mod syntax_errors;
 mod teams;
 mod testing;
+#[cfg(feature = "tools")]
+mod tools;
 #[cfg(all(unix, feature = "viewer"))]
 mod viewer;
 mod worlds;

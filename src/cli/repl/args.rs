@@ -3,7 +3,6 @@
 use super::refuse;
 use crate::cli::Refusal;
 use crate::cli::input::duration;
-use crate::syntax::scan::{Kind, tokens};
 
 /// The first word, and the rest.
 pub(super) fn first_word(words: &str) -> (&str, &str) {
@@ -15,23 +14,6 @@ pub(super) fn first_word(words: &str) -> (&str, &str) {
 pub(super) fn file_name(words: &str) -> String {
     let unquoted = |quote| words.strip_prefix(quote)?.strip_suffix(quote);
     unquoted('"').or(unquoted('\'')).map_or_else(|| words.replace("\\ ", " "), str::to_owned)
-}
-
-/// The words before and after a keyword such as `if`, which must stand outside all brackets.
-pub(super) fn qualified<'a>(words: &'a str, keyword: &str) -> (&'a str, Option<&'a str>) {
-    let mut depth = 0;
-    let found = tokens(words, 0).find(|token| {
-        depth += i64::from(token.kind == Kind::Open) - i64::from(token.kind == Kind::Close);
-        let (before, after) = (&words[..token.start], &words[token.start + token.text.len()..]);
-        let stands_alone = (before.is_empty() || before.ends_with(' ')) && after.starts_with(' ');
-        depth == 0 && token.text == keyword && stands_alone
-    });
-    match found {
-        Some(token) => {
-            (words[..token.start].trim(), Some(words[token.start + keyword.len()..].trim()))
-        }
-        None => (words, None),
-    }
 }
 
 pub(super) fn count(text: &str, default: u64) -> Result<u64, Refusal> {

@@ -2,11 +2,9 @@
 
 use super::args::first_word;
 use super::{Done, Repl, refuse};
-use crate::agent::Action;
 use crate::cli::Refusal;
 use crate::debugger::columns;
 use crate::diagnostic::nearest;
-use crate::term::Symbol;
 
 pub(super) struct Command {
     pub name: &'static str,
@@ -126,15 +124,6 @@ impl Repl<'_> {
         (command.run)(self, words)
     }
 
-    pub(super) fn internal_action(&self, name: &str) -> Result<&Action, Refusal> {
-        let actions = &self.session.state().society.actions;
-        Symbol::existing(name).and_then(|name| actions.get(name)).map(Ok).unwrap_or_else(|| {
-            let near = actions.nearest(name).map(|near| format!("did you mean `{near}`?"));
-            let help = near.as_deref().unwrap_or("type a dot and press Tab to list them");
-            refuse(format!("there is no internal action `{name}`"), help)
-        })
-    }
-
     fn help(&mut self, topic: &str) -> Done {
         if topic.is_empty() {
             let speech = SPEECH.iter().map(|row| row.map(str::to_owned).to_vec());
@@ -147,7 +136,7 @@ impl Repl<'_> {
                 "`:help COMMAND` gives examples. Ctrl-C pauses a run and breaks off a query.",
             ]);
         } else if topic.contains('.') {
-            let action = self.internal_action(topic)?;
+            let action = self.debugger.session.state().internal_action(topic)?;
             self.answer([action.usage(), action.help.to_owned()]);
         } else {
             let command = known(topic.trim_start_matches(':'))?;

@@ -125,7 +125,7 @@ fn history_file() -> Option<PathBuf> {
 
 impl Repl<'_> {
     fn words(&self) -> Words {
-        let state = self.session.state();
+        let state = self.debugger.session.state();
         let mut names: BTreeSet<_> =
             state.society.actions.all().iter().map(|action| action.name).collect();
         if let Ok(agent) = state.agent_named(self.agent.as_str()) {
@@ -158,14 +158,14 @@ impl Repl<'_> {
         // History is a convenience: one that cannot be read or written is no reason to stop.
         let history = history_file();
         let _ = history.as_ref().map(|file| editor.load_history(file));
-        let round = self.session.round();
+        let round = self.debugger.session.round();
         self.remark(format!(
             "Tertulia {}, paused at round {round}. Try `:help` or `:run`.",
             env!("CARGO_PKG_VERSION")
         ));
         while !self.is_leaving {
             editor.set_helper(Some(self.words()));
-            let prompt = format!("{} @{}> ", self.agent, self.session.round());
+            let prompt = format!("{} @{}> ", self.agent, self.debugger.session.round());
             let text = match self.wait_for(|| editor.readline(&prompt)) {
                 Ok(text) => text,
                 Err(ReadlineError::Interrupted) => continue,

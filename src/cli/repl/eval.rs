@@ -2,71 +2,16 @@
 
 use super::args::{file_name, first_word};
 use super::{Done, Repl, entry, refuse, shown};
-use crate::agent::observe::trace::TraceEvent;
 use crate::cli::{Refusal, console};
 use crate::debugger::ask::{Witness, answer_text, error_of, named_variables};
-use crate::debugger::{Hit, Notes, Observed, Pause, Session, Stop};
+use crate::debugger::{Pause, Session, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::runtime::{Ending, Listener, RunState};
-use crate::syntax::{parse_body, parse_term};
-use crate::term::{Form, StepKind, Symbol, Term, TriggerKind, VarSlot, sym};
+use crate::runtime::{Ending, Listener};
+use crate::syntax::parse_term;
+use crate::term::{Form, Term, TriggerKind};
 
 /// A query may have no end of answers.
 const MOST_ANSWERS: usize = 1000;
-/// A variable that no user can write.
-const SHOWN: &str = "_ shown";
-
-/// The body as it will run. A last step is added, whose note shows the values of the variables.
-fn prepared(body: &Term, variables: &[Term]) -> Term {
-    let mut steps: Vec<_> =
-        body.steps().map(|(kind, operand, _)| (kind, operand.clone())).collect();
-    match &mut steps[..] {
-        // A lone change of belief need not wait for the plan that answers it.
-        [(kind @ StepKind::Add, _)] => *kind = StepKind::AddApart,
-        [(kind @ StepKind::Remove, _)] => *kind = StepKind::RemoveApart,
-        _ => {}
-    }
-    if !variables.is_empty() {
-        let values = Term::list(variables.iter().cloned());
-        steps.push((
-            StepKind::Do,
-            Term::compound(
-                sym::UNIFY,
-                [Term::Variable(VarSlot(body.slot_count()), SHOWN.into()), values],
-            ),
-        ));
-    }
-    steps
-        .into_iter()
-        .rfold(Term::EMPTY_BODY, |rest, (kind, operand)| Term::step(kind, operand, rest, None))
-}
-
-fn only_changes_beliefs(body: &Term) -> bool {
-    matches!(body.steps().collect::<Vec<_>>()[..], [(StepKind::Replace | StepKind::AddLast, ..)])
-}
-
-/// Whether typed steps have left a message, or an event that a plan may answer.
-fn leaves_work(notes: &Notes, state: &RunState) -> bool {
-    notes.iter().any(|(by, note)| match note {
-        TraceEvent::Raised { kind, literal, .. } => {
-            state.agent_named(by.as_str()).is_ok_and(|it| it.has_plan_named(*kind, literal))
-        }
-        note => matches!(note, TraceEvent::Sent(..)),
-    })
-}
-
-/// The values that the last step of a prepared body shows, if these notes have that step.
-fn shown_values(notes: &Notes, agent: Symbol, id: u32) -> Option<Term> {
-    notes.iter().find_map(|(by, note)| match note {
-        TraceEvent::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
-            match operand.args() {
-                [Term::Variable(_, name), values] if name.as_str() == SHOWN => Some(values.clone()),
-                _ => None,
-            }
-        }
-        _ => None,
-    })
-}
 
 impl Repl<'_> {
     pub(super) fn talk(&mut self, entry: &str) -> Done {
@@ -83,7 +28,7 @@ impl Repl<'_> {
             return self.query(&parse_term(query)?);
         }
         let term = parse_term(text).ok().filter(|_| !text.starts_with(['+', '-', '!']));
-        let world = self.session.state().society.world.as_ref();
+        let world = self.debugger.session.state().society.world.as_ref();
         let is_action =
             |term: &Term| world.is_some_and(|world| world.vocabulary().refusal(term).is_none());
         match (term.as_ref().and_then(Term::form), &term) {
@@ -102,7 +47,7 @@ impl Repl<'_> {
     }
 
     fn query(&mut self, formula: &Term) -> Done {
-        let state = self.session.state();
+        let state = self.debugger.session.state();
         let witness = Witness { agent: state.agent_named(self.agent.as_str())?, state };
         let variables = named_variables(formula);
         let most = if variables.is_empty() { 1 } else { MOST_ANSWERS + 1 };
@@ -129,43 +74,20 @@ impl Repl<'_> {
     }
 
     pub(super) fn perform(&mut self, text: &str) -> Done {
-        let (body, agent) = (parse_body(text)?, self.agent);
-        let (variables, was_quiet) = (named_variables(&body), self.session.state().is_quiet());
-        let body = prepared(&body, &variables);
-        let (name, notes) = self.change(|session, out| session.perform(agent, &body, text, out))?;
-        let mut values = shown_values(&notes, agent, name.id);
-        let own = self.session.state().agent_named(agent.as_str()).ok();
+        let (agent, was_quiet) = (self.agent, self.debugger.session.state().is_quiet());
+        let mut steps = self.change(|session, out| session.start_steps(agent, text, out))?;
         let mut stop = Stop::Paused(Pause::Arrived);
-        // A society at rest runs on anyway, and a mere change of belief is nothing to wait for.
-        let is_awaited = !variables.is_empty() || !(was_quiet || only_changes_beliefs(&body));
-        if is_awaited && own.is_some_and(|own| own.intention(name).is_some()) {
-            let mut has_ended = false;
-            let mut aim = |seen: &Observed| {
-                values = values.take().or_else(|| shown_values(&seen.notes, agent, name.id));
-                let is_end = |note: &TraceEvent| {
-                    matches!(note, TraceEvent::Killed)
-                        || matches!(note, TraceEvent::Ended(id) if *id == name.id)
-                };
-                let (_, end) = seen.notes.iter().find(|(by, note)| *by == agent && is_end(note))?;
-                has_ended = true;
-                Some(Hit::of(agent, end))
-            };
-            stop = self.run_to_stop(self.limits(), Some(&mut aim), false);
+        if steps.are_awaited(self.debugger.session.state()) {
+            stop = self.run_to_stop(self.limits(), Some(&mut |seen| steps.follow(seen)), false);
             if let Stop::Hit(hits) = &mut stop {
                 hits.retain(|hit| hit.breakpoint.is_some());
             }
-            if !has_ended || matches!(&stop, Stop::Hit(hits) if !hits.is_empty()) {
+            if !steps.have_ended || matches!(&stop, Stop::Hit(hits) if !hits.is_empty()) {
                 return self.report(stop);
             }
         }
-        let state = self.session.state();
-        let values = values.map(|values| {
-            state.agent_named(agent.as_str()).map_or(values.clone(), |own| own.freeze(values))
-        });
-        let is_held_up = !was_quiet && state.ending.is_none() && leaves_work(&notes, state);
-        self.answer(
-            values.filter(|_| !variables.is_empty()).map(|values| answer_text(&variables, &values)),
-        );
+        let is_held_up = steps.are_held_up(self.debugger.session.state());
+        self.answer(steps.answer(self.debugger.session.state()));
         match stop {
             Stop::Hit(_) if !was_quiet => self.report(Stop::Paused(Pause::Arrived)),
             _ if is_held_up => {
@@ -178,7 +100,7 @@ impl Repl<'_> {
 
     /// After a change to a society that was at rest, runs until it is at rest again.
     fn settle(&mut self, was_quiet: bool) -> Done {
-        let state = self.session.state();
+        let state = self.debugger.session.state();
         if let Some(ending) = state.ending.clone() {
             return self.report(Stop::Paused(Pause::Ended(ending)));
         } else if !was_quiet || state.is_quiet() {
@@ -195,23 +117,23 @@ impl Repl<'_> {
         &mut self,
         edit: impl FnOnce(&mut Session, Listener) -> Result<T, Vec<Diagnostic>>,
     ) -> Result<T, Refusal> {
-        let (round, last) = (self.session.round(), self.session.last_round());
-        let result = edit(&mut self.session, &mut shown(&mut self.console))?;
-        if round < last && self.session.round() > round {
+        let (round, last) = (self.debugger.session.round(), self.debugger.session.last_round());
+        let result = edit(&mut self.debugger.session, &mut shown(&mut self.console))?;
+        if round < last && self.debugger.session.round() > round {
             self.remark(format!("a new future begins; the old one, to round {last}, is forgotten"));
         }
         Ok(result)
     }
 
     fn add_source(&mut self, text: &str) -> Done {
-        let (agent, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let (agent, was_quiet) = (self.agent, self.debugger.session.state().is_quiet());
         let warnings = self.change(|session, out| session.add_source(agent, text, out))?;
         warnings.iter().for_each(console::report);
         self.settle(was_quiet)
     }
 
     pub(super) fn load(&mut self, file: &str) -> Done {
-        let (agent, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let (agent, was_quiet) = (self.agent, self.debugger.session.state().is_quiet());
         let warnings = self.change(|session, out| session.load(agent, &file_name(file), out))?;
         warnings.iter().for_each(console::report);
         self.remark(format!("{agent} has loaded {file}"));
@@ -242,9 +164,9 @@ impl Repl<'_> {
                 "start it with a small letter",
             );
         }
-        let (by, was_quiet) = (self.agent, self.session.state().is_quiet());
+        let (by, was_quiet) = (self.agent, self.debugger.session.state().is_quiet());
         let name = self.change(|session, out| session.create(by, name, source.as_deref(), out))?;
-        if self.session.state().agent_named(by.as_str()).is_err() {
+        if self.debugger.session.state().agent_named(by.as_str()).is_err() {
             self.agent = name;
         }
         self.remark(format!("created {name}"));
@@ -254,7 +176,7 @@ impl Repl<'_> {
     pub(super) fn kill(&mut self, name: &str) -> Done {
         self.change(|session, out| session.kill(name.into(), out))?;
         self.remark(format!("killed {name}"));
-        let state = self.session.state();
+        let state = self.debugger.session.state();
         if let (true, Some((_, heir))) = (self.agent.as_str() == name, state.agents().next()) {
             self.agent = heir.name;
         }

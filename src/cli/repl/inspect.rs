@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::args::{clock, count, qualified};
+use super::args::{clock, count};
 use super::{Done, Repl};
 use crate::agent::Agent;
 use crate::cli::Refusal;
 use crate::debugger::inspect::{fits, line_of};
-use crate::debugger::{Subject, Whose, columns};
+use crate::debugger::{Subject, columns, qualified};
 use crate::environment::Audience;
 use crate::syntax::parse_term;
 use crate::term::{PlanParts, Term, abridged};
@@ -21,7 +21,7 @@ impl Repl<'_> {
     /// The agent that the words name, or the current one if there are none.
     fn subject_agent(&self, name: &str) -> Result<&Agent, Refusal> {
         let name = name.strip_prefix("in ").unwrap_or(name).trim();
-        Ok(self.session.state().agent_named(if name.is_empty() {
+        Ok(self.debugger.session.state().agent_named(if name.is_empty() {
             self.agent.as_str()
         } else {
             name
@@ -45,8 +45,12 @@ impl Repl<'_> {
     }
 
     pub(super) fn agents(&mut self, part: &str) -> Done {
-        let mut agents =
-            self.session.state().agents().filter(|(_, it)| it.name.as_str().contains(part));
+        let mut agents = self
+            .debugger
+            .session
+            .state()
+            .agents()
+            .filter(|(_, it)| it.name.as_str().contains(part));
         let heading = ["  agent", "status", "beliefs", "intentions", "events", "messages"];
         let mut rows = vec![heading.map(str::to_owned).to_vec()];
         for view in agents.by_ref().take(MOST_AGENTS).map(|(_, agent)| agent.view()) {
@@ -108,7 +112,9 @@ impl Repl<'_> {
 
     pub(super) fn intentions(&mut self, name: &str) -> Done {
         let mut lines = Vec::new();
-        for view in self.subject_agent(name)?.intention_views(&self.session.state().society.files) {
+        for view in
+            self.subject_agent(name)?.intention_views(&self.debugger.session.state().society.files)
+        {
             lines.push(format!("intention {} {}", view.id, view.status));
             for (index, frame) in view.frames.iter().enumerate() {
                 if view.hidden > 0 && index == view.frames.len() / 2 {
@@ -147,7 +153,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn world(&mut self) -> Done {
-        let state = self.session.state();
+        let state = self.debugger.session.state();
         let mut lines = vec![format!("round {}, {} on the clock", state.round, clock(state.now))];
         let Some(world) = &state.society.world else {
             lines.push("there is no world: the agents have only each other".to_owned());
@@ -178,17 +184,15 @@ impl Repl<'_> {
     }
 
     pub(super) fn why(&mut self, words: &str) -> Done {
-        let (subject, agent) = qualified(words, "in");
-        let whose = Whose { agent: agent.map_or(self.agent, Into::into), only: agent.is_some() };
-        let lines = self.session.why(&Subject::parse(subject)?, whose)?;
+        let lines = self.debugger.why(self.agent.as_str(), words)?;
         self.list(lines, "")
     }
 
     pub(super) fn log(&mut self, words: &str) -> Done {
         let (rounds, agent) = qualified(words, "in");
-        let (last, mut rows, mut dropped) = (self.session.round(), VecDeque::new(), 0_u64);
+        let (last, mut rows, mut dropped) = (self.debugger.session.round(), VecDeque::new(), 0_u64);
         let from = last.saturating_sub(count(rounds, 10)?);
-        self.session.happenings(from, last, |link| {
+        self.debugger.session.happenings(from, last, |link| {
             let it = &link.happening;
             if agent.is_none_or(|agent| agent == it.agent.as_str()) {
                 rows.extend(it.note.row(it.round, it.agent));

@@ -24,7 +24,7 @@ use super::console::{self, Console};
 use super::input::{Input, duration};
 use super::records::Records;
 use super::{FAILED, FINISHED, Outcome, Refusal};
-use crate::debugger::{Breakpoints, Session};
+use crate::debugger::Debugger;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::runtime::{Bounds, Output, Simulation};
@@ -68,15 +68,12 @@ type Done = Result<(), Refusal>;
 
 struct Repl<'a> {
     arguments: &'a Arguments,
-    session: Session,
-    breakpoints: Breakpoints,
+    debugger: Debugger,
     console: Console,
     interrupt: Arc<AtomicBool>,
     /// The agent that is spoken to, and the intention of its that `:next` follows.
     agent: Symbol,
     intention: Option<u32>,
-    /// The round at which the run has stopped ahead of a step.
-    held_at: Option<u64>,
     /// The round at which the world has given its closing report.
     reported_at: Option<u64>,
     is_leaving: bool,
@@ -99,17 +96,17 @@ fn shown(console: &mut Console) -> impl FnMut(Output) {
 }
 
 impl Arguments {
-    fn session(
+    fn debugger(
         &self,
         mut simulation: Simulation,
         interrupt: &Arc<AtomicBool>,
-    ) -> (Session, Symbol) {
+    ) -> (Debugger, Symbol) {
         simulation.set_threads(super::threads(self.threads));
         simulation.state.society.abort = interrupt.clone();
         let first = simulation.state.agents().next().map(|(_, agent)| agent.name);
-        let mut session = Session::new(simulation);
-        session.set_budget(self.snapshot_memory);
-        (session, first.unwrap_or(LONE_AGENT.into()))
+        let mut debugger = Debugger::new(simulation);
+        debugger.session.set_budget(self.snapshot_memory);
+        (debugger, first.unwrap_or(LONE_AGENT.into()))
     }
 
     fn simulation(&self) -> Result<Simulation, Refusal> {
@@ -134,15 +131,19 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut repl = Repl::new(arguments, simulation, interrupt);
     #[cfg(feature = "viewer")]
     if arguments.view {
-        repl.player =
-            Some(super::view::open(&arguments.input, repl.session.state(), repl.limits(), 1.0)?);
+        repl.player = Some(super::view::open(
+            &arguments.input,
+            repl.debugger.session.state(),
+            repl.limits(),
+            1.0,
+        )?);
     }
     let conversation = if io::stdin().is_terminal() {
         repl.converse()
     } else {
         repl.read_script(io::BufReader::new(io::stdin()))
     };
-    let Repl { mut session, console, interrupt, is_unsaved, .. } = repl;
+    let Repl { debugger: Debugger { mut session, .. }, console, interrupt, is_unsaved, .. } = repl;
     interrupt.store(false, Ordering::Relaxed);
     let traced = trace.map_or(Ok(()), |file| session.write_trace(file));
     let kept = arguments.records.conclude(session.simulation(), arguments.until, traced);
@@ -164,21 +165,19 @@ pub(super) fn try_script(input: Input, rounds: u64, script: &[u8]) {
     let arguments = Arguments { input, ..Arguments::from_arg_matches(&matches).unwrap() };
     let simulation = arguments.simulation().ok().expect("the program loads");
     let mut repl = Repl::new(&arguments, simulation, Arc::default());
-    drop((repl.read_script(script), repl.session.write_trace(io::sink())));
+    drop((repl.read_script(script), repl.debugger.session.write_trace(io::sink())));
 }
 
 impl<'a> Repl<'a> {
     fn new(arguments: &'a Arguments, simulation: Simulation, interrupt: Arc<AtomicBool>) -> Self {
-        let (session, agent) = arguments.session(simulation, &interrupt);
+        let (debugger, agent) = arguments.debugger(simulation, &interrupt);
         Repl {
             arguments,
-            session,
-            breakpoints: Breakpoints::default(),
+            debugger,
             console: Console::new(),
             interrupt,
             agent,
             intention: None,
-            held_at: None,
             reported_at: None,
             is_leaving: false,
             is_unsaved: false,
@@ -191,7 +190,12 @@ impl<'a> Repl<'a> {
     fn wait_for<T: Send>(&mut self, read: impl FnOnce() -> T + Send) -> T {
         #[cfg(feature = "viewer")]
         if let Some(player) = &mut self.player {
-            return super::view::serve_during(player, &mut self.session, &mut self.console, read);
+            return super::view::serve_during(
+                player,
+                &mut self.debugger.session,
+                &mut self.console,
+                read,
+            );
         }
         read()
     }

@@ -1,15 +1,13 @@
 //! The commands that move through time.
 
-use std::path::Path;
-
 use super::args::{Moment, clock, count, file_name, moment};
 use super::{Done, Repl, refuse, shown};
 use crate::agent::observe::trace::TraceEvent;
-use crate::cli::checkpoint;
 use crate::cli::console;
 use crate::debugger::inspect::{line_of, source_line};
 use crate::debugger::{Aim, Observed, Pause, Stop, columns, stride};
-use crate::runtime::{Bounds, Ending};
+use crate::project::Project;
+use crate::runtime::{Bounds, Ending, Simulation};
 
 /// `:step` tells what happened in its last round, up to this many lines.
 const MOST_TOLD: usize = 20;
@@ -23,16 +21,14 @@ impl Repl<'_> {
             time: bounds.time.min(limits.time),
             ..bounds
         };
-        let leaving = leaving || self.held_at == Some(self.session.round());
-        if aim.is_some() || !self.breakpoints.by_number.is_empty() {
-            let listener = &mut shown(&mut self.console);
-            return self.session.run_to_stop(bounds, &self.breakpoints, aim, leaving, listener);
+        if self.debugger.must_observe(&aim) {
+            return self.debugger.run_to_stop(bounds, aim, leaving, &mut shown(&mut self.console));
         }
         loop {
             let slice = Bounds { cycles: CYCLES_PER_FLUSH, ..bounds };
-            let pause = self.session.run(slice, &mut |output| self.console.show(output));
+            let pause = self.debugger.session.run(slice, &mut |output| self.console.show(output));
             self.console.flush();
-            let state = self.session.state();
+            let state = self.debugger.session.state();
             let has_arrived = state.round >= bounds.round || state.now > bounds.time;
             if pause != Pause::Arrived || has_arrived || self.console.is_closed() {
                 return Stop::Paused(pause);
@@ -41,44 +37,38 @@ impl Repl<'_> {
     }
 
     fn position(&self) -> String {
-        let (round, last) = (self.session.round(), self.session.last_round());
+        let (round, last) = (self.debugger.session.round(), self.debugger.session.last_round());
         let of = if round < last { format!(" of {last}") } else { String::new() };
-        format!("round {round}{of}, {}", clock(self.session.state().now))
+        format!("round {round}{of}, {}", clock(self.debugger.session.state().now))
     }
 
     /// Says where the run has stopped, and why.
     pub(super) fn report(&mut self, stop: Stop) -> Done {
-        let (position, limits, state) = (self.position(), self.limits(), self.session.state());
+        let (position, limits, state) =
+            (self.position(), self.limits(), self.debugger.session.state());
         let is_at_limit = state.round >= limits.round || state.now > limits.time;
-        self.held_at = None;
+        self.debugger.rest_at(&stop);
         let pause = match stop {
             Stop::Paused(pause) => pause,
             Stop::Hit(hits) => {
                 for hit in &hits {
-                    let number = hit.breakpoint.map(|number| format!("breakpoint {number}: "));
-                    self.remark(format!(
-                        "{}{} {}",
-                        number.unwrap_or_default(),
-                        hit.agent,
-                        hit.deed
-                    ));
+                    self.remark(hit);
                     if let Some(place) = hit.place {
-                        let line = source_line(&self.session.state().society.files, place);
+                        let line = source_line(&self.debugger.session.state().society.files, place);
                         self.remark(format!("  {} | {}", line_of(place), line.unwrap_or_default()));
                     }
                 }
                 if let Some(hit) = hits.first() {
                     (self.agent, self.intention) = (hit.agent, hit.intention);
-                    self.held_at = hit.is_ahead.then(|| self.session.round());
                 }
                 self.remark(format!("paused at {position}"));
                 return Ok(());
             }
         };
         let is_over = matches!(pause, Pause::Ended(Ending::Idle | Ending::Stopped(_)));
-        let round = self.session.round();
+        let round = self.debugger.session.round();
         if (is_over || is_at_limit) && self.reported_at.replace(round) != Some(round) {
-            let text = self.session.simulation().world_report()?;
+            let text = self.debugger.session.simulation().world_report()?;
             self.answer(text.as_deref().map(str::trim_end));
         }
         self.console.flush();
@@ -87,7 +77,7 @@ impl Repl<'_> {
             Pause::Arrived => "paused",
             Pause::Interrupted => "interrupted",
             Pause::Ended(Ending::Idle) => {
-                self.session.simulation().blocked().iter().for_each(console::report);
+                self.debugger.session.simulation().blocked().iter().for_each(console::report);
                 "nothing is left to do"
             }
             Pause::Ended(Ending::Stopped(_)) => "the program has stopped the run",
@@ -110,9 +100,9 @@ impl Repl<'_> {
                 Moment::Time(time) => Bounds { time, ..Bounds::NONE },
             },
         };
-        if bounds.round < self.session.round()
-            || bounds.time.saturating_add(self.session.state().round_length.max(1))
-                < self.session.state().now
+        if bounds.round < self.debugger.session.round()
+            || bounds.time.saturating_add(self.debugger.session.state().round_length.max(1))
+                < self.debugger.session.state().now
         {
             let error = format!("the run is past that, at {}", self.position());
             return refuse(
@@ -125,7 +115,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn step(&mut self, words: &str) -> Done {
-        let round = self.session.round().saturating_add(count(words, 1)?);
+        let round = self.debugger.session.round().saturating_add(count(words, 1)?);
         let (agent, mut intention, mut rows) = (self.agent, self.intention, Vec::new());
         let mut tell = |seen: &Observed| {
             for (by, note) in &seen.notes {
@@ -157,7 +147,8 @@ impl Repl<'_> {
     }
 
     pub(super) fn stride(&mut self, leaves_plan: bool) -> Done {
-        let intentions = self.session.state().agent_named(self.agent.as_str())?.intentions();
+        let intentions =
+            self.debugger.session.state().agent_named(self.agent.as_str())?.intentions();
         let followed = self.intention.filter(|id| intentions.iter().any(|it| it.name.id == *id));
         let stop = self.run_to_stop(
             Bounds::NONE,
@@ -168,7 +159,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn back(&mut self, words: &str) -> Done {
-        let state = self.session.state();
+        let state = self.debugger.session.state();
         self.go(match if words.is_empty() { Moment::Round(1) } else { moment(words)? } {
             Moment::Round(count) => Moment::Round(state.round.saturating_sub(count)),
             Moment::Time(span) if span >= state.now => Moment::Round(0),
@@ -179,39 +170,44 @@ impl Repl<'_> {
     pub(super) fn go_to(&mut self, words: &str) -> Done {
         self.go(match words {
             "start" => Moment::Round(0),
-            "end" => Moment::Round(self.session.last_round()),
+            "end" => Moment::Round(self.debugger.session.last_round()),
             _ => moment(words)?,
         })
     }
 
     fn go(&mut self, moment: Moment) -> Done {
-        let (limits, last) = (self.limits(), self.session.last_round());
-        let first = self.session.first_round();
+        let (limits, last) = (self.limits(), self.debugger.session.last_round());
+        let first = self.debugger.session.first_round();
         if matches!(moment, Moment::Round(round) if round < first) {
             self.remark(format!("the past begins with the checkpoint, at round {first}"));
         }
         let pause = {
             let listener = &mut shown(&mut self.console);
             match moment {
-                Moment::Round(round) => match self.session.go_to(round.min(last), listener) {
-                    Pause::Arrived => self
-                        .session
-                        .run(Bounds { round: round.min(limits.round), ..limits }, listener),
-                    pause => pause,
-                },
-                Moment::Time(time) => self.session.go_to_time(time.min(limits.time), listener),
+                Moment::Round(round) => {
+                    match self.debugger.session.go_to(round.min(last), listener) {
+                        Pause::Arrived => self
+                            .debugger
+                            .session
+                            .run(Bounds { round: round.min(limits.round), ..limits }, listener),
+                        pause => pause,
+                    }
+                }
+                Moment::Time(time) => {
+                    self.debugger.session.go_to_time(time.min(limits.time), listener)
+                }
             }
         };
         self.report(Stop::Paused(pause))
     }
 
     pub(super) fn rewind(&mut self) -> Done {
-        let stop = self.session.run_backwards(&self.breakpoints);
+        let stop = self.debugger.run_backwards();
         self.report(stop)
     }
 
     pub(super) fn save(&mut self, file: &str) -> Done {
-        let saved = checkpoint::save(self.session.state(), Path::new(&file_name(file)));
+        let saved = self.debugger.session.simulation().save_checkpoint(file_name(file));
         self.is_unsaved = saved.is_err();
         saved?;
         self.remark(format!("saved {file} at {}", self.position()));
@@ -219,13 +215,13 @@ impl Repl<'_> {
     }
 
     pub(super) fn open(&mut self, file: &str) -> Done {
-        let simulation = checkpoint::resume(Path::new(&file_name(file)))?;
-        let (session, first) = self.arguments.session(simulation, &self.interrupt);
-        if session.state().agent_named(self.agent.as_str()).is_err() {
+        let simulation = Simulation::from_checkpoint(file_name(file), &Project::new())?;
+        let (opened, first) = self.arguments.debugger(simulation, &self.interrupt);
+        if opened.session.state().agent_named(self.agent.as_str()).is_err() {
             self.agent = first;
         }
-        (self.session, self.intention, self.held_at, self.reported_at) =
-            (session, None, None, None);
+        self.debugger.replace_run(opened);
+        (self.intention, self.reported_at) = (None, None);
         self.remark(format!("opened {file} at {}", self.position()));
         Ok(())
     }

@@ -3,14 +3,15 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::{RunState, Simulation};
 use crate::checkpoint::{self, MAGIC};
 use crate::diagnostic::Diagnostic;
 use crate::platform::files;
-use crate::runtime::{RunState, Simulation};
+use crate::project::Extensions;
 use crate::source::{cannot_write, check_replaceable, replace};
 
 /// An error if writing to `path` would destroy part of this program or of another.
-pub(super) fn check_not_a_source(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn check_not_a_source(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
     let Ok(target) = files::canonical(path) else { return Ok(()) };
     let sources = state.society.files.given_out();
     if sources.iter().any(|file| files::canonical(&*file.name).is_ok_and(|it| it == target)) {
@@ -25,7 +26,7 @@ pub(super) fn check_not_a_source(state: &RunState, path: &Path) -> Result<(), Di
 }
 
 /// Finds out before a long run whether it can be saved there.
-pub(super) fn check_savable(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn check_savable(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
     state.society.world.iter().try_for_each(|world| world.check_storable())?;
     check_not_a_source(state, path)?;
     check_replaceable(path)
@@ -40,16 +41,16 @@ pub(super) fn save(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
 }
 
 /// Opens a checkpoint, ready for its next round.
-pub(super) fn resume(path: &Path) -> Result<Simulation, Diagnostic> {
+pub(super) fn resume(path: &Path, extensions: &Extensions) -> Result<Simulation, Diagnostic> {
     let state = files::open(path)
         .map_err(|error| format!("cannot be read: {error}"))
         .and_then(|mut file| checkpoint::read(&mut file))
-        .and_then(|stored| RunState::import(&stored).map_err(checkpoint::unusable));
+        .and_then(|stored| RunState::import(&stored, extensions).map_err(checkpoint::unusable));
     let refusal = |problem| Diagnostic::error(format!("`{}` {problem}", path.display()));
     state.map(Simulation::from_state).map_err(refusal)
 }
 
-pub(super) fn is_checkpoint(path: &Path) -> bool {
+pub(crate) fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
     files::is_file(path)
         && files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
