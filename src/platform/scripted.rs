@@ -9,7 +9,7 @@ pub(crate) struct Child(io::Split<Cursor<Vec<u8>>>);
 
 impl Child {
     pub(crate) fn start(program: &str, _: &[String], _: Option<&Path>) -> io::Result<Child> {
-        let lines = crate::source::read(program)?.ok_or(io::ErrorKind::NotFound)?;
+        let lines = super::files::read(Path::new(program), u64::MAX)?;
         Ok(Child(Cursor::new(lines).split(b'\n')))
     }
 
