@@ -9,10 +9,10 @@ use crate::term::hash_text;
 
 /// One named stream of random numbers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Random(Generator);
+pub struct Random(pub(crate) Generator);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Generator {
+pub(crate) enum Generator {
     Pcg(Pcg32),
     /// The 48-bit congruential generator that the specification of `java.util.Random` lays down.
     Java(u64),

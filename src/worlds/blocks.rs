@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::stacking::{Layout, Site, Table, Timing, fact, name_of};
 use crate::environment::space::{Point, Space};
@@ -12,7 +12,7 @@ use crate::{Diagnostic, Symbol};
 /// The metres between two places.
 const SPACING: f64 = 2.5;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Blocks;
 
 #[derive(Deserialize)]

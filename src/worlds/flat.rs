@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::stacking::{Layout, Site, Table, Timing, fact, name_of, tell_all};
 use crate::environment::space::{Point, Space};
@@ -18,7 +18,7 @@ const WALKING_SPEED: f64 = 1.2;
 /// The rooms that a door joins. They are numbered from 0, left to right and then downwards.
 const DOORS: [[usize; 2]; 4] = [[0, 1], [0, 2], [1, 3], [2, 3]];
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Flat;
 
 #[derive(Deserialize)]

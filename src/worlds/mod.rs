@@ -1,4 +1,4 @@
-//! The built-in worlds. They use nothing but the crate's public interface.
+//! The built-in worlds. Apart from their stored forms, they use only the crate's public interface.
 
 mod bar;
 mod blocks;
@@ -10,15 +10,23 @@ mod semantic;
 mod stacking;
 
 use crate::environment::WorldKind;
+use crate::environment::stored::{self, Named};
 
 pub(crate) fn built_in() -> Vec<WorldKind> {
     vec![
-        WorldKind::new::<bar::Bar>("bar"),
-        WorldKind::new::<stacking::Stacking<blocks::Blocks>>("blocks"),
-        WorldKind::new::<stacking::Stacking<flat::Flat>>("flat"),
-        WorldKind::new::<grid::Grid>("grid"),
-        WorldKind::new::<semantic::Semantic>("ontology"),
-        WorldKind::new::<playground::Playground>("playground"),
+        WorldKind::with_format::<bar::Bar, Named<bar::stored::Bar>>("bar"),
+        WorldKind::with_format::<
+            stacking::Stacking<blocks::Blocks>,
+            Named<stacking::stored::Stacking>,
+        >("blocks"),
+        WorldKind::with_format::<stacking::Stacking<flat::Flat>, Named<stacking::stored::Stacking>>(
+            "flat",
+        ),
+        WorldKind::with_format::<grid::Grid, Named<grid::stored::Grid>>("grid"),
+        WorldKind::with_format::<semantic::Semantic, Named<stored::Ontology>>("ontology"),
+        WorldKind::with_format::<playground::Playground, Named<playground::stored::Playground>>(
+            "playground",
+        ),
         WorldKind::external::<process::Process>("process"),
     ]
 }

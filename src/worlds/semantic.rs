@@ -1,7 +1,8 @@
 //! The `ontology` world: an ontology with no physics, which agents change by acting.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use crate::environment::stored::{self, Stored};
 use crate::environment::{Context, Environment, Ontology, Round, Setup, Vocabulary};
 use crate::{Diagnostic, Term};
 
@@ -11,7 +12,7 @@ struct Settings {
     ontology: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Semantic(Ontology);
 
 const CHANGES: [&str; 5] =
@@ -67,4 +68,20 @@ impl Environment for Semantic {
     fn ontology(&self) -> Option<&Ontology> {
         Some(&self.0)
     }
+}
+
+impl Stored<Semantic> for stored::Ontology {
+    fn of(live: &Semantic) -> stored::Ontology {
+        Stored::of(&live.0)
+    }
+
+    fn restore(self) -> Result<Semantic, String> {
+        Stored::<Ontology>::restore(self).map(Semantic)
+    }
+}
+
+#[test]
+fn the_schema_is_unchanged() {
+    use stored::schema::{Node, Place, assert_schema};
+    assert_schema!("ontology", stored::Ontology, Place, Node);
 }

@@ -2,6 +2,7 @@
 
 mod query;
 mod read;
+pub(super) mod stored;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,7 +1,5 @@
 //! Waiters talking: asking a favour, and stopping for a chat.
 
-use serde::{Deserialize, Serialize};
-
 use super::plan::LARGEST;
 use super::waiters::Chat;
 use super::{Bar, Refusal, alarm, fact};
@@ -11,12 +9,12 @@ use crate::{Symbol, Term};
 pub(super) const ACTIONS: [&str; 2] = ["ask_favour/2", "chat/2"];
 
 /// A wish to chat, which waits for its moment.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Meeting {
     pub action: ActionId,
-    host: Symbol,
-    guest: Symbol,
-    seconds: u64,
+    pub host: Symbol,
+    pub guest: Symbol,
+    pub seconds: u64,
 }
 
 impl Bar {

@@ -1,7 +1,5 @@
 //! A customer's visit: coming in, ordering, being served, sitting and going home.
 
-use serde::{Deserialize, Serialize};
-
 use super::fixtures::Ask;
 use super::{Bar, Cue, Refusal, alarm, fact};
 use crate::environment::{Action, ActionId, Context};
@@ -9,7 +7,7 @@ use crate::{Diagnostic, Symbol, Term};
 
 pub(super) const ACTIONS: [&str; 4] = ["order/1", "sit/1", "consume/0", "go_home/0"];
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Customer {
     /// Its position in the plan's list of visits.
     pub index: usize,
@@ -21,11 +19,11 @@ pub(super) struct Customer {
     /// The place that it has taken, and when.
     pub seat: Option<(Symbol, u64)>,
     /// The `order` or `consume` that it waits on.
-    pending: Option<ActionId>,
+    pub pending: Option<ActionId>,
 }
 
 /// How far a customer's order has got.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Arrived,
     InLine,

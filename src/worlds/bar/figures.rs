@@ -1,7 +1,5 @@
 //! The measures of the papers, and the tables that end a run.
 
-use serde::{Deserialize, Serialize};
-
 use super::Bar;
 use super::plan::Plan;
 use crate::Symbol;
@@ -13,7 +11,7 @@ const SOCIAL_SHARE: f64 = 0.35;
 const MOST_ROWS: usize = 30;
 
 /// What one waiter has done. Times are in seconds.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Record {
     pub orders: usize,
     pub uses: usize,
@@ -43,18 +41,18 @@ impl Record {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(super) struct Totals {
     pub arrived: usize,
     pub served: usize,
     /// Each order taken is a task, and so is each product made.
     pub tasks_arisen: usize,
-    solo_duration: u64,
-    last_service: u64,
-    seconds_waited: f64,
-    seated: usize,
-    meetings: usize,
-    metres: f64,
+    pub solo_duration: u64,
+    pub last_service: u64,
+    pub seconds_waited: f64,
+    pub seated: usize,
+    pub meetings: usize,
+    pub metres: f64,
 }
 
 impl Totals {

@@ -10,6 +10,7 @@ mod fixtures;
 mod picture;
 mod plan;
 mod queries;
+pub(super) mod stored;
 mod story;
 mod waiters;
 mod work;
@@ -18,7 +19,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use im::{OrdMap, Vector};
-use serde::{Deserialize, Serialize};
 
 use crate::environment::ion::{Elements, Event};
 use crate::environment::scene::Scene;
@@ -34,7 +34,7 @@ use plan::{Plan, Settings};
 use story::Story;
 use waiters::Waiter;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Bar {
     plan: Arc<Plan>,
     ontology: Ontology,
@@ -53,7 +53,7 @@ pub(crate) struct Bar {
 
 /// News that starts a decision. Cues of one second are given one at a time, each when all agents
 /// have finished thinking, so that bidders know how the last auction ended.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 enum Cue {
     /// An order has been taken, with the answer to `take_order`.
     Order(ActionId, Term),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::story::Detail;
 use crate::environment::space::Point;
@@ -37,16 +37,14 @@ impl Default for Settings {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Machine {
     pub product: Symbol,
     pub use_time: u64,
     pub capacity: usize,
     /// The product's part of all orders, on any scale.
-    share: f64,
+    pub share: f64,
 }
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Skills {
     pub name: Symbol,
     pub hands: usize,
@@ -54,11 +52,10 @@ pub(super) struct Skills {
     pub order_time: u64,
     pub pick_up_time: u64,
     pub hand_over_time: u64,
-    speed: f64,
+    pub speed: f64,
 }
 
 /// A customer's part in the day. It is drawn beforehand, so that compared runs share it.
-#[derive(Serialize, Deserialize)]
 pub(super) struct Visit {
     pub customer: Symbol,
     pub arrival: u64,
@@ -66,7 +63,6 @@ pub(super) struct Visit {
     pub stay: u64,
 }
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Plan {
     pub positions: BTreeMap<Symbol, Point>,
     pub desk: Symbol,

@@ -1,13 +1,13 @@
 //! The narrator. A brief story tells only the first event of each kind.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::Bar;
 use super::figures::Record;
 use crate::Symbol;
 use crate::environment::Context;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Detail {
     None,
@@ -15,10 +15,10 @@ pub(super) enum Detail {
     Full,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Story {
-    detail: Detail,
-    told: Vec<Symbol>,
+    pub detail: Detail,
+    pub told: Vec<Symbol>,
 }
 
 impl Story {

@@ -1,14 +1,12 @@
 //! A waiter's body: where it is, what it is doing, and where its time has gone.
 
-use serde::{Deserialize, Serialize};
-
 use super::figures::Record;
 use super::plan::Skills;
 use super::{Bar, Refusal};
 use crate::environment::ActionId;
 use crate::{Symbol, Term};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Waiter {
     /// Its position in the plan's list of waiters.
     pub index: usize,
@@ -25,11 +23,11 @@ pub(super) struct Waiter {
     pub asked: Option<(Symbol, u64)>,
     pub record: Record,
     /// The second up to which the record's times are counted.
-    counted: u64,
+    pub counted: u64,
 }
 
 /// An action in progress.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Job {
     pub action: ActionId,
     pub step: WaiterStep,
@@ -37,7 +35,7 @@ pub(super) struct Job {
     pub ends: Option<u64>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) enum WaiterStep {
     Walk(Walk),
     /// Asking the desk for the next customer.
@@ -50,14 +48,14 @@ pub(super) enum WaiterStep {
     HandOver(Symbol),
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Walk {
     pub from: Symbol,
     pub start: u64,
     pub seconds: u64,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Chat {
     pub partner: Symbol,
     pub ends: u64,

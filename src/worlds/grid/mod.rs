@@ -3,6 +3,7 @@
 mod actions;
 mod percepts;
 mod settings;
+pub(super) mod stored;
 mod terrain;
 mod turns;
 
@@ -11,7 +12,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use im::{OrdMap, OrdSet};
-use serde::{Deserialize, Serialize};
 
 use crate::environment::scene::Scene;
 use crate::environment::{
@@ -25,7 +25,7 @@ use turns::Turns;
 /// How many items there are of each kind.
 type Pile = BTreeMap<Symbol, usize>;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Body {
     cell: Cell,
     /// Where it last came from, and when.
@@ -35,7 +35,7 @@ struct Body {
     route: Vec<Cell>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Grid {
     settings: Arc<Settings>,
     terrain: Arc<Terrain>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::terrain::{Cell, Terrain};
 use crate::environment::Setup;
@@ -11,16 +11,16 @@ use crate::{Diagnostic, Symbol};
 /// Placing things at random lists the free cells, which must fit in memory.
 const MOST_CELLS: u64 = 25_000_000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Settings {
-    map: Option<String>,
-    map_file: Option<String>,
-    size: Option<[u16; 2]>,
-    items: BTreeMap<char, Symbol>,
-    places: BTreeMap<char, Symbol>,
+    pub map: Option<String>,
+    pub map_file: Option<String>,
+    pub size: Option<[u16; 2]>,
+    pub items: BTreeMap<char, Symbol>,
+    pub places: BTreeMap<char, Symbol>,
     pub scatter: BTreeMap<Symbol, u32>,
-    bodies: Option<Vec<String>>,
+    pub bodies: Option<Vec<String>>,
     pub view: u32,
     pub hearing: Option<u32>,
     pub opaque_walls: bool,

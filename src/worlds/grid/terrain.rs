@@ -5,13 +5,12 @@ use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::Term;
 use crate::environment::space::Point;
 
 /// Cells sort by row, so that a stretch of a row is a range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Cell {
     pub y: i32,
     pub x: i32,
@@ -54,7 +53,6 @@ impl std::fmt::Display for Cell {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Terrain {
     pub width: i32,
     pub height: i32,

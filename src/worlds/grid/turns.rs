@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use im::{OrdMap, OrdSet};
-use serde::{Deserialize, Serialize};
 
 use super::Settings;
 use crate::environment::{Action, Audience, Context, Round};
@@ -12,8 +11,8 @@ use crate::{Symbol, Term};
 /// How long a step waits for an agent that neither acts nor stops thinking.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Phase {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
     /// Nobody has asked to act.
     Quiet,
     /// Some have, and the step waits for the rest.
@@ -21,15 +20,15 @@ enum Phase {
     Stepping,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Turns {
-    action_time: Duration,
+    pub action_time: Duration,
     /// `None` unless in lock-step.
-    phase: Option<Phase>,
-    steps: usize,
-    queues: OrdMap<Symbol, Vec<Action>>,
+    pub phase: Option<Phase>,
+    pub steps: usize,
+    pub queues: OrdMap<Symbol, Vec<Action>>,
     /// The agents whose first queued action has not begun.
-    ready: OrdSet<Symbol>,
+    pub ready: OrdSet<Symbol>,
 }
 
 impl Turns {

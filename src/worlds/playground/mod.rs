@@ -1,10 +1,11 @@
 //! The `playground` world: the bullying story with which Vala and others explain ION.
 
 mod elements;
+pub(super) mod stored;
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::environment::ion::{Elements, Event};
 use crate::environment::scene::{Colour, Object, Scene, Shape};
@@ -24,7 +25,7 @@ struct Settings {
     friend: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Playground {
     elements: Elements<Conduct>,
     seed: u64,

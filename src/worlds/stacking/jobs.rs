@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Body, Layout, Stacking, Table, standing};
 use crate::environment::space::{Motion, Point, length};
 use crate::environment::{Action, Context};
@@ -12,8 +10,8 @@ use crate::{Symbol, Term};
 /// How many metres an agent keeps from a table, or from one that it talks to.
 const ARMS_LENGTH: f64 = 1.0;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-enum Deed {
+#[derive(Clone, Copy)]
+pub(super) enum Deed {
     Pick { thing: Symbol, from: Symbol },
     Drop { thing: Symbol, onto: Symbol },
     Go { from: Symbol, to: Symbol },
@@ -21,11 +19,11 @@ enum Deed {
 }
 
 /// An action under way.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Job {
     pub action: Action,
-    deed: Deed,
-    ends: Duration,
+    pub deed: Deed,
+    pub ends: Duration,
 }
 
 impl<L: Layout> Stacking<L> {

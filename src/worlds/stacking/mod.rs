@@ -4,12 +4,11 @@
 mod jobs;
 mod picture;
 mod site;
+pub(super) mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
 
 use crate::environment::scene::Scene;
 use crate::environment::space::{Motion, Point};
@@ -34,7 +33,7 @@ pub(super) trait Layout: Clone + Send + Sync + 'static {
     fn show(agent: Symbol, tables: &[&Table], company: &[Symbol], context: &mut Context);
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Body {
     /// Its place in the order of joining, which gives it a colour and a spot at each table.
     number: usize,
@@ -44,7 +43,7 @@ struct Body {
     job: Option<Job>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Stacking<L> {
     site: Site,
     bodies: BTreeMap<Symbol, Body>,

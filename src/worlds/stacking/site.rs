@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use crate::environment::space::{Point, Space};
 use crate::{Diagnostic, Symbol, Term};
 
 /// A place for one stack.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Table {
     pub name: Symbol,
     pub room: Symbol,
@@ -36,7 +34,7 @@ impl Table {
 }
 
 /// In whole seconds.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Timing {
     /// The least and the most that picking or dropping takes.
     pub task: [u32; 2],
@@ -45,7 +43,7 @@ pub(crate) struct Timing {
     pub limit: u32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Site {
     pub space: Space,
     /// With their centres. Agents start in the first, unless `starts` says otherwise.

@@ -4,6 +4,8 @@
 //! Nothing depends on the order in which different senders made their requests, and an element
 //! that gets no request costs nothing.
 
+pub(super) mod stored;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
