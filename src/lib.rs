@@ -6,7 +6,7 @@
 )]
 #![warn(missing_docs)]
 
-// One module a layer. A layer uses only those above it.
+// One module per layer. A layer uses only those listed above it.
 mod platform;
 
 mod checkpoint;

@@ -1,6 +1,6 @@
 //! The `tertulia` command.
 
-// Terms are many small, short-lived blocks, which this allocator serves about twice as fast.
+// Terms make many small, short-lived allocations, which this allocator serves about twice as fast.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -14,7 +14,7 @@ pub struct Random(pub(crate) Generator);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Generator {
     Pcg(Pcg32),
-    /// The 48-bit congruential generator that the specification of `java.util.Random` lays down.
+    /// The 48-bit linear congruential generator specified for `java.util.Random`.
     Java(u64),
 }
 

@@ -1,4 +1,4 @@
-//! The date and the time of day. Every run starts at the same moment, so that runs repeat.
+//! The date and the time of day. Every run starts at the same moment, so runs are reproducible.
 
 use super::arguments::Outcome;
 use crate::agent::{Action, Call};

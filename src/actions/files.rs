@@ -49,7 +49,7 @@ fn cannot_include(errors: &[Diagnostic]) -> Fault {
     Fault::internal_action(errors.iter().map(describe).collect::<Vec<_>>().join("; "))
 }
 
-/// Refuses a file whose unlabelled plans pile up because it is included over and over.
+/// Rejects a file that is included so often that copies of its unlabelled plans accumulate.
 fn check_copies(call: &Call, program: &Program, file: &str) -> Result<(), Fault> {
     const MOST_COPIES: usize = 10_000;
     let plans = call.agent.library.plans();
@@ -98,7 +98,7 @@ fn source_text(call: &Call, goals: &Term) -> Result<String, Fault> {
     let plans = call.agent.library.plans().iter().map(|plan| ("", plan.source.clone()));
     let mut text = String::new();
     for (prefix, clause) in clauses.chain(plans) {
-        // This refuses a term that would print larger than memory.
+        // Fails for a term that would print larger than memory.
         call.printed(&clause)?;
         let clause = call.with_lists(clause);
         let _ = writeln!(text, "{prefix}{:#}{}", clause.unbraced(), clause.clause_end());

@@ -1,4 +1,4 @@
-//! What an internal action is, and what it is given when it runs.
+//! The definition of an internal action, and the context of a call to one.
 
 use std::ops::RangeInclusive;
 
@@ -9,7 +9,7 @@ use crate::diagnostic::{Place, nearest};
 use crate::logic::{Answer, Base, BeliefBase, Bindings, Fault, Functions, Limits, QueryHost, Rule};
 use crate::term::{Symbol, Term};
 
-/// One entry of the registry, which also feeds `check`, the REPL and the reference page.
+/// One entry of the registry, which `check`, the REPL and the reference page also use.
 #[derive(Clone)]
 pub(crate) struct Action {
     pub name: &'static str,
@@ -56,7 +56,7 @@ impl Action {
 #[derive(Clone, Default)]
 pub(crate) struct Registry {
     actions: FxHashMap<Symbol, Action>,
-    /// What the `run` of an embedder's action looks up.
+    /// The closures of embedders' actions, which their `run` looks up by name.
     closures: FxHashMap<Symbol, Closure>,
 }
 
@@ -93,7 +93,7 @@ impl Registry {
     }
 }
 
-/// The intention on whose behalf a query runs. It is out of the agent's table meanwhile.
+/// The intention that a query runs for. It is out of the agent's intention set meanwhile.
 #[derive(Clone, Copy)]
 pub(crate) struct Running<'a> {
     pub intention: IntentionRef,
@@ -101,7 +101,7 @@ pub(crate) struct Running<'a> {
     pub frames: &'a [Frame],
     /// Whether the query is a step of a body.
     pub in_body: bool,
-    /// The event for which a plan is being chosen, if the query is that plan's context.
+    /// The event for which a plan is being selected, if the query is that plan's context.
     pub choosing: Option<&'a Posted>,
 }
 
@@ -115,9 +115,9 @@ impl<'a> Running<'a> {
 /// One call of an internal action.
 pub(crate) struct Call<'a, 't> {
     pub name: Symbol,
-    /// Resolved run-time terms: any variable in them is free.
+    /// Resolved run-time terms: any variable in them is unbound.
     pub args: &'a [Term],
-    /// What the action gave in `Answer::YesAndRetry`, when it is asked for another answer.
+    /// On backtracking, the term that the action returned in `Answer::YesAndRetry`.
     pub retry: Option<Term>,
     pub bindings: &'a mut Bindings,
     pub agent: &'a mut Agent,
@@ -134,7 +134,7 @@ impl Call<'_, '_> {
             .map(Answer::from)
     }
 
-    /// The place of the step that is running.
+    /// The source location of the running step.
     pub(crate) fn place(&self) -> Option<Place> {
         self.running.frames.last().and_then(Frame::place)
     }
@@ -166,13 +166,13 @@ impl Call<'_, '_> {
         self.args[index].as_number().ok_or_else(|| self.wrong(index, "a number"))
     }
 
-    /// An argument in milliseconds, as the clock's microseconds.
+    /// An argument in milliseconds, converted to microseconds.
     pub(crate) fn delay(&self, index: usize) -> Result<u64, Fault> {
         self.number(index).map(super::microseconds)
     }
 }
 
-/// An agent as a query sees it.
+/// The agent's state, as made available to a query.
 pub(super) struct QueryContext<'a, 't> {
     pub agent: &'a mut Agent,
     pub cx: &'a mut CycleContext<'t>,

@@ -1,7 +1,7 @@
 //! Sets, maps and queues. They change in place, so terms hold handles into the agent's table.
 //!
-//! Items are stored terms. Those that are kept in order (in a set or a priority queue, and a map's
-//! keys) hold other collections by value, so that their order cannot change behind their back.
+//! Items are stored terms. Sorted items (in a set or a priority queue, and a map's keys) hold other
+//! collections by value, so that changing those cannot break the order.
 
 use std::ops::Bound::{Excluded, Unbounded};
 
@@ -16,14 +16,14 @@ pub(crate) enum Collection {
     Set(im::OrdSet<Term>),
     Map(im::OrdMap<Term, Term>),
     Queue(im::Vector<Term>),
-    /// Each item with the number of items added before it, which tells equal ones apart.
+    /// Each item with its insertion number, which distinguishes equal items.
     Priority {
         items: im::OrdSet<(Term, usize)>,
         added: usize,
     },
 }
 
-/// One item of a collection, or a key with its value, and the cursor that goes on after it.
+/// One item of a collection, or a key with its value, and the cursor to resume after it.
 pub(crate) struct Visited {
     pub item: Term,
     pub value: Term,
@@ -72,7 +72,7 @@ impl Collection {
         !matches!(self, Collection::Queue(_))
     }
 
-    /// Adds an item. Only a map has a use for the value.
+    /// Adds an item. Only a map uses the value.
     pub(crate) fn insert(&mut self, item: Term, value: Term) {
         match self {
             Collection::Set(items) => drop(items.insert(item)),
@@ -132,11 +132,12 @@ impl Collection {
 #[derive(Clone)]
 struct Entry {
     collection: Collection,
-    /// The very node that the program holds: once it is the only one left, the entry can go.
+    /// The same node that the program holds. Once this is its only reference, the entry can be
+    /// freed.
     handle: Option<Term>,
 }
 
-/// Numbers are never used twice, so no program can tell when its collections are freed.
+/// Handle numbers are never reused, so a program cannot observe when its collections are freed.
 #[derive(Clone, Default)]
 pub(crate) struct Collections {
     entries: im::OrdMap<usize, Entry>,
@@ -150,7 +151,7 @@ fn number_of(handle: &Term) -> Option<usize> {
     is_handle.then(|| handle.args()[0].as_number()).flatten().map(|number| number as usize)
 }
 
-/// Replaces the outermost subterms that have this form, which `contents` stands for.
+/// Replaces the outermost subterms of this form. `contents` is the flag that marks that form.
 fn replace_all(
     term: &Term,
     form: Form,
@@ -176,7 +177,7 @@ impl Collections {
         self.entries.get_mut(&number_of(handle)?).map(|entry| &mut entry.collection)
     }
 
-    /// Takes a collection in and gives its handle.
+    /// Stores a collection and returns its handle.
     pub(crate) fn create(&mut self, collection: Collection) -> Term {
         if self.entries.len() >= self.sweep_at {
             self.sweep();
@@ -199,7 +200,7 @@ impl Collections {
     }
 
     fn freeze(&self, term: &Term) -> Term {
-        // A collection is here from when it is entered, and has a value from when it is left.
+        // A collection gets an entry when the traversal enters it, and a value when it leaves.
         let mut frozen: FxHashMap<usize, Option<Term>> = FxHashMap::default();
         let by_value = |term: &Term, frozen: &FxHashMap<usize, Option<Term>>| {
             replace_all(term, Form::Handle, Contents::HANDLE, |handle| {
@@ -229,7 +230,7 @@ impl Collections {
     }
 
     fn thaw(&mut self, term: &Term) -> Term {
-        // What was one collection before it was frozen is one again.
+        // A collection that was shared before freezing is shared again.
         let mut handles: FxHashMap<Option<usize>, Term> = FxHashMap::default();
         let mut with_handles =
             |table: &mut Collections, term: &Term, unfilled: &mut Vec<(Term, Term)>| {
@@ -266,12 +267,13 @@ impl Collections {
 }
 
 impl Agent {
-    /// The set, map or queue that a term is the handle of.
+    /// The set, map or queue that a handle refers to.
     pub(crate) fn collection(&self, handle: &Term) -> Option<&Collection> {
         self.cold()?.collections.get(handle)
     }
 
-    /// The term with each set, map and queue in it by value, to be printed, compared or sent.
+    /// The term with each set, map and queue in it copied by value, to be printed, compared or
+    /// sent.
     #[inline]
     pub(crate) fn freeze(&self, term: Term) -> Term {
         match self.cold() {
@@ -280,7 +282,8 @@ impl Agent {
         }
     }
 
-    /// The term with this agent's own copy of each set, map and queue that it holds by value.
+    /// The term with each by-value set, map and queue replaced by a handle to this agent's own
+    /// copy.
     #[inline]
     pub(crate) fn thaw(&mut self, term: Term) -> Term {
         match term.contents().has(Contents::COLLECTION) {

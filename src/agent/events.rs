@@ -1,4 +1,4 @@
-//! Raising events: new goals, belief changes, and the states that goals pass through.
+//! Raising events: new goals, belief changes and goal state changes.
 
 use super::observe::trace::{Route, TraceEvent, observe};
 use super::queue::InlineQueue;
@@ -57,7 +57,7 @@ impl EventQueue {
         self.0.get_mut(index)
     }
 
-    /// Whoever removes an internal event must also end or requeue its intention.
+    /// A caller that removes an internal event must also end or requeue its intention.
     pub(crate) fn retain(&mut self, keep: impl FnMut(&Event) -> bool) {
         self.0.retain(keep);
     }
@@ -86,7 +86,7 @@ impl Agent {
         }
     }
 
-    /// Adds a stored literal that has its source, and raises the event if anything is new.
+    /// Adds a stored literal that already has its source, and raises the event if anything is new.
     #[inline]
     pub(crate) fn add_belief(&mut self, literal: Term, end: End) {
         if let Some(new) = self.beliefs.add(literal, end) {
@@ -94,7 +94,7 @@ impl Agent {
         }
     }
 
-    /// Takes the annotations that a stored literal names from its first match, and raises the event.
+    /// Removes a stored literal's annotations from the first matching belief, and raises the event.
     pub(crate) fn remove_belief(&mut self, literal: &Term) -> Result<(), Fault> {
         let mut bindings = Bindings::default();
         bindings.allocate(literal.slot_count());
@@ -109,8 +109,8 @@ impl Agent {
         self.cold().is_some_and(|cold| cold.has_scopes)
     }
 
-    /// Tells those who wait for an event that it has been raised. With `bindings`, the literal is a
-    /// run-time term of theirs.
+    /// Notifies the intentions that wait for this event. If `bindings` is given, the literal is a
+    /// run-time term in those bindings.
     #[inline(always)]
     pub(super) fn announce(
         &mut self,
@@ -145,7 +145,7 @@ impl Agent {
         self.wake_for_event(kind, &stored);
     }
 
-    /// Raises `^!goal[state(S)]` for a stored goal, if a plan could answer it.
+    /// Raises `^!goal[state(S)]` for a stored goal, if a plan could handle it.
     pub(super) fn raise_goal_state(
         &mut self,
         kind: TriggerKind,
@@ -169,7 +169,7 @@ impl Agent {
         }
     }
 
-    /// Raises the states for the goals of an intention from frame `from` up, innermost first.
+    /// Raises goal state events for an intention's goals from frame `from` up, innermost first.
     #[inline(always)]
     pub(super) fn raise_goal_states(
         &mut self,

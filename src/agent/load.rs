@@ -1,4 +1,4 @@
-//! Giving an agent a program, and asking it questions from outside its plans.
+//! Loading a program into an agent, and querying it from outside its plans.
 
 use super::action::QueryContext;
 use super::{Agent, CycleContext, IntentionRef, IntentionSlot, Running};
@@ -7,7 +7,8 @@ use crate::logic::{Base, Compiler, End, Fault, Machine, Query};
 use crate::program::Program;
 use crate::term::{Term, TriggerKind, sym};
 
-/// A query from outside the plans runs on the thread's stack, and its rules can start another.
+/// Limits nesting: a query from outside plans uses the native stack, and its rules can start
+/// another.
 const DEEPEST_QUERY: u32 = 32;
 
 fn at(place: Option<Place>) -> impl Fn(Fault) -> Diagnostic {
@@ -83,7 +84,7 @@ impl Agent {
         self.load_goals(program.goals.iter(), cx)
     }
 
-    /// A stored term with its arithmetic and functions worked out.
+    /// A stored term with its arithmetic and functions evaluated.
     fn evaluate(&mut self, term: Term, cx: &mut CycleContext) -> Result<Term, Fault> {
         if term.is_evaluated() && !self.library.functions.are_used_in(&term) {
             return Ok(term);

@@ -65,7 +65,7 @@ pub(crate) struct Agent {
     cold: Option<Box<AgentCold>>,
 }
 
-/// The parts that most agents in a crowd never need.
+/// State that most agents in a large population never need.
 #[derive(Clone, Default)]
 pub(crate) struct AgentCold {
     waits: wait::Waits,
@@ -84,7 +84,8 @@ pub(crate) struct AgentCold {
     tags: Vec<(IntentionRef, usize)>,
 }
 
-// A crowd multiplies these, and each cycle copies some. Growth should be a decision.
+// These sizes are multiplied by the number of agents, and each cycle copies some of these types.
+// Increase them only deliberately.
 #[cfg(target_pointer_width = "64")]
 const _: () = {
     assert!(size_of::<Agent>() <= 280);
@@ -129,7 +130,7 @@ impl Agent {
         Arc::make_mut(&mut self.library)
     }
 
-    /// A number that this agent has not used lately.
+    /// A serial number that this agent has not used recently.
     #[inline]
     pub(crate) fn next_serial(&mut self) -> u32 {
         self.serial = self.serial.wrapping_add(1);

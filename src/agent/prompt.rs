@@ -4,7 +4,7 @@ use super::{Agent, CycleContext, IntentionRef, IntentionState};
 use crate::term::Term;
 
 impl Agent {
-    /// Starts an intention for a stored body, and takes its first step.
+    /// Starts an intention for a stored body, and executes its first step.
     pub(crate) fn perform(&mut self, body: &Term, cx: &mut CycleContext) -> IntentionRef {
         let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(body.slot_count());
@@ -13,7 +13,8 @@ impl Agent {
         name
     }
 
-    /// Moves an intention on out of turn. False if it has ended, waits or needs a plan.
+    /// Steps an intention outside the normal schedule. False if it has ended, waits or needs a
+    /// plan.
     pub(crate) fn step_now(&mut self, name: IntentionRef, cx: &mut CycleContext) -> bool {
         let can_go_on = self.intention(name).is_some_and(|intention| {
             !intention.suspended

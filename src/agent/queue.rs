@@ -1,6 +1,6 @@
-//! A queue whose first item is held in place.
+//! A queue whose first item is stored inline.
 //!
-//! An agent seldom has more than one event or ready intention, and then this touches no buffer.
+//! An agent seldom has more than one event or ready intention, and then no heap buffer is used.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,7 @@ use crate::checkpoint::{Checked, Exporter, Importer, Stored};
 #[derive(Clone)]
 pub(super) struct InlineQueue<T> {
     first: Option<T>,
-    /// Empty if there is no first.
+    /// Empty if `first` is `None`.
     rest: VecDeque<T>,
 }
 
@@ -41,7 +41,7 @@ impl<T> InlineQueue<T> {
     #[inline(always)]
     pub(super) fn push_back(&mut self, item: T) {
         match &mut self.first {
-            // Forgetting the `None` spares the code that would free an item.
+            // Forgetting the `None` avoids the drop code for an item.
             vacant @ None => std::mem::forget(vacant.replace(item)),
             Some(_) => self.rest.push_back(item),
         }

@@ -1,4 +1,4 @@
-//! The wording of what the user is told about failures and limits.
+//! The text of messages about failures and limits.
 
 use super::{Agent, CycleContext, Effect, Event, Frame, Intention, Posted};
 use crate::diagnostic::{Diagnostic, Place, nearest};
@@ -6,13 +6,13 @@ use crate::logic::{Base, Fault, Limit};
 use crate::plan::KQML_RECEIVED;
 use crate::term::sym;
 
-/// A deeper goal stack is shown by its two ends.
+/// For a deeper goal stack, only the top and bottom frames are shown.
 const SHOWN_FRAMES: usize = 12;
 
 const MOST_WARNINGS: usize = 100;
 
 impl Intention {
-    /// The goals under way, innermost first, each with the place that its plan has reached.
+    /// The active goals, innermost first, each with the location that its plan has reached.
     pub(crate) fn goal_stack(&self) -> Vec<String> {
         let frames: Vec<_> = self
             .own_frames()
@@ -126,7 +126,7 @@ impl Agent {
         self.retire(intention, cx);
     }
 
-    /// Ends the run for work that piles up, and names the latest of it.
+    /// Ends the run because too much work is queued, and names the latest item.
     #[cold]
     pub(super) fn halt_for_backlog(&self, fault: &Fault, cx: &mut CycleContext) {
         let mut diagnostic = Diagnostic::error(format!("{}: {}", self.name, fault.message()));
@@ -162,7 +162,7 @@ impl Agent {
         cx.emit(Effect::Halt(with_help(diagnostic, &fault)));
     }
 
-    /// Warns of a fault that the agent carries on after, once for each place.
+    /// Warns about a fault that does not stop the agent, once for each location.
     #[cold]
     pub(crate) fn warn_once(
         &mut self,

@@ -1,4 +1,4 @@
-//! Actions and functions that do not exist, or are called in the wrong way.
+//! Actions and functions that do not exist, or are called incorrectly.
 
 use super::agent_types::{AgentType, AgentTypes};
 use super::hint;

@@ -1,4 +1,4 @@
-//! The kinds of agent in a project, with those that it creates while it runs.
+//! The agent types in a project, including those created at run time.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(super) struct AgentType<'a> {
     /// The source, and then what `.include` adds to it.
     pub programs: Vec<&'a Program>,
     pub outline: Outline<'a>,
-    /// Whether `.create_agent` makes agents of it, under any name.
+    /// Whether `.create_agent` creates agents of this type, under any name.
     pub is_created: bool,
 }
 
@@ -28,7 +28,7 @@ pub(super) struct AgentTypes<'a> {
     pub has_unseen_code: bool,
 }
 
-/// What the program gives as a source to `.include`, and to `.create_agent`.
+/// The source arguments that the program passes to `.include` and `.create_agent`.
 fn sources(program: &Program) -> impl Iterator<Item = (&Term, &Term)> {
     program.plans.iter().flat_map(|plan| plan.subterms(|_| true)).filter_map(|call| {
         match (call.functor()?.as_str(), call.args()) {
@@ -42,7 +42,7 @@ fn is_include(call: &Term) -> bool {
     call.functor().is_some_and(|name| name.as_str() == ".include")
 }
 
-/// Adds the files that are named by `.include` and `.create_agent`, and gives what they report.
+/// Loads the files named by `.include` and `.create_agent`, and returns their diagnostics.
 pub(super) fn load_later_sources(
     setup: &ResolvedProject,
     programs: &mut Programs,
@@ -90,7 +90,7 @@ impl<'a> AgentTypes<'a> {
             agent_type.outline.add_beliefs(&group.beliefs);
             group.goals.iter().for_each(|goal| agent_type.outline.add_goal(goal, group.place));
         }
-        // Both lists grow on the way.
+        // Both lists grow during the loop.
         let (mut agent_type, mut index) = (0, 0);
         while let Some(current) = types.all.get(agent_type) {
             let Some(&program) = current.programs.get(index) else {
@@ -149,7 +149,7 @@ impl<'a> AgentTypes<'a> {
         self.outlines().any(|outline| outline.calls(action))
     }
 
-    /// Whether a variable, somewhere, could come to hold a literal with this name.
+    /// Whether some variable could be bound to a literal with this name.
     pub(super) fn could_circulate(&self, name: Name) -> bool {
         self.outlines().any(|outline| {
             outline.builds_terms
@@ -160,7 +160,7 @@ impl<'a> AgentTypes<'a> {
         })
     }
 
-    /// Whether plans can arrive in a form that the outlines do not show.
+    /// Whether plans can be added in a way that the outlines do not show.
     pub(super) fn plans_may_arrive(&self, agent_type: &AgentType) -> bool {
         let teaches = |outline: &Outline| {
             outline.messages.iter().any(|message| {
@@ -176,7 +176,7 @@ impl<'a> AgentTypes<'a> {
 }
 
 impl AgentType<'_> {
-    /// Whether a declared agent of this role is called `name`.
+    /// Whether a declared agent of this type is called `name`.
     pub(super) fn has_agent(&self, name: &str) -> bool {
         self.groups.iter().any(|group| match name.strip_prefix(&group.name) {
             Some("") => !group.numbered,
@@ -188,7 +188,7 @@ impl AgentType<'_> {
         })
     }
 
-    /// Whether it has its own plans for messages, which may then mean anything.
+    /// Whether it has its own plans for messages, so that a performative may mean anything.
     pub(super) fn reads_own_mail(&self) -> bool {
         let kqml = Name { functor: sym::KQML_RECEIVED, arity: 4, negated: false };
         self.outline.goal_plans.known.contains(&kqml)

@@ -6,7 +6,7 @@ pub(super) fn is_control(name: Symbol) -> bool {
     [sym::IF, sym::FOR, sym::WHILE, sym::FORK].contains(&name)
 }
 
-/// Whether the action only shows its arguments.
+/// Whether the action only prints its arguments.
 pub(super) fn is_print(name: Symbol) -> bool {
     matches!(name.as_str(), ".print" | ".println" | ".printf" | ".log")
 }

@@ -1,9 +1,9 @@
-//! Near matches for a name that nothing answers to.
+//! Suggestions for a name that is not defined.
 
 use super::outline::Name;
 use crate::diagnostic::{Diagnostic, nearest};
 
-/// What `name` is most likely a slip for: another arity or sign, or else another spelling.
+/// The name that was most likely meant: one with another arity or sign, or else another spelling.
 pub(super) fn near(name: Name, known: impl Iterator<Item = Name> + Clone) -> Option<Name> {
     let closest = |functor: &str| {
         let namesakes =
@@ -12,7 +12,7 @@ pub(super) fn near(name: Name, known: impl Iterator<Item = Name> + Clone) -> Opt
             .min_by_key(|other| (other.negated != name.negated, other.arity.abs_diff(name.arity)))
     };
     let functor = name.functor.as_str();
-    // Every short name is near every other.
+    // Any two short names have a small edit distance.
     let spellings = known
         .clone()
         .map(|other| other.functor.as_str())
@@ -20,7 +20,7 @@ pub(super) fn near(name: Name, known: impl Iterator<Item = Name> + Clone) -> Opt
     closest(functor).or_else(|| closest(nearest(functor, spellings)?))
 }
 
-/// Whether two long names differ by one slip inside the word. `dirt` and `dirty` may both be meant.
+/// Whether two long names differ by one typo inside the word. `dirt` and `dirty` may both be meant.
 pub(super) fn is_slip_for(name: Name, other: Name) -> bool {
     let (a, b) = (name.functor.as_str(), other.functor.as_str());
     Name { functor: other.functor, ..name } == other

@@ -1,4 +1,4 @@
-//! Messages that come to nothing.
+//! Messages that have no effect.
 
 use super::agent_types::{AgentType, AgentTypes};
 use super::hint;
@@ -101,14 +101,14 @@ pub(super) fn check(
     Some(hint::suggest(Diagnostic::warning(problem), name, known.into_iter().copied()))
 }
 
-/// The roles that may get the message, or the name of a receiver that does not exist.
+/// The agent types that may receive the message, or the name of a receiver that does not exist.
 fn receivers<'a>(
     types: &'a AgentTypes,
     sender: &'a AgentType,
     to: Option<&Term>,
 ) -> Result<Vec<&'a AgentType<'a>>, String> {
     let Some(to @ (Term::Atom(_) | Term::String(_))) = to else {
-        // A lone agent's message is for someone outside what is being checked.
+        // If there is only one agent, the receiver is outside what is being checked.
         return Ok(if types.is_lone_agent() { Vec::new() } else { types.all.iter().collect() });
     };
     let name = to.text();
@@ -130,7 +130,7 @@ fn receivers<'a>(
     }
 }
 
-/// Only beside a near name, since the files checked may be part of a larger project.
+/// Reported only if a similar name exists, since the files may be part of a larger project.
 fn unknown_receiver(types: &AgentTypes, name: &str) -> Option<Diagnostic> {
     let groups = || {
         types.all.iter().flat_map(|agent_type| &agent_type.groups).filter(|group| group.count > 0)

@@ -1,4 +1,4 @@
-//! Goals with no plan, beliefs that nothing adds, and MADeM views that nobody values.
+//! Goals with no plan, beliefs that nothing adds, and MADeM views with no utility.
 
 use std::collections::BTreeSet;
 
@@ -8,11 +8,11 @@ use super::outline::{Name, Outline, Usage, Use};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::term::{Symbol, Term, sym};
 
-/// The beliefs and signals that the interpreter itself gives.
+/// The beliefs and signals that the interpreter itself produces.
 const BUILT_IN: [&str; 5] =
     ["provider", "madem_result", "jag_sleeping", "jag_awaking", "jag_shutting_down"];
 
-/// `.wait(never)` is how a plan says that it waits until it is dropped.
+/// `.wait(never)` is the idiom for waiting until the intention is dropped.
 const NEVER: [&str; 2] = ["never", "forever"];
 
 /// What reaches agents from outside their own programs.
@@ -69,7 +69,7 @@ impl<'a> Supply<'a> {
         self.types.has_unseen_code || self.types.world.is_some_and(|world| world.percepts.is_none())
     }
 
-    /// Whether an agent of the role could believe this without being told.
+    /// Whether an agent of this type could believe this without being told.
     pub(super) fn could_know(&self, agent_type: &AgentType, name: Name) -> bool {
         let outline = &agent_type.outline;
         let is_dynamic =
@@ -87,7 +87,7 @@ impl<'a> Supply<'a> {
     pub(super) fn belief(&self, agent_type: &AgentType, test: &Use) -> Option<Diagnostic> {
         let name = Name::of(&test.term)
             .filter(|name| name.arity > 0 || !NEVER.contains(&name.functor.as_str()))?;
-        // A lone file that names a source is waiting for a partner.
+        // A single file that names a source expects another agent.
         let awaits_partner = self.types.all.len() == 1
             && test
                 .term
@@ -101,10 +101,10 @@ impl<'a> Supply<'a> {
         let known = own.clone().chain(self.told.iter().copied());
         let is_query = test.usage == Usage::Query;
         if awaits_partner || self.is_partial {
-            // What is missing from the project may well add it, unless it is plainly a slip.
+            // The missing part of the project may add it, so report only an obvious typo.
             own.clone().find(|other| hint::is_slip_for(name, *other))?;
         } else if !is_query {
-            // A plan for an event that never comes may be a spare.
+            // A plan for an event that never occurs may be intentional.
             hint::near(name, own)?;
         }
         let warning = Diagnostic::warning(match is_query {
@@ -119,7 +119,7 @@ impl<'a> Supply<'a> {
             || self.types.outlines().any(|other| other.goal_plans.known.contains(&name));
         self.types.has_unseen_code
             || agent_type.outline.goal_plans.may_hold(name)
-            // A failure plan for the very goal shows that having no plan was foreseen.
+            // A failure plan for this exact goal shows that having no plan was expected.
             || agent_type.outline.failure_plans.known.contains(&name)
             || name.functor == sym::KQML_RECEIVED
             || self.types.plans_may_arrive(agent_type)

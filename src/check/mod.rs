@@ -1,6 +1,7 @@
 //! Likely mistakes in a whole project, found without running it.
 //!
-//! A false alarm is worse than none, so whatever could explain a suspect silences it.
+//! False positives are worse than missed mistakes, so any possible explanation suppresses a
+//! warning.
 
 mod actions;
 mod agent_types;
@@ -28,7 +29,7 @@ use outline::{Name, Usage};
 pub use syntax::check_syntax;
 pub(crate) use syntax::{path_syntax, project_syntax};
 
-/// Looking for near matches takes time, and nobody reads on for ever.
+/// Searching for near matches is slow, and a longer list would not be read.
 const MOST_WARNINGS: usize = 200;
 
 /// The errors and likely mistakes in a project, as `tertulia check` reports them. Nothing is run.
@@ -36,8 +37,8 @@ pub fn check(project: &Project) -> Vec<Diagnostic> {
     examine(project, &project.resolve_partly()).1
 }
 
-/// Loads a project's sources and says all that is wrong with it. The programs come back if the
-/// run can start, which it can despite errors in files that it would load only later.
+/// Loads a project's sources and reports all its problems. Returns the programs if the run can
+/// start, which it can despite errors in files that it would load only later.
 pub(crate) fn examine(
     project: &Project,
     setup: &ResolvedProject,
@@ -45,7 +46,7 @@ pub(crate) fn examine(
     let mut found = setup.warnings.clone();
     let is_resolved = !found.iter().any(Diagnostic::is_error);
     let world = match vocabulary(setup) {
-        // The Java that is left out may give any percept, and take any action.
+        // The omitted Java environment could produce any percept and accept any action.
         Ok(None) if project.needs_java() => Ok(Some(Vocabulary::default())),
         world => world,
     };
@@ -75,7 +76,7 @@ fn without_repeats(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
     found
 }
 
-/// Building a world finds the mistakes in its settings and files, and starts nothing.
+/// Building a world validates its settings and files without starting anything.
 fn vocabulary(setup: &ResolvedProject) -> Result<Option<Vocabulary>, Diagnostic> {
     Ok(build_world(setup, 0)?.map(|world| world.vocabulary().clone()))
 }
@@ -102,7 +103,8 @@ fn analyse(
 #[derive(Default)]
 struct Findings {
     warnings: Vec<(Option<Name>, Diagnostic)>,
-    /// Uses that are right for some role. A shared file need not suit every agent that includes it.
+    /// Uses that are valid for some agent type. A shared file need not suit every agent that
+    /// includes it.
     valid_uses: FxHashSet<(Option<Name>, Option<Place>)>,
 }
 
@@ -141,7 +143,7 @@ impl Findings {
                 Usage::WorldAction => actions::of_world(types, registry, agent_type, it),
                 Usage::Stray => Some(actions::stray(it)),
             };
-            // What must come from outside the program is listed once, where it is first used.
+            // Anything that must come from outside the program is listed once, at its first use.
             let is_outsider = it.usage == Usage::WorldAction && types.world.is_none()
                 || matches!(it.usage, Usage::Step | Usage::Condition)
                     && name.is_some_and(|name| !name.functor.as_str().starts_with('.'));
@@ -194,7 +196,7 @@ impl Findings {
             name.is_none() || !valid_uses.contains(&(*name, warning.place()))
         });
         let mut warnings: Vec<_> = warnings.into_iter().map(|(_, warning)| warning).collect();
-        // The user cannot mend the built-in libraries.
+        // The user cannot fix the built-in libraries.
         warnings.retain(|it| it.place().is_none_or(|place| !place.span().file.starts_with(STDLIB)));
         warnings.sort_by_cached_key(|it| (it.place().map(Place::span), it.message().to_owned()));
         without_repeats(warnings).into_iter().take(MOST_WARNINGS)

@@ -1,4 +1,4 @@
-//! What one agent program offers and what it asks for, gathered in one walk.
+//! What one agent program defines and uses, collected in one traversal.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -20,7 +20,7 @@ pub(super) struct Name {
 }
 
 impl Name {
-    /// `None` for a variable, and for what is no literal.
+    /// `None` for a variable or any other non-literal.
     pub(super) fn of(literal: &Term) -> Option<Name> {
         let inner = if literal.form()? == Form::Open { &literal.args()[1] } else { literal };
         let functor = inner.functor().filter(|_| inner.is_literal())?;
@@ -34,7 +34,7 @@ impl fmt::Display for Name {
     }
 }
 
-/// Some names, and perhaps others that a variable stands for.
+/// A set of known names, and whether a variable may stand for others.
 #[derive(Default)]
 pub(super) struct Names {
     pub known: BTreeSet<Name>,
@@ -84,13 +84,13 @@ pub(super) struct Message {
     pub content: Term,
     /// Whether it answers a question, or waits for its own answer.
     pub is_paired: bool,
-    /// `None` in code that is only data.
+    /// `None` in code that is used as data.
     pub place: Option<Place>,
 }
 
 #[derive(Default)]
 pub(super) struct Outline<'a> {
-    /// The uses that can be judged: not those in code that is only data.
+    /// The uses that can be checked, which excludes those in code used as data.
     pub uses: Vec<Use>,
     pub messages: Vec<Message>,
     /// Facts and rule heads that it starts with or can add.
@@ -120,7 +120,7 @@ enum Part {
     Data,
 }
 
-/// Where the walk is. Code that is only data has no place, so nothing in it is reported.
+/// The traversal's current location. Code used as data has none, so nothing in it is reported.
 #[derive(Clone, Copy)]
 struct Site(Option<Place>);
 
@@ -169,7 +169,7 @@ impl<'a> Outline<'a> {
             match belief.form() {
                 Some(Form::Rule) => self.walk(Part::Clause, belief, belief.place()),
                 Some(Form::Action) => self.note(Usage::Stray, belief, Site(belief.place())),
-                // A table's rows come in long runs of one name.
+                // Facts from a table come in long runs with the same name.
                 _ if name != previous => self.beliefs.add(belief),
                 _ => {}
             }
@@ -325,7 +325,7 @@ impl<'a> Outline<'a> {
             }
             Some(Form::Step(_)) => pending.push((Part::Body, datum.clone(), Site(None))),
             Some(Form::Action) if datum.functor() == Some(sym::COUNT) => {
-                // With its result as an argument, it is a call that is passed on to run later.
+                // With its result as an argument, it is a call that is passed as data to run later.
                 let usage = if datum.args().len() == 2 { Usage::Step } else { Usage::Function };
                 self.action(usage, datum, site, pending);
             }
@@ -386,7 +386,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// Says whether the content is taken at face value, so that it is no mere mention of a name.
+    /// Returns whether the content is used as a message, and so is not just a mention of a name.
     fn message(
         &mut self,
         to: Option<&Term>,

@@ -1,4 +1,4 @@
-//! Plans that can never be chosen, because an earlier one always is.
+//! Plans that can never be selected, because an earlier one always is.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::program::Program;
 use crate::term::{Form, PlanParts, Term, TriggerKind, sym};
 
-/// Only so many general plans for one event are compared with later ones, to keep this linear.
+/// At most this many general plans per event are compared with later ones, to keep this linear.
 const MOST_RIVALS: usize = 32;
 
 pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
@@ -75,7 +75,7 @@ fn covers(general: &Term, special: &Term) -> bool {
     let mut pending = vec![(general, special)];
     while let Some((general, special)) = pending.pop() {
         let fits = match (general, special) {
-            // A plain variable takes no literal of another namespace.
+            // A plain variable does not match a literal in another namespace.
             (Term::Variable(number, _), _) => {
                 special.form() != Some(Form::Open)
                     && special.head().is_none_or(|head| head.namespace == sym::DEFAULT)
@@ -103,11 +103,11 @@ fn covers(general: &Term, special: &Term) -> bool {
 
 fn warning(plan: &PlanParts, first: &PlanParts, reason: &str) -> Option<Diagnostic> {
     let (here, there): (Place, Place) = (plan.trigger.place()?, first.trigger.place()?);
-    // A goal pattern puts all that it makes at its directive, and adds fallbacks on purpose.
+    // A goal pattern gives all its plans the directive's location, and adds fallbacks on purpose.
     let is_generated = plan.place == Some(here) || first.place == Some(there);
     // A plan in one file may be meant to override a library's default, or be included twice.
     let is_override = here.span().file != there.span().file || here == there;
-    // Annotations on a label are there for another way of choosing.
+    // Annotations on a label suggest custom plan selection.
     let is_ranked = plan.label.as_ref().is_some_and(|label| {
         label.annotations().to_list().items().any(|annotation| !annotation.args().is_empty())
     });

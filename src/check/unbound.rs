@@ -1,6 +1,6 @@
-//! Variables that are calculated with or compared while they can have no value, or are assigned to.
+//! Variables that are used in arithmetic or comparisons while unbound, or that are reassigned.
 //!
-//! Any other occurrence of a variable is taken to bind it, so every report is certain.
+//! Any other occurrence of a variable is assumed to bind it, so there are no false positives.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +23,7 @@ enum Task<'a> {
 struct Suspect {
     variable: (VarSlot, Symbol),
     place: Option<Place>,
-    /// A comparison needs its values at once; a calculation can wait for them.
+    /// A comparison needs its values immediately; arithmetic can be evaluated later.
     compared: bool,
 }
 
@@ -135,7 +135,7 @@ impl Flow {
                 next.extend(term.children().map(if binds { Task::Bind } else { Task::Show }));
             }
             Some(Form::Action) if term.functor() == Some(sym::COUNT) => action(term, next),
-            // Formulas and code that are passed on may run anywhere, and bind anything.
+            // Formulas and code passed as arguments may run anywhere, and bind anything.
             _ => self.bind_all(term),
         }
     }

@@ -13,7 +13,7 @@ use super::FAILED;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::Output;
 
-/// Writes what is meant for users as it is, and debugging records with their level and fields.
+/// Writes messages for users unchanged, and debugging records with their level and fields.
 struct LogFormat;
 
 struct Fields<'a, 'w>(&'a mut Writer<'w>, fmt::Result);
@@ -99,12 +99,12 @@ impl Console {
         }
     }
 
-    /// Whether nothing more can be written, or the scene has been lost.
+    /// Whether nothing more can be written, or writing the scene has failed.
     pub(super) fn is_closed(&self) -> bool {
         self.error.is_some() || self.scene.as_ref().is_some_and(|file| file.error().is_some())
     }
 
-    /// Flushes, and gives the exit status. A closed pipe is no error, but a full disk is.
+    /// Flushes, and returns the exit status. A closed pipe is not an error, but a full disk is.
     pub(super) fn finish(mut self, status: u8) -> u8 {
         self.flush();
         if let Some(error) = self.scene.and_then(|file| file.error()) {

@@ -1,4 +1,4 @@
-//! The targets of `tests/fuzz`. Each takes any bytes, and panics only if it has found a fault.
+//! The targets of `tests/fuzz`. Each takes any bytes, and panics only if it has found a bug.
 //!
 //! They write in the working directory. In this build no file outside it can be reached, and the
 //! `process` world starts no program.
@@ -30,7 +30,7 @@ const LIMITS: [(&str, u64); 10] = [
 ];
 const BOUNDS: Bounds = Bounds { round: 200, time: 3_600_000_000, cycles: 600 };
 
-/// Someone to talk to, who also keeps the REPL supplied with things to ask about.
+/// A second agent to send messages to, which also gives REPL commands something to inspect.
 const BOB: &str = "stock(tea, 3). n(0). utility(_, _, 1). cheap(X) :- stock(X, N) & N > 1. !count.
     +!count : n(N) & N < 5 <- -+n(N + 1); .wait(10); !count.
     +!count <- .send(a, tell, open); !missing.
@@ -70,7 +70,7 @@ fn limits() -> Vec<(String, u64)> {
     LIMITS.map(|(name, value)| (name.to_owned(), value)).into()
 }
 
-/// Checks the project, and readies it if it can run.
+/// Checks the project, and prepares a simulation if it can run.
 fn start(mut project: Project) -> Option<Simulation> {
     project.limits.extend(limits());
     let setup = project.resolve_partly();
@@ -132,7 +132,7 @@ fn ontology(text: &str) {
     run_in_world(project, "ontology", "ontology = 'ontology.asl'");
 }
 
-/// The input is one byte for the version, then the state that follows a sound header.
+/// The input is one byte for the version, then the state that follows a valid header.
 fn checkpoint(input: &[u8]) {
     let Some((version, state)) = input.split_first() else { return };
     let stored = crate::checkpoint::decode(u32::from(*version), state);

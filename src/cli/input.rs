@@ -68,7 +68,7 @@ impl Input {
         Ok(project)
     }
 
-    /// Loads and checks the program, and gives it unless there is an error that prevents a run.
+    /// Loads and checks the program, and returns it unless an error prevents a run.
     pub(super) fn examine(&self) -> (Option<(ResolvedProject, Programs)>, Vec<Diagnostic>) {
         match self.project() {
             Ok(project) => {
@@ -80,7 +80,7 @@ impl Input {
         }
     }
 
-    /// Loads the program, reports its warnings, and readies it for the first round.
+    /// Loads the program, reports its warnings, and prepares it for the first round.
     pub(super) fn start(&self, seed: u64) -> Result<Simulation, Refusal> {
         let (loaded, found) = self.examine();
         let Some((setup, programs)) = loaded else { return Err(Refusal(found)) };

@@ -62,12 +62,12 @@ enum Command {
 }
 
 const FINISHED: u8 = 0;
-/// A limit was hit, a test failed, or the environment broke.
+/// A limit was hit, a test failed, or the environment failed.
 const FAILED: u8 = 1;
 /// Bad arguments, or a file that does not load.
 const REFUSED: u8 = 2;
 
-/// The errors for which a command did not start.
+/// The errors that prevented a command from starting.
 struct Refusal(Vec<Diagnostic>);
 
 impl From<Diagnostic> for Refusal {
@@ -90,7 +90,7 @@ pub fn main() -> ExitCode {
     let Arguments { command, verbose } = Arguments::parse();
     console::start_logging(verbose);
     crate::platform::memory::watch();
-    // With any handler, a write past `ulimit -f` is an error like a full disk, and not our end.
+    // With a handler installed, a write past `ulimit -f` returns an error instead of killing us.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let outcome = match command {
@@ -117,7 +117,8 @@ fn actions() -> u8 {
 
 fn completions(shell: clap_complete::Shell) -> u8 {
     let mut script = Vec::new();
-    // Only here, since the real parser leaves a wrong name to an error that suggests a right one.
+    // Listed only for completion: the real parser accepts any name, so that the error can suggest
+    // one.
     let examples: Vec<&str> = crate::source::examples().into_iter().map(|it| &*it.leak()).collect();
     let offer = |argument: Arg| match argument.get_long() {
         Some("example") => argument.value_parser(examples.clone()),
@@ -130,7 +131,7 @@ fn completions(shell: clap_complete::Shell) -> u8 {
     console.finish(FINISHED)
 }
 
-/// As many as were asked for, or else one for each core.
+/// The requested number of threads, or else one for each core.
 fn threads(asked: Option<NonZeroUsize>) -> usize {
     asked.map_or_else(crate::platform::threads::cores, NonZeroUsize::get)
 }

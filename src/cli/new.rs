@@ -43,7 +43,7 @@ pub(super) fn main(Arguments { dir, from }: &Arguments) -> Outcome {
     let new_folders: BTreeSet<&Path> = folders.filter(|folder| !folder.exists()).collect();
     for (done, (target, (_, bytes))) in targets.iter().zip(&contents).enumerate() {
         if let Err(error) = create(target, bytes) {
-            // Half a project would block the next attempt.
+            // A partly written project would block the next attempt.
             targets[..done].iter().for_each(|written| drop(fs::remove_file(written)));
             new_folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
             return Err(source::cannot_write(target, error).into());

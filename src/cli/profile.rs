@@ -1,4 +1,4 @@
-//! The tables of `--profile`. They count work rather than time, so they repeat from run to run.
+//! The tables of `--profile`. They count work rather than time, so they are reproducible.
 
 use std::cmp::Reverse;
 use std::fmt::Write;
@@ -16,7 +16,7 @@ const CHOSEN: Column = ("chosen", |counts| counts.chosen);
 const TRIED: Column = ("tried", |counts| counts.tried);
 const CALLS: Column = ("rule calls", |counts| counts.calls);
 
-/// The busiest rows, by the first column, with their shares of it.
+/// The top rows by the first column, each with its share of that column's total.
 fn table(title: &str, columns: &[Column], mut rows: Vec<(String, Counts)>) -> String {
     if rows.is_empty() {
         return String::new();

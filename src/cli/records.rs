@@ -53,8 +53,8 @@ impl Records {
         Ok(simulation)
     }
 
-    /// Refuses, before the run and before any file is emptied, one that could not be written or
-    /// whose writing would destroy another. `others` are the command's own. Opens the trace.
+    /// Rejects an output file that cannot be written or would overwrite another, before the run
+    /// starts or any file is truncated. `others` are the command's other outputs. Opens the trace.
     pub(super) fn prepare(
         &self,
         state: &RunState,
@@ -64,7 +64,7 @@ impl Records {
         let checkpoints = self.save.iter().chain(&self.resume);
         let mut taken: BTreeSet<PathBuf> = checkpoints.map(|path| destination(path)).collect();
         for path in [&self.trace, &self.metrics].iter().chain(others).copied().flatten() {
-            // Opening a pipe to try it would tell its reader that all is over.
+            // Opening and closing a pipe to test it would send its reader end-of-file.
             if is_stream(path) {
                 continue;
             }
@@ -79,7 +79,7 @@ impl Records {
         Ok(Some(BufWriter::with_capacity(1 << 16, file)))
     }
 
-    /// Writes the checkpoint and the figures, and reports on them and on how the trace went. False
+    /// Writes the checkpoint and the metrics, and reports the result for them and the trace. False
     /// if one failed.
     pub(super) fn conclude(
         &self,
@@ -105,7 +105,7 @@ fn is_stream(path: &Path) -> bool {
 }
 
 fn write_metrics(path: &Path, metrics: BTreeMap<String, f64>) -> Result<(), Diagnostic> {
-    // A count reads as a whole number in any language.
+    // Write counts as integers, so that any language parses them as such.
     let number = |value: f64| match value as i64 {
         whole if whole as f64 == value && value.abs() < 9e15 => Value::from(whole),
         _ => Value::from(value),

@@ -80,7 +80,7 @@ fn speed(text: &str) -> Result<f64, String> {
 /// The first Ctrl-C asks the run to stop after its round, and the second ends the process.
 pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
     let interrupted = Arc::new(AtomicBool::new(false));
-    // Without the handlers Ctrl-C just ends the process, which is no reason to refuse the run.
+    // If this fails, Ctrl-C just ends the process, which is no reason not to run.
     let _ = signal_hook::flag::register_conditional_shutdown(
         SIGINT,
         INTERRUPTED.into(),
@@ -131,7 +131,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     Ok(console.finish(status))
 }
 
-/// Writes what is due when a run has stopped, and gives the exit status.
+/// Writes the final outputs of a run that has stopped, and returns the exit status.
 pub(super) fn wind_up(
     simulation: &Simulation,
     arguments: &Arguments,
@@ -142,7 +142,7 @@ pub(super) fn wind_up(
     if !arguments.records.conclude(simulation, arguments.until, traced) {
         status = FAILED;
     }
-    // The world has its last word in the run that goes on from the checkpoint.
+    // The world's final report is left to the run that resumes from the checkpoint.
     let goes_on = arguments.records.save.is_some() && !simulation.state.is_over();
     if !goes_on && !matches!(simulation.state.ending, Some(Ending::Broken(_))) {
         match simulation.world_report() {

@@ -88,7 +88,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         }
         return Ok(console.finish(FINISHED));
     }
-    // Every experiment is checked before the first one takes any time.
+    // Check every experiment before running the first one.
     let sweep =
         |design| Sweep::sharded(project.clone(), with_options(design, arguments)?, arguments.shard);
     let sweeps = designs.into_iter().map(sweep).collect::<Result<Vec<_>, _>>()?;
@@ -165,7 +165,7 @@ fn with_options(mut design: Experiment, arguments: &Arguments) -> Result<Experim
     Ok(design)
 }
 
-/// Does the runs that are left. The outer error is from before the first, the inner from after.
+/// Executes the remaining runs. The outer error occurs before any run starts, the inner one later.
 fn gather(
     sweep: &Sweep,
     folder: &Path,
@@ -233,7 +233,7 @@ fn conclude(results: &Results, sweep: &Sweep, folder: &Path, input: &Input) -> u
     status
 }
 
-/// The command that does one run again.
+/// The command that reproduces one run.
 fn command_for(run: &SweepRun, sweep: &Sweep, input: &Input) -> String {
     let mut words: Vec<String> =
         input.paths.iter().map(|path| shell_word(&path.to_string_lossy())).collect();

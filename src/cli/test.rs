@@ -88,7 +88,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     Ok(console.finish(if failed == 0 { FINISHED } else { FAILED }))
 }
 
-/// Tells what went wrong, and gives the number of failed tests.
+/// Reports the failures, and returns the number of failed tests.
 fn explain(reports: &[TestReport], with_output: bool, console: &mut Console) -> usize {
     if reports.is_empty() {
         return 0;

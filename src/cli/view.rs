@@ -56,7 +56,7 @@ fn title(input: &Input) -> String {
     names.collect::<Vec<_>>().join(", ")
 }
 
-/// Starts to serve the page, and says where.
+/// Starts serving the page, and prints its address.
 pub(super) fn open(
     input: &Input,
     state: &RunState,
@@ -68,7 +68,7 @@ pub(super) fn open(
     Ok(player)
 }
 
-/// Plays the run, winds it up as if nobody had watched, and serves the page until Ctrl-C.
+/// Plays the run, finishes it as it would without the viewer, and serves the page until Ctrl-C.
 pub(super) fn watch(
     simulation: Simulation,
     arguments: &run::Arguments,
@@ -112,7 +112,7 @@ fn cx(player: &mut Player, session: &mut Session, console: &mut Console) -> bool
     is_over
 }
 
-/// Gives the run's exit status, unless the report cannot be written.
+/// Returns the run's exit status, unless the report cannot be written.
 pub(super) fn write_report(
     report: Option<Report>,
     end: &Simulation,
@@ -123,7 +123,7 @@ pub(super) fn write_report(
     written.inspect_err(super::console::report).map_or(super::FAILED, |()| status)
 }
 
-/// Lets the page have the session while the prompt waits for `read`.
+/// Lets the viewer control the session while the prompt waits for `read`.
 pub(super) fn serve_during<T: Send>(
     player: &mut Player,
     session: &mut Session,
@@ -135,7 +135,7 @@ pub(super) fn serve_during<T: Send>(
         while !reader.is_finished() {
             cx(player, session, console);
         }
-        // What is typed acts on a run that stands still.
+        // Pause playback, so that typed commands act on a stopped run.
         player.playing = false;
         reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

@@ -14,7 +14,7 @@ use crate::term::Symbol;
 pub struct Debugger {
     pub(crate) session: Session,
     pub(crate) breakpoints: Breakpoints,
-    /// The round at which the run has stopped ahead of a step.
+    /// The round at which the run has stopped before a step.
     held_at: Option<u64>,
 }
 

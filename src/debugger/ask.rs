@@ -1,4 +1,4 @@
-//! Questions to a copy of an agent, which leave the run as it was.
+//! Queries on a copy of an agent, which leave the run unchanged.
 
 use crate::agent::{Agent, CycleContext, Effect, Outbox};
 use crate::diagnostic::Diagnostic;
@@ -9,7 +9,7 @@ use crate::term::{Symbol, Term, VarSlot, abridged};
 /// Variables by name, with their values.
 pub(crate) type Values = Vec<(Symbol, Term)>;
 
-/// An agent, perhaps from the past, in the society that it can see.
+/// An agent, possibly from a past round, with the shared state that it can read.
 #[derive(Clone, Copy)]
 pub(crate) struct Witness<'a> {
     pub agent: &'a Agent,
@@ -56,7 +56,7 @@ pub(crate) fn named_variables(term: &Term) -> Vec<Term> {
     variables.into_iter().map(|(slot, name)| Term::Variable(slot, name)).collect()
 }
 
-/// Pairs variables with a list of their values. Those that have none are left out.
+/// Pairs variables with a list of their values. Unbound ones are left out.
 pub(crate) fn values_of(variables: &[Term], list: &Term) -> Values {
     let pair = |(variable, value): (&Term, &Term)| match variable {
         Term::Variable(_, name) if !value.is_variable() => Some((*name, value.clone())),
@@ -79,7 +79,7 @@ pub(crate) fn answer_text(variables: &[Term], list: &Term) -> String {
     if pairs.is_empty() { "true".to_owned() } else { pairs.join(", ") }
 }
 
-/// The formula with the values put in for the variables of the same names.
+/// The formula with the values substituted for the variables of the same names.
 pub(super) fn with_values(formula: &Term, values: &[(Symbol, Term)]) -> Term {
     let first_free = formula.slot_count();
     formula.replace_variables(|slot, name| match values.iter().find(|(own, _)| *own == name) {

@@ -1,4 +1,4 @@
-//! Breakpoints and watches, and finding them in the notes of a round.
+//! Breakpoints and watches, and matching them against the trace events of a round.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -45,7 +45,7 @@ pub struct Hit {
     pub(crate) breakpoint: Option<usize>,
     pub(crate) agent: Symbol,
     pub(crate) intention: Option<u32>,
-    /// What the agent did or is about to do, as the rest of a sentence.
+    /// What the agent did or is about to do, worded to follow its name in a sentence.
     pub(crate) deed: String,
     pub(crate) place: Option<Place>,
     /// Whether to stop before the round rather than after it.
@@ -58,11 +58,11 @@ pub(crate) struct Breakpoints {
     last_number: usize,
 }
 
-/// The breakpoints while a run is searched, with the latest answers to each watch.
+/// The breakpoints being checked during a run, with the latest answers to each watch.
 pub(super) struct Lookout<'a> {
     breakpoints: &'a Breakpoints,
     answers: BTreeMap<usize, Vec<String>>,
-    /// The hits of the initial events, which no round raises. They hold up the first.
+    /// Hits on the initial events, which no round raises. They stop the run before its first round.
     initial: Vec<Hit>,
 }
 
@@ -97,7 +97,7 @@ impl Hit {
         Hit { breakpoint: None, agent, intention, deed, place: note.place(), is_ahead: false }
     }
 
-    /// A stop before the step of this note.
+    /// A stop before the step of this trace event.
     pub(super) fn ahead_of(agent: Symbol, note: &TraceEvent) -> Hit {
         let hit = Hit::of(agent, note);
         Hit { deed: hit.deed.replacen("does", "is about to do", 1), is_ahead: true, ..hit }
@@ -113,7 +113,7 @@ impl fmt::Display for Hit {
 }
 
 impl Trap {
-    /// The first line with a step, from this one on, in the file that `name` is the end of.
+    /// The first line with a step, at or after this one, in the file whose path ends with `name`.
     pub(crate) fn line(state: &RunState, name: &str, line: u32) -> Result<Trap, Diagnostic> {
         let files = state.society.files.given_out();
         let ending = format!("/{}", name.trim_start_matches("./"));
@@ -139,7 +139,7 @@ impl Trap {
             let spans = plan.steps.iter().filter_map(|step| step.place).map(Place::span);
             lines.extend(spans.filter(|span| span.file == file.name).map(|span| span.line));
         }
-        // No agent runs the file yet, so the line has to be taken on trust.
+        // No agent runs the file yet, so the line cannot be checked for steps.
         if lines.is_empty() && line as usize <= file.text.lines().count() {
             lines.push(line);
         }
@@ -200,7 +200,7 @@ fn opens_line(plan: &Plan, place: Place) -> bool {
 }
 
 impl Breakpoint {
-    /// The answers to a watch, in words.
+    /// The answers to a watch, as text.
     fn answers(&self, state: &RunState) -> Vec<String> {
         let (Trap::Watch(query), Some(agent)) =
             (&self.trap, self.agent.and_then(|it| living(state, it)))
@@ -216,7 +216,8 @@ impl Breakpoint {
         }
     }
 
-    /// The hit, if the condition holds. A condition that is an error stops the run, and says so.
+    /// The hit, if the condition holds. A condition that raises an error also stops the run, with a
+    /// message.
     fn confirm(
         &self,
         mut hit: Hit,
@@ -255,7 +256,7 @@ impl Breakpoint {
             (Trap::On(subject), _) => {
                 let values = subject.matches(note)?;
                 let mut hit = Hit::of(*agent, note);
-                // An event or a message has no place of its own: it has that of its step.
+                // An event or a message has no location of its own, so use that of its step.
                 let earlier = seen.notes[..index].iter().rev().take_while(|(by, _)| by == agent);
                 let mut steps = earlier
                     .map(|(_, note)| note)

@@ -1,4 +1,4 @@
-//! Following notes as they come, and tying each to the one that caused it.
+//! Linking each trace event to the one that caused it.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -11,12 +11,12 @@ use crate::agent::observe::trace::{Route, TraceEvent};
 use crate::runtime::RunState;
 use crate::term::{Symbol, Term, sym};
 
-/// A longer chain loses its middle, so that an endless loop holds no more memory than a short one.
+/// A longer chain drops its middle, so that an endless loop uses bounded memory.
 const LONGEST_CHAIN: u32 = 160;
 const KEPT_LATEST: usize = 48;
 const KEPT_EARLIEST: usize = 24;
 
-/// A note in its place in the run.
+/// A trace event with its position in the run.
 pub(crate) struct Happening {
     /// From 1, in the order of the run.
     pub id: u64,
@@ -36,18 +36,18 @@ pub(crate) enum Origin {
     Runtime,
     /// The user of the debugger.
     Prompt,
-    /// Something from before the first round that was followed.
+    /// Something from before the first traced round.
     Earlier,
 }
 
 #[derive(Clone)]
 pub(crate) enum Cause {
     Origin(Origin),
-    /// An earlier happening, and how many between the two have been left out.
+    /// An earlier trace event, and how many between the two have been dropped.
     After(Rc<Link>, u64),
 }
 
-/// A happening with all that led to it.
+/// A trace event with its chain of causes.
 pub(crate) struct Link {
     pub happening: Rc<Happening>,
     pub cause: Cause,
@@ -102,14 +102,14 @@ impl Cause {
 
 #[derive(Clone, Default)]
 struct Thread {
-    /// For each frame, the choice of its plan.
+    /// For each frame, the selection of its plan.
     frames: Vec<Option<Rc<Link>>>,
     /// The event that the intention has raised and has no plan for yet.
     raised: Option<Rc<Link>>,
     latest: Option<Rc<Link>>,
 }
 
-/// What is under way in one agent.
+/// The work in progress in one agent.
 #[derive(Default)]
 struct Pending {
     mail: VecDeque<Rc<Link>>,
@@ -121,11 +121,11 @@ struct Pending {
 
 pub(crate) struct Causes {
     agents: FxHashMap<Symbol, Pending>,
-    /// The step, message or timer that is being dealt with.
+    /// The step, message or timer that is being processed.
     activity: Option<Rc<Link>>,
     /// The requests for new agents in this round.
     requests: VecDeque<Rc<Link>>,
-    /// What to blame when the cause was not seen.
+    /// The origin to report when the cause was not traced.
     unseen: Origin,
     count: u64,
     round: u64,
@@ -135,7 +135,7 @@ pub(crate) struct Causes {
 type Reader<'a> = &'a mut dyn FnMut(&Rc<Link>);
 
 impl Causes {
-    /// Begins to follow a run from this state. At round 0, `reader` hears of the initial events.
+    /// Starts tracing a run from this state. At round 0, `reader` receives the initial events.
     pub(crate) fn new(state: &RunState, reader: Reader) -> Causes {
         let mut causes = Causes {
             agents: FxHashMap::default(),
@@ -158,12 +158,12 @@ impl Causes {
         causes
     }
 
-    /// How many happenings there have been.
+    /// The number of trace events so far.
     pub(crate) fn count(&self) -> u64 {
         self.count
     }
 
-    /// Gives `reader` each happening of a round. `state` is the state after that round.
+    /// Passes each trace event of a round to `reader`. `state` is the state after that round.
     pub(crate) fn follow(&mut self, seen: &Observed, state: &RunState, reader: Reader) {
         (self.round, self.time, self.activity) = (seen.round, seen.time, None);
         self.requests.clear();
@@ -226,7 +226,7 @@ impl Causes {
                     matches!(&link.happening.note, TraceEvent::Sent(_, sent)
                         if sent.sender == message.sender && sent.role == message.role)
                 });
-                // The world has lost any that were sent before it and are still here.
+                // Any earlier messages that are still pending were dropped by the world.
                 (at.and_then(|at| mail.drain(..=at).next_back()).map(Link::abridged), self.unseen)
             }
             TraceEvent::Selected { intention, depth, kind, literal, .. } => {
@@ -236,7 +236,7 @@ impl Causes {
                         matches!(&link.happening.note, TraceEvent::Raised { kind: own, literal: raised, .. }
                             if own == kind && raised == literal)
                     })?;
-                    // Sub-plans answer an event before the agent's own plans do.
+                    // Sub-plans handle an event before the agent's own plans do.
                     if *depth > 1 { events.get(at).cloned() } else { events.remove(at) }
                 });
                 let is_seed =
@@ -264,7 +264,7 @@ impl Causes {
         link.map_or(Cause::Origin(otherwise), |link| Cause::After(link, 0))
     }
 
-    /// The request that this agent answers. A name that was taken has gained a suffix.
+    /// The request that created this agent. A name that was in use has gained a suffix.
     fn request_for(&mut self, agent: Symbol) -> Option<Rc<Link>> {
         let at = self.requests.iter().position(|link| {
             matches!(link.happening.note, TraceEvent::Creating(name) if agent.as_str().starts_with(name.as_str()))
@@ -272,7 +272,7 @@ impl Causes {
         self.requests.remove(at?)
     }
 
-    /// Keeps a link where those that it will cause can find it.
+    /// Stores a link where the trace events that it causes can find it.
     fn file(&mut self, link: Rc<Link>, state: &RunState, reader: Reader) {
         let agent = link.happening.agent;
         let own = || Some(link.clone());
@@ -318,7 +318,7 @@ impl Causes {
     }
 }
 
-/// The events that an agent starts with, as if they had been seen to be raised.
+/// Synthetic trace events for the events that an agent starts with.
 pub(super) fn queued_events(agent: &Agent) -> impl Iterator<Item = TraceEvent> {
     let raised = |kind, literal| TraceEvent::Raised { kind, literal, route: Route::Queue };
     agent.external_events().map(move |(kind, literal, _)| raised(kind, literal.clone()))

@@ -18,11 +18,11 @@ pub enum Stop {
     Hit(Vec<Hit>),
 }
 
-/// Decides, round by round, whether a run has got where the user wants it.
+/// Decides, round by round, whether a run has reached the user's target.
 pub(crate) type Aim<'a> = &'a mut dyn FnMut(&Observed) -> Option<Hit>;
 
-/// The aim of `:next`, or with `leaves_plan` of `:finish`. With no intention given, it follows
-/// the first of the agent's to take a step.
+/// The target of `:next`, or with `leaves_plan` of `:finish`. If no intention is given, it follows
+/// the first of the agent's intentions to take a step.
 pub(crate) fn stride(
     agent: Symbol,
     mut followed: Option<u32>,
@@ -54,8 +54,8 @@ pub(crate) fn stride(
 }
 
 impl Session {
-    /// Runs until a bound, a breakpoint or the aim. With `leaving`, the first round is not held
-    /// up by a breakpoint on a line, since the session has stopped there already.
+    /// Runs until a bound, a breakpoint or the target. With `leaving`, line breakpoints are ignored
+    /// in the first round, since the session has stopped there already.
     pub(crate) fn run_to_stop(
         &mut self,
         bounds: Bounds,

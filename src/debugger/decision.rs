@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::madem::{Record, Winner};
 use crate::term::{Symbol, abridged};
 
-/// A table wider or longer than this is cut. The winner and the runner-up always show.
+/// A table wider or longer than this is truncated. The winner and the runner-up are always shown.
 const MOST_VOTERS: usize = 12;
 const MOST_ALLOCATIONS: usize = 20;
 const MOST_NAMED: usize = 5;
@@ -22,7 +22,7 @@ pub(crate) struct DecisionView {
     pub winner: Choice,
     pub runner_up: Option<Choice>,
     pub margin: Option<String>,
-    /// The allocations that lost only by the order of listing.
+    /// The allocations that lost only because they were listed later.
     pub ties: Vec<usize>,
     /// The winner under each other welfare function.
     pub alternatives: Vec<(&'static str, Choice)>,
@@ -109,7 +109,7 @@ impl DecisionView {
         }
     }
 
-    /// The bids and the welfare of each view, then the outcome and how near it was.
+    /// The bids and the welfare of each view, then the outcome and its margin.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for view in &self.views {

@@ -18,13 +18,13 @@ use crate::runtime::{Ending, Listener, RunState, Simulation};
 use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
 
-/// Typed steps run at once, up to this many. The rest take their turns in rounds.
+/// Up to this many typed steps run immediately. The rest are scheduled in normal rounds.
 const MOST_HURRIED: usize = 1000;
 
 type Errors = Vec<Diagnostic>;
 
 impl RunState {
-    /// Whether nothing would happen if the run went on.
+    /// Whether nothing would happen if the run continued.
     pub(crate) fn is_quiet(&self) -> bool {
         let is_idle = |(_, agent): (_, &Agent)| !agent.is_busy() && agent.next_timer().is_none();
         self.next_alarm().is_none() && self.agents().all(is_idle)
@@ -37,7 +37,7 @@ impl RunState {
 }
 
 impl Simulation {
-    /// Has sources read afresh from now on. Snapshots keep the texts that they ran with.
+    /// Makes sources be reread from now on. Snapshots keep the texts that they ran with.
     fn reread_sources(&mut self) -> Arc<Files> {
         let fresh = Files::clone(&self.state.society.files);
         let on_disk = |name: &str| name.ends_with(".asl") && files::is_file(name);
@@ -67,7 +67,7 @@ fn load_from(files: &Files, origin: &Origin) -> Result<Program, Errors> {
 }
 
 impl Session {
-    /// An edit on behalf of what the user typed to an agent.
+    /// An edit that results from what the user typed for an agent.
     fn typed<T>(
         &mut self,
         agent: Symbol,
@@ -85,7 +85,7 @@ impl Session {
         })
     }
 
-    /// Starts an intention for a body, and takes its steps until it has to wait for a round.
+    /// Starts an intention for a body, and executes its steps until it has to wait for a round.
     pub(crate) fn perform(
         &mut self,
         agent: Symbol,
@@ -108,7 +108,7 @@ impl Session {
         })
     }
 
-    /// Adds typed clauses to an agent, and gives the warnings.
+    /// Adds typed clauses to an agent, and returns the warnings.
     pub(crate) fn add_source(
         &mut self,
         agent: Symbol,
@@ -124,7 +124,7 @@ impl Session {
         added.map(|(warnings, _)| warnings)
     }
 
-    /// Adds a file to an agent and starts its goals, and gives the warnings. If the agent has that
+    /// Adds a file to an agent, starts its goals, and returns the warnings. If the agent has that
     /// file already, this is a reload.
     pub(crate) fn load(
         &mut self,
@@ -151,8 +151,8 @@ impl Session {
         loaded.map(|(warnings, _)| warnings)
     }
 
-    /// Gives every agent the plans and rules that its files now hold. Gives the number of agents
-    /// that changed, and the warnings.
+    /// Updates every agent's plans and rules from its files. Returns the number of agents that
+    /// changed, and the warnings.
     pub(crate) fn reload(
         &mut self,
         by: Symbol,
@@ -183,7 +183,7 @@ impl Session {
                     })?;
                 }
             }
-            // With nothing new, an empty refusal takes the edit back and keeps the future.
+            // If nothing changed, an empty error undoes the edit, so the later rounds are kept.
             let is_edited = |file: &SourceFile| {
                 files.open(&file.name).is_ok_and(|fresh| fresh.text != file.text)
             };
@@ -198,7 +198,7 @@ impl Session {
         }
     }
 
-    /// Makes an agent, empty or from a file, and gives the name that it got.
+    /// Creates an agent, empty or from a file, and returns the name that it got.
     pub(crate) fn create(
         &mut self,
         by: Symbol,
@@ -238,7 +238,7 @@ impl Revision {
     fn of(library: &Library, old_files: &Files, files: &Files) -> Result<Revision, Errors> {
         let both = |origin| Ok((load_from(old_files, origin)?, load_from(files, origin)?));
         let mut programs = library.sources.iter().map(both).collect::<Result<Vec<_>, Errors>>()?;
-        // Equal terms may stand on other lines, which breakpoints and messages go by.
+        // Equal terms may have moved to other lines, which matters to breakpoints and diagnostics.
         let is_edited = |clause: &Term| {
             let file = clause.place().map(|place| place.span().file);
             file.is_some_and(|file| old_files.text(&file) != files.text(&file))

@@ -10,7 +10,7 @@ use crate::runtime::RunState;
 use crate::source::Files;
 use crate::term::{Symbol, Term, TriggerKind};
 
-/// A deeper stack is shown by its two ends.
+/// For a deeper stack, only the top and bottom frames are shown.
 const MOST_FRAMES: usize = 40;
 
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ pub(crate) struct IntentionView {
 #[derive(Serialize)]
 pub(crate) struct FrameView {
     pub goal: String,
-    /// The step that comes next or is under way, with its variables' values.
+    /// The next or current step, with its variables' values substituted.
     pub step: Option<String>,
     /// `file:line`.
     pub place: Option<String>,
@@ -102,7 +102,7 @@ pub(super) fn conjuncts(formula: &Term) -> Vec<Term> {
     parts
 }
 
-/// The stored `pattern` with the values that make it match a stored term, if there are any.
+/// The stored `pattern` instantiated by matching a stored term, if it matches.
 pub(crate) fn matched(pattern: &Term, term: &Term) -> Option<Term> {
     let mut bindings = Bindings::default();
     bindings.allocate(pattern.slot_count());
@@ -113,7 +113,7 @@ pub(crate) fn matched(pattern: &Term, term: &Term) -> Option<Term> {
         .then(|| bindings.view(pattern, Base::ZERO))
 }
 
-/// Whether a literal fits a pattern. A bare name fits that name with any arguments.
+/// Whether a literal matches a pattern. A bare name matches that name with any arguments.
 pub(crate) fn fits(pattern: &Term, literal: &Term) -> bool {
     pattern.as_atom().is_some_and(|name| literal.functor() == Some(name))
         || matched(pattern, literal).is_some()
@@ -159,7 +159,7 @@ impl Agent {
         plans.any(|plan| plan.predicate.is_some_and(|key| Some(key.functor) == literal.functor()))
     }
 
-    /// The facts and rules, all or those that fit a pattern, with collections by value.
+    /// All facts and rules, or those that match a pattern, with collections by value.
     pub(crate) fn beliefs_like(&self, pattern: Option<&Term>) -> Vec<Term> {
         let predicates = self.beliefs.predicates();
         let all = predicates.iter().flat_map(|key| self.beliefs.of(key)).map(|it| it.to_term());
@@ -201,7 +201,7 @@ impl Agent {
     fn frame_view(&self, intention: &Intention, frame: &Frame, files: &Files) -> FrameView {
         let bindings = &intention.machine.bindings;
         let step = frame.current_step();
-        // A plan that is over may have no cells left.
+        // A finished plan may have no cells left.
         let values = step.map(|_| frame.plan.variable_values(bindings, frame.base));
         let value = |(name, value)| (name, self.freeze(value).brief());
         FrameView {
@@ -216,7 +216,7 @@ impl Agent {
         }
     }
 
-    /// Roughly the bytes that a copy takes beyond what it shares.
+    /// The approximate size of a copy in bytes, excluding shared data.
     pub(super) fn bytes_to_copy(&self) -> usize {
         let intention = |it: &&Intention| {
             size_of::<Intention>()

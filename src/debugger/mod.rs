@@ -1,7 +1,7 @@
-//! The debugger without a terminal: going back, looking at agents, and explaining.
+//! The debugger, without a user interface: time travel, inspection and explanations.
 //!
-//! Nothing is recorded while a run goes on but sparse snapshots. A run is the same every time,
-//! so any question about the past is answered by replaying it with an observer.
+//! Only sparse snapshots are recorded during a run. Runs are deterministic, so any question about
+//! the past is answered by replaying with tracing on.
 
 mod api;
 pub(crate) mod ask;
@@ -37,7 +37,7 @@ use crate::agent::observe::trace::TraceEvent;
 pub(crate) use crate::runtime::Pause;
 use crate::term::Symbol;
 
-/// Notes in the order of the run, each with its agent.
+/// Trace events in run order, each with its agent.
 pub(crate) type Notes = Vec<(Symbol, TraceEvent)>;
 
 /// Rows of cells as lines, with the columns aligned.

@@ -31,7 +31,7 @@ impl Reasons<'_> {
         }
     }
 
-    /// Each rule whose head fits a literal, and its body with the head's values.
+    /// Each rule whose head matches a literal, and its body with the head's bindings applied.
     fn rules_for(&self, literal: &Term) -> Vec<(String, Term)> {
         let beliefs = &self.witness.agent.beliefs;
         let clauses = literal.predicate().into_iter().flat_map(|key| beliefs.of(&key));
@@ -48,8 +48,8 @@ impl Reasons<'_> {
         fitting.collect()
     }
 
-    /// The first part of a conjunction that cannot be made true, after the first answer to the
-    /// parts before it. Also that answer's values. `None` if the whole holds.
+    /// The first conjunct that cannot be satisfied, with the values from the first answer to the
+    /// conjuncts before it. `None` if the whole formula holds.
     fn obstacle(&self, formula: &Term) -> Result<Option<(Term, String)>, Fault> {
         let (parts, variables) = (conjuncts(formula), named_variables(formula));
         let mut candidate = (parts[0].clone(), String::new());
@@ -65,7 +65,7 @@ impl Reasons<'_> {
         Ok(None)
     }
 
-    /// Says which condition of a formula fails. `values` are those that were put in beforehand.
+    /// Explains which condition of a formula fails. `values` are those already substituted.
     pub(super) fn refute(&mut self, formula: &Term, values: &str, depth: usize, rules_deep: usize) {
         let (part, found) = match self.obstacle(formula) {
             Ok(Some(obstacle)) => obstacle,
@@ -92,7 +92,7 @@ impl Reasons<'_> {
         }
     }
 
-    /// Shows the facts that come near a literal, and where each of its rules fails.
+    /// Shows the facts that nearly match a literal, and where each of its rules fails.
     pub(super) fn refute_literal(&mut self, literal: &Term, depth: usize, rules_deep: usize) {
         let Some(key) = literal.predicate() else { return };
         let beliefs = &self.witness.agent.beliefs;

@@ -10,7 +10,7 @@ use crate::program::Program;
 use crate::term::{Term, sym};
 
 impl Agent {
-    /// Swaps the rules of an old program for those of a new one, and adds those initial beliefs
+    /// Replaces the rules of an old program with those of a new one, and adds the initial beliefs
     /// that are of a new kind. No fact is lost, and no goal is started.
     pub(super) fn replace_beliefs(
         &mut self,
@@ -35,7 +35,7 @@ impl Agent {
 }
 
 impl Library {
-    /// Swaps the plans of an old program for those of a new one, which go before all others.
+    /// Replaces the plans of an old program with those of a new one, which go before all others.
     pub(super) fn replace_plans(&mut self, old: &Program, new: &Program) -> Result<(), Diagnostic> {
         let origin = Term::Atom(sym::SELF);
         let places: FxHashSet<_> = old.plans.iter().map(Term::place).collect();

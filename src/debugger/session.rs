@@ -1,4 +1,4 @@
-//! A run under control: forwards, backwards, and into a new future.
+//! A debugging session: running forwards, going back, and editing the run.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,15 +11,15 @@ use crate::platform::clock::Stopwatch;
 use crate::platform::memory;
 use crate::runtime::{Bounds, Ending, Listener, Output, Pause, RunState, Simulation};
 
-/// Cycles between chances of a snapshot, and looks at the interrupt.
+/// Cycles between checks for an interrupt and for whether a snapshot is due.
 const SLICE: u64 = 2048;
 
-/// The time, and where the sleep began that it is part of.
+/// The time, and the round and time at which the current sleep began, if any.
 type Clock = (u64, Option<(u64, u64)>);
 
-/// One round, as an observer saw it.
+/// One round with its trace events.
 pub(crate) struct Observed {
-    /// How many rounds were over after it.
+    /// The number of completed rounds after it.
     pub round: u64,
     /// The time at which it took place.
     pub time: u64,
@@ -27,25 +27,26 @@ pub(crate) struct Observed {
 }
 
 impl Observed {
-    /// The notes of the round that brought the state to where it is.
+    /// The trace events of the round that produced this state.
     pub(crate) fn leading_to(state: &RunState, notes: Notes) -> Observed {
         Observed { round: state.round, time: state.now.saturating_sub(state.round_length), notes }
     }
 }
 
-/// A simulation with its past. Its position is the number of rounds that are over.
+/// A simulation with its history. Its position is the number of completed rounds.
 pub(crate) struct Session {
     simulation: Simulation,
     timeline: Timeline,
-    /// The latest round whose output has been given out.
+    /// The latest round whose output has been emitted.
     frontier: u64,
-    /// Whether the run was found to be over there, after which nothing is new either.
+    /// Whether the run ended at the frontier, so that there is no new output after it either.
     frontier_is_end: bool,
-    /// Whether the session only visits the past, and must leave the snapshots as they are.
+    /// Whether the session is only inspecting the past, and must not change the snapshots.
     visiting: bool,
-    /// Raising this flag, from any thread, pauses the session. The session lowers it.
+    /// Setting this flag, from any thread, pauses the session. The session clears it.
     interrupt: Arc<AtomicBool>,
-    /// The last round that is still as it was when a watcher last asked, if later ones are not.
+    /// The last unchanged round, if later ones were rewritten since `take_rewritten` was last
+    /// called.
     rewritten: Option<u64>,
 }
 
@@ -63,8 +64,8 @@ impl Session {
         }
     }
 
-    /// Sets roughly how much memory the snapshots may take. They count towards the limit on
-    /// memory, so most of that is left to the run.
+    /// Sets roughly how much memory the snapshots may use. They count towards the memory limit, so
+    /// most of that is left to the run.
     pub(crate) fn set_budget(&mut self, megabytes: usize) {
         let limit = match self.state().society.limits[Limit::Memory] {
             usize::MAX => memory::megabytes_available(),
@@ -101,7 +102,7 @@ impl Session {
         self.rewritten.take()
     }
 
-    /// The furthest that the run has got.
+    /// The furthest round that the run has reached.
     pub(crate) fn last_round(&self) -> u64 {
         self.frontier
     }
@@ -118,8 +119,8 @@ impl Session {
         }
     }
 
-    /// Runs one round with an observer, unless it would begin after `time`. If `accept` refuses
-    /// what it sees, the round is taken back with its output.
+    /// Runs one round with tracing on, unless it would begin after `time`. If `accept` rejects the
+    /// trace, the round is undone and its output discarded.
     pub(crate) fn observe(
         &mut self,
         time: u64,
@@ -165,8 +166,8 @@ impl Session {
         self.run(Bounds { time, ..Bounds::NONE }, listener)
     }
 
-    /// Looks at the past and comes back. `look` starts at round `from`, and may move about freely
-    /// up to [`Session::last_round`]. `None` if it was interrupted before it could begin.
+    /// Inspects the past, then returns to the present. `look` starts at round `from`, and may move
+    /// freely up to [`Session::last_round`]. `None` if it was interrupted before it could begin.
     pub(crate) fn visit<T>(
         &mut self,
         from: u64,
@@ -183,7 +184,7 @@ impl Session {
         result
     }
 
-    /// Shows an observer the rounds from here to `last`. False if it was interrupted.
+    /// Replays the rounds from here to `last` with tracing on. False if it was interrupted.
     pub(crate) fn replay(
         &mut self,
         last: u64,
@@ -202,8 +203,8 @@ impl Session {
         true
     }
 
-    /// Changes the run. The edit counts as a round, takes no time, and replaces any future.
-    /// An edit that gives an error leaves no trace.
+    /// Changes the run. The edit counts as a round, takes no time, and discards any later rounds.
+    /// An edit that returns an error has no effect.
     pub(crate) fn edit<T, E>(
         &mut self,
         listener: Listener,
@@ -240,8 +241,8 @@ impl Session {
         self.set_clock((self.simulation.time_after_round(), None));
     }
 
-    /// Shows the timeline the state as its round left it. Snapshots are taken at moments that
-    /// depend on the wall clock, so one must hold just what a replay would reach.
+    /// Passes the timeline the state as it was at the end of its round. When snapshots are taken
+    /// depends on the wall clock, so each must hold exactly the state that a replay would reach.
     fn record(&mut self, record: impl FnOnce(&mut Timeline, &mut RunState)) {
         if !self.visiting {
             let clock = self.clock();
@@ -273,7 +274,7 @@ impl Session {
         self.frontier = frontier;
     }
 
-    /// Runs a few rounds, all of them old or all of them new. `None` if there are more to run.
+    /// Runs a few rounds, either all replayed or all new. `None` if there are more to run.
     fn slice(&mut self, bounds: Bounds, listener: Listener) -> Option<Pause> {
         let start = self.round();
         if self.interrupt.swap(false, Ordering::Relaxed) {
@@ -302,7 +303,7 @@ impl Session {
         if matches!(ending, Some(Ending::Broken(_)))
             && self.interrupt.swap(false, Ordering::Relaxed)
         {
-            // A query was broken off, so its round never was.
+            // A query was interrupted, so its round is discarded.
             let sound = self.round().saturating_sub(1).max(start);
             self.rewind(start);
             self.run(Bounds { round: sound, ..Bounds::NONE }, listener);

@@ -12,12 +12,12 @@ use crate::term::{StepKind, Symbol, Term, VarSlot, sym};
 /// A variable that no user can write.
 const SHOWN: &str = "_ shown";
 
-/// The body as it will run. A last step is added, whose note shows the values of the variables.
+/// The body as it will run, with an extra last step whose trace event shows the variables' values.
 fn prepared(body: &Term, variables: &[Term]) -> Term {
     let mut steps: Vec<_> =
         body.steps().map(|(kind, operand, _)| (kind, operand.clone())).collect();
     match &mut steps[..] {
-        // A lone change of belief need not wait for the plan that answers it.
+        // A single belief change need not wait for the plan that handles it.
         [(kind @ StepKind::Add, _)] => *kind = StepKind::AddApart,
         [(kind @ StepKind::Remove, _)] => *kind = StepKind::RemoveApart,
         _ => {}
@@ -41,7 +41,7 @@ fn only_changes_beliefs(body: &Term) -> bool {
     matches!(body.steps().collect::<Vec<_>>()[..], [(StepKind::Replace | StepKind::AddLast, ..)])
 }
 
-/// Whether typed steps have left a message, or an event that a plan may answer.
+/// Whether typed steps have left a message, or an event that a plan may handle.
 fn leaves_work(notes: &Notes, state: &RunState) -> bool {
     notes.iter().any(|(by, note)| match note {
         TraceEvent::Raised { kind, literal, .. } => {
@@ -51,7 +51,7 @@ fn leaves_work(notes: &Notes, state: &RunState) -> bool {
     })
 }
 
-/// The values that the last step of a prepared body shows, if these notes have that step.
+/// The values shown by the last step of a prepared body, if that step is among these trace events.
 fn shown_values(notes: &Notes, agent: Symbol, id: u32) -> Option<Term> {
     notes.iter().find_map(|(by, note)| match note {
         TraceEvent::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {

@@ -1,4 +1,4 @@
-//! What a user points at in a run, to stop there or to ask why.
+//! What a user can refer to in a run, for a breakpoint or a "why" question.
 
 use super::ask::{Values, named_variables, values_of};
 use super::inspect::{formula_text, matched};
@@ -19,7 +19,7 @@ pub(crate) enum Subject {
     Failure(Term),
     /// A decision with this number or this winner.
     Decision(Term),
-    /// A belief or a query, which is about the present and matches no note.
+    /// A belief or a query, which is about the present and matches no trace event.
     Formula(Term),
     /// Any step.
     Step,
@@ -72,7 +72,7 @@ impl Subject {
         }
     }
 
-    /// The values of the pattern's variables, if the note is about this subject.
+    /// The values of the pattern's variables, if the trace event is about this subject.
     pub(super) fn matches(&self, note: &TraceEvent) -> Option<Values> {
         match (self, note) {
             (Subject::Event(wanted, pattern), TraceEvent::Raised { kind, literal, .. })

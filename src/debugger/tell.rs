@@ -1,4 +1,4 @@
-//! Notes and chains of causes in words.
+//! Describing trace events and chains of causes in words.
 
 use std::hash::Hash;
 use std::mem::discriminant;
@@ -12,7 +12,7 @@ use crate::index::Idx;
 use crate::term::{Symbol, TriggerKind};
 
 impl TraceEvent {
-    /// What the agent does, as the rest of a sentence. `None` for mere bookkeeping.
+    /// What the agent does, worded to follow its name in a sentence. `None` for bookkeeping events.
     pub(crate) fn in_words(&self) -> Option<String> {
         Some(match self {
             TraceEvent::Raised { kind, literal, .. } => {
@@ -58,19 +58,19 @@ impl TraceEvent {
         })
     }
 
-    /// A row of a table: the round, the agent, the deed and its place.
+    /// A row of a table: the round, the agent, what it did, and the source location.
     pub(crate) fn row(&self, round: u64, agent: Symbol) -> Option<Vec<String>> {
         let place = self.place().map(line_of).unwrap_or_default();
         Some(vec![format!("  round {round}"), place, format!("{agent} {}", self.in_words()?)])
     }
 }
 
-/// A stretch of a chain that says nothing new.
+/// A repetitive part of a chain, which is shown collapsed.
 #[derive(Default)]
 struct Fold {
     rows: Vec<Vec<String>>,
     repeated: u64,
-    /// The links that a long chain has lost.
+    /// The number of links dropped from a long chain.
     forgotten: u64,
 }
 
@@ -104,7 +104,7 @@ impl Link {
         }
     }
 
-    /// What stays the same from one turn of a loop to the next.
+    /// A key that stays the same across iterations of a loop.
     fn role(&self) -> impl Eq + Hash {
         let Happening { agent, note, .. } = &*self.happening;
         let name = match note {
@@ -118,7 +118,7 @@ impl Link {
         (*agent, discriminant(note), name, place)
     }
 
-    /// A row for each link of the chain, but only the first and the last turn of a loop.
+    /// A row for each link of the chain, but only the first and last iterations of a loop.
     fn rows(&self) -> Vec<Vec<String>> {
         let mut extents = FxHashMap::default();
         for (index, link) in self.chain().enumerate() {
@@ -141,7 +141,7 @@ impl Link {
         rows
     }
 
-    /// This happening and what led to it, latest first.
+    /// This trace event and its causes, latest first.
     pub(super) fn story(&self) -> Vec<String> {
         let mut rows = self.rows();
         let earliest = self.chain().last().map(|link| &link.happening.note);

@@ -1,4 +1,4 @@
-//! Snapshots of a run: cheap to take, paced by their cost, and thinned away from the present.
+//! Snapshots of a run: cheap to take, spaced by their cost, and sparser further from the present.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -7,11 +7,12 @@ use super::Notes;
 use crate::platform::clock::Stopwatch;
 use crate::runtime::{Member, RunState};
 
-/// The run works this many times longer than a snapshot took before the next is taken.
+/// The next snapshot is taken after the run has worked this many times as long as the last one
+/// took.
 const WORK_PER_COST: u32 = 25;
 const LEAST_WORK: Duration = Duration::from_micros(250);
 const MOST_SNAPSHOTS: usize = 200;
-/// A guess at the bytes of beliefs that a microsecond's work leaves to the snapshot alone.
+/// An estimate of the bytes of beliefs that a microsecond of work unshares from a snapshot.
 const BYTES_PER_MICROSECOND: usize = 64;
 pub(crate) const DEFAULT_BUDGET: usize = 512 << 20;
 
@@ -27,17 +28,17 @@ struct Snapshot {
     bytes: usize,
 }
 
-/// A round that was an edit by the user. No replay can repeat it, so it is kept for good.
+/// A round that was an edit by the user. A replay cannot reproduce it, so it is never dropped.
 struct Edit {
     snapshot: Snapshot,
     notes: Notes,
 }
 
 pub(super) struct Timeline {
-    /// Both in the order of their rounds. The first snapshot is the start, and always stays.
+    /// Both are in round order. The first snapshot is the start, and is never dropped.
     snapshots: Vec<Snapshot>,
     edits: Vec<Edit>,
-    /// What the members of the live state are equal to, unless they are marked as touched.
+    /// A copy of the live state's members, up to date except for those marked as touched.
     base: Members,
     pub budget: usize,
     work: Duration,
@@ -107,7 +108,7 @@ impl Timeline {
         self.snapshots[0].state.now
     }
 
-    /// Counts time spent on rounds, and takes a snapshot when one has been earned.
+    /// Counts time spent on rounds, and takes a snapshot when one is due.
     pub(super) fn worked(&mut self, time: Duration, state: &mut RunState) {
         self.work += time;
         if self.work >= self.work_due {
@@ -145,7 +146,8 @@ impl Timeline {
         }
     }
 
-    /// Keeps the round that an edit has just made, and forgets the future that it replaces.
+    /// Records the round that an edit has just made, and discards the later rounds that it
+    /// replaces.
     pub(super) fn keep_edit(&mut self, state: &mut RunState, notes: Notes) {
         self.snapshots.truncate(self.snapshots.partition_point(|it| it.state.round < state.round));
         self.edits.truncate(self.edits_up_to(state.round - 1));
@@ -156,7 +158,7 @@ impl Timeline {
         self.edits.partition_point(|edit| edit.snapshot.state.round <= round)
     }
 
-    /// The round, time and notes of the first edit after this round.
+    /// The round, time and trace events of the first edit after this round.
     pub(super) fn next_edit(&self, round: u64) -> Option<(u64, u64, &Notes)> {
         let Edit { snapshot, notes } = self.edits.get(self.edits_up_to(round))?;
         Some((snapshot.state.round, snapshot.state.now, notes))
@@ -171,7 +173,7 @@ impl Timeline {
         (index, self.edits_up_to(round).checked_sub(1).filter(is_later))
     }
 
-    /// Brings the state to the latest snapshot up to `round`, unless it is nearer already.
+    /// Restores the latest snapshot up to `round`, unless the state is already closer.
     pub(super) fn approach(&mut self, round: u64, state: &mut RunState, may_stay: bool) {
         let snapshot = match self.nearest(round) {
             (_, Some(edit)) => &self.edits[edit].snapshot,

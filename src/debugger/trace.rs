@@ -1,4 +1,4 @@
-//! Happenings as JSON, one to a line.
+//! Trace events as JSON lines.
 
 use std::io::{self, Write};
 use std::rc::Rc;
@@ -17,7 +17,7 @@ use crate::term::{Symbol, abridged};
 
 const HEADER: &str = r#"{"format":"tertulia-trace","version":1}"#;
 
-/// A happening as plain data.
+/// A trace event as plain data.
 #[derive(Serialize)]
 pub(crate) struct Entry {
     pub id: u64,
@@ -147,8 +147,8 @@ impl Link {
 }
 
 impl Session {
-    /// Gives `reader` what happened after round `from` and up to round `to`, and stays where it
-    /// is. From round 0 that includes the initial events.
+    /// Passes `reader` the trace events after round `from` and up to round `to`, without changing
+    /// the session's position. From round 0 that includes the initial events.
     pub(crate) fn happenings(
         &mut self,
         from: u64,
@@ -200,7 +200,7 @@ impl<W: Write> Lines<W> {
     }
 }
 
-/// Writes the trace of a run while it goes on.
+/// Writes the trace of a run as it executes.
 pub(crate) struct Tracer<W> {
     causes: Causes,
     lines: Lines<W>,
@@ -212,7 +212,7 @@ impl<W: Write> Tracer<W> {
         Tracer { causes: Causes::new(state, &mut |link| lines.write(link)), lines }
     }
 
-    /// As [`Simulation::advance`], with notes counted as cycles.
+    /// Like [`Simulation::advance`], with trace events counted as cycles.
     pub(crate) fn advance(
         &mut self,
         simulation: &mut Simulation,

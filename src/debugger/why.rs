@@ -1,4 +1,4 @@
-//! Answering "why" by replaying ever more of the past.
+//! Answers "why" questions by replaying increasingly long parts of the past.
 
 use std::rc::Rc;
 
@@ -18,12 +18,12 @@ use crate::term::{Form, Symbol, Term, TriggerKind, VarSlot};
 
 const FIRST_WINDOW: u64 = 256;
 const WINDOW_GROWTH: u64 = 8;
-/// Once a replay has seen this many happenings, a longer one is not worth the start of a chain.
+/// After a replay of this many trace events, no longer one is tried just to find a chain's start.
 const ENOUGH: u64 = 500_000;
 const ENOUGH_FOR_A_LOOP: u64 = 100_000;
 const MOST_PLANS_SHOWN: usize = 30;
 
-/// Whose past to look in: this agent's, or if `only` is false and it has nothing, anybody's.
+/// Whose history to search: this agent's, then everyone's if nothing is found and `only` is false.
 #[derive(Clone, Copy)]
 pub(crate) struct Whose {
     pub agent: Symbol,
@@ -35,7 +35,7 @@ pub(super) fn interrupted() -> Diagnostic {
 }
 
 impl Session {
-    /// The latest happening that passes a test, with its causes.
+    /// The latest trace event that passes a test, with its causes.
     fn search(
         &mut self,
         whose: Whose,
@@ -71,7 +71,7 @@ impl Session {
         }
     }
 
-    /// Explains the latest happening that fits a subject, or a belief as it now stands.
+    /// Explains the latest trace event that matches a subject, or a current belief.
     pub(crate) fn why(
         &mut self,
         subject: &Subject,
@@ -128,7 +128,8 @@ impl Session {
         Ok(lines)
     }
 
-    /// Replays the round of a choice with a close look at each context that was tested.
+    /// Replays the round of a plan selection, with an agent snapshot at each context that was
+    /// tested.
     fn explain_choice(
         &mut self,
         choice: &Happening,
@@ -251,7 +252,7 @@ impl Session {
     }
 }
 
-/// Says of each plan up to the chosen one why it did not apply.
+/// Explains why each plan before the selected one was not applicable.
 fn list_plans(
     plans: &[&Arc<Plan>],
     tested: &[&AgentSnapshot],
@@ -259,7 +260,7 @@ fn list_plans(
     state: &RunState,
     lines: &mut Vec<String>,
 ) {
-    // An agent that is made again in a replay has plans of its own, from the same source.
+    // An agent that is recreated in a replay has its own copies of the plans, so compare sources.
     let is_chosen = |plan: &Plan| chosen.is_some_and(|chosen| chosen.source == plan.source);
     let earlier = plans.iter().take_while(|plan| !is_chosen(plan)).count();
     let mut untold = 0;

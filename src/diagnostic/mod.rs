@@ -1,4 +1,4 @@
-//! Errors and warnings with their places.
+//! Errors and warnings with their source locations.
 
 mod panic;
 mod place;
@@ -17,7 +17,8 @@ pub(crate) enum Severity {
     Error,
 }
 
-/// An error or warning for the user: the cause, the place and, where one is likely, the mend.
+/// An error or warning for the user: the cause, the location and, if one is likely, a suggested
+/// fix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostic(Box<Details>);
 
@@ -61,7 +62,7 @@ impl Diagnostic {
         self
     }
 
-    /// Keeps the line that the place points to, given the text of its file.
+    /// Stores the source line that the location points to, given the text of its file.
     pub(crate) fn quoting(mut self, file_text: &str) -> Diagnostic {
         if let Some(place) = self.0.place {
             let line = file_text.lines().nth(place.span().line.saturating_sub(1) as usize);
@@ -75,14 +76,14 @@ impl Diagnostic {
         self
     }
 
-    /// Adds the likely mend.
+    /// Adds a suggested fix.
     #[must_use]
     pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
         self.0.help = Some(help.into());
         self
     }
 
-    /// The cause, without the place.
+    /// The cause, without the location.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -114,7 +115,7 @@ impl Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// The candidate that `name` is most likely a slip for, if any is close.
+/// The candidate that `name` is most likely a misspelling of, if any is close.
 pub(crate) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Runs code that we did not write. After a panic the caller must end the run.
+/// Runs an embedder's code and catches panics. After a panic the caller must end the run.
 pub(crate) fn catch_panic<T>(foreign: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(foreign)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);

@@ -1,4 +1,4 @@
-//! Places in source files, interned so that every compiled term can afford one.
+//! Source locations, interned so that storing one in every compiled term is cheap.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, v2};
 
-/// A stretch of text that starts on one line of a file.
+/// A range of text that starts on one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Span {
     /// The file's name as the user would write it.
@@ -38,7 +38,7 @@ pub struct Location {
     pub length: u32,
 }
 
-/// A four-byte stand-in for a [`Span`]. Its number means nothing outside this process.
+/// A four-byte handle to an interned [`Span`]. Its number is valid only within this process.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Place(NonZeroU32);
 

@@ -1,4 +1,4 @@
-//! How a world answers.
+//! The interface through which a world responds to an update.
 
 use std::time::Duration;
 
@@ -43,7 +43,7 @@ impl NewAgent {
     }
 }
 
-/// One thing that a world asked for. Being data, it can be recorded and replayed.
+/// One effect that a world requested. It is plain data, so it can be recorded and replayed.
 #[derive(Clone, Debug)]
 pub(super) enum WorldEffect {
     AddPercept(Audience, Term),
@@ -62,7 +62,7 @@ pub(super) enum WorldEffect {
     Stop,
 }
 
-/// Collects a world's answers. They take effect together, when the update returns.
+/// Collects a world's effects. They are applied together, when the update returns.
 ///
 /// A percept that is not a ground literal, or a time beyond the clock's 584,000 years, ends the run
 /// with an error.
@@ -87,7 +87,7 @@ impl Context {
         self.effects.push(WorldEffect::AddPercept(to.into(), percept));
     }
 
-    /// Takes back a percept that was added for the same audience.
+    /// Removes a percept that was added for the same audience.
     pub fn remove_percept(&mut self, from: impl Into<Audience>, percept: Term) {
         self.effects.push(WorldEffect::RemovePercept(from.into(), percept));
     }
@@ -117,7 +117,7 @@ impl Context {
         self.effects.push(WorldEffect::Signal(to.into(), event));
     }
 
-    /// Ends an action well. Only an action's first answer counts.
+    /// Completes an action successfully. Only an action's first answer counts.
     pub fn succeed(&mut self, action: impl Into<ActionId>) {
         self.effects.push(WorldEffect::Answer(action.into(), Ok(None)));
     }
@@ -132,14 +132,14 @@ impl Context {
         self.effects.push(WorldEffect::Answer(action.into(), Err(reason.into())));
     }
 
-    /// Hands the action back in [`Round::deferred`](super::Round::deferred) after `delay`,
-    /// unless it is answered, cancelled or deferred again before.
+    /// Returns the action in [`Round::deferred`](super::Round::deferred) after `delay`, unless it
+    /// is answered, cancelled or deferred again first.
     pub fn defer(&mut self, action: impl Into<ActionId>, delay: Duration) {
         self.effects.push(WorldEffect::Defer(action.into(), self.now.saturating_add(delay)));
     }
 
-    /// Hands `tag` back in [`Round::timers`](super::Round::timers) after `delay`.
-    /// It replaces a pending timer with the same tag.
+    /// Returns `tag` in [`Round::timers`](super::Round::timers) after `delay`. It replaces a
+    /// pending timer with the same tag.
     pub fn set_timer(&mut self, delay: Duration, tag: Term) {
         self.set_timer_at(self.now.saturating_add(delay), tag);
     }
@@ -149,7 +149,7 @@ impl Context {
         self.effects.push(WorldEffect::SetTimer(time, tag));
     }
 
-    /// Forgets the pending timer with this tag, if there is one.
+    /// Cancels the pending timer with this tag, if there is one.
     pub fn cancel_timer(&mut self, tag: Term) {
         self.effects.push(WorldEffect::CancelTimer(tag));
     }

@@ -106,7 +106,7 @@ impl WorldKind {
         WorldKind::with_format::<W, Positional>(name)
     }
 
-    /// A world that is plain data, with a format of its own in checkpoints.
+    /// A world that is plain data, with its own checkpoint format.
     pub(crate) fn with_format<W: Environment + Clone, F: Format<W>>(
         name: &'static str,
     ) -> WorldKind {

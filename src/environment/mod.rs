@@ -49,7 +49,7 @@ pub trait Environment: Sized + Send + Sync + 'static {
         Ok(())
     }
 
-    /// Answers all that happened in one round. An error ends the run with exit status 1.
+    /// Responds to all that happened in one round. An error ends the run with exit status 1.
     fn update(&mut self, round: &Round, context: &mut Context) -> Result<(), Diagnostic>;
 
     /// The solutions of an internal action listed in [`Vocabulary::queries`].
@@ -74,7 +74,7 @@ pub trait Environment: Sized + Send + Sync + 'static {
         Scene::default()
     }
 
-    /// The world's figures so far, for `--metrics`, sweeps and plots.
+    /// The world's metrics so far, for `--metrics`, sweeps and plots.
     fn metrics(&self, _now: Duration) -> Vec<(String, f64)> {
         Vec::new()
     }
@@ -89,9 +89,9 @@ pub trait Environment: Sized + Send + Sync + 'static {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum QueryError {
-    /// The agent asked wrongly. Its action fails with this reason.
+    /// The query is invalid. The agent's action fails with this reason.
     Refused(String),
-    /// The world cannot go on, and the run ends.
+    /// The world cannot continue, and the run ends.
     Broken(Diagnostic),
 }
 

@@ -1,4 +1,4 @@
-//! What a world is told.
+//! The input to a world's update.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::term::{Symbol, Term};
 
-/// Tells one action from every other in the run.
+/// Identifies an action uniquely within a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ActionId(pub(super) u64);
 
@@ -43,11 +43,11 @@ pub struct Round {
     pub now: Duration,
     /// New agents. In the first update these are the project's.
     pub joined: Vec<Symbol>,
-    /// Agents that are gone. One that was replaced by a namesake is in `joined` too.
+    /// Agents that are gone. One that was replaced by another of the same name is in `joined` too.
     pub left: Vec<Symbol>,
     /// The new actions, in the order of the agents.
     pub actions: Vec<Action>,
-    /// Actions put off with [`Context::defer`](super::Context::defer) whose time has come.
+    /// Actions postponed with [`Context::defer`](super::Context::defer) that are now due.
     pub deferred: Vec<Action>,
     /// Unanswered actions whose intention was dropped or whose agent left. They need no answer.
     pub cancelled: Vec<Action>,

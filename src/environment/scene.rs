@@ -27,7 +27,7 @@ pub enum Shape {
     Tile,
 }
 
-/// What a colour is for. The engine picks the colour, to suit its theme.
+/// The meaning of a colour. The engine picks the actual colour, to suit its theme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -200,7 +200,7 @@ impl Scene {
         Scene { space: space.clone(), ..Scene::default() }
     }
 
-    /// Adds an object, in place of any with that name.
+    /// Adds an object, replacing any with that name.
     pub fn put(&mut self, id: impl Into<Symbol>, object: Object) {
         self.objects.insert(id.into(), object);
     }
@@ -220,7 +220,7 @@ impl Scene {
         self.links.insert(Link { from, to, kind: kind.into(), colour, arrow: true });
     }
 
-    /// Makes a change that was read from a scene stream.
+    /// Applies a change that was read from a scene stream.
     pub fn apply(&mut self, change: SceneChange) {
         match change.0 {
             Edit::Space(space) => self.space = space,
@@ -237,7 +237,8 @@ impl Scene {
         }
     }
 
-    /// What turns `earlier` into this scene. Parts that the two share in memory are skipped.
+    /// The changes that turn `earlier` into this scene. Parts that the two share in memory are
+    /// skipped.
     pub(crate) fn changes_since(&self, earlier: &Scene) -> Vec<SceneChange> {
         let space = (self.space != earlier.space).then(|| Edit::Space(self.space.clone()));
         let objects = earlier.objects.diff(&self.objects).map(|difference| match difference {

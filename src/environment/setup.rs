@@ -17,16 +17,16 @@ use crate::term::Symbol;
 pub struct Setup<'a> {
     /// The `[world]` table without its `kind`.
     pub(crate) settings: &'a toml::Table,
-    /// Where that table is.
+    /// The location of that table.
     pub(crate) place: Option<Place>,
-    /// Where each of its keys is.
+    /// The location of each of its keys.
     pub(crate) places: &'a BTreeMap<String, Place>,
     pub(crate) seed: u64,
     pub(crate) agents: &'a [Symbol],
     pub(crate) files: &'a Files,
 }
 
-/// What serde says, and what the author of a project file would.
+/// Phrases in serde's errors, and their plain replacements for authors of project files.
 const PLAIN_WORDS: [(&str, &str); 11] = [
     ("unknown field", "unknown setting"),
     ("missing field", "missing setting"),
@@ -42,7 +42,8 @@ const PLAIN_WORDS: [(&str, &str); 11] = [
 ];
 
 impl Setup<'_> {
-    /// Gives an error that has no place that of the first setting that it names, or else the table's.
+    /// Gives an error without a location that of the first setting it names, or else that of the
+    /// table.
     pub(super) fn locate(&self, error: Diagnostic) -> Diagnostic {
         let mut quoted = error.message().split('`').skip(1).step_by(2);
         let named = quoted.find_map(|path| self.places.get(path.split('.').next()?).copied());

@@ -75,7 +75,7 @@ impl Wall {
             && overlap(from.y, to.y, self.from.y, self.to.y)
     }
 
-    /// The points from which a walker rounds the wall's ends.
+    /// The waypoints for walking around the wall's ends.
     fn corners(self) -> impl Iterator<Item = Point> {
         [(self.from, self.to), (self.to, self.from)].into_iter().flat_map(|(end, other)| {
             let beyond = end.towards(other, -CLEARANCE);
@@ -122,7 +122,7 @@ impl Space {
         !self.walls.iter().any(|wall| wall.blocks(from, to))
     }
 
-    /// Whether sight or sound that carries `range` metres, and not through walls, arrives.
+    /// Whether sight or sound with a range of `range` metres arrives. Walls block it.
     pub fn reaches(&self, from: Point, to: Point, range: f64) -> bool {
         from.distance(to) <= range && self.is_clear(from, to)
     }
@@ -161,7 +161,7 @@ pub fn length(path: &[Point]) -> f64 {
     path.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
 }
 
-/// A move along a path at an even speed. It needs no updates on the way.
+/// A move along a path at constant speed. It needs no updates on the way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motion {
     pub(crate) path: Vec<Point>,

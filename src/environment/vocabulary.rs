@@ -1,4 +1,4 @@
-//! What a world says of itself without being started.
+//! What a world declares about itself without being started.
 
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ impl Vocabulary {
         Vocabulary { queries: signatures(queries), ..self }
     }
 
-    /// Refuses the names that no program could use.
+    /// Rejects the names that no program could use.
     pub(super) fn checked(self) -> Result<Vocabulary, Diagnostic> {
         let listed = self.percepts.iter().chain(&self.actions).flatten().chain(&self.queries);
         if let Some(name) = listed.map(|it| it.name).find(|name| name.as_str().contains(['/', '(']))

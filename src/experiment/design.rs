@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::runtime::microseconds;
 use crate::source::Files;
 
-/// More is a slip of the keyboard, and would fill the memory before the first run.
+/// More runs than this is probably a typo, and would fill memory before the first run.
 const MOST_RUNS: usize = 10_000_000;
 
 /// The settings and seeds that a sweep covers. The default is the project's own settings, with the
@@ -43,7 +43,7 @@ pub(crate) struct Setting {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Seeds {
-    /// So many in a row.
+    /// A number of consecutive seeds.
     Count {
         first: u64,
         count: u64,
@@ -85,7 +85,7 @@ impl Experiment {
         self.stopping.max_cycles = rounds;
     }
 
-    /// Makes a setting take the place of whatever was said of its parameter.
+    /// Adds a setting, replacing any earlier values for its parameter.
     pub(crate) fn set(&mut self, setting: Setting) {
         self.cases.iter_mut().for_each(|case| case.retain(|other| other.key != setting.key));
         match self.grid.iter_mut().find(|other| other.key == setting.key) {
@@ -111,7 +111,7 @@ impl Experiment {
         let cases = self.cases.iter().map(Vec::as_slice);
         for case in cases.chain(self.cases.is_empty().then_some(&[][..])) {
             let mut combinations = vec![Vec::new()];
-            // A case has the last word over a parameter that the grid holds fixed.
+            // A case overrides a parameter that the grid holds fixed.
             let grid = self.grid.iter().filter(|it| case.iter().all(|own| own.key != it.key));
             for setting in case.iter().chain(grid) {
                 let extended = combinations.iter().flat_map(|chosen| {
@@ -152,7 +152,7 @@ fn split(text: &str) -> Vec<&str> {
     text.split(at_comma).map(str::trim).collect()
 }
 
-/// The numbers of `FROM..TO` or `FROM..TO:STEP`. Any other text stands for itself.
+/// The numbers of `FROM..TO` or `FROM..TO:STEP`. Any other text is a single value.
 fn values_of(text: &str) -> Result<Vec<String>, Diagnostic> {
     let (from, rest) = text.split_once("..").unwrap_or_default();
     let (to, step) = rest.split_once(':').unwrap_or((rest, "1"));
@@ -178,7 +178,7 @@ impl Default for Seeds {
 }
 
 impl Seeds {
-    /// As many seeds, in a row from `first`.
+    /// The same number of consecutive seeds, starting at `first`.
     pub(crate) fn starting_at(&self, first: u64) -> Seeds {
         Seeds::Count { first, count: self.count() }
     }

@@ -12,7 +12,7 @@ const VERSION: u64 = 1;
 /// The folder, and the stem of the file, in which a project keeps its experiments.
 const HOME: &str = "experiments";
 
-/// Keys that the top of a file may give to all its experiments.
+/// Keys that can be set at the top of a file for all its experiments.
 const SHARED: [&str; 6] = ["set", "seeds", "until", "max_cycles", "strict", "metrics"];
 
 /// The experiments that are kept beside a project's file.
@@ -54,7 +54,7 @@ pub(crate) fn experiments_in_file(
 }
 
 fn read(name: &str, designs: &mut Vec<Experiment>) -> Result<(), Diagnostic> {
-    // Not the project's own files: editing an experiment must not outdate its results.
+    // Kept apart from the project's files: editing an experiment must not invalidate its results.
     let blank = Experiment::default();
     let files = blank.files.clone();
     let outcome = toml_file::read(&files.open(name)?, VERSION, |top| {

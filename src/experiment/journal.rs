@@ -1,4 +1,4 @@
-//! The record of finished runs, which outlives a kill.
+//! The record of finished runs, which survives if the process is killed.
 //!
 //! A journal is JSON lines: a header, the runs, and before any run a checksum of each file that it
 //! may have read. Each process appends to its own journal and reads all those in the folder.
@@ -24,7 +24,7 @@ pub(super) const VERSION: u64 = 1;
 const WAYS_OUT: &str =
     "choose another folder with `--out`, or discard these results with `--fresh`";
 
-/// A line survives a kill once it is written. This bounds what a power cut can take.
+/// A written line survives a kill. This interval bounds what a power cut can lose.
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Runs by their settings and seed.
@@ -71,7 +71,7 @@ fn checksum(text: &str) -> String {
     format!("{:016x}", hash_text(text))
 }
 
-/// The lines that were written to their end.
+/// The complete lines of the file.
 fn whole_lines(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let unreadable =
         |error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));

@@ -38,7 +38,7 @@ pub struct SweepRun {
     pub error: String,
     /// How many goals failed with no handler.
     pub failed_goals: u64,
-    /// The run's figures. A run that failed has none.
+    /// The run's metrics. A run that failed has none.
     pub metrics: BTreeMap<String, f64>,
 }
 

@@ -34,7 +34,7 @@ const GRID: RGBColor = RGBColor(228, 228, 228);
 const CHARACTER_WIDTH: usize = 8;
 const LEGEND_ROW: usize = 22;
 
-/// The estimates, by series and by place along the horizontal axis.
+/// The estimates, by series and by position along the horizontal axis.
 struct Figure {
     axis: String,
     /// The axis's values, if they are not numbers.
@@ -121,7 +121,7 @@ fn font(size: u32) -> TextStyle<'static> {
 }
 
 fn colour(series: usize) -> RGBAColor {
-    // Beyond the palette, its colours come again, paler.
+    // When the palette runs out, its colours repeat in paler shades.
     COLOURS[series % COLOURS.len()].mix(1.0 / (1 + series / COLOURS.len()) as f64)
 }
 

@@ -1,4 +1,4 @@
-//! The finished runs of a sweep, grouped and summed up.
+//! The finished runs of a sweep, grouped and summarised.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -89,7 +89,7 @@ impl Results {
         tables::overview(self)
     }
 
-    /// Writes the tables and plots. A shard has only its runs to write.
+    /// Writes the tables and plots. A shard writes only its runs.
     pub(crate) fn write(&self, folder: &Path, title: &str) -> Result<(), Diagnostic> {
         if let Some(shard) = self.shard {
             return tables::write_runs(self, &folder.join(format!("runs-{shard}.csv")));
@@ -98,7 +98,7 @@ impl Results {
         tables::write_summary(self, &folder.join(tables::SUMMARY))?;
         let mut taken = BTreeSet::new();
         for metric in &self.shown {
-            // A metric's name is the user's text, and must not lead out of the folder.
+            // A metric's name is user input, and must not form a path outside the folder.
             let safe = |it: char| if it.is_alphanumeric() || it == '-' { it } else { '_' };
             let mut stem: String = metric.chars().take(50).map(safe).collect();
             while !taken.insert(stem.to_lowercase()) {

@@ -1,4 +1,4 @@
-//! Doing a sweep's runs, several at a time.
+//! Executing a sweep's runs in parallel.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -42,7 +42,7 @@ pub(crate) struct Pending<'a> {
 }
 
 impl Pending<'_> {
-    /// Does the runs, and tells `progress` of each once it is in the journal.
+    /// Executes the runs, and calls `progress` for each once it is in the journal.
     pub(crate) fn finish(
         self,
         threads: usize,

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::runtime::{Bounds, Driver, Ending, Output, Pause, Simulation};
 
-/// Loads the program without starting it, and gives its warnings.
+/// Loads the program without starting it, and returns its warnings.
 pub(super) fn check(project: &Project) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     match crate::check::examine(project, &project.resolve_partly()) {
         (Some(_), found) => Ok(found.into_iter().map(Diagnostic::into_warning).collect()),

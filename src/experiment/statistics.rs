@@ -43,7 +43,7 @@ fn critical_t(freedom: usize) -> f64 {
     (freedom as f64).sqrt() * libm::tan(low)
 }
 
-/// The chance that |t| is below `sqrt(freedom) * tan(angle)`: a finite series in the cosine.
+/// The probability that |t| is below `sqrt(freedom) * tan(angle)`: a finite series in the cosine.
 fn share_within(angle: f64, freedom: usize) -> f64 {
     let (sine, cosine) = libm::sincos(angle);
     let odd = freedom % 2 == 1;

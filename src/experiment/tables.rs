@@ -38,7 +38,7 @@ fn write(
     replace(path, &[&table.into_inner().map_err(|error| cannot_write(path, error))?])
 }
 
-/// The heading for a parameter or a metric, which gives way to the columns in `taken`.
+/// The heading for a parameter or a metric, changed if it clashes with a column in `taken`.
 fn heading(kind: &str, name: &str, taken: &[&str]) -> String {
     if taken.contains(&name) { format!("{kind}.{name}") } else { name.to_owned() }
 }
@@ -135,7 +135,7 @@ fn column(heading: &str, cells: impl Iterator<Item = String>, flush_right: bool)
     cells.iter().map(pad).collect()
 }
 
-/// A row for each combination. Metrics that do not fit the page go on in another table.
+/// A row for each combination. Metrics that do not fit the page continue in another table.
 pub(super) fn overview(results: &Results) -> String {
     let groups = &results.groups;
     let label = |(index, name): (usize, &String)| {

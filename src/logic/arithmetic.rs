@@ -5,7 +5,7 @@ use std::f64::consts;
 use super::Fault;
 use crate::term::{Arithmetic, Form, Function, Symbol, Term};
 
-/// `None` when dividing whole numbers by zero.
+/// `None` for integer division by zero.
 #[inline(always)]
 pub(super) fn operate(operator: Arithmetic, left: f64, right: f64) -> Option<f64> {
     Some(match operator {
@@ -19,7 +19,7 @@ pub(super) fn operate(operator: Arithmetic, left: f64, right: f64) -> Option<f64
     })
 }
 
-/// Below this, an `f64` holds every whole number.
+/// Below this, an `f64` represents every integer exactly.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
 fn quotient(left: f64, right: f64) -> Option<f64> {
@@ -44,7 +44,7 @@ fn error(message: String) -> Fault {
     Fault::new("arithmetic_error", message)
 }
 
-/// `None` while the operand still waits for a variable, or for a function of the agent.
+/// `None` if the operand has an unbound variable, or a function that needs the agent.
 fn number(name: Symbol, operand: &Term) -> Result<Option<f64>, Fault> {
     match (operand, operand.form()) {
         (Term::Number(value), _) => Ok(Some(*value)),
@@ -61,7 +61,8 @@ fn numbers<'a>(
     terms.map(|term| number(name, term)).collect()
 }
 
-/// The value of a calculation whose arguments are resolved, or `None` if it must wait.
+/// The value of an expression whose arguments are resolved, or `None` if it cannot be evaluated
+/// yet.
 pub(super) fn calculate(name: Symbol, args: &[Term]) -> Result<Option<f64>, Fault> {
     match (name.form(args.len()), args) {
         (Form::Arithmetic(Arithmetic::Subtract), [only]) => {

@@ -19,7 +19,7 @@ index_type! {
 }
 
 impl CellIndex {
-    /// The run-time variable that stands for this cell.
+    /// The run-time variable that refers to this cell.
     #[inline(always)]
     pub(crate) fn variable(self, name: Symbol) -> Term {
         Term::Variable(VarSlot(self.0), name)
@@ -60,22 +60,22 @@ pub(crate) struct Bindings {
     pub(super) trail: Vec<CellIndex>,
 }
 
-/// A moment to which bindings can be undone.
+/// A point to which bindings can be undone.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mark {
     pub cells: CellIndex,
     pub trail: u32,
 }
 
-/// Gives a free cell its value.
+/// Binds an unbound cell.
 #[inline(always)]
 pub(super) fn set(cell: &Cell, value: Term) {
-    // The cell is free, so nothing comes back; forgetting it spares the code that would free it.
+    // The cell is unbound, so there is no old value. Forgetting the result avoids drop code.
     debug_assert!(cell.get().is_none());
     std::mem::forget(cell.set(value));
 }
 
-/// Follows bound variables to a value or to a free variable, with the base that goes with it.
+/// Follows bound variables to a value or an unbound variable, and returns it with its base.
 #[inline(always)]
 pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: Base) -> (&'a Term, Base) {
     while let Term::Variable(slot, _) = term {
@@ -99,7 +99,7 @@ impl Bindings {
         CellIndex::new(self.cells.len())
     }
 
-    /// Makes free cells and gives their base.
+    /// Allocates unbound cells and returns their base.
     #[inline(always)]
     pub(crate) fn allocate(&mut self, slots: u32) -> Base {
         let base = self.end().as_base();
@@ -126,13 +126,13 @@ impl Bindings {
         while self.cells.len() > cells.index() {
             match self.cells.pop().and_then(Cell::into_inner) {
                 Some(owner @ (Term::Compound(_) | Term::Cons(_) | Term::String(_))) => drop(owner),
-                // Spares the call that would find nothing to free.
+                // Avoids a drop call that would have nothing to free.
                 plain => std::mem::forget(plain),
             }
         }
     }
 
-    /// Binds a free cell to a run-time term that does not hold it.
+    /// Binds an unbound cell to a run-time term that does not contain it.
     #[inline(always)]
     pub(crate) fn bind(&mut self, cell: CellIndex, value: Term) {
         set(&self.cells[cell.index()], value);
@@ -156,8 +156,8 @@ impl Bindings {
 
     /// Frees the cells from `floor` up, when the plan that owned them ends.
     ///
-    /// The values that it gave to older cells since trail entry `since` stay, as does `goal`; the
-    /// free variables in them move down to `floor`. Tells whether an older cell holds one of those.
+    /// Values bound to older cells since trail entry `since` are kept, as is `goal`; their unbound
+    /// variables move down to `floor`. Returns whether an older cell refers to one of those.
     #[inline]
     pub(crate) fn release(
         &mut self,

@@ -1,4 +1,4 @@
-//! Why a step or a query went wrong.
+//! Errors raised by steps and queries.
 
 use std::fmt;
 
@@ -36,7 +36,7 @@ impl Fault {
         Fault::new("wrong_arguments", message)
     }
 
-    /// Any other error that an internal action raises on purpose.
+    /// Any other error that an internal action raises.
     pub(crate) fn internal_action(message: impl Into<String>) -> Fault {
         Fault::new("internal_action", message)
     }

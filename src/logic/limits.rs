@@ -90,7 +90,7 @@ impl Limits {
         if amount > self[limit] { Err(self.exceeded(limit, "")) } else { Ok(()) }
     }
 
-    /// The default for memory depends on the machine, so it is not kept with a run.
+    /// The default memory limit depends on the machine, so it is not saved with a run.
     #[inline(always)]
     pub(crate) fn check_memory(&self) -> Result<(), Fault> {
         const ALWAYS_FINE: usize = 64;

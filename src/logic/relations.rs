@@ -19,7 +19,7 @@ pub(super) fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
 }
 
 impl Bindings {
-    /// `freeze` gives sets, maps and queues by value.
+    /// `freeze` copies sets, maps and queues by value.
     #[inline(always)]
     pub(super) fn relate(
         &mut self,
@@ -35,7 +35,7 @@ impl Bindings {
         }
     }
 
-    /// `None` unless the relation is between plain arithmetic, or assigns it.
+    /// Fast path. `None` unless the relation compares or assigns plain arithmetic.
     #[inline]
     pub(super) fn relate_numbers(
         &mut self,

@@ -1,14 +1,15 @@
-//! Replacing variables by their values, and calculating what can then be calculated.
+//! Substituting values for variables, and evaluating the arithmetic that becomes ground.
 
 use super::arithmetic::{calculate, operate};
 use super::bindings::{Bindings, Cell, deref};
 use super::{Base, Fault};
 use crate::term::{Annotations, Args, Compound, Form, Rewriter, SpareNode, Term, Visit};
 
-/// How deep the quick, recursive paths go before they hand over to an explicit stack.
+/// How deep the recursive fast paths go before switching to an explicit stack.
 pub(super) const SHALLOW: u32 = 24;
 
-/// The value of a number, or of plain arithmetic over bound variables. `None` means "look closer".
+/// The value of a number, or of plain arithmetic over bound variables. On `None`, use the slow
+/// path.
 #[inline(always)]
 pub(super) fn quick_number(cells: &[Cell], term: &Term, base: Base, depth: u32) -> Option<f64> {
     match deref(cells, term, base) {
@@ -139,7 +140,7 @@ impl<'a> Resolver<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct ResolveContext {
     base: Base,
-    /// Inside a formula or code, a bad calculation is left for the time when it is reached.
+    /// Inside a formula or code, an arithmetic error is deferred until that code runs.
     quoted: bool,
 }
 
@@ -173,7 +174,7 @@ impl<'a> Rewriter<'a> for Resolver<'a> {
 }
 
 impl Bindings {
-    /// The run-time term with every bound variable replaced and every possible calculation done.
+    /// The run-time term with every bound variable replaced and all ground arithmetic evaluated.
     #[inline]
     pub(crate) fn resolve(&self, term: &Term, base: Base) -> Result<Term, Fault> {
         Resolver { cells: &self.cells, thorough: true }.term(term, base, 0)
@@ -214,14 +215,14 @@ impl Bindings {
         Resolver { cells: &self.cells, thorough: true }.fill(patterns, base, 0, blanks)
     }
 
-    /// Like [`Bindings::resolve`], but a calculation that is in error stays as it is.
+    /// Like [`Bindings::resolve`], but an expression that raises an error is left unevaluated.
     pub(crate) fn view(&self, term: &Term, base: Base) -> Term {
         let mut resolver = Resolver { cells: &self.cells, thorough: true };
         let quoted = |_| resolver.rewrite(term, ResolveContext { base, quoted: true });
         self.resolve(term, base).or_else(quoted).unwrap_or_default()
     }
 
-    /// The resolved term with variables of its own, fit to be stored or sent.
+    /// The resolved term with its variables renumbered, so that it can be stored or sent.
     #[inline]
     pub(crate) fn export(&self, term: &Term, base: Base) -> Result<Term, Fault> {
         self.resolve(term, base).map(Term::into_stored)

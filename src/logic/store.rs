@@ -7,7 +7,7 @@ use super::{BeliefBase, Compiler, Functions, Mark, Query, Rule};
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, stored_struct, v2};
 use crate::term::Term;
 
-/// What it takes, beside its source, to compile a rule exactly as before.
+/// What is needed, besides its source, to recompile a rule identically.
 #[derive(Clone, Default)]
 pub(super) enum RuleInputs {
     /// It has no body.
@@ -39,7 +39,7 @@ fn compile(row: &v2::Rule, from: &Importer) -> Checked<Arc<Rule>> {
             (body, 0, RuleInputs::Formula(cells, functions))
         }
     };
-    // Open searches hold positions among the instructions.
+    // Open searches refer to instructions by position, so the count must match.
     let is_same = (slots, body.instructions.len()) == (row.slots, row.instructions as usize);
     ensure(is_same, "a rule compiles differently")?;
     Ok(Arc::new(Rule { source, slots, body, inputs }))

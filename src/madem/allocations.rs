@@ -2,7 +2,7 @@
 
 use crate::term::{Term, sym};
 
-/// An allocation with more slots than this counts as several, since it takes their memory.
+/// An allocation with more slots than this counts as several, since it uses as much memory.
 const SLOTS_PER_ALLOCATION: usize = 10;
 
 /// The size of an option set, as the limit on allocations counts it.
@@ -11,7 +11,7 @@ pub(crate) fn size(slots: &[(Term, Vec<Term>)]) -> usize {
     counts.fold(slots.len().div_ceil(SLOTS_PER_ALLOCATION).max(1), usize::saturating_mul)
 }
 
-/// The list of all allocations of candidates to slots, last slot fastest.
+/// All allocations of candidates to slots, with the last slot varying fastest.
 pub(crate) fn combinations(task: &Term, slots: &[(Term, Vec<Term>)]) -> Term {
     if size(slots) == 0 {
         return Term::Nil;

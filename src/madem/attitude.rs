@@ -13,12 +13,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Attitude {
-    /// Everybody weighs 1.
+    /// Every voter has weight 1.
     #[default]
     Indifference,
-    /// Each of the others weighs this much, from 0 to 1, and oneself 1 minus it.
+    /// Each other voter has this weight, from 0 to 1, and the auctioneer has 1 minus it.
     Concern(f64),
-    /// Another weighs (1 + favours from it) / (1 + favours to it), and oneself 1.
+    /// Each other voter has weight (1 + favours from it) / (1 + favours to it), and the auctioneer
+    /// 1.
     Reciprocity,
 }
 
@@ -32,9 +33,9 @@ pub struct Favours {
 }
 
 impl Attitude {
-    /// Oneself weighs three times as much as another.
+    /// The auctioneer has three times the weight of each other voter.
     pub const EGOISM: Attitude = Attitude::Concern(0.25);
-    /// Another weighs three times as much as oneself.
+    /// Each other voter has three times the weight of the auctioneer.
     pub const ALTRUISM: Attitude = Attitude::Concern(0.75);
 
     /// The weight of the auctioneer's own bid.

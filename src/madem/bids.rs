@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Decision, Score, Welfare};
 use crate::random::Random;
 
-/// The most that views times allocations may come to; a decision keeps a score for each.
+/// The limit on views times allocations, since a decision keeps a score for each pair.
 const MAX_CELLS: usize = 10_000_000;
 
 /// Why bids were refused.
@@ -18,7 +18,7 @@ pub enum Error {
     /// A weight or utility is negative, infinite or NaN.
     #[error("a {0} must be a finite number, 0 or more, not {1}")]
     BadValue(&'static str, f64),
-    /// A voter, view or allocation has a number beyond the last.
+    /// A voter, view or allocation number is out of range.
     #[error("there is no {0} number {1}")]
     OutOfRange(&'static str, usize),
     /// Views times allocations is more than 10,000,000.
@@ -48,7 +48,7 @@ pub(super) struct Bid {
 }
 
 impl Bids {
-    /// No bids yet on this many allocations, with one weight for each voter and each view.
+    /// An empty set of bids on this many allocations, with one weight for each voter and each view.
     pub fn new(
         allocations: usize,
         voter_weights: Vec<f64>,
@@ -138,7 +138,8 @@ impl Bids {
         Ok(Decision::new(table, scores, None))
     }
 
-    /// A counting sort by cell. Voters end in order, so no sum depends on who answered first.
+    /// A counting sort by cell. Each cell ends up in voter order, so no sum depends on arrival
+    /// order.
     fn into_table(self) -> Table {
         let Bids { allocations, voter_weights, view_weights, mut received } = self;
         received.sort_by_key(|(_, bid)| bid.voter);
@@ -206,8 +207,8 @@ impl Table {
     }
 }
 
-/// Probabilistic selection: draws a view with a chance in proportion to its weight. The first
-/// view is taken when no weight is positive. Hold that view's auction alone.
+/// Probabilistic selection: draws a view with probability proportional to its weight, or the first
+/// view if no weight is positive. The caller then holds only that view's auction.
 ///
 /// ```
 /// use tertulia::{Random, madem::draw_view};
@@ -216,7 +217,7 @@ impl Table {
 /// ```
 pub fn draw_view(weights: &[f64], random: &mut Random) -> usize {
     let usable = weights.iter().copied().enumerate().filter(|(_, w)| is_amount(*w) && *w > 0.0);
-    // Shares of the greatest, so that the total cannot overflow.
+    // Divide by the greatest weight, so that the total cannot overflow.
     let greatest = usable.clone().map(|(_, weight)| weight).fold(0.0, f64::max);
     let shares = usable.map(|(view, weight)| (view, weight / greatest));
     let mut left = random.unit() * shares.clone().map(|(_, share)| share).sum::<f64>();

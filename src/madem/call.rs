@@ -34,7 +34,7 @@ pub(crate) trait Preferences {
     fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64>;
 }
 
-/// The items of a list; any other term is its own one assignment.
+/// The items of a list. Any other term is a single assignment.
 pub(crate) fn assignments_of(allocation: &Term) -> impl Iterator<Item = &Term> {
     allocation.items().chain((!allocation.is_list()).then_some(allocation))
 }
@@ -82,7 +82,7 @@ impl CallForBids {
     }
 }
 
-/// Pairs grow with the square of an allocation's length, so only this many are remembered.
+/// Pairs grow with the square of an allocation's length, so only this many are cached.
 const MAX_KNOWN_PAIRS: usize = 1 << 16;
 
 fn sum_of_pairs(

@@ -1,4 +1,4 @@
-//! A decision with its reasons.
+//! A decision, with the data that explains it.
 
 use serde::{Deserialize, Serialize};
 
@@ -95,7 +95,7 @@ impl Decision {
         self.cell(view, allocation).map_or(Score::ZERO, |cell| self.scores[cell])
     }
 
-    /// The allocations that stood as high as the winner and lost only by the order of listing.
+    /// The allocations that tied with the winner and lost only because they were listed later.
     pub fn ties(&self) -> Vec<usize> {
         let ranking = self.ranking();
         let mut tied: Vec<usize> = ranking
@@ -120,7 +120,7 @@ impl Decision {
         Some((self.winner_in(second), ranking.lead(self.winner, second)))
     }
 
-    /// The welfare of an auction's winner times the weight of its view, by which views compete.
+    /// The welfare of an auction's winner times the weight of its view. Views are ranked by this.
     pub(crate) fn weighted(&self, winner: Winner) -> Score {
         winner.welfare.times(Score::new(self.view_weights()[winner.view]))
     }

@@ -1,4 +1,4 @@
-//! Winner determination: which cells of a table stand highest.
+//! Winner determination: which cells of a table rank highest.
 
 use super::bids::Table;
 use super::{Score, Welfare};
@@ -39,7 +39,7 @@ impl<'a> Ranking<'a> {
             keep_best(&mut cells, |cell| self.scores[*cell].times(self.weight(*cell, scope)));
             return cells;
         }
-        // Zeros sort first, so the fewest zeros win before any other value is looked at.
+        // Zeros sort first, so the cells with the fewest zeros win whatever their other values.
         let mut rivals: Vec<_> = cells.iter().map(|c| (*c, self.ladder(*c, scope))).collect();
         let longest = rivals.iter().map(|(_, ladder)| ladder.len()).max().unwrap_or(0);
         rivals.retain(|(_, ladder)| ladder.len() == longest);
@@ -49,7 +49,7 @@ impl<'a> Ranking<'a> {
         rivals.into_iter().map(|(cell, _)| cell).collect()
     }
 
-    /// How far one cell stands above another, at the first value in which they differ.
+    /// One cell's margin over another, at the first value in which they differ.
     pub(super) fn lead(&self, cell: usize, other: usize) -> Score {
         let values = |cell: usize| {
             if !self.leximin {
@@ -70,7 +70,7 @@ impl<'a> Ranking<'a> {
         })
     }
 
-    /// The cell's weighted utilities that are not 0, least first.
+    /// The cell's non-zero weighted utilities, in ascending order.
     fn ladder(&self, cell: usize, scope: RankingScope) -> Vec<Score> {
         let mut utilities: Vec<f64> = self.table.weighed(cell).map(|(w, u)| w * u).collect();
         utilities.sort_unstable_by(f64::total_cmp);

@@ -1,4 +1,4 @@
-//! A decision among agents: while its bids come in, and once it is made.
+//! A decision among agents, both while bids are being collected and once it is made.
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ pub(crate) struct Record {
 }
 
 impl OpenDecision {
-    /// `views` and their weights are those that [`Settings::select`] gave.
+    /// `views` and their weights are those that [`Settings::select`] returned.
     pub(crate) fn new(
         auctioneer: Symbol,
         id: u32,
@@ -55,7 +55,8 @@ impl OpenDecision {
         })
     }
 
-    /// Takes the one answer of the voter at this position; `None` says that it will never come.
+    /// Records the only answer of the voter at this position. `None` means that it will never
+    /// answer.
     pub(crate) fn receive(&mut self, voter: usize, ballot: Option<Ballot>) {
         self.ballots[voter] = ballot;
         self.awaited = self.awaited.saturating_sub(1);

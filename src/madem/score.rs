@@ -1,12 +1,12 @@
-//! Numbers whose exponent cannot run out, since a Nash product has a factor for every voter.
+//! Numbers with an extended exponent range, since a Nash product has a factor for every voter.
 
 use std::cmp::Ordering;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Scores that differ by no more than this share of the greater are tied, so that rounding
-/// (0.1 + 0.2 against 0.3) never picks a winner.
+/// Scores that differ by no more than this fraction of the greater are tied, so that rounding (0.1
+/// + 0.2 against 0.3) never picks a winner.
 const TOLERANCE: f64 = 1e-9;
 
 /// A social welfare value: an `f64` that neither underflows nor overflows.
@@ -16,7 +16,7 @@ const TOLERANCE: f64 = 1e-9;
 pub struct Score {
     /// 0, or from 0.5 up to 1 in magnitude.
     fraction: f64,
-    /// The power of two that multiplies the fraction; 0 when the fraction is.
+    /// The power of two that multiplies the fraction; 0 when the fraction is 0.
     exponent: i64,
 }
 
@@ -51,7 +51,7 @@ impl Score {
         libm::scalbn(self.fraction, shift as i32)
     }
 
-    /// Both scores in the same unit, chosen so that the greater magnitude is near 1.
+    /// Both scores scaled to a common exponent, chosen so that the greater magnitude is near 1.
     fn aligned(self, other: Score) -> (f64, f64, i64) {
         let unit = match (self == Score::ZERO, other == Score::ZERO) {
             (true, _) => other.exponent,

@@ -28,7 +28,7 @@ pub(crate) struct Settings {
     /// `None` until set: every view weighs 1.
     views: Option<Weights>,
     personal: Personal,
-    /// The terms that set the two above, for `.get_weights`.
+    /// The terms that set the two weight fields above, for `.get_weights`.
     pub utility_term: Term,
     pub personal_term: Term,
     pub welfare: WelfareChoice,
@@ -67,7 +67,7 @@ impl Default for Settings {
     }
 }
 
-/// Says what an argument may be, and which of the names it is probably a slip for.
+/// An error that lists the allowed names, and suggests the closest one.
 pub(crate) fn not_one_of(found: &Term, names: &[&str]) -> String {
     let (last, others) = names.split_last().unwrap_or((&"", &[]));
     let hint = nearest(&found.text(), names.iter().copied())

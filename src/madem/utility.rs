@@ -11,8 +11,8 @@ pub(crate) type Utilities = Arc<BTreeMap<Symbol, Arc<dyn Utility>>>;
 /// Every agent's preferences from one point of view, in place of its `utility` and
 /// `pair_utility` beliefs. An allocation is worth the sum of both (equation 1).
 ///
-/// A value that is negative or not finite counts 0, with a warning. A run repeats exactly only
-/// if the result depends on nothing but the arguments. A closure can stand for [`Utility::single`].
+/// A value that is negative or not finite counts as 0, with a warning. A run is reproducible only
+/// if the result depends on nothing but the arguments. A closure can serve as [`Utility::single`].
 ///
 /// ```
 /// use tertulia::Term;
@@ -33,8 +33,8 @@ pub trait Utility: Send + Sync {
     /// u(p): what one assignment is worth to the bidder.
     fn single(&self, bidder: &mut Bidder, assignment: &Term) -> f64;
 
-    /// u(p1, p2): what two assignments are worth together, on top of their own values. Each pair
-    /// is asked in list order, and the other way round only if that gives `None`.
+    /// u(p1, p2): what two assignments are worth together, on top of their own values. It is called
+    /// for each pair in list order, and in reverse order only if that returns `None`.
     fn pair(&self, _bidder: &mut Bidder, _first: &Term, _second: &Term) -> Option<f64> {
         None
     }
@@ -46,7 +46,7 @@ impl<F: Fn(&mut Bidder, &Term) -> f64 + Send + Sync> Utility for F {
     }
 }
 
-/// The agent on whose behalf a [`Utility`] function is asked.
+/// The agent for which a [`Utility`] function is called.
 pub struct Bidder<'a> {
     pub(crate) name: Symbol,
     pub(crate) auctioneer: Symbol,
@@ -64,7 +64,8 @@ impl Bidder<'_> {
         self.auctioneer
     }
 
-    /// Asks the bidder's beliefs and rules, and gives the query with its first answer filled in.
+    /// Queries the bidder's beliefs and rules, and returns the query instantiated with its first
+    /// answer.
     pub fn ask(&mut self, query: &Term) -> Option<Term> {
         (self.beliefs)(query)
     }

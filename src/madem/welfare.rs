@@ -13,13 +13,13 @@ pub enum Welfare {
     /// Their sum.
     #[default]
     Utilitarian,
-    /// The least of them.
+    /// Their minimum.
     Egalitarian,
-    /// The greatest of them.
+    /// Their maximum.
     Elitist,
     /// Their product.
     Nash,
-    /// The least of them; ties go by the second least, then the third, and so on.
+    /// Their minimum; ties are broken by the second smallest, then the third, and so on.
     Leximin,
 }
 

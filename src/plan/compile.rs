@@ -18,7 +18,8 @@ index_type! {
 /// The step after a body's last.
 pub(crate) const END: StepIndex = StepIndex(u32::MAX);
 
-// The alignment keeps the reference count, which every thread writes, off the lines that they read.
+// Aligned so that the reference count, which every thread writes, is not on a cache line with the
+// fields that they read.
 #[repr(align(64))]
 pub(crate) struct Plan {
     pub source: Term,
@@ -29,7 +30,7 @@ pub(crate) struct Plan {
     pub atomic: bool,
     pub slots: u32,
     pub context: Query,
-    /// Whether a glance at the trigger and the context may settle if it applies.
+    /// Whether the trigger and context are simple enough to try without the query machine.
     pub(crate) is_simple: bool,
     pub(crate) guard: Option<Guard>,
     pub steps: Box<[Step]>,
@@ -37,15 +38,15 @@ pub(crate) struct Plan {
     inputs: CompileInputs,
 }
 
-/// What it takes, beside its source, to compile a plan exactly as before.
+/// What is needed, besides its source, to recompile a plan identically.
 struct CompileInputs {
     variables: u32,
     functions: Functions,
-    /// For a body run from a variable, the place of the step that ran it.
+    /// For a body run from a variable, the location of the step that ran it.
     inline: Option<Option<Place>>,
 }
 
-/// What a plan adds around its goal for as long as the goal is active.
+/// The goal condition and sub-plans that apply while a plan's goal is active.
 pub(crate) struct GoalScope {
     pub condition: Option<Query>,
     pub sub_plans: Vec<Arc<Plan>>,
@@ -62,14 +63,15 @@ pub(crate) struct Step {
     pub place: Option<Place>,
 }
 
-// A plain tag is quicker to dispatch on than one folded into a field.
+// An explicit tag is faster to dispatch on than one packed into a field's niche.
 #[repr(u8)]
 pub(crate) enum Op {
     Nothing,
     /// An internal action or a relation.
     Check(Query),
     Test(Query),
-    /// A goal, a belief change or an environment action, after the query for its functions.
+    /// A goal, belief change or environment action, and the query that first evaluates its
+    /// functions.
     Literal(Query, Term),
     /// A variable that holds a step or a body.
     Dynamic,
@@ -78,13 +80,13 @@ pub(crate) enum Op {
         then: StepIndex,
         otherwise: StepIndex,
     },
-    /// `exhaustive` is true for `for`, which takes each answer, and false for `while`.
+    /// `exhaustive` is true for `for`, which iterates over all answers, and false for `while`.
     Loop {
         condition: Query,
         body: StepIndex,
         exhaustive: bool,
     },
-    /// The end of a pass through the loop that starts at this step.
+    /// The end of one iteration of the loop that starts at this step.
     Again(StepIndex),
     Fork {
         needs_all: bool,
@@ -106,7 +108,7 @@ impl Step {
         }
     }
 
-    /// The step as source text, given its heading with the values of the variables.
+    /// The step as source text, given its heading with the variables' values substituted.
     pub(crate) fn describe(&self, heading: &Term) -> String {
         let keyword = match self.op {
             Op::If { .. } => "if",
@@ -121,7 +123,7 @@ impl Step {
 struct BodyCompiler<'a> {
     formulas: Compiler<'a>,
     steps: Vec<Step>,
-    /// Steps that have their place in `steps` but no operation yet.
+    /// Steps that have a position in `steps` but are not compiled yet.
     pending: Vec<usize>,
 }
 
@@ -142,7 +144,7 @@ impl BodyCompiler<'_> {
         (self.steps.into(), self.formulas.slots())
     }
 
-    /// Lays out a block that continues at `after`, and gives its first step.
+    /// Reserves positions for a block that continues at `after`, and returns its first step.
     fn reserve(&mut self, body: &Term, after: StepIndex, place: Option<Place>) -> StepIndex {
         let body = Term::step(StepKind::Do, body.clone(), Term::EMPTY_BODY, place);
         let first = self.steps.len();
@@ -218,7 +220,7 @@ impl BodyCompiler<'_> {
 const DEEPEST_SUB_PLAN: u32 = 64;
 
 impl Plan {
-    /// Compiles a stored plan term. `None` if the term is no plan.
+    /// Compiles a stored plan term. `None` if the term is not a plan.
     pub(crate) fn compile(source: &Term, functions: &Functions) -> Option<Plan> {
         Plan::compile_nested(source, source.slot_count(), functions, 0)
     }
@@ -335,7 +337,7 @@ impl Plan {
             false => Plan::compile_nested(&source, row.variables, &functions, 0)
                 .ok_or("the source of a plan is not a plan")?,
         };
-        // Frames hold positions among the steps and the cells.
+        // Saved frames refer to steps and cells by position, so the counts must match.
         let is_same = (plan.slots, plan.steps.len()) == (row.slots, row.steps as usize);
         ensure(is_same, "a plan compiles differently")?;
         Ok(Arc::new(plan))

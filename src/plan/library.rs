@@ -16,10 +16,10 @@ const KINDS: usize = TriggerKind::TestState as usize + 1;
 #[derive(Clone, Default)]
 pub(crate) struct Library {
     pub functions: Functions,
-    /// The files that were loaded, for the debugger to load again.
+    /// The files that were loaded, so that the debugger can reload them.
     pub sources: Vec<Origin>,
     plans: Vec<Arc<Plan>>,
-    /// Each list also holds the open plans of its kind, in their places.
+    /// Each list also holds, in source order, the plans of its kind whose trigger is a variable.
     by_trigger: FxHashMap<(TriggerKind, Predicate), Vec<Arc<Plan>>>,
     /// Plans whose trigger is a variable, by kind.
     open: [Vec<Arc<Plan>>; KINDS],
@@ -67,8 +67,8 @@ impl Library {
         self.by_label.get(&label.predicate()?)?.iter().find(same)
     }
 
-    /// Adds a stored plan term, with `source(origin)` on its label unless that names a source.
-    /// A plan that is there already under the same label only gains the source.
+    /// Adds a stored plan term, with `source(origin)` on its label unless that has a source. If the
+    /// plan is already there under the same label, only the source is added.
     pub(crate) fn add(&mut self, term: &Term, origin: &Term, end: End) -> Result<(), Fault> {
         let not_a_plan = || Fault::wrong_arguments(format!("`{}` is not a plan", term.brief()));
         let parts = term.as_plan().ok_or_else(not_a_plan)?;
@@ -80,7 +80,8 @@ impl Library {
         if !label.annotations().has_source() {
             label = label.annotated(Term::compound(sym::SOURCE, [origin.clone()]));
         }
-        // Each agent numbers its unnamed plans from 1, so another's number may be taken here.
+        // Each agent numbers its unnamed plans from 1, so a label from another agent may be in use
+        // here.
         while let Some(name) = label.functor().filter(|name| name.as_str().starts_with("p__"))
             && let Some(present) = self.labelled(&label)
             && !present.source.is_same_plan(term)
@@ -114,7 +115,7 @@ impl Library {
         }
     }
 
-    /// Takes a source from the plan with this label. The plan goes with its last source.
+    /// Removes a source from the plan with this label, and the plan itself if no source is left.
     pub(crate) fn remove(&mut self, label: &Term, origin: &Term) {
         let Some(plan) = self.labelled(label).cloned() else { return };
         let had = plan.label().map(|own| own.annotations().clone()).unwrap_or_default();

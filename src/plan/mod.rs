@@ -1,4 +1,5 @@
-//! Compiled plans, and the library that holds an agent's plans. Nothing here knows of agents.
+//! Compiled plans, and the library that holds an agent's plans. This layer does not depend on
+//! agents.
 
 mod compile;
 mod library;

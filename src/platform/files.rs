@@ -33,12 +33,12 @@ pub(crate) fn working_directory() -> PathBuf {
     std::env::current_dir().unwrap_or_default()
 }
 
-/// The path from the root, with links left as they are.
+/// The absolute path, without resolving symbolic links.
 pub(crate) fn absolute(path: impl AsRef<Path>) -> io::Result<PathBuf> {
     std::path::absolute(path)
 }
 
-/// The path of an existing file from the root, with links followed.
+/// The absolute path of an existing file, with symbolic links resolved.
 pub(crate) fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
     fs::canonicalize(confined(path.as_ref()))
 }
@@ -60,7 +60,7 @@ pub(crate) fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {
         return Err(ErrorKind::FileTooLarge.into());
     }
     let mut bytes = Vec::with_capacity(size as usize);
-    // A pipe or a device does not tell its size.
+    // A pipe or a device does not report its size.
     match file.take(most.saturating_add(1)).read_to_end(&mut bytes)? as u64 {
         read if read > most => Err(ErrorKind::FileTooLarge.into()),
         _ => Ok(bytes),

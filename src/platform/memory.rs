@@ -1,4 +1,4 @@
-//! The memory that the process holds, sampled on the side so that checking it costs one load.
+//! The process's memory use, sampled in the background so that checking it costs one atomic load.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,7 +16,7 @@ fn read_figure(file: &str, label: &str) -> Option<usize> {
     text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
-/// The most that leaves room to report it: a share of the machine's memory or of `ulimit -v`.
+/// A memory limit that leaves room to report the error: a share of RAM or of `ulimit -v`.
 pub(crate) fn megabytes_available() -> usize {
     let machine =
         read_figure("/proc/meminfo", "MemTotal:").map(|kilobytes| (kilobytes >> 10) * 3 / 4);

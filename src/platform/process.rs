@@ -6,7 +6,7 @@ use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-/// A longer line is taken for a runaway, before it fills the memory.
+/// A longer line is treated as runaway output, before it fills memory.
 const LONGEST_LINE: u64 = 64 << 20;
 
 /// How long a child has to exit once its input is closed.
@@ -20,7 +20,7 @@ pub(crate) struct Child {
     answers: Receiver<io::Result<Vec<u8>>>,
 }
 
-/// Pipes can block for ever, so a thread of their own works them.
+/// Pipes can block for ever, so a separate thread reads and writes them.
 fn converse(
     mut input: ChildStdin,
     output: ChildStdout,
@@ -30,7 +30,7 @@ fn converse(
     let mut output = BufReader::new(output);
     for question in questions {
         let written = input.write_all(question.as_bytes());
-        // What a child wrote before it died says more than the broken pipe does.
+        // What a child wrote before it died is more informative than the broken pipe error.
         let mut line = Vec::new();
         let read = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
         let answer = if line.is_empty() { written.and(read).map(|_| line) } else { Ok(line) };
@@ -38,12 +38,12 @@ fn converse(
             break;
         }
     }
-    // A child that is still writing would complain of a broken pipe, above the real cause.
+    // A child that is still writing would report a broken pipe, which would obscure the real cause.
     drop(input);
     let _ = io::copy(&mut output, &mut io::sink());
 }
 
-/// Ends the child's process group when our end of a pipe closes, which it does however we die.
+/// Kills the child's process group when our end of a pipe closes, which happens however we exit.
 #[cfg(unix)]
 fn watchdog(child: &std::process::Child) -> Option<std::process::Child> {
     let mut command = Command::new("/bin/sh");
@@ -72,7 +72,8 @@ impl Child {
         if let Some(folder) = folder {
             command.current_dir(folder);
         }
-        // A group of its own is spared the debugger's Ctrl-C, and can be ended as a whole.
+        // In its own process group, the child misses the debugger's Ctrl-C and can be killed as a
+        // whole.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process = command.spawn()?;
@@ -119,7 +120,7 @@ impl Drop for Child {
     fn drop(&mut self) {
         self.questions = None;
         self.exit_within(GRACE);
-        // These fail only if there is nothing left to end.
+        // These fail only if there is nothing left to kill.
         #[cfg(unix)]
         let _ = nix::sys::signal::killpg(
             nix::unistd::Pid::from_raw(self.process.id() as i32),

@@ -1,4 +1,4 @@
-//! Writing a file so that a failure leaves the old one whole.
+//! Atomic file replacement: a failure leaves the old file intact.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
-/// Where a path really leads, even if there is no such file yet.
+/// The path with symbolic links resolved, even if there is no such file yet.
 pub(crate) fn destination(path: &Path) -> PathBuf {
     let path = super::files::confined(path);
     let new = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
@@ -26,8 +26,8 @@ fn fill(mut draft: &File, target: &Path, parts: &[&[u8]]) -> io::Result<()> {
     draft.sync_all()
 }
 
-/// A draft that has no name until it is whole, so that a kill leaves nothing behind. `None` where
-/// the system cannot make one.
+/// A temporary file that has no name until it is complete, so that a kill leaves nothing behind.
+/// `None` if the system does not support that.
 #[cfg(target_os = "linux")]
 fn unnamed_draft(target: &Path, parts: &[&[u8]]) -> Option<io::Result<TempPath>> {
     use nix::fcntl::{AT_FDCWD, AtFlags, OFlag};
@@ -51,7 +51,7 @@ fn draft_for(target: &Path, parts: &[&[u8]]) -> io::Result<TempPath> {
         if !target.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
-        // Moving a draft would get round the protection of a read-only file.
+        // Renaming a temporary file would bypass the protection of a read-only file.
         File::options().append(true).open(target)?;
     }
     #[cfg(target_os = "linux")]
@@ -66,7 +66,7 @@ pub(crate) fn check_replaceable(path: &Path) -> io::Result<()> {
     draft_for(&destination(path), &[]).map(drop)
 }
 
-/// Makes the file hold these parts, one after another.
+/// Replaces the file's contents with these parts.
 pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let target = destination(path);
     Ok(draft_for(&target, parts)?.persist(&target)?)

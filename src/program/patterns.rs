@@ -150,7 +150,7 @@ fn policies_of(mut call: &Term) -> Result<Vec<(Policy, &[Term])>, Diagnostic> {
 type Step = (StepKind, Term);
 
 struct Block<'a> {
-    /// The directive, where everything generated is said to stand.
+    /// The directive's location, which all generated code gets.
     place: Place,
     scope: &'a Scope,
     plans: Vec<Term>,

@@ -10,7 +10,7 @@ use crate::platform::files;
 use crate::project::Extensions;
 use crate::source::{cannot_write, check_replaceable, replace};
 
-/// An error if writing to `path` would destroy part of this program or of another.
+/// Fails if writing to `path` would overwrite a source file of this or another program.
 pub(crate) fn check_not_a_source(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
     let Ok(target) = files::canonical(path) else { return Ok(()) };
     let sources = state.society.files.given_out();
@@ -25,14 +25,14 @@ pub(crate) fn check_not_a_source(state: &RunState, path: &Path) -> Result<(), Di
     }
 }
 
-/// Finds out before a long run whether it can be saved there.
+/// Checks, before a long run, that a checkpoint can be written to `path`.
 pub(crate) fn check_savable(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
     state.society.world.iter().try_for_each(|world| world.check_storable())?;
     check_not_a_source(state, path)?;
     check_replaceable(path)
 }
 
-/// Writes a checkpoint. If that fails, the file that was there stays whole.
+/// Writes a checkpoint. On failure, any existing file is left intact.
 pub(super) fn save(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
     check_savable(state, path)?;
     state.society.files.gather_named_sources();

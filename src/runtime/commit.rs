@@ -1,4 +1,4 @@
-//! Carrying out the effects of a round, on one thread and in the order of the agents.
+//! Applying the effects of a round, on one thread and in agent order.
 
 use tracing::{debug, trace};
 
@@ -112,7 +112,7 @@ impl RunState {
         listener(Output::Warning(self.society.files.quote(warning)));
     }
 
-    /// Points an error at what the sender of its cause is doing, if it is doing anything.
+    /// Locates an error at the sender's current step, if it has one.
     #[cold]
     fn at_step_of(&self, sender: Symbol, error: Diagnostic) -> Diagnostic {
         let agent = self.society.directory.find(sender).and_then(|id| self.agent(id));
@@ -145,7 +145,7 @@ impl RunState {
         self.exceed(Limit::Mailbox, &culprit, message.content.place());
     }
 
-    /// A call to an agent that is gone comes back at once, so that no decision waits for it.
+    /// A call for bids to an agent that is gone bounces at once, so that no decision waits for it.
     fn deliver_auction_message(&mut self, receiver: AgentId, message: AuctionMessage) {
         if let Some(agent) = self.wake(receiver) {
             agent.receive_auction_message(message);
@@ -173,7 +173,7 @@ impl RunState {
         }
     }
 
-    /// Adds an agent under a free name, unless there are too many.
+    /// Adds an agent under an unused name, unless the agent limit is reached.
     pub(super) fn admit(
         &mut self,
         wanted: Symbol,

@@ -28,7 +28,7 @@ pub enum Clock {
     Real(f64),
 }
 
-/// Why a run is no longer going on.
+/// Why a driver returned.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Pause {
@@ -36,7 +36,7 @@ pub enum Pause {
     Arrived,
     /// It is over.
     Ended(Ending),
-    /// It was interrupted, and can go on.
+    /// It was interrupted, and can be continued.
     Interrupted,
 }
 
@@ -139,14 +139,15 @@ impl Driver {
         self.inbox.clone()
     }
 
-    /// Takes a raised flag for an interrupt. This is for signal handlers, which may take no lock
-    /// and so cannot use the inbox.
+    /// Treats a set flag as an interrupt. This is for signal handlers, which may take no lock and
+    /// so cannot use the inbox.
     pub(crate) fn interrupt_on(&mut self, flag: Arc<AtomicBool>) {
         self.interrupt_flag = Some(flag);
     }
 
-    /// Runs until the end, the stopping point or an interrupt, and gives `listener` the output as
-    /// it comes. Another call goes on from there, with the inputs that are still in the inbox.
+    /// Runs until the end, the stopping point or an interrupt, and passes output to `listener` as
+    /// it is produced. Another call continues from there, with the inputs that are still in the
+    /// inbox.
     pub fn run(&mut self, simulation: &mut Simulation, mut listener: impl FnMut(Output)) -> Pause {
         self.run_for(simulation, &mut listener)
     }

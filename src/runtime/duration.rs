@@ -1,4 +1,4 @@
-//! Times on the run's clock, as people write them.
+//! Parsing human-readable durations on the run's clock.
 
 /// A duration such as `90s` or `10min`, in microseconds.
 pub(crate) fn parse_duration(text: &str) -> Result<u64, String> {

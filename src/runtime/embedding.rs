@@ -1,4 +1,4 @@
-//! Changing and asking a run from Rust, between its rounds.
+//! Changing and querying a run from Rust, between its rounds.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::term::{Symbol, Term};
 use crate::{program, project};
 
-/// A query with more answers than this probably has no last one.
+/// A query with more answers than this probably has infinitely many.
 const MOST_ANSWERS: usize = 1_000_000;
 
 /// Each text has a name of its own, so that a diagnostic quotes the right one.
@@ -19,7 +19,7 @@ fn file_name(agent: &str, source: &str) -> String {
 }
 
 impl Simulation {
-    /// Writes a checkpoint, as `--save` does. If that fails, the file that was there stays whole.
+    /// Writes a checkpoint, as `--save` does. On failure, any existing file is left intact.
     pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
         checkpoint_file::save(&self.state, path.as_ref())
     }
@@ -58,7 +58,7 @@ impl Simulation {
     }
 
     /// Adds the beliefs, rules, goals and plans of an AgentSpeak text to an agent, as in
-    /// `"price(tea, 2). !buy(tea)."`. An idle run then goes on.
+    /// `"price(tea, 2). !buy(tea)."`. An idle run can then continue.
     pub fn load(
         &mut self,
         agent: &str,
@@ -75,7 +75,7 @@ impl Simulation {
     }
 
     /// Every answer to a formula such as `"price(X, P) & P < 3"`, each as the formula with its
-    /// variables filled in. Asking changes nothing.
+    /// variables filled in. The query does not change the run.
     pub fn query(&self, agent: &str, formula: &str) -> Result<Vec<Term>, Diagnostic> {
         let (me, formula): (_, Term) = (self.id_of(agent)?, formula.parse()?);
         let Some(mut copy) = self.state.agent(me).cloned() else { return Ok(Vec::new()) };

@@ -1,4 +1,4 @@
-//! The figures of a run.
+//! The metrics of a run.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub(crate) struct Metrics {
     pub(super) samples: OrdMap<Symbol, Sample>,
 }
 
-/// Observations, summed up as they come by Welford's method.
+/// Running statistics of observations, by Welford's method.
 #[derive(Clone, Default)]
 pub(super) struct Sample {
     count: f64,
@@ -58,12 +58,13 @@ impl Metrics {
 }
 
 impl Simulation {
-    /// The run's figures so far: the agents' metrics, the world's, `simulated_seconds` and `rounds`.
+    /// The run's metrics so far: those of the agents and the world, `simulated_seconds` and
+    /// `rounds`.
     pub fn metrics(&self) -> BTreeMap<String, f64> {
         self.metrics_until(None)
     }
 
-    /// The same for a run that was bounded in time, whose clock stands just past the bound.
+    /// Like `metrics`, for a run with a time bound, whose clock is just past the bound.
     pub(crate) fn metrics_until(&self, bound: Option<u64>) -> BTreeMap<String, f64> {
         let now = self.state.now.min(bound.unwrap_or(u64::MAX));
         let mut all = BTreeMap::from([

@@ -1,4 +1,4 @@
-//! A running society: rounds, the clock, and what agents do to each other.
+//! A running multi-agent system: rounds, the clock, and the agents' effects on each other.
 //!
 //! In a round every awake agent reasons once against a frozen world. Their effects are then
 //! committed in the order of the agents, so that no result depends on threads.
@@ -36,20 +36,21 @@ use crate::diagnostic::Diagnostic;
 use crate::index::Idx;
 use crate::term::Symbol;
 
-/// A multi-agent program that is under way.
+/// A running multi-agent program.
 pub struct Simulation {
     pub(crate) state: RunState,
     pool: workers::WorkerPool,
     templates: start::Templates,
-    /// What a watcher has been told of the scene, if there is one.
+    /// The state of the scene stream, if the scene is being watched.
     scene_stream: Option<crate::environment::scene::SceneStream>,
-    /// When there is a list here, failures go to it with their authors, and not to the listener.
+    /// If set, failures are collected here with their agent and intention, and not sent to the
+    /// listener.
     pub(crate) withheld_failures: Option<Vec<(AgentId, IntentionRef, Diagnostic)>>,
-    /// The round and the time at which a sleep began that a bound in time has cut short.
+    /// The round and time at which a sleep began, if a time bound interrupted it.
     pub(crate) slept_from: Option<(u64, u64)>,
 }
 
-/// Everything that decides how a run goes on.
+/// All the state that determines how a run continues.
 #[derive(Clone)]
 pub(crate) struct RunState {
     pub society: Society,
@@ -58,11 +59,11 @@ pub(crate) struct RunState {
     /// The agents that will reason in the next round.
     awake: Vec<AgentId>,
     alarms: BTreeSet<(u64, Alarm)>,
-    /// The time under which the world is filed in the alarms.
+    /// The time of the world's entry in the alarms.
     world_alarm: Option<u64>,
     /// Microseconds since the run began.
     pub now: u64,
-    /// How many rounds are over.
+    /// The number of completed rounds.
     pub round: u64,
     pub round_length: u64,
     /// How many goals have failed with no handler.
@@ -79,7 +80,7 @@ pub(crate) struct Member {
     awake: bool,
     /// Whether it may have changed since the debugger last copied it.
     pub touched: bool,
-    /// The time under which it is filed in the alarms.
+    /// The time of its entry in the alarms.
     alarm: Option<u64>,
 }
 
@@ -91,7 +92,7 @@ enum Alarm {
     Stop(i32),
 }
 
-/// Why a run is over.
+/// Why a run ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ending {
@@ -99,11 +100,11 @@ pub enum Ending {
     Idle,
     /// The program stopped it, with this exit status.
     Stopped(i32),
-    /// A limit was hit or the environment broke.
+    /// A limit was hit or the environment failed.
     Broken(Diagnostic),
 }
 
-/// Something that a run has to tell.
+/// One item of a run's output.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Output {
@@ -133,7 +134,7 @@ impl fmt::Display for Output {
 pub(crate) type Listener<'a> = &'a mut dyn FnMut(Output);
 
 impl Simulation {
-    /// Runs to the end, and gives `listener` the output as it comes.
+    /// Runs to the end, and passes output to `listener` as it is produced.
     pub fn run(&mut self, mut listener: impl FnMut(Output)) -> Ending {
         loop {
             if let Some(ending) = self.advance(Bounds::NONE, &mut listener) {
@@ -142,7 +143,7 @@ impl Simulation {
         }
     }
 
-    /// Runs one round, and tells whether the run is over.
+    /// Runs one round, and returns the ending if the run is over.
     pub fn step(&mut self, mut listener: impl FnMut(Output)) -> Option<Ending> {
         self.advance(Bounds { round: self.state.round + 1, ..Bounds::NONE }, &mut listener)
     }
@@ -152,12 +153,12 @@ impl Simulation {
         Duration::from_micros(self.state.now)
     }
 
-    /// How many rounds are over.
+    /// The number of completed rounds.
     pub fn rounds(&self) -> u64 {
         self.state.round
     }
 
-    /// Changes a living agent between rounds, wakes it, and commits what the change asked for.
+    /// Changes a living agent between rounds, wakes it, and commits the resulting effects.
     pub(crate) fn with_agent<T>(
         &mut self,
         id: AgentId,
@@ -195,7 +196,7 @@ impl RunState {
             .filter_map(|(id, member)| Some((id, member.agent.as_deref()?)))
     }
 
-    /// Has a living agent reason in the next round, and gives it to be changed.
+    /// Schedules a living agent for the next round, and returns it for modification.
     #[inline]
     pub(crate) fn wake(&mut self, id: AgentId) -> Option<&mut Agent> {
         let member = self.members.get_mut(id.index())?;

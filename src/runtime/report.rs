@@ -1,11 +1,11 @@
-//! Who is still waiting for what, when a run has nothing left to do.
+//! Reports the intentions that are still blocked when a run goes idle.
 
 use super::Simulation;
 use crate::agent::{Agent, Frame, Intention, IntentionState, Wait};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Base;
 
-/// A crowd that is stuck is usually stuck in one way.
+/// When many agents are blocked, it is usually for the same reason.
 const MOST_REPORTED: usize = 10;
 
 impl Intention {
@@ -51,7 +51,7 @@ fn blocked_in(agent: &Agent) -> impl Iterator<Item = (&Agent, &Intention)> {
 }
 
 impl Simulation {
-    /// A warning for each intention that waits, up to a number, and one that counts the rest.
+    /// A warning for each blocked intention, up to a limit, and one that counts the rest.
     pub(crate) fn blocked(&self) -> Vec<Diagnostic> {
         let mut blocked = self.state.agents().flat_map(|(_, agent)| blocked_in(agent));
         let describe = |(agent, intention): (&Agent, &Intention)| {

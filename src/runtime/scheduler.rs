@@ -1,4 +1,4 @@
-//! The schedule: who reasons when, and how the run's clock moves.
+//! The scheduler: which agents run in each round, and how the run's clock advances.
 
 use super::workers::Worker;
 use super::{Alarm, Ending, Listener, RunState, Simulation};
@@ -8,7 +8,7 @@ use crate::index::Idx;
 /// Where [`Simulation::advance`] pauses, if the run has not ended by then.
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
-    /// When this many rounds are over.
+    /// When this many rounds are complete.
     pub round: u64,
     /// When the next round would begin after this time.
     pub time: u64,
@@ -25,7 +25,7 @@ impl Bounds {
 }
 
 impl Simulation {
-    /// Runs rounds until the run ends, or pauses at a bound and gives `None`.
+    /// Runs rounds until the run ends, or pauses at a bound and returns `None`.
     pub(crate) fn advance(&mut self, mut bounds: Bounds, listener: Listener) -> Option<Ending> {
         loop {
             if let Some(ending) = &self.state.ending {
@@ -54,7 +54,7 @@ impl Simulation {
         }
     }
 
-    /// The clock as the latest round left it. A bound in time may have moved it on since.
+    /// The time at the end of the latest round. A time bound may have advanced the clock since.
     pub(crate) fn time_after_round(&self) -> u64 {
         let slept = self.slept_from.filter(|(round, _)| *round == self.state.round);
         slept.map_or(self.state.now, |(_, time)| time)
@@ -75,7 +75,7 @@ impl Simulation {
         }
     }
 
-    /// Runs a round, or several while one agent is alone. Gives the number of cycles.
+    /// Runs a round, or several while only one agent is awake. Returns the number of cycles.
     #[inline]
     fn round(&mut self, bounds: Bounds, listener: Listener) -> u64 {
         let (state, pool) = (&mut self.state, &mut self.pool);
@@ -84,7 +84,7 @@ impl Simulation {
         if let [alone] = state.awake[..] {
             cycles = state.reason_alone(alone, &mut pool.workers[0], bounds);
         } else {
-            // Those still busy are in order already, and this sort makes use of that.
+            // The agents that are still busy are already in order, and this sort exploits that.
             state.awake.sort();
             if pool.reason_in_parallel(state) {
                 workers = pool.workers.len();
@@ -130,8 +130,8 @@ impl RunState {
         self.awake.is_empty()
     }
 
-    /// Runs the only awake agent through the rounds in which nothing else can happen, and through
-    /// the reasoning of one more, which the caller commits.
+    /// Runs the only awake agent through the rounds in which nothing else can happen, then through
+    /// the reasoning phase of one more round, which the caller commits.
     #[inline]
     fn reason_alone(&mut self, id: AgentId, worker: &mut Worker, bounds: Bounds) -> u64 {
         let last_time =
@@ -160,7 +160,7 @@ impl RunState {
         cycles
     }
 
-    /// Files an agent under its earliest timer. An awake agent watches its timers itself.
+    /// Sets an agent's alarm to its earliest timer. An awake agent checks its timers itself.
     pub(super) fn refile_alarm(&mut self, id: AgentId) {
         let member = &mut self.members[id.index()];
         let next = member.agent.as_ref().and_then(|agent| agent.next_timer());

@@ -1,4 +1,4 @@
-//! From a project to a society at round 0, and making further agents from source.
+//! Builds a project's initial state, and creates further agents from source.
 
 use std::sync::Arc;
 
@@ -52,11 +52,11 @@ struct Template {
     program: Program,
 }
 
-/// Only a cache: a run goes the same way without it.
+/// Only a cache: it does not affect results.
 #[derive(Default)]
 pub(super) struct Templates {
     by_source: FxHashMap<Option<String>, Template>,
-    /// That of the files from which they were made.
+    /// The revision of the files that the templates were built from.
     revision: usize,
 }
 
@@ -194,7 +194,7 @@ impl Simulation {
         }
     }
 
-    /// For when the sources have changed.
+    /// Clears the template cache, after the sources have changed.
     pub(crate) fn forget_templates(&mut self) {
         self.templates = Templates::default();
     }
@@ -210,7 +210,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Adds the agents of a group, and gives the last of them.
+    /// Adds the agents of a group, and returns the last one.
     pub(crate) fn populate(&mut self, group: &AgentGroup) -> Result<Option<AgentId>, Diagnostic> {
         let revision = self.state.society.files.revision();
         if revision != self.templates.revision {

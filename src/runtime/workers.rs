@@ -17,11 +17,11 @@ const MOST_THREADS: usize = 256;
 pub(super) struct Worker {
     pub outbox: Outbox,
     pub busy: Vec<AgentId>,
-    /// Agents that fell asleep with another timer than the one that they are filed under.
+    /// Agents that fell asleep with an earliest timer that differs from their current alarm.
     pub retimed: Vec<AgentId>,
 }
 
-/// The threads and their buffers. None of it bears on the result.
+/// The threads and their buffers. None of this affects results.
 pub(super) struct WorkerPool {
     pub workers: Vec<Worker>,
     threads: usize,
@@ -65,7 +65,8 @@ impl Worker {
 }
 
 impl WorkerPool {
-    /// Shares the round among the threads. False if it is not worth it, or they cannot be had.
+    /// Splits the round among the threads. False if that is not worthwhile or no threads are
+    /// available.
     pub(super) fn reason_in_parallel(&mut self, state: &mut RunState) -> bool {
         if self.threads < 2 || state.awake.len() < WORTH_SHARING || trace::is_observing() {
             return false;

@@ -1,4 +1,4 @@
-//! The world's part in a run. It is updated between two rounds, when its alarm rings.
+//! Running the world. It is updated between rounds, when its alarm is due.
 
 use super::{Alarm, Ending, Listener, Output, RunState, Simulation};
 use crate::agent::observe::trace::{TraceEvent, observe};
@@ -31,7 +31,8 @@ pub(crate) fn build_world(
         let known: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
         setup.files.quote(project::unknown("world", &spec.kind, &known).at(spec.place))
     })?;
-    // Too many agents is reported when they are made, and must not fill the memory before.
+    // Too many agents is reported when they are created. Cap the count so memory does not fill
+    // first.
     let most = super::start::limits(setup)?[crate::logic::Limit::Agents];
     let agents: Vec<Symbol> = setup.agents.iter().flat_map(AgentGroup::names).take(most).collect();
     let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
@@ -48,7 +49,7 @@ impl RunState {
         self.refile_world(self.now);
     }
 
-    /// Gives the world news, if there is a world.
+    /// Notifies the world, if there is one.
     #[inline]
     pub(super) fn tell_world<T>(&mut self, tell: impl FnOnce(&mut WorldHost) -> T) -> Option<T> {
         let result = tell(self.society.world.as_mut()?);
@@ -68,7 +69,8 @@ impl RunState {
         }
     }
 
-    /// Called when all agents sleep. They are not idle while an alarm is about to ring.
+    /// Called when all agents are asleep. They do not count as idle while an alarm is about to
+    /// fire.
     #[inline]
     pub(super) fn note_idleness(&mut self) {
         if self.society.world.as_ref().is_some_and(|host| host.awaits_idleness())
@@ -97,7 +99,7 @@ impl RunState {
         self.tell_world(|host| host.cancel(name, packed(wait_id)));
     }
 
-    /// A clone does not perceive what was meant for its original alone.
+    /// A clone does not inherit percepts that were private to the original.
     pub(super) fn remove_private_percepts(
         &self,
         original: AgentId,
@@ -105,7 +107,7 @@ impl RunState {
     ) {
         let name = self.members[original.index()].name;
         for percept in self.society.world.iter().flat_map(|host| host.percepts(name.into())) {
-            // The world took a ground percept, and matching one cannot go wrong.
+            // The world accepts only ground percepts, and matching one cannot raise an error.
             let _ = clone.remove_belief(&percept.clone().or_source(sym::PERCEPT));
         }
     }
@@ -152,12 +154,12 @@ impl Simulation {
         if self.update_world_once(listener) {
             self.update_world_once(listener);
         }
-        // However soon the world wants its next update, the clock moves on first.
+        // However soon the world wants its next update, the clock must advance first.
         self.state.refile_world(self.state.now.saturating_add(1));
         self.show_scene(listener);
     }
 
-    /// Tells whether the world made an agent.
+    /// Returns whether the world created an agent.
     fn update_world_once(&mut self, listener: Listener) -> bool {
         let RunState { society, members, now, ending: None, .. } = &mut self.state else {
             return false;
@@ -235,7 +237,8 @@ impl Simulation {
         self.populate(&group).map(drop)
     }
 
-    /// From now on the run also tells [`Output::Scene`], beginning with the stream's first line.
+    /// Makes the run also emit [`Output::Scene`] from now on, beginning with the stream's first
+    /// line.
     pub fn watch_scene(&mut self, mut listener: impl FnMut(Output)) {
         listener(Output::Scene(SceneStream::HEADER.to_owned()));
         self.scene_stream = Some(SceneStream::default());
@@ -253,13 +256,13 @@ impl Simulation {
         }
     }
 
-    /// The world's figures. A world that panics over them has none.
+    /// The world's metrics, or none if the world panics while computing them.
     pub(super) fn world_metrics(&self, now: u64) -> Vec<(String, f64)> {
         let Some(host) = &self.state.society.world else { return Vec::new() };
         host.metrics(now).inspect_err(|error| tracing::error!("{error}")).unwrap_or_default()
     }
 
-    /// The world's closing text, if it has any. An error means that the world panicked.
+    /// The world's final report, if it has one. An error means that the world panicked.
     pub fn world_report(&self) -> Result<Option<String>, Diagnostic> {
         self.state.society.world.as_ref().map_or(Ok(None), |host| host.report(self.state.now))
     }

@@ -1,11 +1,11 @@
-//! From byte offsets in a text to places.
+//! Converts byte offsets in a text to source locations.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Place, Span};
 
-/// A named text, which is indexed when a place in it is first wanted.
+/// A named text, which is indexed when a location in it is first requested.
 pub(crate) struct Lines<'a> {
     name: Arc<str>,
     pub text: &'a str,

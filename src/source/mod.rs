@@ -1,4 +1,4 @@
-//! Finding, reading and remembering the files of a program.
+//! Finding, reading and caching the files of a program.
 //!
 //! A file's name is its path from the working directory. Bundled files start with `<agents>/` or
 //! `<stdlib>/`.
@@ -23,14 +23,15 @@ use storage::EXAMPLES;
 pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, is_folder, list, read};
 pub(crate) use write::{cannot_write, check_replaceable, replace};
 
-/// A decoded text with LF line ends, and the name that messages call it by.
+/// A decoded text with LF line ends, and its name in diagnostics.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SourceFile {
     pub name: Arc<str>,
     pub text: Arc<str>,
 }
 
-/// Where a program's files come from. A stored copy needs no disk for the files already found.
+/// Where a program's files come from. A stored copy includes the files already found, so it needs
+/// no disk access for them.
 ///
 /// The default looks in the working directory.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ pub(crate) struct Files {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Memory {
     texts: BTreeMap<Arc<str>, Arc<str>>,
-    /// What each name, asked for beside some file, turned out to be.
+    /// The file that each name resolved to, keyed by the name and the file that referred to it.
     found: BTreeMap<(String, Option<String>), Arc<str>>,
     nesting_limit: Option<usize>,
     size_limit: Option<usize>,
@@ -104,8 +105,8 @@ impl Files {
         &self.base
     }
 
-    /// A file as programs see it in `code_src`: a `file:` URL as in Jason, from the base, so that it
-    /// is the same wherever the project lies.
+    /// A file as programs see it in `code_src`: a `file:` URL as in Jason, relative to the base so
+    /// that it does not depend on where the project is.
     pub(crate) fn url(&self, name: &str) -> String {
         let inside = name.strip_prefix(&self.base).and_then(|rest| rest.strip_prefix('/'));
         match inside.filter(|_| !self.base.is_empty()).unwrap_or(name) {
@@ -142,7 +143,7 @@ impl Files {
         self.load(&name)?.ok_or_else(|| missing(&name, [&name]))
     }
 
-    /// Adds the source line, if the diagnostic's place is in a file that was given out.
+    /// Adds the source line, if the diagnostic points into a file that has been returned before.
     pub(crate) fn quote(&self, diagnostic: Diagnostic) -> Diagnostic {
         match diagnostic.place().and_then(|place| self.text(&place.span().file)) {
             Some(text) => diagnostic.quoting(&text),
@@ -150,12 +151,12 @@ impl Files {
         }
     }
 
-    /// The text that was given out under this name.
+    /// The text that was returned earlier under this name.
     pub(crate) fn text(&self, name: &str) -> Option<Arc<str>> {
         self.memory().texts.get(name).cloned()
     }
 
-    /// Every file that has been found or remembered.
+    /// Every file that has been found or added from memory.
     pub(crate) fn given_out(&self) -> Vec<SourceFile> {
         let file = |(name, text): (&Arc<str>, &Arc<str>)| SourceFile {
             name: name.clone(),
@@ -164,7 +165,7 @@ impl Files {
         self.memory().texts.iter().map(file).collect()
     }
 
-    /// Makes a text from memory into a file that can be found and quoted.
+    /// Registers an in-memory text as a file that can be found and quoted.
     pub(crate) fn remember(&self, name: &str, text: &str) -> SourceFile {
         let file = SourceFile { name: name.into(), text: decode::tidy(text.to_owned()).into() };
         let mut memory = self.memory();
@@ -173,7 +174,7 @@ impl Files {
         file
     }
 
-    /// Has the file read afresh next time. Takes its name, or what it was asked for as.
+    /// Drops a file from the cache. Takes its name, or the name that it was requested by.
     pub(crate) fn forget(&self, name: &str) {
         let Memory { texts, found, revision, .. } = &mut *self.memory();
         let known = texts.len();
@@ -187,12 +188,12 @@ impl Files {
         *revision += known - texts.len();
     }
 
-    /// A number that changes whenever a text that was given out is forgotten.
+    /// A number that changes whenever a text is dropped from the cache.
     pub(crate) fn revision(&self) -> usize {
         self.memory().revision
     }
 
-    /// How deep the brackets of these sources may nest, if the user has said.
+    /// The limit on bracket nesting in these sources, if the user has set one.
     pub(crate) fn nesting_limit(&self) -> Option<usize> {
         self.memory().nesting_limit
     }
@@ -221,7 +222,7 @@ impl Files {
         folders.map(|folder| self.one_name(&path::join(folder, name))).collect()
     }
 
-    /// A file under the base has one name, even when reached from the root or from outside.
+    /// The canonical name of a file under the base, even if reached by an absolute or outside path.
     fn one_name(&self, name: &str) -> String {
         match path::relative(&self.base, name) {
             outside if outside.starts_with("..") => path::normal(name),
@@ -273,7 +274,7 @@ fn missing<'a>(name: &str, tried: impl IntoIterator<Item = &'a String>) -> Diagn
     }
 }
 
-/// A neighbour of the missing file with nearly its name, and how far off that is.
+/// The file in the same folder whose name is closest to the missing one, and the edit distance.
 fn similar(missing: &str) -> Option<(usize, String)> {
     let (folder, wanted) = (path::folder_of(missing), path::file_name(missing).to_lowercase());
     let stem = path::stem_and_extension(&wanted).0;

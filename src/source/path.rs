@@ -18,7 +18,7 @@ pub(crate) fn normal(path: &str) -> String {
     format!("{root}{}", parts.join("/"))
 }
 
-/// `name` as seen from `folder`. The empty folder is the working directory.
+/// `name` resolved against `folder`. The empty folder is the working directory.
 pub(crate) fn join(folder: &str, name: &str) -> String {
     let absolute = matches!(name.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
     if folder.is_empty() || absolute || super::storage::is_bundled(name) {
@@ -28,12 +28,12 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
     }
 }
 
-/// A path given from the working directory, from the root.
+/// The absolute form of a path relative to the working directory.
 pub(crate) fn absolute(path: &str) -> String {
     join(&crate::platform::files::working_directory().to_string_lossy(), path)
 }
 
-/// The way from `folder` to `path`, both given from the working directory.
+/// `path` relative to `folder`. Both arguments are relative to the working directory.
 pub(crate) fn relative(folder: &str, path: &str) -> String {
     let [from, to] = [folder, path].map(absolute);
     let shared = from.split('/').zip(to.split('/')).take_while(|(a, b)| a == b).count();

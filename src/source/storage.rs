@@ -1,4 +1,4 @@
-//! The disk and the folders built into the binary, behind one kind of path.
+//! Uniform path-based access to the disk and to the folders built into the binary.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -16,7 +16,7 @@ static BUNDLES: [(&str, Dir); 2] = [
     (STDLIB, include_dir!("$CARGO_MANIFEST_DIR/stdlib")),
 ];
 
-/// The most that one source file may hold.
+/// The maximum size of a source file, in bytes.
 pub(crate) const DEFAULT_SIZE_LIMIT: usize = 1_000_000_000;
 
 fn bundled(path: &str) -> Option<(&'static Dir<'static>, &str)> {

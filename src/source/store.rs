@@ -18,7 +18,7 @@ impl Files {
             for file in found {
                 let is_source = |text: &&str| text.ends_with(".asl") && !text.contains('\n');
                 for name in file.text.split('"').filter(is_source) {
-                    // One that is missing is reported if the program ever asks for it.
+                    // A missing file is reported if the program ever asks for it.
                     let _ = (self.find(name, None), self.find(name, Some(&file.name)));
                 }
             }

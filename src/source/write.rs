@@ -13,7 +13,7 @@ pub(crate) fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
     files::check_replaceable(path).map_err(|error| cannot_write(path, error))
 }
 
-/// Makes the file hold these parts, one after another. A failure leaves the old file whole.
+/// Replaces the file's contents with these parts. On failure the old file is left intact.
 pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Diagnostic> {
     files::replace(path, parts).map_err(|error| cannot_write(path, error))
 }

@@ -125,7 +125,7 @@ impl Term {
         self.functor() == Some(sym::SOURCE) && self.args().len() == 1 && !self.is_negated()
     }
 
-    /// The same literal with these annotations in place of its own. Other terms are unchanged.
+    /// The same literal with its annotations replaced by these. Other terms are unchanged.
     pub(crate) fn with_annotations(&self, annotations: Annotations) -> Term {
         match self.head() {
             Some(head) => Term::build(head, self.args().iter().cloned().collect(), annotations),
@@ -152,7 +152,7 @@ impl Term {
         }
     }
 
-    /// Adds `source(origin)` to a literal that names no source.
+    /// Adds `source(origin)` to a literal that has no source.
     #[inline(always)]
     pub(crate) fn or_source(mut self, origin: Symbol) -> Term {
         self.default_source(origin);

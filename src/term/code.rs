@@ -3,7 +3,7 @@
 use super::{Annotations, Form, Head, StepKind, Symbol, Term, TriggerKind, sym};
 use crate::diagnostic::Place;
 
-/// A plan taken apart.
+/// The components of a plan.
 #[derive(Clone)]
 pub(crate) struct PlanParts {
     pub label: Option<Term>,
@@ -13,7 +13,7 @@ pub(crate) struct PlanParts {
     pub body: Term,
     /// What follows `<:`.
     pub goal_condition: Option<Term>,
-    /// A list of plans. They share their variables' numbers with the plan that holds them.
+    /// A list of plans. They share variable numbering with the enclosing plan.
     pub sub_plans: Term,
     pub place: Option<Place>,
 }

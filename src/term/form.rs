@@ -23,7 +23,8 @@ pub(crate) enum Form {
     Plan,
     /// `[head, body]`.
     Rule,
-    /// `[namespace, inner]`: a literal still to be completed, as in `X[a]`, `~X` and `NS::p`.
+    /// `[namespace, inner]`: an open literal, one with a variable name or namespace, as in `X[a]`,
+    /// `~X` and `NS::p`.
     Open,
     /// `[number]`: a reference to a set, map or queue in one agent's table.
     Handle,
@@ -154,7 +155,7 @@ impl StepKind {
     }
 }
 
-/// The kind of an event, and of the plans that answer it.
+/// The kind of an event, and of the plans that handle it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum TriggerKind {
     Added,

@@ -1,4 +1,4 @@
-//! Atoms and compound terms seen alike, as literals.
+//! A uniform view of atoms and compound terms as literals.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use super::{Annotations, Form, Head, Symbol, Term, sym};
 use crate::diagnostic::Place;
 
-/// What beliefs and plans are filed under.
+/// The key by which beliefs and plans are indexed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Predicate {
     pub namespace: Symbol,
@@ -101,7 +101,7 @@ impl Term {
         self.contents().has(super::Contents::ANNOTATION)
     }
 
-    /// Whether unifying with this ground term can differ from comparing with it.
+    /// Whether unification with this ground term can give a different result from an equality test.
     pub(crate) fn unifies_specially(&self) -> bool {
         self.is_annotated() || self.is_in_namespace()
     }
@@ -132,13 +132,14 @@ impl Term {
         Term::build(change(head), self.args().iter().cloned().collect(), self.annotations().clone())
     }
 
-    /// The same term, remembered as written at `place`. A bare atom cannot remember.
+    /// The same term with `place` as its source location. A bare atom cannot store one.
     pub(crate) fn at(&self, place: Option<Place>) -> Term {
         self.with_head(|head| Head { place, ..head })
     }
 
     /// `namespace::~inner[annotations]`, where the namespace or the inner term may be a variable.
-    /// It stays [`Form::Open`] until both are known. Other terms than literals ignore the trimmings.
+    /// It stays [`Form::Open`] until both are known. If `inner` is not a literal, the other parts
+    /// are ignored.
     pub(crate) fn open(
         namespace: Term,
         negated: bool,

@@ -37,8 +37,8 @@ index_type! {
 
 /// An AgentSpeak value: a number, string, list, literal, formula or piece of code.
 ///
-/// Make one with the constructors, `From` or `parse`, and read it with the methods. Numbers,
-/// atoms and `[]` can also be matched; how other terms are held is private.
+/// Make one with the constructors, `From` or `parse`, and read it with the methods. Numbers, atoms
+/// and `[]` can also be matched; the representation of other terms is private.
 ///
 /// Terms compare in the language's own order: numbers, strings, lists, literals, variables. With
 /// `{:#}`, strings print escaped, so that the text parses back.
@@ -73,7 +73,7 @@ pub enum Term {
     #[doc(hidden)]
     #[non_exhaustive]
     Cons(Cons),
-    /// Any other literal, and every formula, calculation and piece of code.
+    /// Any other literal, and every formula, arithmetic expression and piece of code.
     #[doc(hidden)]
     #[non_exhaustive]
     Compound(Compound),
@@ -174,7 +174,7 @@ impl Term {
         self.cells().last().map_or(self, Cons::tail)
     }
 
-    /// Whether this is a variable with no value.
+    /// Whether this is an unbound variable.
     pub fn is_variable(&self) -> bool {
         matches!(self, Term::Variable(..))
     }
@@ -185,7 +185,7 @@ impl Term {
         !self.contents().has(Contents::VARIABLE)
     }
 
-    /// Whether the term holds no variable and nothing left to calculate.
+    /// Whether the term contains no variable and no unevaluated expression.
     #[inline]
     pub(crate) fn is_evaluated(&self) -> bool {
         !self.contents().has(Contents::UNEVALUATED)

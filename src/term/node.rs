@@ -1,4 +1,4 @@
-//! The two heap nodes of a term, what they cache, and how tall ones are freed.
+//! The two kinds of heap node, what they cache, and how deeply nested ones are freed.
 
 use smallvec::SmallVec;
 use triomphe::{Arc, UniqueArc};
@@ -6,13 +6,13 @@ use triomphe::{Arc, UniqueArc};
 use super::{Annotations, Form, Symbol, Term, sym};
 use crate::diagnostic::Place;
 
-/// Arguments, in the node itself for the usual arities.
+/// Arguments, stored inline for the usual arities.
 pub(crate) type Args = SmallVec<[Term; 4]>;
 
 /// Terms below this height are freed by plain recursion.
 const TALL: u8 = 64;
 
-/// What a term holds at any depth, so that most walks can skip it.
+/// Flags for what a term contains at any depth, so that most traversals can skip it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Contents(u8);
 
@@ -22,7 +22,7 @@ impl Contents {
     pub(crate) const UNEVALUATED: Contents = Contents(3);
     pub(crate) const HANDLE: Contents = Contents(4);
     pub(crate) const COLLECTION: Contents = Contents(8);
-    /// An annotation, which makes unifying differ from comparing.
+    /// An annotation, which makes unification differ from equality.
     pub(crate) const ANNOTATION: Contents = Contents(16);
 
     #[inline]
@@ -52,7 +52,7 @@ pub(crate) struct Head {
     pub functor: Symbol,
     pub namespace: Symbol,
     pub negated: bool,
-    /// Where it was written. Takes no part in equality.
+    /// The source location. Ignored by equality.
     pub place: Option<Place>,
 }
 
@@ -80,7 +80,7 @@ struct CompoundNode {
 #[cfg(target_pointer_width = "64")]
 const _: () = assert!(size_of::<CompoundNode>() <= 120);
 
-/// A node that owns nothing, ready to become a compound term.
+/// An allocated node that owns nothing, ready for reuse as a compound term.
 pub(crate) struct SpareNode(UniqueArc<CompoundNode>);
 
 impl Default for SpareNode {
@@ -110,7 +110,7 @@ struct ConsNode {
 }
 
 impl Term {
-    /// The one constructor of atoms and compound terms, which keeps each value in one shape.
+    /// The only constructor of atoms and compound terms, so each value has one representation.
     #[inline]
     pub(crate) fn build(head: Head, args: Args, annotations: Annotations) -> Term {
         let form = head.functor.form(args.len());
@@ -126,7 +126,7 @@ impl Term {
         Term::Compound(Compound(Arc::new(node)))
     }
 
-    /// Room for arguments, each `Nil` until it is given its value with [`Term::fill`].
+    /// Placeholder arguments, each `Nil` until it is set with [`Term::fill`].
     #[inline(always)]
     pub(crate) fn blanks(count: usize) -> Args {
         match count {
@@ -135,17 +135,17 @@ impl Term {
         }
     }
 
-    /// Overwrites a blank. Unlike a push or an assignment this is two plain stores; a term that
-    /// is put together on the stack and then copied stalls the processor.
+    /// Overwrites a placeholder. Unlike a push or an assignment this is two plain stores; building
+    /// a term on the stack and then copying it stalls the processor.
     ///
-    /// Invariant: the target is a blank, or its heap node would leak.
+    /// Invariant: the target is a placeholder. Otherwise its heap node would leak.
     #[inline(always)]
     pub(crate) fn fill(&mut self, value: Term) {
         debug_assert!(matches!(self, Term::Nil));
         std::mem::forget(std::mem::replace(self, value));
     }
 
-    /// The term's node for another use, if nothing else refers to it and it owns nothing.
+    /// The term's node for reuse, if nothing else refers to it and it owns nothing.
     #[inline(always)]
     pub(crate) fn into_spare_node(self) -> Option<SpareNode> {
         let Term::Compound(Compound(node)) = self else { return None };
@@ -157,7 +157,7 @@ impl Term {
         Arc::try_unique(node).ok().filter(|_| owns_nothing).map(SpareNode)
     }
 
-    /// Gives a literal its only annotation, in place if nothing else refers to it.
+    /// Sets a literal's only annotation to `source(origin)`, in place if the node is not shared.
     #[inline]
     pub(crate) fn sign(&mut self, origin: Symbol) {
         if let Term::Compound(Compound(node)) = self
@@ -193,7 +193,7 @@ impl Term {
         }
     }
 
-    /// Identifies a heap node while it lives. Only for recognising sharing; never for order.
+    /// Identifies a live heap node. Use it only to detect sharing, never for ordering.
     pub(crate) fn address(&self) -> Option<usize> {
         match self {
             Term::Compound(compound) => Some(Arc::as_ptr(&compound.0) as usize),
@@ -221,7 +221,7 @@ impl CompoundNode {
             Form::Handle => summary.contents.0 |= Contents::HANDLE.0,
             Form::Collection => summary.contents.0 |= Contents::COLLECTION.0,
             form if form.is_calculation() => summary.contents.0 |= Contents::CALCULATION.0,
-            // Code is calculated when it runs, not when it is passed around.
+            // Code is evaluated when it runs, not when it is passed around.
             form if form.is_code() => summary.contents.0 &= !Contents::CALCULATION.0,
             _ => {}
         }
@@ -235,8 +235,8 @@ impl Compound {
         self.0.is_unique()
     }
 
-    /// A copy of this literal whose arguments `fill` writes. They go straight into the new node,
-    /// since moving them there afterwards is a large part of posting a goal.
+    /// A copy of this literal whose arguments `fill` writes. They are written directly into the new
+    /// node, since moving them there would be a large part of the cost of posting a goal.
     #[inline(always)]
     pub(crate) fn instance<E>(
         &self,

@@ -1,4 +1,4 @@
-//! The one order of terms, with equality and hashing to match.
+//! The total order of terms, with consistent equality and hashing.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -24,7 +24,7 @@ fn rank(term: &Term) -> u8 {
     }
 }
 
-/// Orders what needs no look inside. NaN goes last, so that sorting has a total order.
+/// Compares terms that need no traversal. NaN sorts last, so that the order is total.
 #[inline]
 fn compare_simple(a: &Term, b: &Term) -> Option<Ordering> {
     Some(match (a, b) {
@@ -70,7 +70,7 @@ fn compare_nested(a: &Term, b: &Term) -> Ordering {
                 }
                 (Annotations::Source(a), Annotations::Source(b)) => a.cmp(b),
                 (Annotations::None, _) | (_, Annotations::None) => b.is_empty().cmp(&a.is_empty()),
-                // One side is a lone source, so this goes one level down at most.
+                // One side is a single source, so this recurses one level at most.
                 _ => compare_nested(&a.to_list(), &b.to_list()),
             },
         };
@@ -113,7 +113,7 @@ impl Hash for Term {
     }
 }
 
-/// Enough nodes to tell boards and paths apart, and few enough that a huge term hashes at once.
+/// Enough nodes to distinguish boards and paths, and few enough that a huge term hashes quickly.
 const HASHED_NODES: u32 = 512;
 
 fn mix(hash: u64, value: u64) -> u64 {

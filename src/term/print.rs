@@ -109,7 +109,7 @@ fn compound<'a>(term: &'a Term, compound: &'a Compound, exact: bool, out: &mut P
     let operator = Text(compound.functor().as_str());
     let spaced = [sym::DIV, sym::MOD].contains(&compound.functor());
     match (compound.form(), compound.args()) {
-        // As the operand of a relation, a bare `not` would take in the whole relation.
+        // As the operand of a relation, an unbracketed `not` would apply to the whole relation.
         (Form::Relation(_), [left, right])
             if exact && [left, right].iter().any(|side| side.form() == Some(Form::Not)) =>
         {
@@ -161,7 +161,7 @@ fn code<'a>(term: &'a Term, out: &mut Pieces<'a>) {
             if !matches!(condition, Term::Nil) {
                 out.extend([Text(" <: "), Piece::Term(condition)]);
             }
-            // A plan that has nothing else would read back as a trigger.
+            // A plan with only a trigger would parse back as a trigger.
             let bare =
                 matches!((label, condition), (Term::Nil, Term::Nil)) && *context == Term::TRUE;
             match body.is_empty_body() {
@@ -235,7 +235,7 @@ impl fmt::Display for Unbraced<'_> {
     }
 }
 
-/// Takes a bounded amount of text and then refuses more, which stops the printer.
+/// A buffer that fails once it is full, which stops the printer.
 struct Excerpt {
     text: String,
     longest: usize,
@@ -261,14 +261,14 @@ fn excerpt(text: impl fmt::Display, longest: usize) -> String {
     excerpt.text
 }
 
-/// Text for someone who watches a run: whole, unless it is vast. A term of forty shared nodes can
+/// Text for display during a run, truncated only if it is huge. A term of forty shared nodes can
 /// print larger than memory.
 pub(crate) fn abridged(text: impl fmt::Display) -> String {
     excerpt(text, 100_000)
 }
 
 impl Term {
-    /// Code as it stands in a source file, without braces. Other terms print as usual.
+    /// Code as it is written in a source file, without braces. Other terms print as usual.
     pub(crate) fn unbraced(&self) -> impl fmt::Display {
         Unbraced(self)
     }
@@ -279,7 +279,7 @@ impl Term {
         if has_sub_plans { "" } else { "." }
     }
 
-    /// The term for a message to the user: without braces, and cut short if it is long.
+    /// The term for a message to the user: without braces, and truncated if it is long.
     pub(crate) fn brief(&self) -> String {
         excerpt(format_args!("{:#}", self.unbraced()), 200)
     }

@@ -1,4 +1,4 @@
-//! Terms through serde, as a flat list of nodes with children first, so that depth costs no stack.
+//! Serialises terms as a flat list of nodes, children first, so that deep terms need no recursion.
 //!
 //! Worlds store their terms in this form, so it must not change.
 
@@ -70,7 +70,7 @@ impl Node {
         }
     }
 
-    /// Makes the term from the children on top of `built`, first child uppermost.
+    /// Builds the term from the children on top of `built`, with the first child topmost.
     fn into_term(self, built: &mut Vec<Term>) -> Option<Term> {
         Some(match self {
             Node::Nil => Term::Nil,

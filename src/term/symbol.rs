@@ -22,7 +22,7 @@ struct Entry {
     form: Form,
 }
 
-/// The first bytes, as a number that sorts as they do.
+/// The first bytes of the text, as a number with the same sort order.
 const fn opening(text: &str) -> u128 {
     let (mut bytes, mut at) = ([0; 16], 0);
     while at < bytes.len() && at < text.len() {
@@ -194,7 +194,7 @@ impl Symbol {
         self.0.hash
     }
 
-    /// What a term with this functor and `arity` arguments is.
+    /// The form of a term with this functor and `arity` arguments.
     #[inline]
     pub(crate) fn form(self, arity: usize) -> Form {
         match self.0.form {

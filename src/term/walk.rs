@@ -10,7 +10,7 @@ use crate::index::Idx;
 
 /// What a [`Rewriter`] does with one node.
 pub(crate) enum Visit<'a, C> {
-    /// Use this term, and look no further.
+    /// Use this term, and do not visit its children.
     Replace(Term),
     /// Rebuild this term from its rewritten children, which are visited with this context.
     Descend(&'a Term, C),
@@ -77,7 +77,7 @@ impl Term {
                 let tail = children.pop().unwrap_or_default();
                 Term::cons(children.pop().unwrap_or_default(), tail)
             }
-            // A collection lives as long as the node of its handle, so that is never copied.
+            // A collection lives as long as its handle's node, so that node is never copied.
             Term::Compound(compound) if compound.form() == Form::Handle => {
                 children.truncate(children.len() - self.children().count());
                 self.clone()
@@ -107,7 +107,7 @@ impl Term {
         }
     }
 
-    /// Replaces each outermost subterm for which `replace` gives a term.
+    /// Replaces each outermost subterm for which `replace` returns a term.
     pub(crate) fn replace(&self, replace: impl FnMut(&Term) -> Option<Term>) -> Term {
         let Ok(term) = Replacer(replace).rewrite(self, ());
         term
@@ -135,13 +135,13 @@ impl Term {
         })
     }
 
-    /// A resolved term as a stored one.
+    /// Converts a resolved term to a stored term.
     #[inline]
     pub(crate) fn into_stored(self) -> Term {
         if self.is_ground() { self } else { self.renumbered() }
     }
 
-    /// This term and all inside it, parents first, skipping terms for which `wanted` is false.
+    /// This term and its subterms in pre-order, skipping those for which `wanted` is false.
     pub(crate) fn subterms(&self, wanted: impl Fn(&Term) -> bool) -> impl Iterator<Item = &Term> {
         let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();
         pending.extend(wanted(self).then_some(self));

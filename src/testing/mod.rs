@@ -19,7 +19,7 @@ use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
 
 pub use run::{TestReport, TestVerdict};
 
-/// Where a Jason or JaCaMo project keeps its tests, and what only they include.
+/// Where a Jason or JaCaMo project keeps its tests and the files that only tests include.
 const TEST_FOLDERS: [&str; 3] = ["/src/test/jason/", "/src/test/agt/", "/src/test/asl/"];
 const HELPER_FOLDERS: [&str; 2] = ["inc", "src/test/jason/inc"];
 
@@ -65,16 +65,16 @@ fn source_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> IndexSet<S
     names.flat_map(within).collect()
 }
 
-/// The folder that a file's tests take paths from. In a project laid out for Gradle it is the
-/// project's, as it is there; otherwise, the working directory.
+/// The base folder for the paths in a file's tests: the project folder in a Gradle layout, as under
+/// Gradle, and otherwise the working directory.
 fn project_folder(file: &str) -> String {
     let whole = path::absolute(file);
     let end = TEST_FOLDERS.iter().filter_map(|folder| whole.rfind(folder)).max();
     end.map(|end| path::relative("", &whole[..=end])).unwrap_or_default()
 }
 
-/// Finds the tests. One whose goal an earlier test has too gets a goal and a plan of its own, or
-/// it would never be chosen.
+/// Finds the tests. A test with the same goal as an earlier one gets its own goal and plan, since
+/// it would otherwise never be selected.
 fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
     let is_test = |label: &Term| label.annotations().find(Symbol::new("test"), 0).is_some();
     let mut tests: Vec<Test> = Vec::new();
@@ -124,7 +124,7 @@ impl TestSuite {
             match TestSuite::load(&file, options) {
                 Ok(suite) => suites.extend(suite),
                 Err(mut found) => {
-                    // A broken file that many include is reported once.
+                    // A broken file that many others include is reported once.
                     found.retain(|error| !errors.contains(error));
                     errors.extend(found);
                 }

@@ -9,7 +9,7 @@ use crate::runtime::{Bounds, Client, Driver, Ending, Output, Pause, RunState, Si
 use crate::term::{TriggerKind, sym};
 
 const TESTER: AgentId = AgentId(0);
-/// How long what the tests started may go on after them, since it may make assertions too.
+/// How long intentions started by the tests may run after the tests end. They may assert too.
 const ROUNDS_AFTER_TESTS: u64 = 200_000;
 /// A test that fails or prints in an endless loop must not fill memory.
 const MOST_PROBLEMS: usize = 20;
@@ -40,7 +40,7 @@ pub struct TestReport {
     pub file: String,
     /// One for each test, in the order of the file.
     pub verdicts: Vec<TestVerdict>,
-    /// The end of what the agents printed, and the warnings among it.
+    /// The last lines that the agents printed, with the warnings among them.
     pub output: Vec<Output>,
 }
 
@@ -51,14 +51,14 @@ struct Run<'a> {
     running: Vec<usize>,
     /// For each test, and then for the rest of the run.
     problems: Vec<Vec<Diagnostic>>,
-    /// For how many more rounds the run may go on once no test is running.
+    /// For how many more rounds the run may continue once no test is running.
     rounds_after: u64,
     output: VecDeque<Output>,
     listener: &'a mut dyn FnMut(&Output),
 }
 
 impl TestSuite {
-    /// Runs the tests, and shows `listener` the output as it comes.
+    /// Runs the tests, and passes output to `listener` as it is produced.
     pub fn run(self, mut listener: impl FnMut(&Output)) -> TestReport {
         let TestSuite { file, tests, mut simulation, max_rounds, .. } = self;
         let mut run = Run::start(&mut simulation, tests, &mut listener);
@@ -134,7 +134,8 @@ impl<'a> Run<'a> {
         Run { tests, ..run }
     }
 
-    /// What no test's own intention did is the only test's fault, or else the file's.
+    /// Records a problem. One from outside any test's intention is attributed to the test if there
+    /// is only one, and otherwise to the file.
     fn blame(&mut self, state: &RunState, test: Option<usize>, problem: Diagnostic) {
         let rest = if self.tests.len() == 1 { 0 } else { self.tests.len() };
         let problems = &mut self.problems[test.unwrap_or(rest)];

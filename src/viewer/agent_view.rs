@@ -8,7 +8,7 @@ use crate::debugger::inspect::{AgentView, IntentionView};
 use crate::runtime::RunState;
 use crate::term::abridged;
 
-/// No list of agents, beliefs or intentions is longer.
+/// The maximum length of a list of agents, beliefs or intentions.
 pub(super) const MOST_LISTED: usize = 200;
 
 #[derive(Serialize)]
@@ -19,7 +19,7 @@ pub(super) struct AgentDetail {
 }
 
 impl AgentDetail {
-    /// With the beliefs whose text holds `filter`, in either case.
+    /// Includes the beliefs whose text contains `filter`, ignoring case.
     pub(super) fn of(agent: &Agent, state: &RunState, filter: &str) -> AgentDetail {
         let filter = filter.to_lowercase();
         let beliefs = agent.beliefs_like(None).into_iter().map(|it| clipped(abridged(it)));
@@ -34,7 +34,7 @@ impl AgentDetail {
     }
 }
 
-/// The first agents whose names hold `part`, in either case.
+/// The first agents whose names contain `part`, ignoring case.
 pub(super) fn roster(state: &RunState, part: &str) -> Vec<AgentView> {
     let part = part.to_lowercase();
     let found = state.agents().filter(|(_, it)| it.name.as_str().to_lowercase().contains(&part));

@@ -7,7 +7,7 @@ use serde_json::json;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/viewer/page");
 
-/// A report has no server to ask, and may ask nobody else.
+/// The content security policy of a report, which has no server and may make no requests.
 const REPORT_POLICY: &str = "default-src 'none'; script-src data: 'unsafe-inline'; \
     style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
@@ -36,7 +36,7 @@ fn data_address(script: &str) -> String {
 
 /// The page as one file, with a recording in JSON.
 pub(super) fn bundle(recording: &str) -> String {
-    // A module at a `data:` address has no folder, so its imports go by bare names.
+    // A module at a `data:` address has no folder, so its imports use bare names.
     let module = |file: &include_dir::File<'static>| {
         let name = file.path().to_str().filter(|name| name.ends_with(".js"))?;
         Some((name, data_address(&text(name)?.replace("from \"./", "from \""))))
@@ -48,7 +48,7 @@ pub(super) fn bundle(recording: &str) -> String {
         "<meta http-equiv=\"Content-Security-Policy\" content=\"{REPORT_POLICY}\">\n<style>{}</style>",
         style.map(|line| imported(line).unwrap_or(line)).collect::<Vec<_>>().join("\n")
     );
-    // With no `<` in it, no text of an agent's can end the element that holds the recording.
+    // With `<` escaped, no text from an agent can close the element that holds the recording.
     let scripts = format!(
         "<script type=\"application/json\" id=\"recording\">{}</script>\n\
          <script type=\"importmap\">{}</script>\n<script type=\"module\">import \"main.js\";</script>",

@@ -1,4 +1,4 @@
-//! What has been said, printed, warned of, decided and measured, in bounded memory.
+//! A log of messages, output, warnings, decisions and metrics, in bounded memory.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -12,7 +12,7 @@ use crate::madem::Record;
 use crate::runtime::Simulation;
 use crate::term::{Symbol, abridged};
 
-/// For each kind of event, so that a flood of messages leaves the decisions.
+/// The limit for each kind of event, so that a flood of messages does not evict the decisions.
 const MOST_EVENTS: usize = 10_000;
 /// A decision counts as one more event for this many bids.
 const BIDS_PER_EVENT: usize = 500;
@@ -55,7 +55,7 @@ struct Sample {
     values: BTreeMap<String, f64>,
 }
 
-/// How much of the chronicle a page has.
+/// How much of the event log a page has.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Known {
     edition: u64,
@@ -63,7 +63,7 @@ pub(super) struct Known {
     samples: usize,
 }
 
-/// What a page lacks. If the edition is another than it knows, it starts afresh.
+/// What a page lacks. If the edition differs from the one it knows, it starts afresh.
 #[derive(Serialize)]
 pub(super) struct News {
     known: Known,
@@ -73,7 +73,7 @@ pub(super) struct News {
 
 #[derive(Default)]
 pub(super) struct EventLog {
-    /// The last round that has been written down.
+    /// The last round that has been logged.
     pub round: u64,
     /// Counts the changes other than additions.
     edition: u64,
@@ -81,12 +81,12 @@ pub(super) struct EventLog {
     /// By [`Kind`], each with its weight.
     logs: [(VecDeque<Event>, usize); 4],
     samples: Vec<Sample>,
-    /// The least time between two samples.
+    /// The minimum time between two samples.
     spacing: u64,
 }
 
 impl EventLog {
-    /// Writes down the next round.
+    /// Logs the next round.
     pub(super) fn note(&mut self, seen: &Observed) {
         self.round = seen.round;
         for (from, note) in &seen.notes {
@@ -132,7 +132,7 @@ impl EventLog {
         }
     }
 
-    /// Forgets what came after a round, because the run now goes another way.
+    /// Discards everything after a round, because the run has been changed from there.
     pub(super) fn forget_after(&mut self, round: u64) {
         for (log, weight) in &mut self.logs {
             log.retain(|event| event.round <= round);
@@ -142,7 +142,7 @@ impl EventLog {
         (self.round, self.edition) = (self.round.min(round), self.edition + 1);
     }
 
-    /// How many events there were up to a round, or more if some are forgotten.
+    /// How many events there were up to a round. An overestimate if some have been evicted.
     pub(super) fn told_by(&self, round: u64) -> u64 {
         let later = |(log, _): &(VecDeque<Event>, _)| {
             log.len() - log.partition_point(|event| event.round <= round)
@@ -168,7 +168,7 @@ impl EventLog {
         }
     }
 
-    /// The decisions that are remembered, in order, each with the id of its event.
+    /// The decisions still in the log, in order, each with the id of its event.
     pub(super) fn decisions(&self) -> impl DoubleEndedIterator<Item = (u64, &Record)> {
         let (log, _) = &self.logs[Kind::Decision as usize];
         log.iter().filter_map(|event| Some((event.id, event.record.as_deref()?)))

@@ -41,7 +41,7 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
     ("cache-control", "no-store"),
 ];
 
-/// A question, and where its answer goes.
+/// A request from the page, and the channel for its answer.
 pub(super) type Call = (Question, SyncSender<Answer>);
 
 struct Server {
@@ -50,7 +50,7 @@ struct Server {
     calls: SyncSender<Call>,
 }
 
-/// Serves until the process ends. Gives the page's address, and the questions that it asks.
+/// Serves until the process ends. Returns the page's address, and a channel of its requests.
 pub(super) fn serve() -> io::Result<(String, Receiver<Call>)> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
@@ -122,7 +122,7 @@ impl Server {
         let is_ours = is_ours.iter().any(|own| own == host)
             && origin.is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
         let (token, _) = token_and_name(request.uri()).ok_or(StatusCode::FORBIDDEN)?;
-        // Every byte is compared, so that the time taken tells nothing about the token.
+        // Every byte is compared, so that timing reveals nothing about the token.
         let difference = token.bytes().zip(self.token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
         let has_token = token.len() == self.token.len() && difference == 0;
         (is_ours && has_token).then_some(()).ok_or(StatusCode::FORBIDDEN)

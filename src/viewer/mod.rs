@@ -1,7 +1,7 @@
 //! A run in the browser: live on loopback, or recorded in one file.
 //!
-//! The page asks, and the thread that owns the run answers between rounds. Nothing is queued for
-//! a browser, so one that is slow or gone costs nothing.
+//! The page polls, and the thread that owns the run answers between rounds. Nothing is queued for a
+//! browser, so one that is slow or gone costs nothing.
 
 #![allow(
     clippy::disallowed_methods,
@@ -25,7 +25,7 @@ use crate::environment::scene::Scene;
 use crate::runtime::{Ending, RunState, Simulation};
 use protocol::LastWord;
 
-/// A world that panics over its picture has none, so that watching cannot change the run.
+/// If the world panics while building its scene, there is none, so watching cannot change the run.
 fn scene_of(state: &RunState) -> Scene {
     state.society.world.as_ref().and_then(|host| host.scene().ok()).unwrap_or_default()
 }
@@ -39,7 +39,7 @@ fn verdict(state: &RunState) -> Option<String> {
     })
 }
 
-/// What the terminal is told when the run stops where it now stands.
+/// The final messages that the terminal would show if the run stopped here.
 fn last_words(simulation: &Simulation) -> Vec<LastWord> {
     const LONGEST_REPORT: usize = 100_000;
     let word = |kind, it: &Diagnostic| LastWord { kind, text: in_brief(it) };
@@ -64,7 +64,7 @@ fn in_brief(diagnostic: &Diagnostic) -> String {
     lines.into_iter().map(clipped).collect::<Vec<_>>().join("\n")
 }
 
-/// The text, or as much of its beginning as is worth showing.
+/// The text, truncated if it is too long to show.
 fn clipped(text: String) -> String {
     cut(text, 500)
 }

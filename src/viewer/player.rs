@@ -1,4 +1,4 @@
-//! Plays a session at a pace that a person can follow, and answers the page.
+//! Plays a session at a pace that a person can follow, and answers the page's requests.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::Receiver;
@@ -15,14 +15,14 @@ use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;
 use crate::runtime::{Bounds, Listener, RunState};
 
-/// How long the run works, or waits for a question, before it turns to the other.
+/// The time slice for running, and for waiting for a request. The player alternates between them.
 const TURN: Duration = Duration::from_millis(20);
-/// Pages that are further behind than this many scenes get a whole one.
+/// A page that is more than this many scenes behind gets a full scene instead of changes.
 const SCENES_KEPT: usize = 4;
-/// With no scene to watch, this many first events are each given a beat of their own...
+/// With no scene to watch, playback pauses briefly after each of this many first events.
 const OPENING: u64 = 40;
 const BEAT: Duration = Duration::from_millis(250);
-/// ...and a silence is cut to this many microseconds.
+/// With no scene to watch, a gap between events is shortened to this many microseconds.
 const LONGEST_SILENCE: u64 = 2_000_000;
 
 pub(crate) struct Player {
@@ -33,9 +33,9 @@ pub(crate) struct Player {
     /// The run never passes these.
     limits: Bounds,
     speed: f64,
-    /// When the run was last played. It lies ahead during a beat.
+    /// When the run was last played. It is in the future during a pause after an event.
     paced: Instant,
-    /// How long the last answer took. The run gets as long, so no page can starve it.
+    /// How long the last answer took. The run gets as much time, so that no page can starve it.
     answering: Duration,
     first: Moment,
     last_time: u64,
@@ -79,8 +79,8 @@ impl Player {
         state.round >= self.limits.round || state.now > self.limits.time
     }
 
-    /// Plays for a moment, and answers a question if one comes. Tells whether the run has come
-    /// to its end or to a limit, and then the session stands there.
+    /// Plays for one time slice, and answers a request if one arrives. Returns whether the run has
+    /// reached its end or a limit, in which case the session is positioned there.
     pub(crate) fn cx(&mut self, session: &mut Session, listener: Listener) -> bool {
         self.follow_edits(session);
         let is_behind = match self.playing {
@@ -116,7 +116,7 @@ impl Player {
         self.last_time = self.last_time.max(session.state().now);
     }
 
-    /// Runs one round and writes it down, if it is new and would begin by `time`.
+    /// Runs one round and logs it, if it is new and would begin by `time`.
     fn round(&mut self, session: &mut Session, time: u64, listener: Listener) -> Option<Pause> {
         let event_log = &mut self.event_log;
         let pause = session.observe(time, &SnapshotFilter::default(), listener, |seen, _| {
@@ -131,7 +131,7 @@ impl Player {
         pause
     }
 
-    /// Writes down some of the rounds that were run at the prompt. Tells whether more are left.
+    /// Logs some of the rounds that were run at the prompt. Returns whether more are left.
     fn catch_up(&mut self, session: &mut Session) -> bool {
         let present = session.round();
         session.visit(self.event_log.round, |past| {
@@ -144,13 +144,13 @@ impl Player {
         self.event_log.round < present
     }
 
-    /// Tells whether the run lags behind its pace, or `None` if it can go no further.
+    /// Returns whether the run lags behind its pace, or `None` if it can go no further.
     fn play(&mut self, session: &mut Session, listener: Listener) -> Option<bool> {
         let (started, state) = (Instant::now(), session.state());
         let Some(elapsed) = started.checked_duration_since(self.paced) else {
             return Some(false);
         };
-        // Time that the run could not keep up with, or spent at the prompt, is not made up for.
+        // Do not catch up on time lost to a slow run or spent at the prompt.
         let elapsed = elapsed.min(10 * TURN + self.answering).as_secs_f64();
         let mut from = state.now;
         if !self.has_scene && state.is_asleep() {
@@ -184,7 +184,7 @@ impl Player {
             Order::Step(1..) => {
                 let is_stuck = self.is_at_limit(session.state())
                     || self.round(session, self.limits.time, listener).is_some();
-                // Playing on from there is what tells the caller that the run has ended.
+                // Keep playing, since that is how the caller finds out that the run has ended.
                 self.playing = is_stuck;
                 return;
             }

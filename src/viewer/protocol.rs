@@ -1,4 +1,5 @@
-//! What the page asks and is told. `page/types.js` has the same shapes. Times are microseconds.
+//! The page's requests and their answers. `page/types.js` has the same shapes. Times are
+//! microseconds.
 
 use std::collections::BTreeMap;
 
@@ -47,12 +48,12 @@ pub(super) struct Answer {
     pub title: String,
     pub now: Moment,
     pub first: Moment,
-    /// The furthest that the run has got.
+    /// The furthest point that the run has reached.
     pub last: Moment,
     pub playing: bool,
     pub speed: f64,
     pub verdict: Option<String>,
-    /// Empty until there is a verdict.
+    /// Empty until the run can go no further.
     pub last_words: Vec<LastWord>,
     pub scene: SceneUpdate,
     pub news: News,

@@ -26,7 +26,7 @@ pub(crate) struct Report {
     start: RunState,
 }
 
-/// Samples of one kind, as many as its bytes allow, spread over the run.
+/// Samples of one kind, spread over the run, as many as fit its byte budget.
 struct Track {
     samples: Vec<Value>,
     most_samples: f64,
@@ -53,7 +53,7 @@ impl Track {
     }
 }
 
-/// The portraits that differ from those `shown`, with `null` for an agent that is gone.
+/// The agent views that differ from those `shown`, with `null` for an agent that is gone.
 fn details(state: &RunState, shown: &mut IndexMap<Symbol, Value>) -> Value {
     let detail = |agent| json!(AgentDetail::of(agent, state, ""));
     let now: IndexMap<_, _> =
@@ -66,19 +66,19 @@ fn details(state: &RunState, shown: &mut IndexMap<Symbol, Value>) -> Value {
 }
 
 impl Report {
-    /// Refuses, before the run, a file that could not be written after it.
+    /// Rejects, before the run, a file that could not be written after it.
     pub(crate) fn begin(
         path: PathBuf,
         title: String,
         start: &mut RunState,
     ) -> Result<Report, Diagnostic> {
         source::check_replaceable(&path)?;
-        // The replay must read from files and the wall clock what the run did.
+        // The replay must get the same results from files and the wall clock as the run did.
         start.society.readings.get_or_insert_default();
         Ok(Report { path, title, start: start.clone() })
     }
 
-    /// Writes the run up to where `end` stands.
+    /// Writes the run up to the position of `end`.
     pub(crate) fn write(self, end: &Simulation, until: Option<u64>) -> Result<(), Diagnostic> {
         let first = Moment { round: self.start.round, time: self.start.now };
         let time = end.state.now.min(until.unwrap_or(u64::MAX)).max(first.time);

@@ -1,4 +1,4 @@
-//! The `flat` world: four rooms to tidy. An agent sees only its own, and walls stop speech.
+//! The `flat` world: four rooms to tidy. An agent sees only its own room, and walls block speech.
 
 use std::collections::BTreeMap;
 

@@ -8,11 +8,11 @@ use crate::index::{Idx, index_type};
 use crate::term::Symbol;
 
 index_type! {
-    /// An agent's position in the order of agents. It is never given to another.
+    /// An agent's position in creation order. It is never reused.
     pub(crate) struct AgentId;
 }
 
-/// The living agents. Copies share everything until an agent comes or goes.
+/// The living agents. Clones share their data until an agent is added or removed.
 #[derive(Clone, Default)]
 pub(crate) struct Directory(Arc<Names>);
 
@@ -20,7 +20,7 @@ pub(crate) struct Directory(Arc<Names>);
 struct Names {
     ids: FxHashMap<Symbol, AgentId>,
     by_id: Vec<Option<Symbol>>,
-    /// The last suffix given out for each name that was taken.
+    /// The last suffix used for each duplicated name.
     suffixes: FxHashMap<Symbol, u32>,
 }
 
@@ -61,7 +61,7 @@ impl Directory {
         (0..).map(AgentId).zip(&self.0.by_id).filter_map(|(id, name)| Some((id, (*name)?)))
     }
 
-    /// Enters a new agent. A taken name becomes `name_1`, `name_2` and so on.
+    /// Registers a new agent. A name that is in use becomes `name_1`, `name_2` and so on.
     pub(crate) fn enter(&mut self, wanted: Symbol) -> (AgentId, Symbol) {
         let names = Arc::make_mut(&mut self.0);
         let mut name = wanted;

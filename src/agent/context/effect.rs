@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::madem::Record;
 use crate::term::{Symbol, Term};
 
-/// What an agent does to the outside. Effects take place when the round is committed.
+/// An agent's effect on anything outside itself. Effects are applied when the round is committed.
 pub(crate) enum Effect {
     Send(AgentId, Message),
     /// To every other agent.
@@ -14,22 +14,23 @@ pub(crate) enum Effect {
     Auction(AgentId, AuctionMessage),
     /// A group decision was made.
     Decided(Box<Record>),
-    /// A warning about a bad bid, unless this clause or view has had one.
+    /// A warning about an invalid bid, shown only once for each clause or view.
     Blame(Term, Diagnostic),
     Print(String),
     Metric(Symbol, Measure, f64),
     Warn(Diagnostic),
-    /// A goal of this intention failed and no plan handled it, or an assertion did.
+    /// A goal of this intention failed and no plan handled it, or an assertion failed.
     Failed(IntentionRef, Diagnostic),
     /// A change to the directory of services.
     List(Listing, String),
     /// A limit was hit: the run ends.
     Halt(Diagnostic),
-    /// The same in a bid with no source of its own, for this auctioneer's decision of this number.
+    /// Like `Halt`, in a bid with no source location. Holds the auctioneer and the decision's
+    /// number.
     HaltInBid(Diagnostic, Symbol, u32),
-    /// The same for too many events, the latest of which has no place and came from this agent.
+    /// Like `Halt`, for too many events when the latest has no source location. Holds its sender.
     HaltInFlood(Diagnostic, Symbol),
-    /// An action for the environment, which answers by the ticket.
+    /// An action for the environment, which replies with the same `WaitId`.
     Act(WaitId, Term),
     /// The intention that waited for this action is gone.
     Cancel(WaitId),
@@ -38,7 +39,7 @@ pub(crate) enum Effect {
         source: Option<Term>,
         place: Option<Place>,
     },
-    /// A copy of an agent, to live under this name.
+    /// A clone of an agent, to be added under this name.
     Adopt(Symbol, Box<Agent>, Option<Place>),
     Kill {
         victim: AgentId,
@@ -50,7 +51,7 @@ pub(crate) enum Effect {
     },
 }
 
-/// How a number enters a metric.
+/// How a value updates a metric.
 #[derive(Clone, Copy)]
 pub(crate) enum Measure {
     Add,

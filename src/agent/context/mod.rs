@@ -1,4 +1,4 @@
-//! An agent's view of one round, and the effects that it asks for.
+//! The context of an agent's reasoning cycle, and the effects that it requests.
 
 pub(super) mod directory;
 pub(super) mod effect;
@@ -9,7 +9,7 @@ use super::{AgentId, Counts, Effect, Intention, Intervention, Profile, Society, 
 use crate::plan::Plan;
 use crate::term::{SpareNode, Term};
 
-/// One thread's effects of a round, and the space that its agents borrow for a cycle.
+/// One thread's effects in a round, and scratch space that its agents borrow for a cycle.
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub effects: Vec<(AgentId, Effect)>,
@@ -18,18 +18,18 @@ pub(crate) struct Outbox {
     /// Set by an action that makes its intention wait.
     pub(super) waiting: Option<Box<Waiting>>,
     pub(super) interventions: Vec<Intervention>,
-    /// How many queries from outside the plans are under way, one inside another.
+    /// The nesting depth of queries started from outside plans.
     pub(super) open_queries: u32,
-    /// Ended intentions, kept for their buffers.
+    /// Ended intentions, kept to reuse their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     pub(super) spare_intentions: Vec<Box<Intention>>,
-    /// The nodes of achieved goals, to post other goals in.
+    /// The nodes of achieved goals, kept to reuse for new goals.
     pub(super) spare_nodes: Vec<SpareNode>,
 }
 
 impl Outbox {
     /// Invariant: every path that can run an action ends in [`super::Agent::apply_interventions`].
-    /// The next agent borrows the same outbox, and must find nothing of this one's in it.
+    /// The next agent borrows the same outbox, so nothing may be left pending in it.
     pub(super) fn assert_nothing_pending(&self) {
         assert!(self.interventions.is_empty() && self.waiting.is_none() && self.open_queries == 0);
     }
@@ -71,7 +71,7 @@ impl CycleContext<'_> {
         }
     }
 
-    /// Reads something outside the run, unless a replay has to get the answer of the first time.
+    /// Reads something outside the run. During a replay, returns the recorded result instead.
     pub(crate) fn read_outside<E>(
         &self,
         question: Term,

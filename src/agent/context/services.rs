@@ -1,4 +1,4 @@
-//! Who offers which service, and who wants to hear of it.
+//! The service directory: providers and subscribers.
 
 use crate::agent::{Message, MessageRole};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_struct, v2};
@@ -29,7 +29,7 @@ impl Services {
         self.by_name.get(service).into_iter().flat_map(|service| service.providers.iter().copied())
     }
 
-    /// Records an agent's listing, and gives the notices that are now due, with their receivers.
+    /// Records an agent's listing, and returns the notifications to send, with their receivers.
     pub(crate) fn list(
         &mut self,
         agent: Symbol,
@@ -60,7 +60,7 @@ impl Services {
         }
     }
 
-    /// Forgets an agent that has gone.
+    /// Removes the entries of an agent that no longer exists.
     pub(crate) fn remove(&mut self, agent: Symbol) {
         for name in self.by_agent.remove(&agent).into_iter().flatten() {
             if let Some(service) = self.by_name.get_mut(&name) {

@@ -1,4 +1,4 @@
-//! What every agent may read during a round, and none may change.
+//! The shared state that agents can read, but not change, during a round.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +11,7 @@ use crate::madem::Utilities;
 use crate::source::Files;
 use crate::term::Term;
 
-/// Who asked, when, and what.
+/// The key of an external read: the agent, the time and the request.
 type Reading = (AgentId, u64, Term);
 
 #[derive(Clone)]
@@ -25,14 +25,14 @@ pub(crate) struct Society {
     pub files: Arc<Files>,
     pub parameters: Arc<BTreeMap<String, Term>>,
     pub limits: Limits,
-    /// The clauses and views whose bad bids have been warned about.
+    /// The clauses and views whose invalid bids have already caused a warning.
     pub blamed: im::OrdSet<Term>,
     pub seed: u64,
-    /// Raised from outside to break off a query that does not end.
+    /// Set from outside to interrupt a query that does not terminate.
     pub abort: Arc<AtomicBool>,
-    /// Whether the debugger runs these rounds a second time, so that no file may be written.
+    /// Whether the debugger is replaying these rounds, in which case no file may be written.
     pub replaying: bool,
-    /// If the run may be replayed, what agents have read from outside it, to be read again.
+    /// The recorded results of external reads, if the run may be replayed.
     pub readings: Option<Arc<Mutex<BTreeMap<Reading, Term>>>>,
 }
 

@@ -1,4 +1,4 @@
-//! Taking one step of an intention.
+//! Executing one step of an intention.
 
 use triomphe::Arc;
 
@@ -11,12 +11,12 @@ use crate::logic::{Base, Fault, Limit, Machine, Query};
 use crate::plan::{Op, Plan, Step, StepIndex};
 use crate::term::{Annotations, Compound, Form, Predicate, StepKind, Term, TriggerKind, sym};
 
-/// What a step leads to.
+/// The result of executing a step.
 pub(super) enum Outcome {
     Go(StepIndex),
-    /// An internal action has run, and may have asked to wait or to intervene.
+    /// An internal action has run, and may have requested a wait or an intervention.
     Acted,
-    /// A sub-goal that needs no further look. It is kept apart because it fits in a register.
+    /// A sub-goal that needs no further checks. A separate variant because it fits in a register.
     Achieve(Compound),
     Post(TriggerKind, Term),
     /// A belief changed. The term is the stored literal of the event.
@@ -26,7 +26,7 @@ pub(super) enum Outcome {
     Join,
 }
 
-/// A step under way: the parts of an intention that it may change, and the agent that it asks.
+/// A step being executed: the parts of the intention that it may change, and the agent to query.
 pub(super) struct Execution<'a, 't> {
     pub query_context: QueryContext<'a, 't>,
     pub machine: &'a mut Machine,
@@ -88,7 +88,7 @@ impl Execution<'_, '_> {
         }
     }
 
-    /// Starts the next pass of the innermost loop from the bindings outside it, or leaves the loop.
+    /// Starts the innermost loop's next iteration from the bindings outside it, or exits the loop.
     #[inline]
     fn pass(&mut self, op: &Op, again: bool) -> Result<Outcome, Fault> {
         let (Op::Loop { condition, body, exhaustive }, Some(Loop { search, .. })) =
@@ -302,7 +302,7 @@ impl Agent {
             floor: mark.cells,
             trail: mark.trail,
         });
-        // The first step is never a variable again, since the body is resolved, unless it is free.
+        // The body is resolved, so its first step is a variable only if that variable is unbound.
         self.step(intention, cx);
     }
 }

@@ -1,4 +1,4 @@
-//! Failure: finding the goal that handles it, and reporting it when none does.
+//! Failure handling: finding the goal that handles a failure, and reporting it when none does.
 
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
@@ -24,7 +24,7 @@ fn failure_kind(kind: TriggerKind) -> TriggerKind {
 
 impl Failure {
     /// The annotations of the `-!goal` event. Those of `.fail(...)` replace the standard ones,
-    /// except that an `error` stands beside `error(internal_action)`.
+    /// except that an `error` is added alongside `error(internal_action)`.
     fn annotations(&self, files: &Files) -> Vec<Term> {
         let span = self.place.map(Place::span);
         let standard = [
@@ -51,7 +51,7 @@ impl Failure {
 }
 
 impl Agent {
-    /// Fails the step that the top frame is at.
+    /// Fails the top frame's current step.
     #[cold]
     pub(in crate::agent) fn fail_step(
         &mut self,
@@ -216,7 +216,7 @@ impl Agent {
         self.park(intention);
     }
 
-    /// Ends an intention whose failure has plans of which none applies.
+    /// Ends an intention whose failure event has relevant plans but no applicable one.
     #[cold]
     pub(in crate::agent) fn fail_unhandled(
         &mut self,

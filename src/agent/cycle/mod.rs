@@ -21,7 +21,7 @@ pub(super) enum SleepState {
 }
 
 impl Agent {
-    /// Runs one reasoning cycle, and tells whether the agent has more to do by itself.
+    /// Runs one reasoning cycle, and returns whether the agent still has work to do.
     #[inline]
     pub(crate) fn cycle(&mut self, cx: &mut CycleContext) -> bool {
         if self.cold.is_some() {
@@ -60,7 +60,7 @@ impl Agent {
             }
             return;
         }
-        // The contexts that turn events down may post new ones, which wait for the next cycle.
+        // Testing contexts for discarded events may post new events. Those wait for the next cycle.
         let mut left = None;
         loop {
             let goal_state = self.cold.as_mut().and_then(|cold| cold.goal_states.pop_front());
@@ -117,7 +117,7 @@ impl Agent {
         has_work || !self.mailbox.is_empty() || self.conditions_dirty && self.has_conditions()
     }
 
-    /// Moves towards sleep, and tells whether that made work.
+    /// Advances the sleep state, and returns whether that created work.
     fn fall_asleep(&mut self) -> bool {
         if self.sleep != SleepState::Awake {
             self.sleep = SleepState::Asleep;

@@ -1,4 +1,4 @@
-//! Choosing a plan for an event.
+//! Selecting a plan for an event.
 
 use triomphe::Arc;
 
@@ -15,11 +15,12 @@ use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
 
 const SELECT_OPTION: Predicate = Predicate::new(sym::SELECT_OPTION, 4);
 
-/// A plan that applies, and the base of its cells.
+/// An applicable plan, and the base of its cells.
 pub(in crate::agent) type Chosen = (Arc<Plan>, Base);
 
 impl Agent {
-    /// Starts an intention for an event. False if the event is a change that no plan cares about.
+    /// Starts an intention for an event. False if the event is a belief change that no plan
+    /// handles.
     #[inline]
     pub(in crate::agent) fn handle_external_event(
         &mut self,
@@ -94,8 +95,8 @@ impl Agent {
         selected
     }
 
-    /// The first applicable plan: among sub-plans, the program's plans, then the default ones.
-    /// Only a fatal fault is an error.
+    /// The first applicable plan among the sub-plans, then the program's plans, then the default
+    /// ones. Only a fatal fault is returned as an error.
     #[inline(always)]
     fn choose(
         &mut self,
@@ -111,7 +112,7 @@ impl Agent {
             return Ok(Some(chosen));
         }
         let is_mail = predicate == KQML_RECEIVED;
-        // Whoever watches or filters the choice must see every plan that is tried.
+        // An observer or a `select__option` rule must see every plan that is tried.
         let unwatched =
             !is_observing() && cx.outbox.profile.is_none() && !self.beliefs.may_select_options();
         let (arguments, mut tried) = (event.literal.args(), 0);
@@ -182,7 +183,7 @@ impl Agent {
         Ok(None)
     }
 
-    /// Matches the trigger and tests the context. A plan that does not apply leaves nothing bound.
+    /// Matches the trigger and tests the context. An inapplicable plan leaves nothing bound.
     #[inline(never)]
     pub(in crate::agent) fn applies(
         &mut self,

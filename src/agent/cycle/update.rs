@@ -74,7 +74,7 @@ impl Agent {
         Ok(())
     }
 
-    /// Adds a stored rule. Its head gets `source(self)` unless it names a source.
+    /// Adds a stored rule. Its head gets `source(self)` unless it has a source.
     pub(crate) fn add_rule(&mut self, rule: &Term, end: End) {
         self.conditions_dirty = true;
         self.beliefs.add_rule(&with_own_head(rule), &self.library.functions, end);

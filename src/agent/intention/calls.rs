@@ -7,7 +7,7 @@ use crate::plan::END;
 use crate::term::{Term, TriggerKind};
 
 impl Agent {
-    /// Has an intention wait for a plan for its sub-goal.
+    /// Posts a sub-goal, and makes the intention wait until a plan is selected for it.
     #[inline(always)]
     pub(in crate::agent) fn post_sub_goal(
         &mut self,
@@ -70,7 +70,7 @@ impl Agent {
         }
     }
 
-    /// Ends the top frame in success, and keeps what it bound for its caller.
+    /// Ends the top frame successfully, and keeps the bindings that it made for its caller.
     #[inline(always)]
     pub(in crate::agent) fn return_from_plan(
         &mut self,
@@ -110,7 +110,7 @@ impl Agent {
 }
 
 impl Intention {
-    /// Whether the event is the top plan's last step, and calls the goal that the plan is for.
+    /// Whether the event comes from the top plan's last step, and calls that plan's own goal.
     #[inline(always)]
     fn ends_in_call_of(&self, event: &Posted) -> bool {
         let Some(frame) = self.frames.last() else { return false };
@@ -125,7 +125,7 @@ impl Intention {
                 .is_none_or(|cold| cold.deadlines.last().is_none_or(|(at, _)| *at != index))
     }
 
-    /// Frees the top frame's cells, so that a goal that calls itself last runs in constant space.
+    /// Frees the top frame's cells, so that a tail-recursive goal runs in constant space.
     #[inline]
     fn make_tail_call(&mut self) {
         let (Some(frame), IntentionState::Posted(event)) =
@@ -137,13 +137,14 @@ impl Intention {
         if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
             frame.floor = bindings.end();
         }
-        // The old goal is intended until the new one has a plan, but it cannot outlive its cells.
+        // The old goal stays intended until the new one has a plan, but must not refer to freed
+        // cells.
         if !frame.goal.is_ground() {
             frame.goal = event.literal.clone();
         }
         (frame.base, frame.trail) = (bindings.end().as_base(), bindings.mark().trail);
         (event.floor, event.replaces) = (frame.floor, true);
-        // The frame keeps no cells, and whoever shows it must not read any.
+        // The frame has no cells now, so code that displays it must not read any.
         frame.step = END;
     }
 }

@@ -13,7 +13,7 @@ pub(crate) enum Intervention {
     Drop(IntentionRef),
     /// Ends the goal of this frame as achieved. One past the top frame is the goal just posted.
     Succeed(IntentionRef, FrameIndex),
-    /// The same for the frame that calls `.done`, unless it runs on behalf of an enclosing goal.
+    /// Like `Succeed`, for the frame that calls `.done`, unless it runs for an enclosing goal.
     Done(IntentionRef, FrameIndex),
     /// Fails the goal of this frame. One past the top frame is the goal just posted.
     Fail(IntentionRef, FrameIndex, Fault),
@@ -65,7 +65,7 @@ impl Agent {
         }
     }
 
-    /// Holds the running intention at its completed step while interventions may change it.
+    /// Keeps the running intention at its completed step until interventions have been applied.
     pub(in crate::agent) fn proceed_after_interventions(
         &mut self,
         mut intention: Box<Intention>,
@@ -85,7 +85,7 @@ impl Agent {
         }
     }
 
-    /// Takes an intention out and cancels whatever it waits for.
+    /// Removes an intention from the set and cancels its wait.
     pub(in crate::agent) fn interrupt(
         &mut self,
         slot: IntentionSlot,
@@ -100,7 +100,7 @@ impl Agent {
         Some(intention)
     }
 
-    /// Raises states for the goal that an intention has posted, which has no frame yet.
+    /// Raises goal state events for a goal that an intention has posted, which has no frame yet.
     fn raise_posted_goal_states(&mut self, intention: &Intention, states: &[&str]) {
         if let (IntentionState::Posted(event), true) =
             (&intention.state, self.library.watches_goals())
@@ -194,7 +194,8 @@ impl Agent {
         }
     }
 
-    /// Gives the queued external event at `index` an intention, so that an intervention can name it.
+    /// Gives the queued external event at `index` an intention, so that an intervention can refer
+    /// to it.
     pub(crate) fn promote_event(
         &mut self,
         index: usize,

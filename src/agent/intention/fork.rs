@@ -6,7 +6,7 @@ use crate::checkpoint::stored_struct;
 use crate::index::Idx;
 use crate::plan::Op;
 
-/// Says that an intention is running one branch of a fork.
+/// Marks an intention as running one branch of a fork.
 #[derive(Clone, Copy)]
 pub(in crate::agent) struct Branch {
     fork: u32,
@@ -100,7 +100,8 @@ impl Agent {
         }
     }
 
-    /// The same for a failure. False if a `|||` has other branches left, so that this one just ends.
+    /// Like `leave_forks`, on failure. False if a `|||` has other branches left, so this one just
+    /// ends.
     pub(in crate::agent) fn leave_forks_in_failure(
         &mut self,
         intention: &mut Intention,
@@ -123,7 +124,8 @@ impl Intention {
         self.cold.as_mut()?.branches.pop_if(|branch| branch.frame >= from)
     }
 
-    /// Forgets the deadlines that were set before the fork, which another branch still runs under.
+    /// Releases the deadlines set before the fork without cancelling them: another branch still has
+    /// them.
     fn hand_over_deadlines(&mut self, branch: Branch) {
         if let Some(cold) = &mut self.cold {
             cold.deadlines.retain(|(frame, _)| *frame > branch.frame);

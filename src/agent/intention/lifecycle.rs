@@ -5,7 +5,7 @@ use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::{Agent, CycleContext, Intention, IntentionRef, IntentionState};
 use crate::logic::Limit;
 
-/// Enough for the intentions that end and begin around each other in a busy round.
+/// The most ended intentions kept for reuse. Enough for the turnover of a busy round.
 const MOST_SPARES: usize = 4096;
 
 impl Agent {
@@ -38,7 +38,7 @@ impl Agent {
         self.intentions.withdraw(slot, &mut self.events)
     }
 
-    /// Puts an intention back, in the queue that its state calls for.
+    /// Puts an intention back in the set, and in the queue for its state.
     #[inline(always)]
     pub(in crate::agent) fn park(&mut self, intention: Box<Intention>) {
         let is_atomic = intention.atomic_frames > 0;
@@ -52,7 +52,7 @@ impl Agent {
         intention
     }
 
-    /// Ends an intention that is out of the table and waits for nothing.
+    /// Ends an intention that is out of the set and is not waiting.
     #[inline]
     pub(in crate::agent) fn retire(
         &mut self,
@@ -70,7 +70,7 @@ impl Agent {
         }
     }
 
-    /// A copy for `.clone`: all but the running intention, the messages, and the intentions that
+    /// A copy for `.clone`, without the running intention, the messages, or the intentions that
     /// wait for other agents or the world.
     pub(crate) fn copy_without(&self, running: IntentionRef) -> Agent {
         let mut copy = self.clone();

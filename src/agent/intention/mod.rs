@@ -35,7 +35,8 @@ use fork::Branch;
 pub(super) use set::IntentionSet;
 pub(crate) use set::IntentionSlot;
 
-/// Names an intention. The slot finds it; the id tells it from a later one in the same slot.
+/// Identifies an intention. The slot locates it; the id distinguishes it from later ones in that
+/// slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct IntentionRef {
     pub slot: IntentionSlot,
@@ -51,16 +52,16 @@ index_type! {
 #[derive(Clone)]
 pub(crate) struct Frame {
     pub plan: Arc<Plan>,
-    /// The event that the plan answers, as a run-time term. `Nil` for a body run from a variable,
+    /// The event that the plan handles, as a run-time term. `Nil` for a body run from a variable,
     /// which shares the bindings of the frame below.
     pub goal: Term,
-    /// The step to take next, or the one that is under way while the intention waits.
+    /// The next step to execute, or the step in progress while the intention waits.
     pub step: StepIndex,
     /// The first of the plan's cells.
     pub base: Base,
     /// The cells from here up are freed when the plan ends.
     pub(super) floor: CellIndex,
-    /// The length of the trail when the plan was chosen.
+    /// The length of the trail when the plan was selected.
     pub(super) trail: u32,
 }
 
@@ -78,13 +79,13 @@ impl Frame {
         self.plan.steps.get(self.step.index())
     }
 
-    /// The current step and those that follow it, without the insides of blocks not yet entered.
+    /// The current step and those that follow it, without the contents of blocks not yet entered.
     pub(crate) fn steps_left(&self) -> impl Iterator<Item = &Step> {
         let next = |step: &&Step| self.plan.steps.get(step.next.index());
         std::iter::successors(self.current_step(), next).filter(|step| !matches!(step.op, Op::Join))
     }
 
-    /// The plan's named variables that have values. A plan that is over may have no cells left.
+    /// The plan's named variables that are bound. A finished plan may have no cells left.
     pub(crate) fn variable_values(&self, bindings: &Bindings) -> Vec<(Symbol, Term)> {
         let values = |_| self.plan.variable_values(bindings, self.base);
         self.current_step().map(values).unwrap_or_default()
@@ -99,7 +100,7 @@ impl Frame {
     }
 }
 
-/// An event that an intention has raised, and waits to have a plan for.
+/// An event that an intention has raised, and that is waiting for plan selection.
 #[derive(Clone)]
 pub(crate) struct Posted {
     pub kind: TriggerKind,
@@ -113,14 +114,14 @@ pub(crate) struct Posted {
 
 #[derive(Clone, Default)]
 pub(crate) enum IntentionState {
-    /// About to take the top frame's step.
+    /// About to execute the top frame's step.
     #[default]
     Ready,
     Posted(Posted),
-    /// The top frame's step is complete, and the intention moves on when it is next let.
+    /// The top frame's step is complete, and the intention advances when it is next scheduled.
     Stepped,
     Waiting(Box<Waiting>),
-    /// The top frame's body is over, and its goal condition does not hold yet.
+    /// The top frame's body has finished, and its goal condition does not hold yet.
     AwaitingCondition,
 }
 
@@ -141,7 +142,7 @@ pub(super) struct Loop {
     pub search: Search,
 }
 
-/// What few intentions need.
+/// Rarely used intention state.
 #[derive(Clone, Default)]
 pub(super) struct IntentionCold {
     pub branches: Vec<Branch>,
@@ -160,7 +161,7 @@ pub(crate) struct Intention {
     pub frames: Vec<Frame>,
     pub machine: Machine,
     pub state: IntentionState,
-    /// Set by `.suspend`, whatever the state.
+    /// Set by `.suspend`, independently of the state.
     pub suspended: bool,
     /// How many frames at the bottom are copies of another intention's, there only for their
     /// sub-plans and bindings.
@@ -179,7 +180,8 @@ impl Intention {
         own.map(|(index, frame)| (FrameIndex::new(index), frame))
     }
 
-    /// The index that the next frame would have, which also names a goal that is only posted.
+    /// The index that the next frame would have. It also identifies a posted goal that has no frame
+    /// yet.
     #[inline(always)]
     pub(crate) fn next_frame(&self) -> FrameIndex {
         FrameIndex::new(self.frames.len())
@@ -193,7 +195,7 @@ impl Intention {
         self.frames.push(frame);
     }
 
-    /// Takes the top frame off with its loops. Its cells are the caller's business.
+    /// Pops the top frame and its loops. The caller must free its cells.
     #[inline(always)]
     pub(super) fn pop(&mut self) {
         while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {

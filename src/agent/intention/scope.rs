@@ -1,4 +1,4 @@
-//! Sub-plans and goal conditions: what a plan adds for as long as its goal is active.
+//! Sub-plans and goal conditions, which apply while a plan's goal is active.
 
 use super::IntentionCold;
 use crate::agent::action::QueryContext;
@@ -46,7 +46,7 @@ impl Agent {
         Ok(None)
     }
 
-    /// After the agent's own plans, lets the sub-plans of each active goal answer a belief change,
+    /// After the agent's own plans, lets the sub-plans of each active goal handle a belief change,
     /// on a copy of its intention.
     #[inline(never)]
     pub(in crate::agent) fn handle_in_scopes(
@@ -140,7 +140,7 @@ fn enclosing(frames: &[Frame], sub_plan: &Plan) -> Option<usize> {
     })
 }
 
-/// The variables that a frame shows its sub-plans: its own, and those that it sees as a sub-plan.
+/// The variables visible to a frame's sub-plans: its own, and those it inherits as a sub-plan.
 fn visible_slots(frames: &[Frame], index: usize) -> Vec<VarSlot> {
     let outwards = std::iter::successors(Some(index), |&inner| {
         enclosing(&frames[..inner], &frames[inner].plan)
@@ -182,8 +182,8 @@ impl Intention {
         }
     }
 
-    /// For one that answers a belief change with a sub-plan: the owner and frame of the goal whose
-    /// sub-plan that is.
+    /// For an intention that handles a belief change with a sub-plan: the owner and frame of the
+    /// enclosing goal.
     pub(in crate::agent) fn enclosing_goal(&self) -> Option<(IntentionRef, FrameIndex)> {
         let owner = self.cold.as_ref()?.owner?;
         let (inherited, own) = self.frames.split_at_checked(self.inherited as usize)?;

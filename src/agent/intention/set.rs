@@ -1,6 +1,6 @@
-//! An agent's intentions, and the queues in which they wait for their turn.
+//! An agent's intentions, and their scheduling queues.
 //!
-//! Invariant: between cycles, each intention is in the one queue that this table gives.
+//! Invariant: between cycles, each intention is in exactly the queue that this table gives.
 //!
 //! | intention | queue |
 //! |---|---|
@@ -10,7 +10,7 @@
 //! | `Posted` or `Stepped` | the [`EventQueue`], as [`Event::Internal`] |
 //! | `Waiting` or `AwaitingCondition` | none |
 //!
-//! A running intention is in no queue, and its slot is empty without being vacant.
+//! A running intention is in no queue. Its slot is empty, but is not listed as vacant.
 
 use smallvec::SmallVec;
 
@@ -21,7 +21,7 @@ use crate::checkpoint::{Checked, Exporter, Importer, v2};
 use crate::index::{Idx, index_type};
 
 index_type! {
-    /// A position in an [`IntentionSet`]. It is used again after its intention has ended.
+    /// A position in an [`IntentionSet`]. It is reused after its intention has ended.
     pub(crate) struct IntentionSlot;
 }
 
@@ -29,7 +29,7 @@ index_type! {
 pub(in crate::agent) struct IntentionSet {
     slots: Vec<Option<Box<Intention>>>,
     vacant: SmallVec<[IntentionSlot; 4]>,
-    /// The intentions that can take a step, in turn.
+    /// The intentions that can execute a step, in round-robin order.
     ready: InlineQueue<IntentionSlot>,
     /// The atomic intentions. While there is one, no other runs.
     atomic: Vec<IntentionSlot>,
@@ -108,7 +108,7 @@ impl IntentionSet {
         Some(intention)
     }
 
-    /// Puts an intention in its slot, and in the queue that its state calls for.
+    /// Puts an intention in its slot, and in the queue for its state.
     #[inline(always)]
     pub(in crate::agent) fn park(
         &mut self,
@@ -139,7 +139,7 @@ impl IntentionSet {
         !self.atomic.is_empty()
     }
 
-    /// Takes out the intention whose turn it is to step.
+    /// Takes out the next intention to run.
     #[inline(always)]
     pub(in crate::agent) fn take_ready(&mut self) -> Option<Box<Intention>> {
         self.ready.pop_front().and_then(|slot| self.take(slot))

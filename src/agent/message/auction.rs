@@ -1,7 +1,7 @@
 //! MADeM's protocol: calls and bids as native messages, and the auctioneer's open decisions.
 //!
-//! Every call gets exactly one answer: the target's ballot, or the runtime's word that the target
-//! is gone. So a decision closes by counting, and its timer only catches what is late.
+//! Every call gets exactly one answer: the target's ballot, or a notice from the runtime that the
+//! target is gone. So a decision closes by counting answers, and its timer only handles late ones.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,12 +31,12 @@ pub(crate) enum AuctionMessage {
     },
 }
 
-/// Who is told the result of a decision.
+/// Who receives the result of a decision.
 #[derive(Clone, Debug)]
 pub(crate) enum ResultTarget {
     /// An intention, which waits for the winner or for `[Winner, Report]`.
     Intention { wait_id: WaitId, with_report: bool },
-    /// The agent, by the event `+madem_result`. The place is that of the launch.
+    /// The agent, through a `+madem_result` event. `place` is where the decision was launched.
     Event { id: Term, place: Option<Place> },
 }
 
@@ -53,12 +53,12 @@ pub(crate) struct Auctions {
     open: BTreeMap<u32, Pending>,
     /// The number of the latest decision that the agent has launched.
     latest: u32,
-    /// An agent that only bids has none.
+    /// `None` for an agent that only bids.
     settings: Option<Box<Settings>>,
 }
 
 impl AuctionMessage {
-    /// What to send, and to whom, when the receiver of this letter is gone.
+    /// What to send, and to whom, when the receiver of this message is gone.
     pub(crate) fn bounce(&self) -> Option<(AgentId, AuctionMessage)> {
         let AuctionMessage::Call { call, auctioneer, voter } = self else { return None };
         Some((*auctioneer, AuctionMessage::Bid { id: call.id, voter: *voter, ballot: None }))
@@ -112,7 +112,7 @@ impl Agent {
         self.cold_mut().auctions.open.insert(id, Pending { decision, target, timer });
     }
 
-    /// Answers all the calls and takes all the bids that have come, whatever the intentions do.
+    /// Answers all pending calls and records all received bids, independently of the intentions.
     #[inline]
     pub(in crate::agent) fn read_auction_messages(&mut self, cx: &mut CycleContext) {
         if !self.unread_auction_messages().is_empty() {
@@ -143,11 +143,11 @@ impl Agent {
             }
         }
         self.cold_mut().auctions.inbox = messages;
-        // What a rule asked for must not be left in the outbox for the next agent.
+        // Interventions requested by a rule must not be left in the outbox for the next agent.
         self.apply_interventions(cx);
     }
 
-    /// Where the step is that launched an open decision.
+    /// The location of the step that launched an open decision.
     pub(crate) fn place_of_decision(&self, id: u32) -> Option<Place> {
         match self.cold()?.auctions.open.get(&id)?.target {
             ResultTarget::Intention { wait_id, .. } => self.place_of(wait_id),
@@ -165,7 +165,8 @@ impl Agent {
         self.take_decision(id);
     }
 
-    /// For a copy of an agent: no bid will come to it, and no call was meant for it.
+    /// Clears the auction state of a cloned agent: the pending bids and calls belong to the
+    /// original.
     pub(in crate::agent) fn leave_auctions(&mut self) {
         let Some(cold) = &mut self.cold else { return };
         cold.auctions.inbox.clear();

@@ -12,7 +12,7 @@ const PAIR: Predicate = Predicate::new(sym::PAIR_UTILITY, 5);
 /// Where the assignments start among the arguments of both, after the view and the auctioneer.
 const FIRST_ASSIGNMENT: usize = 2;
 
-/// A table of bad facts would otherwise give a warning for each.
+/// Limits warnings, since a table of invalid facts would otherwise give one for each.
 const MOST_BLAMED: usize = 20;
 
 struct BidContext<'a, 't> {
@@ -23,7 +23,7 @@ struct BidContext<'a, 't> {
     machine: &'a mut Machine,
     singles: Option<&'a Clauses>,
     pairs: Option<&'a Clauses>,
-    /// What this bid has warned about; the society learns of it when the round is committed.
+    /// What this bid has warned about. It is added to the `Society` when the round is committed.
     blamed: Vec<Term>,
 }
 
@@ -141,7 +141,7 @@ impl BidContext<'_, '_> {
         self.blame(clause.to_term(), &format!("`{}`", question.brief()), answer);
     }
 
-    /// Warns once in a run about each culprit, which is a clause or else a view.
+    /// Warns once per run about each culprit: a clause, or failing that a view.
     #[cold]
     fn blame(&mut self, culprit: Term, asked: &str, answer: Result<Term, Fault>) {
         const RULE: &str = "but a utility must be a finite number, 0 or more";

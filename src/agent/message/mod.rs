@@ -16,9 +16,9 @@ use crate::term::{Annotations, Symbol, Term, TriggerKind, VarSlot, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MessageRole {
-    /// Nobody waits on it. The number tells it from the sender's other messages.
+    /// No reply is awaited. The number distinguishes it from the sender's other messages.
     Notice(u32),
-    /// An ask whose sender waits under this ticket.
+    /// An ask whose sender waits with this `WaitId`.
     Question(WaitId),
     Reply(WaitId),
 }
@@ -54,7 +54,7 @@ impl MessageRole {
     }
 }
 
-/// The plans that answer asks and move know-how, for programs without their own.
+/// The plans that answer asks and exchange plans, for programs without their own.
 pub(super) fn default_plans() -> &'static Library {
     static PLANS: LazyLock<Library> = LazyLock::new(|| {
         let mut library = Library::default();
@@ -83,7 +83,7 @@ pub(super) fn gather(terms: Vec<Term>) -> Term {
     }))
 }
 
-/// A reply as the asker sees it: the replier's name stands where it said `source(self)`.
+/// A reply as the asker sees it, with `source(self)` replaced by the replier's name.
 fn signed(reply: &Term, sender: Symbol) -> Term {
     let sign = |item: &Term| match item.is_literal() {
         true => item
@@ -138,7 +138,7 @@ impl Agent {
         self.complete(wait_id, Ok(Some(answer)), cx);
     }
 
-    /// Does what a `+!kqml_received` goal with no applicable plan stands for, if it is native.
+    /// Handles a native performative whose `+!kqml_received` goal has no applicable plan.
     pub(super) fn receive_by_default(&mut self, goal: &Term, cx: &mut CycleContext) -> bool {
         match goal.args() {
             [Term::Atom(sender), Term::Atom(performative), content, _]

@@ -1,7 +1,7 @@
-//! Notes of what agents do, for the debugger, the trace and the profile.
+//! Trace events that record what agents do, for the debugger, the trace and the profile.
 //!
-//! The notebook belongs to the thread, so a hook needs no argument to reach it and costs one
-//! predictable branch while nobody looks. Notes never bear on a run.
+//! The event buffer is thread-local, so a hook needs no argument to reach it and costs one
+//! predictable branch when tracing is off. Tracing never affects a run.
 
 use std::cell::{Cell, RefCell};
 
@@ -15,13 +15,13 @@ use crate::madem::Record;
 use crate::plan::{Plan, StepIndex};
 use crate::term::{Symbol, Term, TriggerKind, sym};
 
-/// Something that an agent did. Intentions go by their ids, and `depth` counts their frames.
+/// Something that an agent did. Intentions are identified by id, and `depth` counts their frames.
 #[derive(Clone)]
 pub(crate) enum TraceEvent {
-    /// The agent has come to life, with these beliefs and events.
+    /// The agent was created, with these beliefs and events.
     Created(Box<Agent>),
     Killed,
-    /// What the user of the debugger asked of it.
+    /// What the user typed for this agent in the debugger.
     Typed(String),
     Read(Message),
     /// An event that `.at` scheduled is due.
@@ -31,7 +31,7 @@ pub(crate) enum TraceEvent {
         literal: Term,
         route: Route,
     },
-    /// An event was taken up. With no plan, none applied.
+    /// An event was selected. If there is no plan, none was applicable.
     Selected {
         intention: u32,
         depth: usize,
@@ -39,7 +39,7 @@ pub(crate) enum TraceEvent {
         literal: Term,
         plan: Option<Arc<Plan>>,
     },
-    /// A step is about to be taken. The operand has its variables' values.
+    /// A step is about to be executed. The operand has its variables' values substituted.
     Step {
         intention: u32,
         depth: usize,
@@ -64,24 +64,24 @@ pub(crate) enum TraceEvent {
     Printed(String),
     /// The world prints a line, under a name that need not be an agent's.
     Narrated(String),
-    /// The user is warned of something that the agent did.
+    /// A warning about something that the agent did.
     #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer shows it"))]
     Warned(Diagnostic),
-    /// The agent asks for a new one with this name.
+    /// The agent requests a new agent with this name.
     Creating(Symbol),
     /// The call for bids on the decision with this id has gone out.
     Launched(u32),
     Decided(Arc<Record>),
     /// The agent as it was just before a context was tested or a step taken. See [`SnapshotFilter`].
     AgentSnapshot(Box<AgentSnapshot>),
-    /// What follows is the runtime's doing, and not that of the latest step.
+    /// The following events come from the runtime, not from the latest step.
     Committing,
 }
 
 /// Where an event goes once it is raised.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Route {
-    /// No plan is for it.
+    /// No plan is relevant to it.
     Nowhere,
     /// It will start an intention.
     Queue,
@@ -94,11 +94,11 @@ pub(crate) struct AgentSnapshot {
     pub plan: Arc<Plan>,
     /// The plan's variables that have values.
     pub values: Vec<(Symbol, Term)>,
-    /// The context with those values, if it is the context that comes next.
+    /// The context with those values substituted, if the context is about to be tested.
     pub context: Option<Term>,
 }
 
-/// What is worth a [`AgentSnapshot`], which costs a copy of the agent.
+/// When to take an [`AgentSnapshot`], which costs a copy of the agent.
 #[derive(Clone, Default)]
 pub(crate) struct SnapshotFilter {
     /// The agent whose contexts are wanted.
@@ -118,7 +118,7 @@ pub(crate) fn is_observing() -> bool {
     OBSERVING.get()
 }
 
-/// Takes a note about an agent, if anybody is looking.
+/// Records a trace event for an agent, if tracing is on.
 #[inline(always)]
 pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> TraceEvent) {
     if is_observing() {
@@ -130,13 +130,13 @@ pub(crate) fn observe(agent: Symbol, note: impl FnOnce() -> TraceEvent) {
 #[inline(never)]
 fn write(agent: Symbol, note: impl FnOnce() -> TraceEvent) {
     let note = note();
-    // The model that new agents are copied from is called `self`, and is no part of the run.
+    // The template that new agents are copied from is called `self`, and is not part of the run.
     if agent != sym::SELF || matches!(note, TraceEvent::Committing) {
         EVENTS.with_borrow_mut(|notes| notes.push((agent, note)));
     }
 }
 
-/// Does some work, and gives the notes that it made, each with its agent.
+/// Runs some work with tracing on, and returns its trace events, each with its agent.
 pub(crate) fn observed<T>(
     filter: &SnapshotFilter,
     work: impl FnOnce() -> T,
@@ -168,7 +168,7 @@ impl CycleContext<'_> {
 }
 
 impl Agent {
-    /// The events that wait to start an intention, with the places that raised them.
+    /// The events that wait to start an intention, with the locations that raised them.
     pub(crate) fn external_events(
         &self,
     ) -> impl Iterator<Item = (TriggerKind, &Term, Option<Place>)> {
@@ -179,7 +179,7 @@ impl Agent {
         })
     }
 
-    /// Notes an event that an intention raises for itself. The literal is a run-time term.
+    /// Traces an event that an intention raises for itself. The literal is a run-time term.
     #[inline(always)]
     pub(in crate::agent) fn trace_raised(
         &self,

@@ -43,7 +43,7 @@ impl Agent {
 
     fn test_each_condition(&mut self, cx: &mut CycleContext) {
         let Some(cold) = &mut self.cold else { return };
-        // A collection changes in place, where no table of beliefs shows it.
+        // Collections change in place, which belief table snapshots cannot detect.
         let all = !cold.collections.is_empty();
         for WaitId { slot, .. } in cold.waits.watchers.due(&self.beliefs, all) {
             let Some(mut intention) = self.intentions.take(slot) else { continue };

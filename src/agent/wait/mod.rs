@@ -36,7 +36,7 @@ impl Waits {
     }
 }
 
-/// Names one wait of one intention, so that a late answer cannot end a later wait.
+/// Identifies one wait of one intention, so that a late answer cannot end a later wait.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct WaitId {
     pub slot: IntentionSlot,
@@ -66,7 +66,7 @@ pub(crate) struct Waiting {
     pub wait: Wait,
     pub wait_id: WaitId,
     pub since: u64,
-    /// The last argument of `.wait/3`, which takes the milliseconds waited.
+    /// The last argument of `.wait/3`, which is unified with the milliseconds waited.
     pub elapsed: Option<Term>,
     timer: Option<TimerKey>,
 }
@@ -96,7 +96,7 @@ impl Waiting {
 }
 
 impl Call<'_, '_> {
-    /// Makes the running intention wait once this action has answered, for `timeout` at most.
+    /// Makes the running intention wait after this action returns, for at most `timeout`.
     pub(crate) fn wait(&mut self, wait: Wait, timeout: Option<u64>) -> Result<&mut Waiting, Fault> {
         if !self.is_whole_step() {
             let message = format!("`{}` cannot wait inside a query", self.name);
@@ -161,7 +161,7 @@ impl Agent {
         self.park(intention);
     }
 
-    /// Unhooks the wait of an intention that is out of the table, if it has one.
+    /// Unregisters the wait, if any, of an intention that is out of the set.
     pub(super) fn stop_waiting(&mut self, intention: &mut Intention) -> Option<Box<Waiting>> {
         let waiting = match std::mem::replace(&mut intention.state, IntentionState::Stepped) {
             IntentionState::Waiting(waiting) => waiting,
@@ -182,7 +182,7 @@ impl Agent {
         Some(waiting)
     }
 
-    /// The wait that a ticket names, unless it is over.
+    /// The wait with this id, unless it has ended.
     pub(crate) fn waiting_mut(&mut self, wait_id: WaitId) -> Option<&mut Waiting> {
         match &mut self.intentions.get_mut(wait_id.slot)?.state {
             IntentionState::Waiting(waiting) if waiting.wait_id == wait_id => Some(waiting),
@@ -190,7 +190,7 @@ impl Agent {
         }
     }
 
-    /// Where the step is that waits under a ticket.
+    /// The location of the step that waits with this id.
     pub(crate) fn place_of(&self, wait_id: WaitId) -> Option<Place> {
         self.intentions.get(wait_id.slot)?.frames.last()?.place()
     }

@@ -10,7 +10,7 @@ impl Waits {
         into.timers = to.export(&self.timers);
     }
 
-    /// The watchers are an index of the waiting intentions, and are filed again from those.
+    /// The watchers are an index of the waiting intentions, and are rebuilt from those.
     pub(in crate::agent) fn import(
         stored: &v2::Agent,
         intentions: &IntentionSet,

@@ -8,7 +8,7 @@ use crate::diagnostic::Place;
 use crate::logic::Fault;
 use crate::term::{Term, TriggerKind, sym};
 
-/// The time, then the order of setting.
+/// The due time, then the order in which the timers were set.
 pub(in crate::agent) type TimerKey = (u64, u32);
 
 #[derive(Clone)]
@@ -16,13 +16,13 @@ pub(crate) enum Timer {
     Timeout(WaitId),
     /// A `hard_deadline`. The intentions that run under it hold its key.
     Deadline,
-    /// The end of the time for bids on the decision with this id.
+    /// The bidding timeout of the decision with this id.
     Decision(u32),
     /// An event scheduled by `.at`.
     Post(TriggerKind, Term, Option<Place>),
 }
 
-/// A delay in milliseconds as the clock's microseconds. A negative one is none.
+/// Converts a delay from milliseconds to microseconds. A negative delay becomes 0.
 pub(crate) fn microseconds(milliseconds: f64) -> u64 {
     (milliseconds * 1000.0).round() as u64
 }

@@ -1,6 +1,6 @@
-//! The intentions that wait for an event or a condition, filed by what could end their waits.
+//! The intentions that wait for an event or a condition, indexed by what could end their waits.
 //!
-//! A change then costs nothing for the waits that it cannot concern, however many there are.
+//! A change then costs nothing for unrelated waits, however many there are.
 
 use std::collections::BTreeSet;
 
@@ -35,7 +35,8 @@ impl Interest {
 struct Group {
     interest: Interest,
     wait_ids: BTreeSet<WaitId>,
-    /// The beliefs of interest when the group was last tested. Forgetting them only costs a test.
+    /// Snapshots of the relevant beliefs at the group's last test. Dropping them only costs a
+    /// retest.
     tested: Vec<TableSnapshot>,
 }
 
@@ -49,7 +50,7 @@ impl Watchers {
         self.0.is_empty()
     }
 
-    /// Files a wait, if it is for an event or a condition.
+    /// Registers a wait, if it is for an event or a condition.
     pub(super) fn add(&mut self, waiting: &Waiting) {
         let Some(interest) = Interest::of(&waiting.wait) else { return };
         match self.0.iter_mut().find(|group| group.interest == interest) {
@@ -72,7 +73,7 @@ impl Watchers {
         groups.flat_map(|group| &group.wait_ids).copied().collect()
     }
 
-    /// The conditions that may have come to hold since the last call, oldest first.
+    /// The conditions that may have become true since the last call, oldest first.
     pub(super) fn due(&mut self, beliefs: &BeliefBase, all: bool) -> WaitIds {
         let mut due = WaitIds::new();
         for Group { interest, wait_ids, tested } in &mut self.0 {

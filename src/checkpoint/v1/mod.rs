@@ -66,7 +66,8 @@ impl<'a> Reader<'a> {
         Ok(length)
     }
 
-    /// A sequence, a set, or a map as its pairs. No room is reserved on the word of the file.
+    /// A sequence, a set, or a map as its pairs. The stated length is not trusted for
+    /// preallocation.
     fn list<T>(&mut self, read: fn(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
         let mut items = Vec::new();
         for _ in 0..self.length()? {
@@ -75,7 +76,7 @@ impl<'a> Reader<'a> {
         Ok(items)
     }
 
-    /// Passes over a list.
+    /// Skips a list.
     fn skip(&mut self, read: fn(&mut Self) -> Checked) -> Checked {
         self.list(read).map(drop)
     }

@@ -32,7 +32,7 @@ records! {
         timers: Vec<(TimerKey, Timer)>,
         /// Whether something has happened since waiting conditions were last tested.
         conditions_dirty: bool,
-        /// Whether it had a goal condition or sub-plans when it last looked.
+        /// Whether it had a goal condition or sub-plans at the last check.
         has_scopes: bool,
         warned: Vec<Option<PlaceId>>,
         auctions: Option<Box<Auctions>>,

@@ -20,14 +20,14 @@ records! {
         limits: BTreeMap<String, u64>,
         /// Every agent that has lived. Its position here is its id.
         members: Vec<Member>,
-        /// The last suffix given out for each name that was taken.
+        /// The last suffix used for each duplicated name.
         name_suffixes: Vec<(SymbolId, u32)>,
         /// The agents that reason in the next round.
         awake: Vec<u32>,
         alarms: Vec<(u64, Alarm)>,
         services: Vec<(String, Service)>,
         worlds: Vec<World>,
-        /// The clauses and views whose bad bids have been warned about.
+        /// The clauses and views whose invalid bids have already caused a warning.
         blamed: Vec<TermId>,
         failures: u64,
         metrics: Vec<(SymbolId, f64)>,
@@ -44,7 +44,7 @@ records! {
         found: Vec<FoundFile>,
     }
 
-    /// What a name, asked for beside some file, turned out to be.
+    /// The file that each name resolved to, with the file that referred to it.
     struct FoundFile {
         asked: String,
         file: Arc<str>,
@@ -127,7 +127,7 @@ records! {
     }
 
     struct Agenda {} optional {
-        /// Each unanswered action, with the wait that its agent knows it by.
+        /// Each unanswered action, with its agent's wait id for it.
         open: Vec<(Action, u64)>,
         /// Each after its time and the serial number that orders simultaneous ones.
         alarms: Vec<((Duration, u64), WorldAlarm)>,

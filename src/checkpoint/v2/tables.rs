@@ -149,7 +149,7 @@ records! {
     }
 
     struct Belief {
-        /// Its position in its table, from which an open search goes on.
+        /// Its position in its table, from which an open search resumes.
         order: i64,
         head: TermId,
     } optional {

@@ -1,4 +1,4 @@
-//! Reading the words after a command: qualifiers, counts, moments and file names.
+//! Parsing the arguments of a command: qualifiers, counts, times and file names.
 
 use super::refuse;
 use crate::cli::Refusal;

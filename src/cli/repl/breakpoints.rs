@@ -1,4 +1,4 @@
-//! The commands that set where a run stops.
+//! The commands that set breakpoints and watches.
 
 use super::{Done, Repl, refuse, shown};
 

@@ -1,4 +1,4 @@
-//! The table of commands, which also feeds `:help` and completion.
+//! The table of commands, which `:help` and completion also use.
 
 use super::args::first_word;
 use super::{Done, Repl, refuse};
@@ -105,7 +105,7 @@ fn known(name: &str) -> Result<&'static Command, Refusal> {
 }
 
 impl Repl<'_> {
-    /// Carries out a line that began with a colon.
+    /// Executes a line that began with a colon.
     pub(super) fn command(&mut self, line: &str) -> Done {
         let (name, words) = first_word(line);
         let command = known(name)?;

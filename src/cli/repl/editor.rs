@@ -155,7 +155,7 @@ impl Repl<'_> {
         let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
         let config = config.max_history_size(HISTORY_LENGTH).map_err(broken)?.build();
         let mut editor = Editor::<Words, FileHistory>::with_config(config).map_err(broken)?;
-        // History is a convenience: one that cannot be read or written is no reason to stop.
+        // History is optional, so errors in reading or writing it are ignored.
         let history = history_file();
         let _ = history.as_ref().map(|file| editor.load_history(file));
         let round = self.debugger.session.round();

@@ -30,7 +30,7 @@ pub(super) fn is_source(text: &str) -> bool {
         || inner.iter().any(|token| token.kind == Kind::Dot)
 }
 
-/// The text from its first token to its last, less a final dot, and whether it had that dot.
+/// The text from its first token to its last, without a final dot, and whether it had that dot.
 pub(super) fn trimmed(text: &str) -> (&str, bool) {
     let all: Vec<Token> = tokens(text, 0).collect();
     let has_dot = all.last().is_some_and(|token| token.kind == Kind::Dot);
@@ -55,8 +55,8 @@ pub(super) fn is_unfinished(text: &str) -> bool {
     is_open || CONNECTIVES.contains(&last.text) || is_source(text) && !is_closed
 }
 
-/// Whether a line of a script goes on with an unfinished entry. If it need not, it does not, so
-/// that one mistake does not swallow the lines after it.
+/// Whether a line of a script continues an unfinished entry. When in doubt it does not, so that one
+/// mistake does not swallow the lines after it.
 fn continues(entry: &str, line: &str) -> bool {
     let last = tokens(entry, 0).last();
     let asks_for_more = last.is_some_and(|last| {

@@ -1,4 +1,4 @@
-//! Speaking AgentSpeak to an agent: queries, steps, plans, and whole files.
+//! Evaluating AgentSpeak typed for an agent: queries, steps, plans and whole files.
 
 use super::args::{file_name, first_word};
 use super::{Done, Repl, entry, refuse, shown};
@@ -10,7 +10,7 @@ use crate::runtime::{Ending, Listener};
 use crate::syntax::parse_term;
 use crate::term::{Form, Term, TriggerKind};
 
-/// A query may have no end of answers.
+/// A query may have infinitely many answers.
 const MOST_ANSWERS: usize = 1000;
 
 impl Repl<'_> {
@@ -98,7 +98,7 @@ impl Repl<'_> {
         }
     }
 
-    /// After a change to a society that was at rest, runs until it is at rest again.
+    /// After a change to a run that was idle, runs until it is idle again.
     fn settle(&mut self, was_quiet: bool) -> Done {
         let state = self.debugger.session.state();
         if let Some(ending) = state.ending.clone() {
@@ -112,7 +112,7 @@ impl Repl<'_> {
         }
     }
 
-    /// Makes a change to the run, and says so if that costs the future.
+    /// Makes a change to the run, and tells the user if that discards later rounds.
     fn change<T>(
         &mut self,
         edit: impl FnOnce(&mut Session, Listener) -> Result<T, Vec<Diagnostic>>,

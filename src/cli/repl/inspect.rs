@@ -1,4 +1,4 @@
-//! The commands that only look.
+//! The commands that inspect a run without changing it.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use crate::environment::Audience;
 use crate::syntax::parse_term;
 use crate::term::{PlanParts, Term, abridged};
 
-/// A crowd is listed in part, unless a name narrows it down.
+/// At most this many agents are listed, unless a name narrows the list.
 const MOST_AGENTS: usize = 200;
 const MOST_LOGGED: usize = 10_000;
 

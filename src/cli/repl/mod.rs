@@ -30,7 +30,7 @@ use crate::project::Project;
 use crate::runtime::{Bounds, Output, Simulation};
 use crate::term::Symbol;
 
-/// The name of the agent that there is when no program is given.
+/// The name of the default agent, used when no program is given.
 const LONE_AGENT: &str = "repl";
 
 #[derive(Args)]
@@ -71,10 +71,10 @@ struct Repl<'a> {
     debugger: Debugger,
     console: Console,
     interrupt: Arc<AtomicBool>,
-    /// The agent that is spoken to, and the intention of its that `:next` follows.
+    /// The current agent, and the intention of that agent that `:next` follows.
     agent: Symbol,
     intention: Option<u32>,
-    /// The round at which the world has given its closing report.
+    /// The round at which the world's final report was shown.
     reported_at: Option<u64>,
     is_leaving: bool,
     /// Whether the latest `:save` failed.
@@ -87,7 +87,7 @@ fn refuse<T>(message: impl Into<String>, help: &str) -> Result<T, Refusal> {
     Err(Diagnostic::error(message).help(help).into())
 }
 
-/// Shows the program's output as it comes, since a run may go on for long.
+/// Shows the program's output as it is produced, since a run may take a long time.
 fn shown(console: &mut Console) -> impl FnMut(Output) {
     move |output| {
         console.show(output);
@@ -126,7 +126,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let simulation = arguments.simulation()?;
     let trace = arguments.records.prepare(&simulation.state, &[])?;
     let interrupt = Arc::new(AtomicBool::new(false));
-    // Without the handler Ctrl-C just ends the process, which is no reason to refuse to start.
+    // If this fails, Ctrl-C just ends the process, which is no reason not to start.
     let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
     let mut repl = Repl::new(arguments, simulation, interrupt);
     #[cfg(feature = "viewer")]
@@ -156,7 +156,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     Ok(console.finish(if is_sound && !is_strictly_failed { FINISHED } else { FAILED }))
 }
 
-/// Obeys a script that never runs past this round.
+/// Runs a script, never going past this round.
 #[cfg(fuzzing)]
 pub(super) fn try_script(input: Input, rounds: u64, script: &[u8]) {
     use clap::FromArgMatches;
@@ -186,7 +186,7 @@ impl<'a> Repl<'a> {
         }
     }
 
-    /// Waits for input. Meanwhile the page, if there is one, has the session.
+    /// Waits for input. Meanwhile the viewer, if there is one, controls the session.
     fn wait_for<T: Send>(&mut self, read: impl FnOnce() -> T + Send) -> T {
         #[cfg(feature = "viewer")]
         if let Some(player) = &mut self.player {
@@ -216,7 +216,7 @@ impl<'a> Repl<'a> {
         Ok(())
     }
 
-    /// Carries out one entry, and reports any mistake in it.
+    /// Executes one entry, and reports any error in it.
     fn obey(&mut self, entry: &str) {
         if self.is_leaving {
             return;
@@ -240,7 +240,7 @@ impl<'a> Repl<'a> {
         lines.into_iter().for_each(|line| self.console.line(format_args!("{line}")));
     }
 
-    /// Says something about the session, as opposed to answering a question.
+    /// Prints a status message about the session, as opposed to an answer.
     fn remark(&mut self, text: impl std::fmt::Display) {
         self.console.flush();
         tracing::info!("{text}");

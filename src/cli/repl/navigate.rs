@@ -1,4 +1,4 @@
-//! The commands that move through time.
+//! The commands that move forwards and backwards through a run.
 
 use super::args::{Moment, clock, count, file_name, moment};
 use super::{Done, Repl, refuse, shown};
@@ -9,7 +9,7 @@ use crate::debugger::{Aim, Observed, Pause, Stop, columns, stride};
 use crate::project::Project;
 use crate::runtime::{Bounds, Ending, Simulation};
 
-/// `:step` tells what happened in its last round, up to this many lines.
+/// `:step` describes its last round in up to this many lines.
 const MOST_TOLD: usize = 20;
 const CYCLES_PER_FLUSH: u64 = 1 << 15;
 

@@ -1,4 +1,4 @@
-//! What the world still owes or expects: unanswered actions and timers.
+//! The world's unanswered actions and pending timers.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ type Slot = (Duration, u64);
 
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
-    /// Each action with the ticket that its agent knows it by.
+    /// Each action with its agent's wait id for it.
     open: OrdMap<ActionId, (Action, u64)>,
     by_ticket: OrdMap<(Symbol, u64), ActionId>,
     alarms: OrdMap<Slot, Alarm>,
@@ -44,7 +44,7 @@ impl Agenda {
         self.open.get(&id).map(|(_, wait_id)| *wait_id)
     }
 
-    /// False for an id that no action can have had yet.
+    /// False for an id that has not been issued yet.
     pub(super) fn has_reached(&self, id: ActionId) -> bool {
         (1..=self.serial).contains(&id.0)
     }
@@ -56,7 +56,7 @@ impl Agenda {
         Some((action, wait_id))
     }
 
-    /// Closes the agent's open actions with these tickets.
+    /// Closes the agent's open actions whose wait ids are in this range.
     pub(super) fn withdraw(&mut self, agent: Symbol, first: u64, last: u64) -> Vec<Action> {
         let range = self.by_ticket.range((agent, first)..=(agent, last));
         let ids: Vec<ActionId> = range.map(|(_, id)| *id).collect();

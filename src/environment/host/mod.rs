@@ -1,4 +1,4 @@
-//! The driver between the runtime and a world. It is plain state: effects go in, changes come out.
+//! The adapter between the runtime and a world. It is plain state: effects go in, changes come out.
 
 mod agenda;
 mod percepts;
@@ -79,7 +79,7 @@ impl WorldHost {
         })
     }
 
-    /// Brings the world back to life after the host was read from a checkpoint.
+    /// Restores the world after the host was read from a checkpoint.
     fn revive(&mut self, kinds: &[WorldKind]) -> Result<(), Diagnostic> {
         let WorldSlot::Stored(bytes) = &self.world else { return Ok(()) };
         let name = self.name;
@@ -95,7 +95,7 @@ impl WorldHost {
         Ok(())
     }
 
-    /// An error if the run cannot go into a checkpoint.
+    /// Fails if the run cannot be saved in a checkpoint.
     pub(crate) fn check_storable(&self) -> Result<(), Diagnostic> {
         if self.storable {
             return Ok(());
@@ -126,8 +126,8 @@ impl WorldHost {
         }
     }
 
-    /// Passes on an action, or says why the world has no such action.
-    /// No two open actions of one agent may have the same ticket.
+    /// Queues an action for the world, or says why the world has no such action. No two open
+    /// actions of one agent may have the same `wait_id`.
     pub(crate) fn act(&mut self, agent: Symbol, wait_id: u64, term: Term) -> Result<(), String> {
         if let Some(reason) = self.vocabulary.refusal(&term) {
             return Err(reason);
@@ -142,7 +142,7 @@ impl WorldHost {
 
     fn withdraw(&mut self, agent: Symbol, first: u64, last: u64) {
         for action in self.agenda.withdraw(agent, first, last) {
-            // The world need not hear of an action that it was never given.
+            // The world need not be told about cancelling an action that it never received.
             match self.news.actions.binary_search_by_key(&action.id, |action| action.id) {
                 Ok(unannounced) => drop(self.news.actions.remove(unannounced)),
                 Err(_) => self.news.cancelled.push(action),
@@ -154,7 +154,7 @@ impl WorldHost {
         self.wants_idle
     }
 
-    /// Says that no agent has anything to do.
+    /// Records that all agents are idle.
     pub(crate) fn all_idle(&mut self) {
         self.news.idle |= std::mem::take(&mut self.wants_idle);
     }
@@ -168,8 +168,8 @@ impl WorldHost {
         Some(u64::try_from(micros).unwrap_or(u64::MAX))
     }
 
-    /// Tells the world what has happened, if anything has. `place_of` finds the step that an agent
-    /// waits at under a ticket, for the report of a panic.
+    /// Updates the world, if anything has happened. `place_of` finds the step at which an agent
+    /// waits with a given wait id, for the report of a panic.
     pub(crate) fn update(
         &mut self,
         now: u64,
@@ -279,7 +279,7 @@ impl WorldHost {
         Diagnostic::error(format!("the world `{}` {deed}", self.name))
     }
 
-    /// Asks the world something that changes nothing. A panic is an error.
+    /// Makes a read-only call to the world. A panic becomes an error.
     fn read<T: Default>(
         &self,
         ask: impl FnOnce(&dyn super::kind::World) -> T,
@@ -329,7 +329,7 @@ impl WorldHost {
     }
 }
 
-/// The clock stops here, so a later alarm would never ring.
+/// The clock stops here, so a later alarm would never fire.
 const END_OF_TIME: Duration = Duration::from_micros(u64::MAX);
 
 /// How many of an update's actions the report of a panic lists.

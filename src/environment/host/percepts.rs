@@ -9,10 +9,10 @@ use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::environment::Audience;
 use crate::term::{Symbol, Term};
 
-/// Percepts filed under their names.
+/// Percepts indexed by name.
 type Filed = OrdSet<(Symbol, Term)>;
 
-/// The percepts that an update touched, and whether each was there before and is now.
+/// The percepts that an update touched, and whether each was present before and after it.
 pub(super) type Touched = IndexMap<(Audience, Term), (bool, bool), FxBuildHasher>;
 
 #[derive(Clone, Default)]
@@ -98,7 +98,7 @@ impl Percepts {
         }
     }
 
-    /// What the agents notice: removals, then additions, then all that newcomers perceive.
+    /// The percept changes for agents: removals, then additions, then all percepts of new agents.
     pub(super) fn changes(&self, touched: &Touched, newcomers: &[Symbol]) -> Vec<Change> {
         let is_new: FxHashSet<Symbol> = newcomers.iter().copied().collect();
         let course = |audience, percept: &Term| {

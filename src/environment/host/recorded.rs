@@ -1,4 +1,4 @@
-//! Snapshots of a world that cannot be copied: each is a place in one log of its answers.
+//! Snapshots of a world that cannot be cloned: each is a position in a shared log of its answers.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -14,7 +14,7 @@ use crate::term::{Symbol, Term};
 
 type Answers = Result<Vec<Term>, QueryError>;
 
-/// The time between two updates. The log runs forwards only, so it is freed with the last
+/// The interval between two updates. The log links forwards only, so it is freed with the last
 /// snapshot that could replay it, and a run without snapshots keeps none.
 #[derive(Default)]
 struct Moment {
@@ -64,7 +64,7 @@ impl<W: Environment> Recorded<W> {
         Recorded { live: Arc::new(Mutex::new(world)), moment: Arc::default(), ontology }
     }
 
-    /// Whether a snapshot exists that could come through this moment again.
+    /// Whether a snapshot exists from which this moment could be replayed.
     fn may_be_replayed(&self) -> bool {
         Arc::strong_count(&self.moment) > 1
     }
@@ -75,7 +75,7 @@ impl<W: Environment> World for Recorded<W> {
         let moment = Arc::clone(&self.moment);
         let end = moment.end.get_or_init(|| {
             let mut world = lock(&self.live);
-            // `moment` above is one of the holders.
+            // `moment` above holds one of the references.
             let (scene, metrics) = match Arc::strong_count(&moment) > 2 {
                 true => (world.scene(), world.metrics(round.now)),
                 false => Default::default(),

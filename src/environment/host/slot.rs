@@ -7,7 +7,7 @@ use crate::environment::kind::World;
 
 pub(super) enum WorldSlot {
     Live(Box<dyn World>),
-    /// Just read from a checkpoint. Only the world's kind can make sense of the bytes.
+    /// Just read from a checkpoint. Only the world's kind can decode the bytes.
     Stored(Arc<WorldBytes>),
 }
 

@@ -28,12 +28,12 @@ impl<T: Clone + Serialize + DeserializeOwned> Data for T {}
 pub trait Handler: Data {
     /// What an element is.
     type State: Data;
-    /// A change that somebody wants.
+    /// A requested change.
     type Request: Data;
     /// A change that took place.
     type Event: Data;
 
-    /// Whether this handler takes the request. An element's first handler that does gets it.
+    /// Whether this handler accepts the request. It goes to the element's first handler that does.
     fn accepts(&self, _request: &Self::Request) -> bool {
         true
     }
@@ -109,11 +109,11 @@ impl<H: Handler> Default for Elements<H> {
     }
 }
 
-/// More updates in a row than this means that handlers answer each other for ever.
+/// More consecutive updates than this means that the handlers are in an endless loop.
 const MOST_UPDATES: usize = 10_000;
 
 impl<H: Handler> Elements<H> {
-    /// Adds an element with no handlers, in place of any with that name.
+    /// Adds an element with no handlers, replacing any with that name.
     pub fn add(&mut self, name: Symbol, state: H::State) {
         self.remove(name);
         self.names.insert(name);
@@ -128,7 +128,7 @@ impl<H: Handler> Elements<H> {
         Some(element.state)
     }
 
-    /// Gives an element a request handler, in place of the one it has in that role.
+    /// Sets an element's request handler for a role, replacing any that it has in that role.
     pub fn set_handler(&mut self, element: Symbol, role: impl Into<Symbol>, handler: H) {
         let Some(Element { handlers, .. }) = self.elements.get_mut(&element) else { return };
         let role = role.into();
@@ -138,15 +138,15 @@ impl<H: Handler> Elements<H> {
         }
     }
 
-    /// Takes away an element's request handler in that role.
+    /// Removes an element's request handler for a role.
     pub fn remove_handler(&mut self, element: Symbol, role: impl Into<Symbol>) {
         let Some(Element { handlers, .. }) = self.elements.get_mut(&element) else { return };
         let role = role.into();
         handlers.retain(|(held, _)| *held != role);
     }
 
-    /// Has an element handle the events of `source`, or of all elements for `None`.
-    /// It replaces the element's earlier subscription to the same source.
+    /// Subscribes an element to the events of `source`, or of all elements for `None`. This
+    /// replaces the element's earlier subscription to the same source.
     pub fn subscribe(&mut self, element: Symbol, source: Option<Symbol>, handler: H) {
         let Some(Element { sources, .. }) = self.elements.get_mut(&element) else { return };
         if self.subscriptions.entry(source).or_default().insert(element, handler).is_none() {

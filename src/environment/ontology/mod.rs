@@ -21,7 +21,7 @@ const AGENT: &str = "agent";
 /// The part that does not change during a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Schema {
-    /// Each class with its lineage: itself, then its ancestors, nearest first.
+    /// Each class with its ancestry: itself, then its ancestors, nearest first.
     classes: IndexMap<Symbol, Vec<Symbol>>,
     relations: IndexMap<Symbol, Relation>,
     /// Each task's slots with their classes.
@@ -166,8 +166,8 @@ impl Ontology {
         round.joined.iter().try_for_each(|agent| self.add_agent(*agent))
     }
 
-    /// Makes an agent an instance, unless it is one: `waiter3` of the class `waiter` if that is a
-    /// class of agents, and otherwise of `agent`.
+    /// Makes an agent an instance, unless it is one already. `waiter3` gets the class `waiter` if
+    /// that is a class of agents, and otherwise `agent`.
     fn add_agent(&mut self, name: Symbol) -> Result<(), Diagnostic> {
         if self.instances.contains_key(&name) {
             return Ok(());

@@ -1,4 +1,4 @@
-//! What agents ask of an ontology.
+//! Agents' queries on an ontology.
 
 use indexmap::IndexSet;
 
@@ -10,7 +10,7 @@ fn fact<const N: usize>(name: &str, args: [Symbol; N]) -> Term {
     Term::compound(name, args.map(Term::from))
 }
 
-/// The name that `wanted` is, or else all of them.
+/// The name in `wanted` if it is one, or else all names.
 fn one_or_all<'a>(wanted: &Term, all: impl Iterator<Item = &'a Symbol>) -> Vec<Symbol> {
     wanted.as_atom().map_or_else(|| all.copied().collect(), |one| vec![one])
 }

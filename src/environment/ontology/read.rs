@@ -23,7 +23,7 @@ fn name(term: &Term) -> Result<Symbol, Diagnostic> {
 
 type Declare<'a> = &'a mut dyn FnMut(&str, &[Term], &Term) -> Result<(), Diagnostic>;
 
-/// Takes a step for each fact, and gives its error the fact's place.
+/// Applies `step` to each fact, and gives any error that fact's location.
 fn each(facts: &[Term], step: Declare) -> Result<(), Diagnostic> {
     facts.iter().try_for_each(|fact| {
         let functor = fact.functor().map_or("", Symbol::as_str);

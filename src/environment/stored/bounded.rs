@@ -1,7 +1,7 @@
-//! Reading postcard without believing the length of a map.
+//! Reads postcard without trusting the stated length of a map.
 //!
-//! postcard doubts a sequence that is longer than the bytes left, but not a map, and `im` reserves
-//! room for all that it is told of. A wrong length would abort the process.
+//! postcard checks a sequence's length against the bytes left, but not a map's, and `im`
+//! preallocates for the stated length. A wrong length would abort the process.
 
 use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess,
@@ -16,7 +16,7 @@ pub(crate) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> postcard::Result<
     is_all.then_some(value).ok_or(postcard::Error::DeserializeBadEncoding)
 }
 
-/// Stands for any party to the reading, and wraps those that it hands on.
+/// Wraps any serde deserializer, visitor or accessor, and those that it passes on.
 struct BoundedDeserializer<T>(T);
 
 /// Methods that end in a visitor, which is wrapped by `$wrap` if it may meet a map.

@@ -18,10 +18,10 @@ pub(crate) use convert::{Map, Stored, stored};
 pub(crate) use parts::{Action, ActionId, Motion, Point, Random, Space};
 pub(crate) use term::Term;
 
-/// A stored world. Only its kind can make sense of it.
+/// A stored world. Only its kind can decode it.
 #[derive(Clone)]
 pub(crate) struct WorldBytes {
-    /// Each kind of world counts its own versions, from 1.
+    /// Each kind of world numbers its own versions, from 1.
     pub version: u32,
     pub bytes: Vec<u8>,
 }

@@ -1,4 +1,4 @@
-//! Using a predicate as a function of its other arguments, many times over and with no query.
+//! Evaluates a predicate as a function of its leading arguments, repeatedly and without a query.
 
 use std::ops::ControlFlow;
 
@@ -8,13 +8,13 @@ use super::table::{Detail, Table};
 use crate::logic::{Base, Belief, Fault, Machine, QueryHost, clashes};
 use crate::term::{Args, Term, VarSlot, sym};
 
-/// The facts and rules of one predicate, as they were when taken.
+/// A snapshot of the facts and rules of one predicate.
 pub(crate) struct Clauses(pub(in crate::logic) Arc<Table>);
 
 impl Clauses {
     /// The first clause that holds for these ground leading arguments, and the value of its next
-    /// argument. A big table is searched by the arguments from `first_key` on, since an index is no
-    /// help on those that most clauses leave open.
+    /// argument. A big table is searched by the arguments from `first_key` on, since an index does
+    /// not help on arguments that most clauses leave unbound.
     #[inline]
     pub(crate) fn first_value(
         &self,

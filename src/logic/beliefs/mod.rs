@@ -16,7 +16,7 @@ use table::{Belief, Detail, Rule, Table, sender};
 
 pub(crate) use clauses::Clauses;
 
-/// Past this many, a fact's annotations move to a set in which adding one is not linear.
+/// Above this count, a fact's annotations move to a set with sublinear insertion.
 const FEW_ANNOTATIONS: usize = 16;
 
 /// Where a new belief or plan goes among those of its kind.
@@ -26,17 +26,17 @@ pub(crate) enum End {
     Back,
 }
 
-/// Copies share everything until one of them changes a predicate.
+/// Clones are copy-on-write, one predicate at a time.
 #[derive(Clone, Default)]
 pub(crate) struct BeliefBase {
     tables: Arc<FxHashMap<Predicate, Arc<Table>>>,
-    /// Whether `select__option` has a table, which every choice of a plan asks.
+    /// Whether `select__option` has a table. Cached because every plan selection checks it.
     selects: bool,
-    /// Facts added less facts removed, since the program was loaded.
+    /// Facts added minus facts removed, since the program was loaded.
     pub gained: isize,
 }
 
-/// A predicate's table at one moment. While this shares it, a change makes another table.
+/// A predicate's table at one moment. While the snapshot exists, a change copies the table.
 #[derive(Clone)]
 pub(crate) struct TableSnapshot(Option<Arc<Table>>);
 
@@ -54,7 +54,7 @@ impl Belief {
         Belief { order, head: literal, detail }
     }
 
-    /// Adds annotations and gives those that are new.
+    /// Adds annotations and returns those that are new.
     fn merge(&mut self, annotations: &Annotations) -> Annotations {
         if let Detail::Annotations(all) = &mut self.detail {
             let all = Arc::make_mut(all);
@@ -74,7 +74,7 @@ impl Belief {
         new
     }
 
-    /// Removes annotations and tells whether a source is left.
+    /// Removes annotations and returns whether a source is left.
     fn strip(&mut self, annotations: &Annotations) -> bool {
         if let Detail::Annotations(all) = &mut self.detail {
             let all = Arc::make_mut(all);
@@ -88,7 +88,7 @@ impl Belief {
         self.head.annotations().has_source()
     }
 
-    /// At least those of the annotations that can match one of the `wanted` ones.
+    /// A superset of the annotations that can match one of the `wanted` ones.
     pub(in crate::logic) fn annotations_for(&self, wanted: &Term) -> Vec<Term> {
         let Detail::Annotations(all) = &self.detail else {
             return self.head.annotations().to_vec();
@@ -104,7 +104,8 @@ impl Belief {
         wanted.items().flat_map(like).cloned().collect()
     }
 
-    /// Binds `pattern` to this fact, and gives the fact's own annotations that the pattern names.
+    /// Unifies `pattern` with this fact, and returns the fact's annotations that the pattern
+    /// matched.
     fn matching(
         &self,
         pattern: &Term,
@@ -161,7 +162,8 @@ impl BeliefBase {
         TableSnapshot(self.tables.get(predicate).cloned())
     }
 
-    /// True only if the predicate must give the answers that it gave then. A rule might not.
+    /// True only if the predicate is certain to have the same answers as at the snapshot. One with
+    /// a rule might not.
     pub(crate) fn is_unchanged(
         &self,
         predicate: &Predicate,
@@ -201,13 +203,13 @@ impl BeliefBase {
         predicates
     }
 
-    /// The facts and rules of a predicate, in the order in which queries meet them.
+    /// The facts and rules of a predicate, in query order.
     pub(crate) fn of(&self, predicate: &Predicate) -> impl Iterator<Item = &Belief> + use<'_> {
         self.table(predicate).into_iter().flat_map(Table::iter)
     }
 
-    /// Adds a stored literal, or merges its annotations into the fact that is there.
-    /// Gives the literal with only what is new, or nothing if nothing changed.
+    /// Adds a stored literal, or merges its annotations into the existing fact. Returns the literal
+    /// with only the new annotations, or `None` if nothing changed.
     pub(crate) fn add(&mut self, literal: Term, end: End) -> Option<Term> {
         let table = self.table_mut(literal.predicate()?);
         let same = table.scan(i64::MIN, literal.args(), |entry| {
@@ -226,7 +228,7 @@ impl BeliefBase {
         Some(literal)
     }
 
-    /// Compiles and adds a stored rule, unless the same one is there.
+    /// Compiles and adds a stored rule, unless it is already present.
     pub(crate) fn add_rule(&mut self, rule: &Term, functions: &Functions, end: End) {
         let Some((head, body)) = rule.as_rule() else { return };
         let Some(predicate) = head.predicate() else { return };
@@ -258,8 +260,8 @@ impl BeliefBase {
         }
     }
 
-    /// Takes the annotations that a resolved `pattern` names from the first fact that matches it,
-    /// and the fact itself if no source is left. Binds the pattern, and gives what was removed.
+    /// Removes the annotations of a resolved `pattern` from the first fact that matches it, and the
+    /// fact itself if no source is left. Binds the pattern, and returns what was removed.
     pub(crate) fn remove(
         &mut self,
         pattern: &Term,
@@ -294,8 +296,8 @@ impl BeliefBase {
         Ok(Some(removed))
     }
 
-    /// Removes the first fact of the predicate that has exactly this one source, if it comes first
-    /// among those with that source. This is the usual case of `-+`, and needs no pattern.
+    /// Removes the predicate's first fact if its only annotation is exactly this source. This is
+    /// the usual case of `-+`, and needs no pattern.
     pub(crate) fn remove_first_plain(
         &mut self,
         predicate: Predicate,
@@ -312,7 +314,8 @@ impl BeliefBase {
         self.take(predicate, order).map(|belief| belief.head)
     }
 
-    /// Removes whole every fact that a resolved `pattern` matches, and gives them. Binds nothing.
+    /// Removes and returns every fact that a resolved `pattern` matches, whatever its other
+    /// sources. Binds nothing.
     pub(crate) fn abolish(
         &mut self,
         pattern: &Term,

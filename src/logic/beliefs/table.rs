@@ -1,7 +1,7 @@
-//! The facts and rules of one predicate, in the order in which queries meet them.
+//! The facts and rules of one predicate, in query order.
 //!
-//! A small table is a vector. A big one is persistent, so that a snapshot costs nothing, and
-//! gains an index for each combination of arguments that queries bind.
+//! A small table is a vector. A big one is a persistent structure, so that snapshots are cheap, and
+//! gets an index for each combination of arguments that queries bind.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -14,7 +14,7 @@ use crate::term::{Annotations, Args, Contents, Symbol, Term, sym};
 
 /// Up to this many entries, scanning is quicker than an index.
 const SMALL: usize = 32;
-/// Each index slows every write, so later combinations make do with the best one there is.
+/// Each index slows every write, so further combinations use the best existing index.
 const MOST_INDEXES: usize = 6;
 
 #[derive(Default)]
@@ -30,14 +30,14 @@ pub(crate) struct Rule {
 pub(in crate::logic) enum Detail {
     None,
     Rule(Arc<Rule>),
-    /// The annotations of a fact that has many, such as one that a whole crowd has told.
+    /// The annotations of a fact that has many, such as one with thousands of sources.
     Annotations(Arc<im::OrdSet<Term>>),
 }
 
 /// A fact, or the head of a rule.
 #[derive(Clone)]
 pub(crate) struct Belief {
-    /// The position in the table. A search resumes from it, whatever has changed meanwhile.
+    /// The position in the table. A search can resume from it even after the table has changed.
     pub(in crate::logic) order: i64,
     pub(in crate::logic) head: Term,
     pub(in crate::logic) detail: Detail,
@@ -62,7 +62,7 @@ impl Belief {
         }
     }
 
-    /// Whether this is a ground fact with one source, which any free variables match exactly once.
+    /// Whether this is a ground fact with one source, which unbound variables match exactly once.
     fn is_simple(&self) -> bool {
         let one_source = matches!(
             (&self.detail, self.head.annotations()),
@@ -80,10 +80,10 @@ impl Belief {
     }
 }
 
-/// Which arguments an index covers, a bit each.
+/// Which arguments an index covers, one bit each.
 type Mask = u32;
 
-/// The index by who told a fact, for queries that bind nothing else: `bid(Price)[source(ana)]`.
+/// The index on a fact's source, for queries that bind nothing else: `bid(Price)[source(ana)]`.
 const SENDER: Mask = 1 << 31;
 const INDEXED_ARGUMENTS: usize = 31;
 
@@ -139,7 +139,8 @@ pub(in crate::logic) fn sender(literal: &Term, base: Base, bindings: &Bindings) 
 #[derive(Clone, Default)]
 struct Big {
     entries: im::OrdMap<i64, Belief>,
-    /// Built on first use, also by readers that share the table. No result depends on which exist.
+    /// Built on first use, even by readers that share the table. Results do not depend on which
+    /// exist.
     indexes: [OnceLock<Index>; MOST_INDEXES],
 }
 
@@ -273,7 +274,8 @@ impl Table {
         self.small().into_iter().flatten().chain(big.into_iter().flatten())
     }
 
-    /// Visits in order, from position `from`, at least the entries that unify with these arguments.
+    /// Visits, in order from position `from`, a superset of the entries that unify with these
+    /// arguments.
     #[inline]
     pub(in crate::logic) fn scan<'a, T>(
         &'a self,
@@ -284,7 +286,7 @@ impl Table {
         self.scan_by_sender(from, args, None, visit)
     }
 
-    /// The same, but it may pass over those that do not come from the sender.
+    /// Like `scan`, but may skip entries whose source is not the sender.
     #[inline]
     pub(in crate::logic) fn scan_by_sender<'a, T>(
         &'a self,
@@ -302,7 +304,7 @@ impl Table {
         flow.break_value()
     }
 
-    /// The first entry from position `from` that may unify with the literal, and where to go on.
+    /// The first entry from position `from` that may unify with the literal, and where to resume.
     #[inline(always)]
     pub(in crate::logic) fn candidate(
         &self,

@@ -11,7 +11,7 @@ index_type! {
     pub(crate) struct InstructionIndex;
 }
 
-/// What `.findall` and its relatives make of the answers.
+/// How `.findall` and similar actions aggregate the answers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::logic) enum Summary {
     List,
@@ -30,7 +30,7 @@ pub(in crate::logic) enum Instruction {
     },
     Relation(Relation, Term, Term),
     Action(Term),
-    /// A variable or an open literal: what it asks is known only when it is reached.
+    /// A variable or an open literal: the formula to run is known only at run time.
     Dynamic {
         formula: Term,
         with_rules: bool,
@@ -39,16 +39,16 @@ pub(in crate::logic) enum Instruction {
         call: Term,
         result: Term,
     },
-    /// Goes on, and on failure continues at the target.
+    /// Continues with the next instruction, and on backtracking jumps to the target.
     Branch(InstructionIndex),
-    /// A branch that the next `Commit` removes, with every choice made since.
+    /// A branch that the next `Commit` cuts, along with every choice point made since.
     Try(InstructionIndex),
     Commit {
         undo: bool,
     },
     Jump(InstructionIndex),
     Fail,
-    /// Counts without searching and jumps to `done`, if the table's size is the answer.
+    /// If the count is just the table's size, uses that without searching and jumps to `done`.
     CountAll {
         predicate: Predicate,
         literal: Term,
@@ -100,7 +100,8 @@ impl Query {
 }
 
 impl Bindings {
-    /// [`Bindings::prepare`] for a query that outlives its step, and so may go into a checkpoint.
+    /// [`Bindings::prepare`] for a query that outlives its step, and so may be saved in a
+    /// checkpoint.
     pub(crate) fn prepare_rule(&mut self, formula: Term, functions: &Functions) -> Rule {
         let inputs = RuleInputs::Formula(self.len(), functions.clone());
         Rule { body: self.prepare(&formula, functions), source: formula, slots: 0, inputs }
@@ -124,7 +125,8 @@ enum Task {
 
 use Task::{Emit, Formula, Land};
 
-/// Compiles the formulas of one clause, which may take slots beyond the clause's own variables.
+/// Compiles the formulas of one clause, which may need temporary slots after the clause's
+/// variables.
 pub(crate) struct Compiler<'a> {
     functions: &'a Functions,
     slots: u32,
@@ -144,14 +146,14 @@ impl<'a> Compiler<'a> {
         self.assemble(vec![Formula(formula.clone())])
     }
 
-    /// The query that works out the functions in a term, and the term that uses their results.
+    /// The query that evaluates the functions in a term, and the term that uses their results.
     pub(crate) fn operand(&mut self, term: &Term) -> (Query, Term) {
         let mut tasks = Vec::new();
         let term = self.hoist(term, &mut tasks);
         (self.assemble(tasks), term)
     }
 
-    /// Functions in a rule's head are worked out after its body.
+    /// Functions in a rule's head are evaluated after its body.
     pub(in crate::logic) fn rule(&mut self, head: &Term, body: &Term) -> (Term, Query) {
         let mut tasks = vec![Formula(body.clone())];
         let head = self.hoist_args(head, &mut tasks);
@@ -187,7 +189,7 @@ impl<'a> Compiler<'a> {
         Query { instructions: instructions.into() }
     }
 
-    /// A stand-in for a target, which [`Compiler::assemble`] replaces by its position.
+    /// A placeholder for a jump target, which [`Compiler::assemble`] replaces by its position.
     fn label(&mut self) -> InstructionIndex {
         self.labels.push(InstructionIndex(0));
         InstructionIndex::new(self.labels.len() - 1)
@@ -249,7 +251,7 @@ impl<'a> Compiler<'a> {
         out.push(Land(end));
     }
 
-    /// The actions that take a formula are part of the solver, so that nesting them costs no stack.
+    /// Actions that take a formula are compiled inline, so that nesting them uses no native stack.
     fn action(&mut self, action: &Term, out: &mut Vec<Task>) {
         let is = |name| action.functor() == Some(name);
         let summaries = [

@@ -1,4 +1,4 @@
-//! Deciding a query without a search. Most contexts and steps hold or fail with no choice left.
+//! Solving a query without backtracking. Most contexts and steps leave no choice point.
 
 use super::compile::{Instruction, InstructionIndex};
 use crate::index::Idx;
@@ -8,14 +8,15 @@ use crate::term::{Predicate, Term};
 #[derive(Clone, Copy)]
 pub(crate) enum DeterministicResult {
     Holds,
-    /// The caller undoes what was bound.
+    /// The caller must undo the bindings.
     Fails,
-    /// The instructions before this one hold and are bound. It needs the search, if only to report a fault.
+    /// The instructions before this one succeeded and their bindings remain. This one needs the
+    /// query machine, if only to report a fault.
     Undecided(InstructionIndex),
 }
 
 impl Query {
-    /// Whether it is made of the instructions that a glance can decide.
+    /// Whether it has only instructions that `solve_deterministic` can decide.
     pub(crate) fn is_simple(&self) -> bool {
         self.instructions.iter().all(|instruction| {
             matches!(instruction, Instruction::Relation(..) | Instruction::Lookup { .. })
@@ -55,7 +56,8 @@ impl Bindings {
         DeterministicResult::Holds
     }
 
-    /// Decides a look-up among a few plain facts, if it leaves no choice or one answer will do.
+    /// Decides a look-up among a few plain facts, if it leaves no choice point or one answer is
+    /// enough.
     #[inline(never)]
     fn find_fact(
         &mut self,

@@ -1,12 +1,12 @@
-//! Ruling a plan out by an event's numbers, before anything is unified.
+//! Guards: rejecting a plan by an event's numeric arguments, before any unification.
 
 use super::compile::Instruction;
 use crate::logic::relations::accepts;
 use crate::logic::{Base, Bindings, Query};
 use crate::term::{Relation, Term};
 
-/// A comparison that opens a context, between numbers and whole arguments of the trigger, as in
-/// `+!count(I, N) : I < N`. Plans for one instruction are often told apart like this.
+/// A comparison at the start of a context, between numbers and arguments of the trigger, as in
+/// `+!count(I, N) : I < N`. Plans for the same goal are often distinguished this way.
 pub(crate) struct Guard(Relation, Operand, Operand);
 
 #[derive(Clone, Copy)]

@@ -18,7 +18,8 @@ impl Functions {
         }
     }
 
-    /// The instruction that works out this term into its last argument, if the term is such a function.
+    /// The instruction that evaluates this term into an extra last argument, if it is such a
+    /// function.
     fn instruction_for(&self, term: &Term) -> Option<Hoisted> {
         let (name, arity) = (term.functor()?, term.args().len() as u32);
         if let Some((.., rule)) = self.0.iter().find(|entry| (entry.0, entry.1) == (name, arity)) {
@@ -33,14 +34,14 @@ impl Functions {
         }
     }
 
-    /// Whether the term holds a function that only a running agent can work out.
+    /// Whether the term contains a function that only a running agent can evaluate.
     pub(crate) fn are_used_in(&self, term: &Term) -> bool {
         term.subterms(|inner| !is_quoted(inner) || self.instruction_for(inner).is_some())
             .any(|inner| self.instruction_for(inner).is_some())
     }
 }
 
-/// Formulas and code that are passed as data keep their functions for when they run.
+/// Functions inside formulas and code passed as data are not evaluated until that code runs.
 fn is_quoted(term: &Term) -> bool {
     term.form()
         .is_some_and(|form| !matches!(form, Form::Literal | Form::Open) && !form.is_calculation())
@@ -56,7 +57,7 @@ pub(in crate::logic) enum Hoisted {
     Rule(Symbol),
 }
 
-/// A function call taken out of a term, and the variable that stands where it was.
+/// A function call hoisted out of a term, and the variable that replaces it.
 pub(in crate::logic) struct HoistedCall {
     pub kind: Hoisted,
     pub call: Term,

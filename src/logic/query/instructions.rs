@@ -1,4 +1,4 @@
-//! What each instruction of a query does: actions, branches and collecting.
+//! Executing query instructions: actions, branches and answer collection.
 
 use triomphe::Arc;
 
@@ -7,19 +7,20 @@ use super::machine::{Alternative, Choice, Collector, Position, SearchCold};
 use crate::logic::{Answer, Base, Bindings, Fault, Mark, QueryHost, Rule};
 use crate::term::{Form, Term, sym};
 
-/// The machine as one instruction sees it. An instruction tells whether it holds; if so, the next one follows.
+/// The machine state available to one instruction. Each instruction returns whether it succeeded;
+/// if so, the next one runs.
 pub(in crate::logic) struct Executor<'a> {
     pub bindings: &'a mut Bindings,
     pub choices: &'a mut Vec<Choice>,
     pub position: Position,
     pub base: Base,
     pub activations: u32,
-    /// A rule whose body must hold first, and the base of its cells.
+    /// A rule whose body must be solved first, and the base of its cells.
     pub entered: Option<(Arc<Rule>, Base)>,
 }
 
 impl Executor<'_> {
-    /// Leaves a choice that returns to the bindings at `mark` and goes on at `position`.
+    /// Pushes a choice point that restores the bindings at `mark` and resumes at `position`.
     #[inline(always)]
     pub(in crate::logic) fn offer(
         &mut self,
@@ -30,13 +31,13 @@ impl Executor<'_> {
         self.choices.push(Choice { alternative, position, mark, activations: self.activations });
     }
 
-    /// Leaves a choice among candidates, and fails into it to try the first.
+    /// Pushes a choice point over the candidates, then fails so that backtracking tries the first.
     pub(in crate::logic) fn enumerate(&mut self, candidates: Alternative) -> bool {
         self.offer(candidates, self.position.next(), self.bindings.mark());
         false
     }
 
-    /// Makes `target` the instruction that follows.
+    /// Makes `target` the next instruction.
     fn jump(&mut self, target: InstructionIndex) {
         self.position.instruction = InstructionIndex(target.0.wrapping_sub(1));
     }
@@ -79,7 +80,8 @@ impl Executor<'_> {
             }
             Instruction::Try(other) => self.offer(Alternative::Try, position.at(*other), mark),
             Instruction::Commit { undo } => {
-                // Inner guards are gone by now, so the latest one is ours.
+                // The choice points of inner `Try` instructions are gone by now, so the latest one
+                // is ours.
                 let is_guard = |choice: &Choice| matches!(choice.alternative, Alternative::Try);
                 if let Some(guard) = self.choices.iter().rposition(is_guard) {
                     if *undo {

@@ -21,7 +21,7 @@ impl Executor<'_> {
         let Some(table) = beliefs.table(predicate) else { return Ok(false) };
         let mark = self.bindings.mark();
         while let Some((belief, next)) = table.candidate(from, literal, self.base, self.bindings) {
-            // A fact may match the annotations asked for in several ways.
+            // A fact may match the requested annotations in several ways.
             let several_ways =
                 !literal.annotations().is_empty() && belief.has_choice_of_annotations();
             let base = mark.cells;
@@ -64,8 +64,8 @@ impl Executor<'_> {
         }))
     }
 
-    /// The number of answers, where it can be had without the search. An agent that counts the
-    /// replies so far after each reply would otherwise take quadratic time.
+    /// The number of answers, if it can be found without the query machine. An agent that counts
+    /// its replies after each reply would otherwise take quadratic time.
     pub(in crate::logic) fn count_at_once(
         &mut self,
         beliefs: &BeliefBase,
@@ -135,7 +135,7 @@ impl Belief {
     fn count_sources(&self) -> usize {
         match (&self.detail, self.head.annotations()) {
             (Detail::Annotations(all), _) => {
-                // Sources sort together, so only the others at the two ends need a look.
+                // Sources sort together, so any other annotations are at the two ends.
                 let is_other = |annotation: &&Term| !annotation.is_source();
                 all.len().saturating_sub(
                     all.iter().take_while(is_other).count()
@@ -152,7 +152,7 @@ impl Belief {
 
 /// The formula to run for a resolved variable or open literal.
 ///
-/// One that is still open asks every predicate that it could stand for, in their sorted order.
+/// A literal that is still open queries every predicate that it could match, in sorted order.
 pub(in crate::logic) fn spell_out(
     formula: Term,
     with_rules: bool,
@@ -197,7 +197,7 @@ pub(in crate::logic) fn spell_out(
             negated: predicate.negated,
             ..Head::plain(predicate.functor)
         };
-        // A bare variable takes the belief with all its annotations.
+        // A bare variable is bound to the belief with all its annotations.
         let takes_all = inner.is_variable() && formula.annotations().is_empty();
         let annotations =
             if takes_all { Annotations::List(fresh(0)) } else { formula.annotations().clone() };

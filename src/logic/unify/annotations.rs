@@ -1,10 +1,10 @@
-//! The slow corners of unification: sets of annotations, and open literals such as `NS::X[a]`.
+//! The slow paths of unification: annotation sets, and open literals such as `NS::X[a]`.
 
 use super::unifier::BasedTerm;
 use crate::logic::{Base, Bindings, Fault};
 use crate::term::{Annotations, Form, Term, sym};
 
-/// A literal, open or not, in the parts that unify one by one.
+/// A literal, open or not, split into the parts that are unified separately.
 struct Parts {
     namespace: Term,
     negated: bool,
@@ -27,7 +27,7 @@ impl Parts {
         }
     }
 
-    /// A free variable with no annotations of its own takes those of the other side.
+    /// An unbound variable with no annotations of its own takes those of the other side.
     fn takes_annotations(&self) -> bool {
         self.core.is_variable() && matches!(self.annotations, Term::Nil)
     }
@@ -78,7 +78,7 @@ impl Bindings {
                 )?))
     }
 
-    /// Finds each wanted annotation among those had, taking the first that fits.
+    /// Unifies each wanted annotation with the first available one that matches.
     pub(in crate::logic) fn unify_annotations(
         &mut self,
         wanted: &BasedTerm,
@@ -124,8 +124,8 @@ impl Bindings {
         Ok(None)
     }
 
-    /// Up to `most` ways to find the `wanted` annotations among those `had`, each as a list that
-    /// unifies with `wanted` item by item. All are run-time terms, and nothing is left bound.
+    /// Up to `most` ways to match the `wanted` annotations against those in `had`, each as a list
+    /// that unifies with `wanted` item by item. All are run-time terms, and nothing is left bound.
     pub(in crate::logic) fn annotation_choices(
         &mut self,
         wanted: &Term,

@@ -9,7 +9,7 @@ use crate::index::Idx;
 use crate::term::{Form, Term};
 use unifier::{Deferred, NO_FRESH_CELLS, Unfinished, Unifier};
 
-/// Annotations inside annotations are matched to this depth, and below it only compared.
+/// Nested annotations are unified to this depth, and below it only compared for equality.
 const DEEPEST_ANNOTATION: u32 = 64;
 
 impl Bindings {
@@ -68,7 +68,7 @@ impl Bindings {
         self.unify_rest(left, right, 0, fresh, annotated)
     }
 
-    /// The same, from argument `from` on.
+    /// Like `unify_literals`, from argument `from` on.
     #[inline(always)]
     fn unify_rest(
         &mut self,
@@ -136,8 +136,9 @@ impl Bindings {
         self.unify_rest((trigger, fresh), (event, Base::ZERO), taken, fresh.first_cell(), true)
     }
 
-    /// Allocates a clause's cells. Variables are numbered as they first appear, so a head's leading
-    /// new ones can simply be given their values. Tells the base, and how many arguments that took.
+    /// Allocates a clause's cells. Variables are numbered by first occurrence, so leading head
+    /// arguments that are new variables can be assigned directly. Returns the base and the number
+    /// of such arguments.
     #[inline(always)]
     fn take_arguments(
         &mut self,
@@ -205,7 +206,7 @@ impl Bindings {
     }
 }
 
-/// A quick look at the arguments: true only if the stored `head` cannot unify with `literal`.
+/// A quick pre-check: true only if the stored `head` cannot unify with `literal`.
 #[inline(always)]
 pub(crate) fn clashes(bindings: &Bindings, literal: &[Term], base: Base, head: &[Term]) -> bool {
     for (stored, asked) in head.iter().zip(literal) {

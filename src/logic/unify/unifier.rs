@@ -1,4 +1,4 @@
-//! One pass of unification over two terms. It binds as it goes, and puts off what it cannot do.
+//! The unifier: one traversal of two terms that binds as it goes and defers the hard cases.
 
 use smallvec::SmallVec;
 
@@ -8,10 +8,10 @@ use crate::logic::resolve::{Resolver, SHALLOW, quick_arithmetic};
 use crate::logic::{Base, CellIndex, Fault};
 use crate::term::{Annotations, Compound, Form, StepKind, Term, sym};
 
-/// A term with its base, kept for after the pass that found it.
+/// A term with its base, kept for use after the traversal.
 pub(in crate::logic) type BasedTerm = (Term, Base);
 
-/// Work that needs to undo bindings or build terms, or that lies too deep for this pass.
+/// Work that needs to undo bindings or build terms, or that is nested too deeply to recurse into.
 pub(in crate::logic) enum Deferred {
     Terms(BasedTerm, BasedTerm),
     Open(BasedTerm, BasedTerm),
@@ -21,8 +21,8 @@ pub(in crate::logic) enum Deferred {
 pub(in crate::logic) struct Unifier<'a> {
     pub cells: &'a [Cell],
     pub trail: &'a mut Vec<CellIndex>,
-    /// Cells from here up were made for this unification: a failure discards them, so they need no
-    /// trail.
+    /// Cells from here up were allocated for this unification. A failure discards them, so they are
+    /// not trailed.
     ///
     /// Invariant: no older cell refers to a fresh one. So binding a fresh cell to a term of the
     /// older side cannot make a cycle, and skips the occurs check. Any binding that could break
@@ -31,7 +31,7 @@ pub(in crate::logic) struct Unifier<'a> {
     pub unfinished: Option<Box<Unfinished>>,
 }
 
-/// What few passes leave behind, out of line so that the others cost nothing to end.
+/// State that few unifications need, kept out of line so that the others have nothing to drop.
 #[derive(Default)]
 pub(in crate::logic) struct Unfinished {
     pub deferred: Vec<Deferred>,
@@ -40,7 +40,7 @@ pub(in crate::logic) struct Unfinished {
 
 pub(in crate::logic) const NO_FRESH_CELLS: CellIndex = CellIndex(u32::MAX);
 
-/// Whether the free `cell` is inside the run-time term.
+/// The occurs check: whether the unbound `cell` occurs in the run-time term.
 fn occurs(cells: &[Cell], cell: CellIndex, term: &Term) -> bool {
     let mut pending: SmallVec<[&Term; 8]> = SmallVec::new();
     pending.push(term);
@@ -135,7 +135,7 @@ impl<'a> Unifier<'a> {
         let (right, right_base) = deref(self.cells, right, right_base);
         match (left, right) {
             (Term::Variable(a, a_name), Term::Variable(b, b_name)) => {
-                // The younger refers to the older, so that a plan's cells can be freed.
+                // Bind the newer cell to the older, so that a plan's cells can be freed.
                 let (a, b) = (left_base + *a, right_base + *b);
                 let (young, old, name) = if a < b { (b, a, a_name) } else { (a, b, b_name) };
                 a == b || self.set(young, old.variable(*name))
@@ -250,7 +250,7 @@ impl<'a> Unifier<'a> {
                 self.compounds(a, left_base, b, right_base, depth)
             }
             (None, None, Term::Compound(a), Term::Compound(b)) => {
-                // A bare variable takes a step together with its prefix.
+                // A bare variable is bound to a step together with its prefix.
                 let whole = |step: &Compound, base| {
                     let alone = [step.args()[0].clone(), Term::EMPTY_BODY];
                     let bare = step.form() == Form::Step(StepKind::Do);

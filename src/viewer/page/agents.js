@@ -3,7 +3,7 @@
 /** @import { Frame, Happening, Intention, LastWord, Portrait, Summary } from "./types.js" */
 import { clock, code, counted, empty, figure, h, holds } from "./dom.js";
 
-/** The server lists no more. */
+/** The server's limit on the length of a list. */
 export const MOST_LISTED = 200;
 
 /** @param {Node[]} rows @param {string} none */
@@ -77,7 +77,7 @@ function intentionCard({ id, status, frames, hidden }) {
   );
 }
 
-/** A belief, with its annotations in the background. @param {string} text */
+/** A belief, with its annotations dimmed. @param {string} text */
 function beliefItem(text) {
   const at = text.search(/(?<=[\w)])\[/);
   const [fact, annotations] =

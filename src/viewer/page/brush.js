@@ -54,7 +54,7 @@ export class Brush {
     this.context.font = `${weight} ${size}px system-ui, sans-serif`;
   }
 
-  /** Fills the path. An edge in the same colour closes the seams between neighbours.
+  /** Fills the path. An outline in the same colour hides the seams between adjacent shapes.
    * @param {string} fill @param {string} edge */
   finish(fill, edge = fill) {
     Object.assign(this.context, { fillStyle: fill, strokeStyle: edge, lineWidth: 1 });

@@ -16,9 +16,9 @@ export class Camera {
   origin = [0, 0];
   cos = 1;
   sin = 0;
-  /** How much of a metre shows when it lies along the floor, away from the eye. */
+  /** The projected length of a metre that lies along the floor, away from the viewer. */
   flat = 1;
-  /** How much of a metre shows when it stands upright. */
+  /** The projected length of a vertical metre. */
   upright = 0;
 
   /** @param {boolean} isPlan */

@@ -1,4 +1,4 @@
-// The words of a frame: labels on things, and tags and speech beside them, where there is room.
+// A frame's text: labels on objects, and tags and speech beside them where there is room.
 
 /** @import { Link, Point } from "./types.js" */
 /** @import { Brush } from "./brush.js" */
@@ -10,7 +10,7 @@ import { inkOn } from "./brush.js";
 const MOST_TAGS = 120;
 const MOST_CHARACTERS = 44;
 const LEAST_FONT = 9;
-/** With fewer pixels for a metre, things have no tags. */
+/** Below this many pixels per metre, objects have no tags. */
 const LEAST_SCALE = 16;
 const SPEECH_SECONDS = 4;
 /** Where a tag may go, in the order of preference on the plan. In three dimensions, up is first. */
@@ -38,14 +38,14 @@ const shortened = (text) =>
 export class Captions {
   /** @type {Box[]} What no tag may cover. */
   taken = [];
-  /** @type {Set<Placed>} The things that bear their whole label. */
+  /** @type {Set<Placed>} The objects whose whole label is drawn on them. */
   inscribed = new Set();
   /** @type {[Link, Point][]} */
   links = [];
   tags = 0;
 
   /** @param {Brush} brush
-   * @param {Map<string, number>} slots Where each tag was last, so that it does not hop about. */
+   * @param {Map<string, number>} slots Where each tag was last, so that it does not jump around. */
   constructor(brush, slots) {
     this.brush = brush;
     this.slots = slots;
@@ -61,7 +61,7 @@ export class Captions {
     return { x: across, y: down + depth * camera.upright * 0.15, width, height: tall };
   }
 
-  /** Writes a thing's label on it if it fits. A figure bears the number that ends its label.
+  /** Writes an object's label on it if it fits. A figure shows the number that ends its label.
    * @param {Placed} placed */
   inscribe(placed) {
     const { brush } = this;
@@ -182,7 +182,7 @@ export class Captions {
     for (const it of things) {
       const lines = it === chosen ? [] : this.linesOf(it);
       const text = lines.join();
-      // One tag speaks for neighbours who do the same, such as those in a queue.
+      // Neighbours with the same activity, such as those in a queue, share one tag.
       const isNear = (/** @type {Placed} */ { x, y }) =>
         Math.hypot(x - it.x, y - it.y) < 3 * it.thing.size[0];
       if (!text || told.some(([other, said]) => said === text && isNear(other))) continue;

@@ -1,11 +1,11 @@
-// One decision: who bid what, the welfare that follows, and how near it was.
+// One decision: the bids, the resulting welfare, and the winner's margin.
 
 /** @import { Auction, Choice, Decision } from "./types.js" */
 import { code, counted, empty, figure, h, holds } from "./dom.js";
 
 const MOST_ALLOCATIONS = 30;
 const MOST_VOTERS = 40;
-/** With more voters, their names stand upright. */
+/** With more voters than this, their names are drawn vertically. */
 const MOST_LEVEL_NAMES = 6;
 const LONGEST_NAME = 24;
 

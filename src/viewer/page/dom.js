@@ -27,7 +27,7 @@ function assign(element, key, value) {
   else element.setAttribute(key, value);
 }
 
-/** Makes the children like these, but keeps the elements, and so the focus and any selection.
+/** Updates the children to match these. Reuses elements, which keeps the focus and any selection.
  * @param {Element} parent @param {Node[]} wanted */
 export function show(parent, wanted) {
   const present = [...parent.childNodes];

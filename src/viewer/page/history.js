@@ -1,4 +1,4 @@
-// The page's copy of the chronicle.
+// The page's copy of the event log.
 
 /** @import { Happening, News, Sample } from "./types.js" */
 import { holds } from "./dom.js";
@@ -41,9 +41,9 @@ export class History {
   }
 
   /**
-   * The last events up to a round that fit a filter, the latest first.
+   * The last events up to a round that match a filter, latest first.
    * @param {Happening["kind"][]} kinds @param {number} round @param {number} most
-   * @param {string} filter @param {string} [agent] Who must have a part in them.
+   * @param {string} filter @param {string} [agent] An agent that must be involved in them.
    */
   latest(kinds, round, most, filter, agent) {
     const ofKind = (/** @type {Happening["kind"]} */ kind) => {

@@ -11,7 +11,7 @@ const SIGNS = ["person", "thing", "line"];
  *   name?: string}} Entry */
 
 export class Legend {
-  /** @type {Map<string, Entry>} An entry stays when its count is 0, so that the rest keep still. */
+  /** @type {Map<string, Entry>} An entry stays at a count of 0, so that the others do not move. */
   entries = new Map();
 
   /** @param {Omit<Entry, "count">} like */

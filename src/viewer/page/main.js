@@ -1,4 +1,4 @@
-// The page: it asks one question at a time, and shows the answer.
+// The page's entry point: it sends one request at a time, and shows the answer.
 
 /** @import { Answer, Order, Question } from "./types.js" */
 import { MOST_LISTED, agentList, agentPage, eventList } from "./agents.js";
@@ -13,7 +13,7 @@ import { sequence } from "./sequence.js";
 import { Stage } from "./stage.js";
 import { Transport } from "./transport.js";
 
-/** Milliseconds between questions. */
+/** Milliseconds between requests. */
 const PAUSES = { playing: 70, paused: 400, lost: 3000 };
 const CHART_ROWS = 120;
 const SUBTITLE_MICROSECONDS = 10e6;
@@ -35,7 +35,7 @@ const chosen = {
 /** @type {Order[]} */
 let orders = [];
 let hasScene = false;
-/** Whether the user has done something since the last question. */
+/** Whether the user has done something since the last request. */
 let isWanted = false;
 let wake = () => {};
 
@@ -57,7 +57,7 @@ function open(list, agent = null, decision = null) {
   part("side").hidden = false;
   field("filter").value = "";
   part("panel").scrollTop = 0;
-  // The button that was pressed is about to go.
+  // The button that was pressed is about to be removed.
   if (part("panel").contains(document.activeElement)) part("panel").focus();
   refresh();
 }
@@ -157,7 +157,7 @@ function render(answer) {
   transport.show(answer, hasScene, orders.length > 0);
   showView(answer);
   press("lists", "list", chosen.list);
-  // The answer may be about another agent or decision than is chosen by now.
+  // The answer may be about an agent or decision that is no longer selected.
   if (!isWanted || orders.length) show(part("panel"), panel(answer));
 }
 
@@ -203,7 +203,7 @@ async function converse() {
   }
 }
 
-/** A frame that took long is followed by as long a rest, which is left for the user's input. */
+/** After a slow frame, pause for as long as it took, to leave time for the user's input. */
 function animate() {
   const started = performance.now();
   if (!part("stage").hidden && (stage.isStale || transport.rate > 0)) {

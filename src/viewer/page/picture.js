@@ -9,14 +9,14 @@ import { clamp } from "./dom.js";
 /** @typedef {{order: number, draw: () => void}} Stroke */
 
 const WALL = { thickness: 0.14, height: 0.6 };
-/** A thing that is fewer pixels wide is only a dot. In a crowd, so is a larger one. */
+/** An object narrower than this many pixels is drawn as a dot. The limit is higher in a crowd. */
 const LEAST_PIXELS = { few: 4, crowd: 20 };
 const CROWD = 2500;
 const MOST_CAPTIONED = 600;
 const MOST_TILES = 1000;
-/** A box that is more metres long is drawn in pieces. */
+/** A box longer than this many metres is drawn in pieces. */
 const LONGEST_BOX = 3.2;
-/** In the order of drawing, what lies on the floor; and on the plan, links and then figures. */
+/** Drawing order offsets: for what lies on the floor and, in plan view, for links and figures. */
 const LAYERS = { floor: -1e12, links: 1e6, figures: 2e6 };
 
 export class Picture extends Brush {
@@ -120,12 +120,12 @@ export class Picture extends Brush {
     if (thing.shape === "tile") return LAYERS.floor;
     const isMobile = thing.shape === "person" || thing.carried_by;
     if (this.camera.isPlan) return z + (isMobile ? LAYERS.figures : 0);
-    // What is merely raised stands on something, whose centre may be nearer than its own.
+    // A raised object stands on something, whose centre may be nearer than its own.
     const raised = thing.carried_by || thing.on_top_of ? 0.01 : 0.9;
     return this.camera.nearness(x, y) + z * raised;
   }
 
-  /** A long solid in short pieces, so that each is in front of and behind the right things.
+  /** Draws a long solid in short pieces, so that each is sorted correctly by depth.
    * @param {Span} axis @param {number} thickness @param {number} z @param {number} height
    * @param {string} colour @returns {Stroke[]} */
   beam({ from, to }, thickness, z, height, colour) {
@@ -163,7 +163,7 @@ export class Picture extends Brush {
     return [{ order: this.order(placed), draw }];
   }
 
-  /** The way that a labelled figure has yet to go. @param {Placed} placed @param {number} seconds */
+  /** The remaining path of a labelled figure. @param {Placed} placed @param {number} seconds */
   trail({ thing, x, y, ahead }, seconds) {
     const { camera, context } = this;
     if (!thing.label || !ahead.length || seconds < (thing.motion?.start ?? 0)) return;
@@ -190,7 +190,7 @@ export class Picture extends Brush {
     }
   }
 
-  /** An arc, which still shows between two who stand side by side, and among others in a row.
+  /** Draws a link as an arc, so that it stays visible between adjacent figures or along a row.
    * @param {Link} link @param {Map<string, Placed>} placed @param {Captions} captions */
   link(link, placed, captions) {
     const { camera, context } = this;

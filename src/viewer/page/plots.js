@@ -6,7 +6,7 @@ import { clock, empty, figure, h } from "./dom.js";
 const AXES = ["rounds", "simulated_seconds"];
 const MOST_PLOTS = 60;
 const [LEFT, TOP] = [48, 12];
-/** Fewer plots are larger. The drawing grows with its card, so that its text does not. */
+/** Fewer plots are drawn larger. The drawing grows with its card, so that its text does not. */
 const SIZES = { whole: [720, 380], half: [380, 200], small: [300, 122] };
 
 /** @param {string} name @param {Sample[]} samples @param {Answer} answer

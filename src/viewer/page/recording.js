@@ -1,4 +1,4 @@
-// Answers the page's questions from a report's recording, as the server does from a live run.
+// Answers the page's requests from a report's recording, as the server does from a live run.
 
 /** @import { Answer, Moment, Order, Portrait, Question, Recording } from "./types.js" */
 import { clamp, holds } from "./dom.js";
@@ -22,11 +22,11 @@ export class Replay {
     const { first, last, scenes, agents, news } = recording;
     this.recording = recording;
     this.decisions = new Map(recording.decisions);
-    /** @type {Moment[]} The moments of which something is known. */
+    /** @type {Moment[]} The moments for which the recording has data. */
     this.stops = [first, ...scenes, ...agents, ...news.events, last]
       .map(({ round, time }) => ({ round, time: Math.min(time, last.time) }))
       .sort((a, b) => a.round - b.round || a.time - b.time);
-    // A scene is for watching, and a chart for reading.
+    // Start playing if there is a scene. A chart alone is easier to read when paused.
     this.playing = scenes.length > 0 && !matchMedia("(prefers-reduced-motion)").matches;
     this.now = scenes.length ? first : last;
   }

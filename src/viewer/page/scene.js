@@ -15,7 +15,7 @@ export function colourName(colour) {
   return ROLES.includes(colour) ? colour : "neutral";
 }
 
-/** Where it is, and then where it has yet to go.
+/** The object's position, followed by its remaining waypoints.
  * @param {Thing} thing @param {number} seconds @returns {Point[]} */
 function wayAt({ motion, position }, seconds) {
   if (!motion?.path.length) return [position];
@@ -81,7 +81,7 @@ export class Scene {
       if (!base || !this.things.has(base)) settled.push(it);
       else if (!loads.get(base)?.push(it)) loads.set(base, [it]);
     }
-    // The list grows as it is walked, so towers of any height settle, and rings never do.
+    // The list grows during the loop, so stacks of any height are placed, and cycles never are.
     for (const { id, thing, x, y, z, carries } of settled) {
       for (const load of loads.get(id) ?? []) {
         const [[width, depth, height], [across, deep]] = [thing.size, load.thing.size];
@@ -100,7 +100,7 @@ export class Scene {
     return placed;
   }
 
-  /** The corners of the floor: the rooms and walls, or else whatever stands about. */
+  /** The corners of the floor: the bounds of the rooms and walls, or else of the objects. */
   extent() {
     const points = [...this.space.rooms, ...this.space.walls].flatMap(({ from, to }) => [from, to]);
     for (const { position, size } of points.length ? [] : this.things.values()) {

@@ -15,7 +15,7 @@ function marks({ id, kind, from, to, text }, lanes) {
   const [start, last] = [line(from), 2 + 2 * lanes.length];
   /** @param {number} a @param {number} b */
   const between = (a, b) => ({ style: `grid-column: ${Math.min(a, b)} / ${Math.max(a, b)}` });
-  /** Words run from one end of their event towards the side that has more room.
+  /** Text runs from one end of its event towards the side that has more room.
    * @param {string} name @param {number} end @param {(Node | string)[]} content */
   const words = (name, end, content, attributes = {}) => {
     const [left, right] = [Math.min(start, end), Math.max(start, end)];

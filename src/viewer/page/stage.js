@@ -22,7 +22,7 @@ export class Stage {
   drawn = [0, null];
   /** @type {Map<string, number>} */
   slots = new Map();
-  /** How far things have reached upwards, and up the plan. The view never narrows again. */
+  /** The furthest that objects have extended, in height and up the plan. The view never shrinks. */
   reach = { height: 2, top: Infinity };
 
   /** @param {Scene} scene @param {(agent: string) => void} choose */

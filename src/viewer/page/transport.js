@@ -6,7 +6,7 @@ import { clock, field, figure, h, part, show, write } from "./dom.js";
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 100, 1000, 1e6];
 /** The steps of the timeline when it runs on the clock. */
 const NOTCHES = 1000;
-/** The picture runs at most this many milliseconds ahead of the last answer. */
+/** The animation extrapolates at most this many milliseconds past the last answer. */
 const LONGEST_GUESS = 400;
 
 export class Transport {
@@ -14,10 +14,10 @@ export class Transport {
   answer;
   /** Whether the timeline counts time. With no scene it counts rounds. */
   isTimed = false;
-  /** The end of the timeline stands still while it is held. */
+  /** The end of the timeline stays fixed while the user drags the slider. */
   isHeld = false;
   answeredAt = 0;
-  /** Microseconds of the run for a real millisecond, as measured. */
+  /** Measured microseconds of the run per real millisecond. */
   rate = 0;
   shownTime = 0;
   shownSpeed = 0;

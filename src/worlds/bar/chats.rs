@@ -8,7 +8,7 @@ use crate::{Symbol, Term};
 
 pub(super) const ACTIONS: [&str; 2] = ["ask_favour/2", "chat/2"];
 
-/// A wish to chat, which waits for its moment.
+/// A request to chat, which waits until both waiters are available.
 #[derive(Clone, Copy)]
 pub(super) struct Meeting {
     pub action: ActionId,
@@ -26,7 +26,7 @@ impl Bar {
         }
     }
 
-    /// A gesture for those who watch. Favours are counted when they have been done.
+    /// Only a visual cue. Favours are counted when they have been done.
     pub(super) fn ask_favour(
         &mut self,
         action: &Action,
@@ -74,7 +74,7 @@ impl Bar {
         }
     }
 
-    /// A chat holds up whatever the waiter was doing. Dispensers keep running.
+    /// A chat pauses whatever the waiter was doing. Dispensers keep running.
     fn freeze(&mut self, me: Symbol, partner: Symbol, seconds: u64, context: &mut Context) {
         let ends = self.second + seconds;
         let waiter = self.waiter_mut(me);

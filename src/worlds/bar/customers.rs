@@ -35,7 +35,7 @@ pub(super) enum Stage {
 }
 
 impl Bar {
-    /// Lets in the customers whose time has come.
+    /// Admits the customers whose arrival time has passed.
     pub(super) fn open_door(&mut self, context: &mut Context) {
         while let Some(visit) = self.plan.visits.get(self.totals.arrived) {
             if visit.arrival > self.second {
@@ -137,7 +137,7 @@ impl Bar {
         Ok(())
     }
 
-    /// A customer's friends at a table. Standing at the bar is no company.
+    /// A customer's friends at a table. Standing at the bar does not count as company.
     pub(super) fn friends_at(&self, me: Symbol, place: Symbol) -> impl Iterator<Item = Symbol> {
         let (friend, is_table) = (Symbol::new("friend"), self.ontology.is_a(place, "table"));
         let others = self.fixture(place).holders();

@@ -1,13 +1,13 @@
-//! The measures of the papers, and the tables that end a run.
+//! The metrics from the papers, and the tables printed at the end of a run.
 
 use super::Bar;
 use super::plan::Plan;
 use crate::Symbol;
 
-/// The time that a lively bar spends on its social life, as a part of the ideal working time.
+/// The time that a lively bar spends socialising, as a fraction of the ideal working time.
 const SOCIAL_SHARE: f64 = 0.35;
 
-/// More waiters than this are summed up and not listed.
+/// With more waiters than this, only totals are shown.
 const MOST_ROWS: usize = 30;
 
 /// What one waiter has done. Times are in seconds.
@@ -76,11 +76,11 @@ impl Totals {
 pub(super) struct Figure {
     pub name: &'static str,
     pub value: f64,
-    /// For those that the closing table shows: the decimals, and what the figure means.
+    /// For metrics in the final table: the number of decimals, and a description.
     shown: Option<(usize, &'static str)>,
 }
 
-/// An empty bar has figures of 0.
+/// 0 if the denominator is 0, as in an empty bar.
 fn ratio(above: f64, below: f64) -> f64 {
     if below > 0.0 { above / below } else { 0.0 }
 }

@@ -1,6 +1,6 @@
 //! The things that people compete for, as ION elements: the desk, the dispensers and the seats.
 //!
-//! Each hears all of a round's requests together and settles who gets what.
+//! Each receives all of a round's requests together and decides who gets what.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::environment::ion::{Elements, Handler, Request, Scope};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Fixture {
-    /// Who waits here, first come first. The first at a dispenser is its operator.
+    /// The queue here, in arrival order. The first at a dispenser is its operator.
     pub line: im::Vector<Symbol>,
     /// Whose product a dispenser is making, or who has a seat, each with the slot that it takes.
     pub slots: Vec<(usize, Symbol)>,
@@ -21,7 +21,7 @@ pub(super) struct Fixture {
 pub(super) enum Ask {
     Join,
     Leave,
-    /// Takes the first in the line out of it.
+    /// Removes the first in the line.
     Call(ActionId),
     /// Takes a slot on behalf of a customer.
     Occupy(ActionId, Symbol),
@@ -30,7 +30,7 @@ pub(super) enum Ask {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum News {
-    /// The line has a new first, or is now empty.
+    /// The line has a new head, or is now empty.
     First(Option<Symbol>),
     Called {
         action: ActionId,
@@ -49,7 +49,7 @@ pub(super) enum News {
 pub(super) enum Rule {
     /// First come, first served.
     Line,
-    /// So many slots, for anybody or only for the first in the line.
+    /// A fixed number of slots, open to anybody or only to the first in the line.
     Slots { count: usize, exclusive: bool },
 }
 
@@ -103,7 +103,7 @@ impl Fixture {
         requests: &[Request<Ask>],
         scope: &mut Scope<Rule>,
     ) {
-        // A slot that is given up in this round can be taken in it.
+        // A slot that is released in this round can be taken in the same round.
         for request in requests {
             if let Ask::Vacate(customer) = request.body {
                 self.slots.retain(|(_, holder)| *holder != customer);

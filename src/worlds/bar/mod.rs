@@ -1,7 +1,7 @@
-//! The virtual university bar: its physics and its measuring. Every choice is the agents' own.
+//! The virtual university bar: its physics and metrics. The agents make all the decisions.
 //!
-//! The physics counts whole seconds, and the microseconds that agents think are part of the
-//! second that they think in.
+//! The physics counts whole seconds. The microseconds that agents spend reasoning count as part of
+//! the current second.
 
 mod chats;
 mod customers;
@@ -51,8 +51,8 @@ pub(crate) struct Bar {
     second: u64,
 }
 
-/// News that starts a decision. Cues of one second are given one at a time, each when all agents
-/// have finished thinking, so that bidders know how the last auction ended.
+/// An event that starts a decision. The cues of one second are delivered one at a time, each when
+/// all agents are idle, so that bidders know how the previous auction ended.
 #[derive(Clone)]
 enum Cue {
     /// An order has been taken, with the answer to `take_order`.
@@ -62,7 +62,7 @@ enum Cue {
     Answer(ActionId),
 }
 
-/// The timer that gives all the cues at once if some agent never stops thinking.
+/// The timer that delivers all the cues at once if some agent never becomes idle.
 const OVERDUE: &str = "overdue";
 
 /// Why an action cannot be done.
@@ -206,7 +206,7 @@ impl Bar {
         Ok(())
     }
 
-    /// Gives the next cue, if there is one.
+    /// Delivers the next cue, if there is one.
     fn give_cue(&mut self, context: &mut Context) -> bool {
         let Some(cue) = self.cues.pop_front() else { return false };
         self.totals.tasks_arisen += usize::from(!matches!(cue, Cue::Answer(_)));
@@ -218,7 +218,8 @@ impl Bar {
         true
     }
 
-    /// An agent has dropped an action. What takes a set time runs its course; waiting stops.
+    /// An agent has dropped an action. One with a fixed duration still completes; waiting is
+    /// cancelled.
     fn call_off(&mut self, action: &Action) {
         self.meetings.retain(|meeting| meeting.action != action.id);
         self.stop_waiting(action);

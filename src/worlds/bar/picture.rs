@@ -1,4 +1,4 @@
-//! The bar as a scene. To the physics a place is a point; here people stand around it, and the
+//! The bar as a scene. In the physics a place is a point; here people stand around it, and the
 //! floor is stretched to make room for them.
 
 use std::time::Duration;
@@ -16,7 +16,7 @@ const IDLE: Colour = Colour::Group(2);
 const FAVOUR: Colour = Colour::Group(3);
 const AT_THE_DESK: Colour = Colour::Group(4);
 const PRODUCT: Colour = Colour::Group(5);
-/// There are only six groups, and a waiter is not taken for a customer.
+/// There are only six group colours, so one is reused: a waiter cannot be mistaken for a customer.
 const SERVING: Colour = ALONE;
 
 /// How much longer a metre of the kitchen is drawn, along `x` and `y`.
@@ -50,7 +50,7 @@ fn words(name: Symbol) -> String {
     name.as_str().replace('_', " ")
 }
 
-/// The corners of the least rectangle around the points.
+/// The corners of the bounding box of the points.
 fn corners(points: impl Iterator<Item = Point>) -> (Point, Point) {
     let widen = |(from, to): (Point, Point), (it, _): (Point, Point)| {
         (Point::new(from.x.min(it.x), from.y.min(it.y)), Point::new(to.x.max(it.x), to.y.max(it.y)))

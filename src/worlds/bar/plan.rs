@@ -41,7 +41,7 @@ pub(super) struct Machine {
     pub product: Symbol,
     pub use_time: u64,
     pub capacity: usize,
-    /// The product's part of all orders, on any scale.
+    /// The product's share of all orders, on any scale.
     pub share: f64,
 }
 
@@ -55,7 +55,8 @@ pub(super) struct Skills {
     pub speed: f64,
 }
 
-/// A customer's part in the day. It is drawn beforehand, so that compared runs share it.
+/// One customer's visit. It is drawn at random beforehand, so that compared runs have the same
+/// visits.
 pub(super) struct Visit {
     pub customer: Symbol,
     pub arrival: u64,
@@ -227,8 +228,8 @@ impl Skills {
     }
 }
 
-/// Makes each pair friends with the given chance. It draws how many pairs to skip (Batagelj and
-/// Brandes's method), so the work grows with the friendships and not with the pairs.
+/// Makes each pair friends with the given probability. It draws how many pairs to skip (Batagelj
+/// and Brandes's method), so the work grows with the friendships and not with the pairs.
 fn befriend(
     people: &[Symbol],
     chance: f64,

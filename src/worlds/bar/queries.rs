@@ -1,4 +1,4 @@
-//! What anybody in the bar can tell by looking.
+//! Queries about the visible state of the bar.
 
 use super::customers::Stage;
 use super::{Bar, Refusal};

@@ -1,4 +1,4 @@
-//! The narrator. A brief story tells only the first event of each kind.
+//! The narration of a run. In brief mode, only the first event of each kind is printed.
 
 use serde::Deserialize;
 
@@ -57,7 +57,7 @@ impl Bar {
         }
     }
 
-    /// Sums up whenever another quarter of the customers has been served.
+    /// Prints a summary whenever another quarter of the customers has been served.
     pub(super) fn tell_progress(&self, context: &mut Context) {
         let (served, all) = (self.totals.served, self.plan.visits.len());
         if self.story.is_told() && served * 4 / all > (served - 1) * 4 / all {

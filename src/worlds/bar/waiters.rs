@@ -1,4 +1,4 @@
-//! A waiter's body: where it is, what it is doing, and where its time has gone.
+//! A waiter's physical state: where it is, what it is doing, and how it has spent its time.
 
 use super::figures::Record;
 use super::plan::Skills;
@@ -83,7 +83,7 @@ impl Waiter {
         self.job.and_then(|job| job.ends).max(self.chat.map(|chat| chat.ends))
     }
 
-    /// Its record, with the time since its last change put down to what it is doing.
+    /// Its record, with the time since its last change attributed to its current activity.
     pub(super) fn record_at(&self, second: u64) -> Record {
         let mut record = self.record;
         let elapsed = second.saturating_sub(self.counted);

@@ -25,7 +25,7 @@ fn require(holds: bool, otherwise: impl FnOnce() -> Refusal) -> Result<(), Refus
 }
 
 impl Bar {
-    /// Starts a waiter's action. A body does one thing at a time, so the action may have to wait.
+    /// Starts a waiter's action. A waiter does one thing at a time, so the action may have to wait.
     pub(super) fn work(&mut self, action: &Action, context: &mut Context) -> Result<(), Refusal> {
         let (id, me) = (action.id, self.waiter_named(&action.agent.into())?);
         let waiter = &self.waiters[&me];

@@ -48,7 +48,7 @@ impl Grid {
         }
     }
 
-    /// Gives the kind of the item that was handled, if any was.
+    /// Returns the kind of the item that was handled, if any.
     fn perform(
         &mut self,
         action: &Action,
@@ -86,7 +86,7 @@ impl Grid {
         Ok(None)
     }
 
-    /// Searches anew only for another goal, or when somebody is in the way.
+    /// Recomputes the path only for a new goal, or when somebody is in the way.
     fn next_towards(&mut self, agent: Symbol, goal: Cell) -> Result<Cell, String> {
         let Body { cell: here, ref route, .. } = self.bodies[&agent];
         if route.first() != Some(&goal) || route.last().is_some_and(|next| self.is_taken(*next)) {

@@ -31,7 +31,7 @@ struct Body {
     /// Where it last came from, and when.
     last_move: Option<(Cell, Duration)>,
     load: Pile,
-    /// What is left of the way that `move_towards` last found, with its goal first.
+    /// The rest of the path that `move_towards` last found, with its goal first.
     route: Vec<Cell>,
 }
 
@@ -109,7 +109,7 @@ impl Grid {
             }
         }
         let (width, height) = (self.terrain.width as usize, self.terrain.height as usize);
-        // Guessing is quick on all but a crowded map.
+        // Random sampling is quick unless the map is crowded.
         for _ in 0..100 {
             let (x, y) = (self.random.below(width) as i32, self.random.below(height) as i32);
             if self.terrain.is_floor(Cell { x, y }) && !self.is_taken(Cell { x, y }) {
@@ -196,7 +196,8 @@ impl Environment for Grid {
             }
         }
         let mut due = self.turns.finish(round, context);
-        // Rivals for a cell or an item are served in a random order, not in the project's.
+        // Agents that compete for a cell or an item are served in random order, not in project
+        // order.
         due.sort_by_key(|action| action.agent);
         self.random.shuffle(&mut due);
         self.perform_all(&due, &mut changed, context);

@@ -29,7 +29,7 @@ impl Grid {
         context.set_percepts(Audience::All, "remaining", counts("remaining", &self.remaining));
     }
 
-    /// Renews the percepts of those who could see a change, and of nobody else.
+    /// Updates the percepts of only those agents that could see a change.
     pub(super) fn show_surroundings(&self, changed: &Changed, context: &mut Context) {
         let rows = changed.iter().flat_map(|cell| self.terrain.around(*cell, self.settings.view));
         let witnesses: BTreeSet<Cell> =

@@ -94,7 +94,7 @@ impl Terrain {
         })
     }
 
-    /// The directions of a shortest way, by A*, that enters no wall and no `avoided` cell.
+    /// The directions of a shortest path, by A*, that enters no wall and no `avoided` cell.
     pub(super) fn path(
         &self,
         from: Cell,

@@ -1,4 +1,5 @@
-//! When actions happen. A body does one thing at a time, alone or in step with the others.
+//! Scheduling of actions. An agent does one at a time, independently or in lock-step with the
+//! others.
 
 use std::time::Duration;
 
@@ -8,14 +9,14 @@ use super::Settings;
 use crate::environment::{Action, Audience, Context, Round};
 use crate::{Symbol, Term};
 
-/// How long a step waits for an agent that neither acts nor stops thinking.
+/// How long a step waits for an agent that neither acts nor becomes idle.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Phase {
     /// Nobody has asked to act.
     Quiet,
-    /// Some have, and the step waits for the rest.
+    /// Some agents have asked to act, and the step waits for the rest.
     Gathering,
     Stepping,
 }

@@ -63,7 +63,7 @@ pub(super) enum News {
 pub(super) enum Conduct {
     /// Does what the child itself wants.
     OwnWill,
-    /// Gives way to the pushes' combined strength.
+    /// Is moved by the combined strength of the pushes.
     Yield,
     Resist,
     Facilitate,
@@ -125,7 +125,7 @@ fn act_on_wish(me: &mut Child, wish: &Wish, scope: &mut Scope<Conduct>) {
     }
 }
 
-/// All of a beat's pushes arrive together, and make one shove.
+/// All of a beat's pushes arrive together, and are combined into one.
 fn mediate(me: &mut Child, pushes: &[Request<Wish>], gives_way: bool, scope: &mut Scope<Conduct>) {
     let elements = scope.elements();
     let Some(start) = in_yard(elements, scope.me()).map(Child::place) else { return };

@@ -35,7 +35,7 @@ pub(super) struct Playground {
 }
 
 impl Playground {
-    /// A child's draws depend on its name alone, and not on who came before it.
+    /// A child's random numbers depend on its name alone, and not on who joined before it.
     fn admit(&mut self, name: Symbol) {
         let mut random = crate::Random::new(self.seed, &format!("playground {name}"));
         let (x, y) = match name.as_str() {
@@ -120,7 +120,7 @@ impl Playground {
     fn show(&self, context: &mut Context) {
         let distances = self.children().flat_map(|(one, here)| {
             self.children().filter(move |(other, _)| *other != one).map(move |(other, there)| {
-                // Rounded up, so that a child who seems within reach is.
+                // Rounded up, so that a child who appears to be within reach really is.
                 let metres = (here.place().distance(there.place()) * 10.0).ceil() / 10.0;
                 Term::compound("distance", [one.into(), other.into(), metres.into()])
             })

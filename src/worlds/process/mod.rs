@@ -1,4 +1,4 @@
-//! The `process` world: another program, spoken to in JSON lines.
+//! The `process` world: another program, which communicates in JSON lines.
 
 mod protocol;
 
@@ -61,7 +61,7 @@ impl Process {
         Diagnostic::error(format!("the world `{}` {what}", self.settings.command.join(" ")))
     }
 
-    /// After an error the child is gone, and every later question gets the same error.
+    /// After an error the child is gone, and every later request gets the same error.
     fn ask<T: DeserializeOwned>(&self, question: &Value) -> Result<T, Diagnostic> {
         let mut child = self.child.lock().unwrap_or_else(PoisonError::into_inner);
         let timeout = self.settings.timeout.map_or(DEFAULT_TIMEOUT, |seconds| seconds.0);
@@ -69,7 +69,7 @@ impl Process {
             child.as_mut().map_err(|error| error.clone())?.ask(question.to_string(), timeout);
         let answer = line.and_then(|line| {
             let quoted = || shortened(&String::from_utf8_lossy(&line));
-            // serde would take a JSON array for the fields in order.
+            // serde would also accept a JSON array as the fields in order.
             if !line.trim_ascii_start().starts_with(b"{") {
                 return Err(format!("sent `{}`, which is not a JSON object", quoted()));
             }

@@ -83,7 +83,7 @@ impl<L: Layout> Stacking<L> {
             }
             Deed::Go { .. } | Deed::Reach(_) => 0,
         };
-        // Time goes in whole seconds, so the moments spent on reasoning decide no race.
+        // Time is rounded to whole seconds, so time spent on reasoning never decides a race.
         let this_second = (now + Duration::from_millis(500)).as_secs();
         let mut ends = Duration::from_secs(this_second + walk.unwrap_or(0) + handling).max(now);
         if let Deed::Reach(other) = deed {
@@ -99,7 +99,7 @@ impl<L: Layout> Stacking<L> {
         Ok(())
     }
 
-    /// Where the agent must be for the deed, or why it cannot be done.
+    /// Where the agent must be for the action, or why it cannot be done.
     fn target(&self, body: &Body, deed: Deed) -> Result<Point, String> {
         let table_under = |object: Symbol| match self.site.table_of(object) {
             Some(table) if table.room == body.room && table.top() == object => Ok(table),

@@ -17,7 +17,7 @@ use crate::{Diagnostic, Random, Symbol, Term};
 use jobs::Job;
 pub(super) use site::{Site, Table, Timing, fact, name_of};
 
-/// What tells one of these worlds from the other.
+/// What differs between the two worlds.
 pub(super) trait Layout: Clone + Send + Sync + 'static {
     const NAME: &str;
     /// Besides those that both worlds have.
@@ -35,7 +35,7 @@ pub(super) trait Layout: Clone + Send + Sync + 'static {
 
 #[derive(Clone)]
 struct Body {
-    /// Its place in the order of joining, which gives it a colour and a spot at each table.
+    /// Its position in joining order, which determines its colour and its spot at each table.
     number: usize,
     room: Symbol,
     motion: Motion,
@@ -71,7 +71,7 @@ impl<L: Layout> Stacking<L> {
         context.set_percepts(agent, "wants", wishes);
     }
 
-    /// What a leaving agent holds goes under the lowest stack, where it can always be.
+    /// What a departing agent holds goes under the lowest stack, which is always a valid position.
     fn dismiss(&mut self, agent: Symbol) {
         self.teams.retain(|(one, other)| *one != agent && *other != agent);
         let held = self.bodies.remove(&agent).and_then(|body| body.holding);
@@ -144,7 +144,7 @@ impl<L: Layout> Environment for Stacking<L> {
         round.left.iter().for_each(|agent| self.dismiss(*agent));
         round.joined.iter().for_each(|agent| self.admit(*agent, context));
         round.cancelled.iter().for_each(|action| self.cancel(action, round.now));
-        // Chance decides between two that reach for one thing in the same second.
+        // If two agents reach for one thing in the same second, the winner is random.
         let mut due: Vec<_> = round.deferred.iter().collect();
         self.random.shuffle(&mut due);
         due.into_iter().for_each(|action| self.finish(action, context));

@@ -6,7 +6,7 @@ use super::{Body, Site};
 use crate::Symbol;
 use crate::environment::scene::{Colour, Object, Scene, Shape};
 
-/// A thing's look goes by the start of its name.
+/// A thing's appearance depends on the start of its name.
 fn look(thing: Symbol) -> Object {
     let name = thing.as_str();
     let object = if name.starts_with("book") {

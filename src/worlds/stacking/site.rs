@@ -1,4 +1,4 @@
-//! The rooms, the tables with their stacks, and what the agents want of them.
+//! The rooms, the tables with their stacks, and the agents' goals for them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,7 +36,7 @@ impl Table {
 /// In whole seconds.
 #[derive(Clone)]
 pub(crate) struct Timing {
-    /// The least and the most that picking or dropping takes.
+    /// The minimum and maximum time that picking or dropping takes.
     pub task: [u32; 2],
     /// In metres a second. With none, the walk is part of the task's time.
     pub speed: Option<f64>,
@@ -121,7 +121,7 @@ impl Site {
         self.tables.iter().find(|table| table.has(object))
     }
 
-    /// With no goal at all, there is nothing to solve and the agents are left alone.
+    /// With no goal at all, the world never counts as solved and the agents keep running.
     pub(super) fn is_solved(&self) -> bool {
         let mut wishes = self.goals.values().flatten().peekable();
         wishes.peek().is_some() && wishes.all(|wish| self.holds(wish).unwrap_or(false))

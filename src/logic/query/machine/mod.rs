@@ -13,14 +13,14 @@ use crate::logic::{
 };
 use crate::term::Term;
 
-/// What a query needs from the agent that asks it.
+/// What a query needs from the agent that runs it.
 pub(crate) trait QueryHost {
     fn beliefs(&self) -> &BeliefBase;
     fn functions(&self) -> &Functions;
     fn limits(&self) -> &Limits;
-    /// The term with each set, map and queue in it by value.
+    /// The term with each set, map and queue in it copied by value.
     fn freeze(&self, term: Term) -> Term;
-    /// Runs an internal action. `retry` is what it asked to be called again with.
+    /// Runs an internal action. On backtracking, `retry` is the state that it returned last time.
     fn act(
         &mut self,
         action: &Term,
@@ -29,7 +29,7 @@ pub(crate) trait QueryHost {
         retry: Option<Term>,
     ) -> Result<Answer, Fault>;
     fn enter(&mut self, rule: &Rule);
-    /// Called now and then during a long query, which an error stops.
+    /// Called periodically during a long query. An error stops the query.
     fn check_interrupt(&mut self) -> Result<(), Fault>;
 }
 
@@ -42,7 +42,7 @@ pub(crate) enum Answer {
         pattern: Term,
         candidates: Term,
     },
-    /// One answer for each whole number from `from` to `to` that `pattern` unifies with.
+    /// One answer for each integer from `from` to `to` that `pattern` unifies with.
     Range {
         pattern: Term,
         from: i64,
@@ -61,8 +61,8 @@ impl From<bool> for Answer {
     }
 }
 
-/// The activation of the query that the caller holds. One more than it wraps to 0, so
-/// `activation.wrapping_add(1)` counts the activations that a position still needs.
+/// The activation of the caller's own query. Adding one wraps to 0, so `activation.wrapping_add(1)`
+/// is the number of activations that a position still needs.
 const ROOT: u32 = u32::MAX;
 
 /// An instruction within a running rule.
@@ -125,7 +125,7 @@ pub(in crate::logic) struct Collector {
     pub count: usize,
 }
 
-/// Where a query began on the stacks. While its choices remain, it can give more answers.
+/// Where a query began on the stacks. While it has choice points, it can give more answers.
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
     mark: Mark,
@@ -141,11 +141,11 @@ pub(crate) struct Machine {
     choices: Vec<Choice>,
 }
 
-/// What a search needs only for the rarer instructions.
+/// Search state that only the rarer instructions need.
 #[derive(Default)]
 pub(in crate::logic) struct SearchCold {
     pub collectors: Vec<Collector>,
-    /// What the action that is about to be called again left for itself.
+    /// The saved state of the action that is about to be retried.
     pub retry: Option<Term>,
 }
 
@@ -161,7 +161,7 @@ impl Machine {
         }
     }
 
-    /// Gives up the further answers of a search, and keeps its bindings.
+    /// Discards a search's remaining choice points, and keeps its bindings.
     #[inline(always)]
     pub(crate) fn commit(&mut self, search: Search) {
         if self.choices.len() > search.choices as usize
@@ -172,7 +172,7 @@ impl Machine {
         }
     }
 
-    /// Forgets a search and all that was bound since it began.
+    /// Discards a search and undoes all bindings made since it began.
     #[inline]
     pub(crate) fn abandon(&mut self, search: Search) {
         self.commit(search);
@@ -249,7 +249,8 @@ impl Machine {
         self.bindings.cells.capacity() <= 256
     }
 
-    /// Searches from the instruction `start` of the root query, or without one from the latest choice.
+    /// Searches from instruction `start` of the root query or, if `None`, from the latest choice
+    /// point.
     fn run(
         &mut self,
         search: Search,
@@ -337,7 +338,7 @@ impl Machine {
                     return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(&rule)));
                 }
                 host.enter(&rule);
-                // After a last call there is nothing to come back for.
+                // Last-call optimisation: nothing is left to return to.
                 let is_last = position.instruction.index() >= instructions.len();
                 let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
                 position = Position {
@@ -348,7 +349,8 @@ impl Machine {
             } else if !failed {
                 let Some(finished) = running else { return Ok(true) };
                 position = finished.resume;
-                // Invariant: an activation is kept while a choice or a caller can return to it.
+                // Invariant: an activation is kept while a choice point or a caller can return to
+                // it.
                 let still_needed =
                     choices.last().map_or(0, |choice| choice.activations).max(search.activations);
                 let callers = position.activation.wrapping_add(1);
@@ -384,7 +386,7 @@ fn check_limits(
     host.check_interrupt()
 }
 
-/// Tries the next items of a list or range. `None` for the alternatives that go back to their instruction.
+/// Tries the next items of a list or range. `None` for alternatives that re-run their instruction.
 #[inline(always)]
 fn next_candidate(
     alternative: &mut Alternative,
