@@ -191,8 +191,12 @@ impl Agent {
         goal: Posted,
         failure: &Failure,
         undo_to: Option<crate::logic::Mark>,
-        cx: &CycleContext,
+        cx: &mut CycleContext,
     ) {
+        if self.is_test_without_handler(&intention, &goal.literal) {
+            let note = "a failure plan for any goal does not make a test pass".to_owned();
+            self.report_failure(&intention, &failure.fault, failure.place, Some(note), cx);
+        }
         let bindings = &mut intention.machine.bindings;
         let details = bindings
             .view(&Term::list(failure.annotations(&cx.society.files)), Base::ZERO)

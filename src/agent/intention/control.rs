@@ -112,6 +112,7 @@ impl Agent {
 
     fn drop_intention(&mut self, slot: IntentionSlot, cx: &mut CycleContext) {
         if let Some(intention) = self.interrupt(slot, cx) {
+            self.report_dropped_test(&intention, cx);
             self.raise_posted_goal_states(&intention, &["dropped", "finished"]);
             self.raise_goal_states(&intention, FrameIndex(0), &["dropped", "finished"], None);
             self.retire(intention, cx);
@@ -132,6 +133,9 @@ impl Agent {
     }
 
     fn succeed(&mut self, slot: IntentionSlot, frame: FrameIndex, cx: &mut CycleContext) {
+        if let (FrameIndex(0), Some(intention)) = (frame, self.intentions.get(slot)) {
+            self.report_achieved_test(intention, cx);
+        }
         let Some(mut intention) = self.interrupt(slot, cx) else { return };
         self.drop_dependents(&intention, frame, cx);
         self.raise_posted_goal_states(&intention, &["achieved", "finished"]);

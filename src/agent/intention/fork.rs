@@ -120,6 +120,11 @@ impl Agent {
 }
 
 impl Intention {
+    /// Whether this runs a branch of a `|||`, at any depth.
+    pub(super) fn is_optional_branch(&self) -> bool {
+        self.cold.iter().flat_map(|cold| &cold.branches).any(|branch| !branch.needs_all)
+    }
+
     fn pop_branch(&mut self, from: FrameIndex) -> Option<Branch> {
         self.cold.as_mut()?.branches.pop_if(|branch| branch.frame >= from)
     }

@@ -1,6 +1,12 @@
 //! Numbers that a tool attaches to intentions to follow them, as `tertulia test` does for each test.
+//!
+//! A test passes when its intention is gone and has reported no failure. So whatever ends a tagged
+//! intention before the end of its plan must report one.
 
-use crate::agent::{Agent, Intention, IntentionRef};
+use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionRef, IntentionState};
+use crate::diagnostic::Diagnostic;
+use crate::plan::END;
+use crate::term::{Term, TriggerKind};
 
 impl Agent {
     pub(crate) fn tag(&mut self, name: IntentionRef, tag: usize) {
@@ -17,6 +23,43 @@ impl Agent {
         own.find_map(|(name, _)| self.intention(*name))
     }
 
+    /// Call this for an intention that is dropped, once it is out of the table. A test may drop
+    /// one of its branches from another, and a `|||` needs only one branch.
+    pub(super) fn report_dropped_test(&self, intention: &Intention, cx: &mut CycleContext) {
+        let Some(tag) = self.tag_of(intention.name) else { return };
+        let by_itself = intention.has_dropped_itself();
+        let cuts_short = match self.tagged(tag) {
+            Some(_) => by_itself && !intention.is_optional_branch(),
+            None => !(by_itself && intention.is_at_end()),
+        };
+        if cuts_short {
+            intention.report_test("the test was dropped before it ended", cx);
+        }
+    }
+
+    /// Call this before an intention's outermost goal is ended as achieved.
+    pub(super) fn report_achieved_test(&self, intention: &Intention, cx: &mut CycleContext) {
+        if self.tag_of(intention.name).is_some() && !intention.is_at_end() {
+            let problem =
+                "`.succeed_goal`, `.done` or a goal condition ended the test before its last step";
+            intention.report_test(problem, cx);
+        }
+    }
+
+    /// Whether `goal`, which has failed, is a test that has no failure plan of its own. A plan for
+    /// any goal, as the agent under test may have, does not show that the test was meant to fail.
+    pub(in crate::agent) fn is_test_without_handler(
+        &self,
+        intention: &Intention,
+        goal: &Term,
+    ) -> bool {
+        let mut handlers =
+            self.library.plans().iter().filter(|plan| plan.kind == TriggerKind::GoalFailed);
+        intention.frames.is_empty()
+            && self.tag_of(intention.name).is_some()
+            && !handlers.any(|plan| plan.predicate == goal.predicate())
+    }
+
     /// Gives the branches of a fork the tag of the running intention that made them.
     pub(super) fn share_tag(
         &mut self,
@@ -28,5 +71,33 @@ impl Agent {
         tags.retain(|(name, _)| *name == running || self.intention(*name).is_some());
         tags.extend(branches.map(|name| (name, tag)));
         self.cold_mut().tags = tags;
+    }
+}
+
+impl Intention {
+    /// Whether it has just called an action that drops intentions.
+    fn has_dropped_itself(&self) -> bool {
+        let step = self.frames.last().and_then(Frame::current_step);
+        let action = step.and_then(|step| step.operand.functor());
+        matches!(self.state, IntentionState::Stepped)
+            && action.is_some_and(|name| name.as_str().starts_with(".drop_"))
+    }
+
+    /// Whether the outermost plan has completed its last step.
+    fn is_at_end(&self) -> bool {
+        let [frame] = &self.frames[..] else { return false };
+        let is_last = frame.current_step().is_none_or(|step| step.next == END);
+        match &self.state {
+            IntentionState::AwaitingCondition => true,
+            IntentionState::Stepped => is_last,
+            IntentionState::Posted(event) => is_last && !event.kind.is_goal(),
+            IntentionState::Ready => frame.current_step().is_none(),
+            IntentionState::Waiting(_) => false,
+        }
+    }
+
+    fn report_test(&self, problem: &str, cx: &mut CycleContext) {
+        let problem = Diagnostic::error(problem).at(self.frames.last().and_then(Frame::place));
+        cx.emit(Effect::Failed(self.name, self.with_goal_stack(problem)));
     }
 }
