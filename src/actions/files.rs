@@ -1,14 +1,19 @@
 //! Files: including source, saving an agent, and listing folders.
+//!
+//! Files are the one thing that an agent changes during a round. So an action that touches them
+//! first waits for the agents before its own, and sees what it would see on one thread.
 
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::path::Path;
 
 use super::arguments::Outcome;
 use super::regex;
-use crate::agent::{Action, Call, Effect};
+use crate::agent::{Action, Call, Effect, Society};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Fault};
 use crate::platform::files;
+use crate::platform::threads::wait_for_earlier_jobs;
 use crate::program::Program;
 use crate::source::path;
 use crate::term::{Symbol, Term};
@@ -74,6 +79,7 @@ fn include(call: &mut Call) -> Outcome {
         Some(Term::Variable(..)) => Some(Symbol::new(&format!("ns__{}", call.agent.next_serial()))),
         Some(_) => return Err(call.wrong(1, "an atom or a free variable")),
     };
+    wait_for_earlier_jobs();
     let files = &call.cx.society.files;
     let caller = call.place().map(|place| place.span());
     let file = files.find(call.string(0)?, caller.as_ref().map(|span| &*span.file));
@@ -111,20 +117,41 @@ fn save_agent(call: &mut Call) -> Outcome {
         return Err(call.wrong(0, "the name of a file"));
     }
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
-    let name = path::join(call.cx.society.files.base(), &call.text_at(0)?);
-    if call.cx.society.replaying {
+    let society = call.cx.society;
+    let name = society.files.one_name(&path::join(society.files.base(), &call.text_at(0)?));
+    if society.replaying {
         return Ok(Answer::Yes);
     }
-    source::replace(Path::new(&name), &[text.as_bytes()])
-        .map_err(|error| Fault::internal_action(error.message().to_owned()))?;
-    call.cx.society.files.forget(&name);
+    wait_for_earlier_jobs();
+    let failure = |error: Diagnostic| Fault::internal_action(error.message().to_owned());
+    if let Some(mut withheld) = society.withheld_files() {
+        source::check_replaceable(Path::new(&name)).map_err(failure)?;
+        society.files.forget(&name);
+        society.files.remember(&name, &text);
+        withheld.insert(name, text);
+    } else {
+        source::replace(Path::new(&name), &[text.as_bytes()]).map_err(failure)?;
+        society.files.forget(&name);
+    }
     Ok(Answer::Yes)
 }
 
 fn list_files(call: &mut Call) -> Outcome {
+    wait_for_earlier_jobs();
     let question = Term::list(call.args[..call.last()].iter().cloned());
     let found = call.cx.read_outside(question, || files_found(call))?;
     call.give(call.last(), found)
+}
+
+/// The names in a folder, with those of the files that this run has saved and not yet written.
+fn names_in(folder: &str, society: &Society) -> BTreeSet<String> {
+    let mut names = BTreeSet::from_iter(source::list(folder));
+    if let Some(withheld) = society.withheld_files() {
+        let folder = path::absolute(folder);
+        let here = withheld.keys().filter(|name| path::absolute(path::folder_of(name)) == folder);
+        names.extend(here.map(|name| path::file_name(name).to_owned()));
+    }
+    names
 }
 
 fn files_found(call: &Call) -> Result<Term, Fault> {
@@ -132,7 +159,7 @@ fn files_found(call: &Call) -> Result<Term, Fault> {
     let on_disk = |shown: &str| path::join(call.cx.society.files.base(), shown);
     let (mut folders, mut found) = (vec![call.string(0)?.to_owned()], Vec::new());
     while let Some(folder) = folders.pop() {
-        for name in source::list(&on_disk(&folder)) {
+        for name in names_in(&on_disk(&folder), call.cx.society) {
             let separator = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
             let shown = format!("{folder}{separator}{name}");
             if !source::is_folder(&on_disk(&shown)) {

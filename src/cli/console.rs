@@ -4,12 +4,13 @@ use std::fmt;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 
 use tracing::field::{Field, Visit};
+use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
-use super::FAILED;
+use super::{FAILED, FINISHED};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::Output;
 
@@ -49,6 +50,11 @@ pub(super) fn start_logging(verbosity: u8) {
     log.with_writer(io::stderr).event_format(LogFormat).init();
 }
 
+/// What [`start_logging`] was given.
+pub(super) fn verbosity() -> usize {
+    [Level::DEBUG, Level::TRACE].iter().filter(|level| **level <= LevelFilter::current()).count()
+}
+
 pub(super) fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
@@ -67,12 +73,15 @@ pub(super) fn report(diagnostic: &Diagnostic) {
 pub(super) struct Console {
     out: BufWriter<Stdout>,
     error: Option<io::Error>,
+    /// As it was at the start: a terminal that has closed no longer counts as one.
+    is_terminal: bool,
     pub scene: Option<super::scene_file::SceneFile>,
 }
 
 impl Console {
     pub(super) fn new() -> Console {
-        Console { out: BufWriter::with_capacity(1 << 16, io::stdout()), error: None, scene: None }
+        let out = BufWriter::with_capacity(1 << 16, io::stdout());
+        Console { out, error: None, is_terminal: io::stdout().is_terminal(), scene: None }
     }
 
     pub(super) fn line(&mut self, text: fmt::Arguments) {
@@ -104,15 +113,23 @@ impl Console {
         self.error.is_some() || self.scene.as_ref().is_some_and(|file| file.error().is_some())
     }
 
-    /// Flushes, and returns the exit status. A closed pipe is not an error, but a full disk is.
+    /// Flushes, and returns the exit status. A closed pipe is no error, nor is the terminal that
+    /// closed with a hangup, but a full disk is.
     pub(super) fn finish(mut self, status: u8) -> u8 {
+        self.conclude(status)
+    }
+
+    /// The same, for a caller that is about to end the process.
+    pub(super) fn conclude(&mut self, status: u8) -> u8 {
         self.flush();
-        if let Some(error) = self.scene.and_then(|file| file.error()) {
+        if let Some(error) = self.scene.as_ref().and_then(|file| file.error()) {
             report(&error);
             return FAILED;
         }
-        match self.error {
-            Some(error) if error.kind() != ErrorKind::BrokenPipe => {
+        match (&self.error, super::signals::status()) {
+            (Some(_), Some(signal)) if self.is_terminal && status == FINISHED => signal,
+            (Some(_), Some(_)) if self.is_terminal => status,
+            (Some(error), _) if error.kind() != ErrorKind::BrokenPipe => {
                 report(&Diagnostic::error(format!("the output could not be written: {error}")));
                 FAILED
             }

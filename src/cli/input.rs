@@ -65,6 +65,7 @@ impl Input {
         };
         self.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
         project.limits.extend(self.limits.iter().cloned());
+        crate::platform::memory::begin_loading(crate::runtime::memory_limit(&project));
         Ok(project)
     }
 

@@ -18,10 +18,12 @@ mod records;
 mod repl;
 mod run;
 mod scene_file;
+mod signals;
 mod sweep;
 mod test;
 #[cfg(feature = "viewer")]
 mod view;
+mod worker;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -29,6 +31,8 @@ use std::process::ExitCode;
 use clap::{Arg, CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::Diagnostic;
+use crate::logic::{Limit, Limits};
+use crate::platform::memory;
 
 /// Runs multi-agent AgentSpeak programs, with group decisions built in.
 #[derive(Parser)]
@@ -87,12 +91,15 @@ type Outcome = Result<u8, Refusal>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    worker::serve_if_asked();
     let Arguments { command, verbose } = Arguments::parse();
     console::start_logging(verbose);
-    crate::platform::memory::watch();
-    // With a handler installed, a write past `ulimit -f` returns an error instead of killing us.
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    signals::watch();
+    memory::begin_loading(usize::MAX);
+    memory::watch(|limit| {
+        console::report(&too_big_to_load(limit));
+        std::process::exit(FAILED.into())
+    });
     let outcome = match command {
         Command::Run(arguments) => run::main(&arguments),
         Command::Repl(arguments) => repl::main(&arguments),
@@ -107,6 +114,13 @@ pub fn main() -> ExitCode {
         errors.iter().for_each(console::report);
         REFUSED
     }))
+}
+
+fn too_big_to_load(megabytes: usize) -> Diagnostic {
+    let mut limits = Limits::default();
+    limits.set(Limit::Memory, megabytes);
+    let fault = limits.exceeded(Limit::Memory, ", while the program was loading");
+    Diagnostic::error(fault.message()).help(fault.help().unwrap_or_default())
 }
 
 fn actions() -> u8 {

@@ -27,7 +27,7 @@ pub(super) struct Records {
     /// Write one JSON line for each event, plan choice, step, message, action and decision
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
-    /// Write a checkpoint when the run stops, Ctrl-C included
+    /// Write a checkpoint when the run stops, also by Ctrl-C, SIGTERM or SIGHUP
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
     /// Go on from a checkpoint, which carries its program
@@ -39,6 +39,12 @@ impl Records {
     /// The run of the checkpoint if there is one, or else that of the input.
     pub(super) fn start(&self, input: &Input, seed: u64) -> Result<Simulation, Refusal> {
         let Some(path) = &self.resume else { return input.start(seed) };
+        let limits = input.limits.iter();
+        for (_, megabytes) in limits.filter(|(name, _)| name == Limit::Memory.name()) {
+            crate::platform::memory::begin_loading(
+                usize::try_from(*megabytes).unwrap_or(usize::MAX),
+            );
+        }
         let mut simulation = Simulation::from_checkpoint(path, &Project::new())?;
         let society = &mut simulation.state.society;
         let limits = input.limits.iter().map(|(name, value)| (name, value));

@@ -6,13 +6,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use signal_hook::consts::SIGINT;
 use tracing::info;
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
 use super::records::{Records, TraceFile};
-use super::{FAILED, FINISHED, Outcome};
+use super::{FAILED, FINISHED, Outcome, signals};
 use crate::debugger::Tracer;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{self, Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
@@ -77,21 +76,14 @@ fn speed(text: &str) -> Result<f64, String> {
         .ok_or("give a number above 0".to_owned())
 }
 
-/// The first Ctrl-C asks the run to stop after its round, and the second ends the process.
+/// From now on a signal asks the run to stop after its round, and a second ends the process.
 pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    // If this fails, Ctrl-C just ends the process, which is no reason not to run.
-    let _ = signal_hook::flag::register_conditional_shutdown(
-        SIGINT,
-        INTERRUPTED.into(),
-        interrupted.clone(),
-    );
-    let _ = signal_hook::flag::register(SIGINT, interrupted.clone());
-    interrupted
+    signals::stop_flag()
 }
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
+    crate::platform::memory::end_loading();
     #[cfg(feature = "viewer")]
     let report = arguments.watching.prepare(arguments, &mut simulation.state)?;
     let outputs = [
@@ -99,6 +91,8 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         #[cfg(feature = "viewer")]
         &arguments.watching.report,
     ];
+    // Before any output file is opened, so that none is left half written.
+    watch_for_interrupt();
     let trace = arguments.records.prepare(&simulation.state, &outputs)?;
     simulation.set_threads(super::threads(arguments.threads));
     #[cfg(feature = "viewer")]
@@ -214,7 +208,7 @@ fn moment(state: &RunState, arguments: &Arguments) -> String {
 
 pub(super) fn conclude_interrupted(state: &RunState, arguments: &Arguments) -> u8 {
     info!("interrupted {}", moment(state, arguments));
-    INTERRUPTED
+    signals::status().unwrap_or(INTERRUPTED)
 }
 
 pub(super) fn conclude_at_limit(state: &RunState, arguments: &Arguments) -> u8 {

@@ -9,12 +9,15 @@ use tracing::info;
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
+use super::worker::Workers;
 use super::{FAILED, FINISHED, Outcome, Refusal, shell_word};
 use crate::diagnostic::Diagnostic;
 use crate::experiment::{
     self, Experiment, Results, RunStatus, Seeds, Setting, Shard, Sweep, SweepRun,
 };
+use crate::platform::memory;
 use crate::project::{Project, unknown};
+use crate::runtime::memory_limit;
 
 #[derive(Args)]
 #[command(mut_arg("settings", |set| set.value_name("KEY=A,B,C").help("The values to try for a parameter; 1..5 and 0..1:0.25 are ranges")))]
@@ -78,6 +81,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         input.paths = vec![if folder.is_empty() { "." } else { folder }.into()];
     }
     let project = input.project()?;
+    memory::end_loading();
     let designs = choose(arguments, &project, in_file.map(|(_, designs)| designs))?;
     let mut console = Console::new();
     if arguments.list {
@@ -94,7 +98,11 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let sweeps = designs.into_iter().map(sweep).collect::<Result<Vec<_>, _>>()?;
     let (mut status, mut warned) = (FINISHED, Vec::new());
     for sweep in &sweeps {
-        for warning in sweep.check()? {
+        // A lower limit is for each run, and a case that exceeds it must not stop the others.
+        memory::begin_loading(memory_limit(&project).max(memory::megabytes_available()));
+        let warnings = sweep.check();
+        memory::end_loading();
+        for warning in warnings? {
             if !warned.contains(&warning) {
                 console::report(&warning);
                 warned.push(warning);
@@ -179,12 +187,16 @@ fn gather(
     if left < total {
         info!("{} of {total} runs were done before", total - left);
     }
+    if let failed @ 1.. = pending.failed_before {
+        info!("{failed} of them failed; add `--retry` to do those again");
+    }
     let style = ProgressStyle::with_template("{msg} {bar:40} {pos}/{len} runs, {eta} left");
     let bar =
         ProgressBar::new(left as u64).with_message(sweep.design.name.clone().unwrap_or_default());
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.tick();
-    let outcome = pending.finish(super::threads(arguments.threads), |_| bar.inc(1));
+    let workers = Workers::new(&sweep.project);
+    let outcome = pending.finish(&workers, super::threads(arguments.threads), |_| bar.inc(1));
     bar.finish_and_clear();
     Ok(outcome)
 }

@@ -2,6 +2,9 @@
 //!
 //! A journal is JSON lines: a header, the runs, and before any run a checksum of each file that it
 //! may have read. Each process appends to its own journal and reads all those in the folder.
+//!
+//! The files that a run's agents saved are written only when the sweep ends. Until then they are
+//! in the journal too, before their run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,13 +12,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::tables::{RUNS, SUMMARY};
-use super::{RunStatus, Shard, Stopping, SweepRun};
+use super::single::JobResult;
+use super::tables::{RUNS, SUMMARY, runs_of};
+use super::{RunStatus, Shard, Stopping, SweepRun, plot_files};
 use crate::diagnostic::Diagnostic;
 use crate::platform::clock::Stopwatch;
 use crate::platform::files::{self, LockedFile};
 use crate::project::Project;
-use crate::source::{Files, cannot_write, path};
+use crate::runtime::write_saved_files;
+use crate::source::{Files, SourceFile, cannot_write, path};
 use crate::term::hash_text;
 
 const FORMAT: &str = "tertulia-sweep";
@@ -40,11 +45,36 @@ struct Header {
     stopping: Stopping,
 }
 
+/// A file that a run read, by its path from the project's folder.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Source {
+    name: String,
+    checksum: String,
+}
+
+impl Source {
+    pub(super) fn of(file: &SourceFile, files: &Files) -> Source {
+        Source { name: path::relative(files.base(), &file.name), checksum: checksum(&file.text) }
+    }
+}
+
+/// A file that an agent saved, by its path from the project's folder.
+#[derive(Clone, Serialize, Deserialize)]
+struct Saved {
+    name: String,
+    /// The place of its run in the sweep. Of two with one name, the later run's is written.
+    position: usize,
+    text: String,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Line {
-    Source { name: String, checksum: String },
+    Source(Source),
     Run(SweepRun),
+    Saved(Saved),
+    /// The saved files above this line are on disk.
+    Written {},
 }
 
 /// The journal that this process writes, and the runs of all journals in its folder.
@@ -52,15 +82,41 @@ pub(super) struct Journal {
     pub(super) runs: Runs,
     path: PathBuf,
     file: LockedFile,
-    sources: BTreeSet<String>,
+    /// The project's folder.
+    base: String,
+    sources: BTreeSet<Source>,
+    unwritten: BTreeMap<String, Saved>,
     synced: Stopwatch,
 }
 
+/// The `I-of-N` in the name of a shard's journal.
+fn shard_of(journal: &Path) -> Option<Shard> {
+    let name = journal.file_name()?.to_str()?;
+    name.strip_prefix("journal-")?.strip_suffix(".jsonl")?.replace("-of-", "/").parse().ok()
+}
+
+/// The journals under the names that sweeps give them, and those that were renamed.
 fn journals(folder: &Path) -> BTreeSet<PathBuf> {
-    let is_journal = |name: &str| name.starts_with("journal") && name.ends_with(".jsonl");
-    files::entries(folder)
-        .filter(|entry| entry.file_name().is_some_and(|name| is_journal(&name.to_string_lossy())))
-        .collect()
+    let has_header = |path: &Path| {
+        let bytes = whole_lines(path).unwrap_or_default();
+        bytes.split(|byte| *byte == b'\n').next().and_then(header).is_some()
+    };
+    let is_journal = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("journal")
+            && name.ends_with(".jsonl")
+            && (name == "journal.jsonl" || shard_of(path).is_some() || has_header(path))
+    };
+    files::entries(folder).filter(is_journal).collect()
+}
+
+fn header(line: &[u8]) -> Option<Header> {
+    serde_json::from_slice::<Header>(line).ok().filter(|header| header.format == FORMAT)
+}
+
+/// The lines after the header. A damaged line only means that its run is done again.
+fn entries(bytes: &[u8]) -> impl Iterator<Item = Line> {
+    bytes.split(|byte| *byte == b'\n').skip(1).filter_map(|line| serde_json::from_slice(line).ok())
 }
 
 fn tables_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -96,19 +152,18 @@ pub(super) fn read_all(
             .help(WAYS_OUT)
         };
         let bytes = whole_lines(&journal)?;
-        let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
-        let Some(first) = lines.next() else { continue };
+        let Some(first) = bytes.split_inclusive(|byte| *byte == b'\n').next() else { continue };
         check_header(first, project, stopping).map_err(|reason| refusal(&reason))?;
-        // A damaged line only means that its run is done again.
-        for line in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
+        for line in entries(&bytes) {
             match line {
-                Line::Source { name, checksum: then } => {
+                Line::Source(Source { name, checksum: then }) => {
                     let now = files.open(&path::join(files.base(), &name));
                     if !now.is_ok_and(|file| checksum(&file.text) == then) {
                         return Err(refusal(&format!("`{name}` has changed since")));
                     }
                 }
                 Line::Run(run) => keep(&mut runs, run),
+                Line::Saved(_) | Line::Written {} => {}
             }
         }
     }
@@ -116,7 +171,7 @@ pub(super) fn read_all(
 }
 
 fn check_header(line: &[u8], project: &Project, stopping: Stopping) -> Result<(), String> {
-    match serde_json::from_slice::<Header>(line).ok().filter(|header| header.format == FORMAT) {
+    match header(line) {
         None => Err("it is not the journal of a sweep".into()),
         Some(Header { version, .. }) if version > VERSION => {
             Err(format!("it is in format {version}, and this Tertulia reads format {VERSION}"))
@@ -145,11 +200,23 @@ fn lock(path: &Path) -> Result<LockedFile, Diagnostic> {
 }
 
 impl Journal {
-    /// Deletes the journals in a folder, and the tables that were made from them.
+    /// Deletes the journals in a folder, and the tables and plots that were made from them.
     pub(super) fn discard(folder: &Path) -> Result<(), Diagnostic> {
         let journals = journals(folder);
         let _held = journals.iter().map(|journal| lock(journal)).collect::<Result<Vec<_>, _>>()?;
-        let mut files = tables_in(folder).chain(journals);
+        let mut metrics = BTreeSet::new();
+        for journal in &journals {
+            for line in entries(&whole_lines(journal)?) {
+                if let Line::Run(run) = line {
+                    metrics.extend(run.metrics.into_keys());
+                }
+            }
+        }
+        plot_files::remove(folder, &metrics)?;
+        let shards = journals.iter().filter_map(|journal| shard_of(journal));
+        let parts = shards.map(|shard| folder.join(runs_of(shard)));
+        let parts: Vec<PathBuf> = parts.filter(|table| files::exists(table)).collect();
+        let mut files = tables_in(folder).chain(parts).chain(journals);
         files.try_for_each(|file| files::remove(&file).map_err(|error| cannot_write(&file, error)))
     }
 
@@ -171,11 +238,19 @@ impl Journal {
         let path = folder
             .join(shard.map_or("journal.jsonl".into(), |shard| format!("journal-{shard}.jsonl")));
         let file = lock(&path)?;
-        let length = whole_lines(&path)?.len() as u64;
-        file.truncate(length).map_err(|error| cannot_write(&path, error))?;
-        let mut journal =
-            Journal { runs, path, file, sources: BTreeSet::new(), synced: Stopwatch::start() };
-        if length == 0 {
+        let bytes = whole_lines(&path)?;
+        file.truncate(bytes.len() as u64).map_err(|error| cannot_write(&path, error))?;
+        let (base, synced) = (project.files().base().to_owned(), Stopwatch::start());
+        let (sources, unwritten) = Default::default();
+        let mut journal = Journal { runs, path, file, base, sources, unwritten, synced };
+        for line in entries(&bytes) {
+            match line {
+                Line::Saved(file) => journal.hold(file),
+                Line::Written {} => journal.unwritten.clear(),
+                Line::Source(_) | Line::Run(_) => {}
+            }
+        }
+        if bytes.is_empty() {
             journal.write(&Header {
                 format: FORMAT.into(),
                 version: VERSION,
@@ -186,20 +261,47 @@ impl Journal {
         Ok(journal)
     }
 
-    /// Adds a run, after the files that have been read since the last one.
-    pub(super) fn add(&mut self, run: SweepRun, files: &Files) -> Result<(), Diagnostic> {
-        for file in files.given_out() {
-            if self.sources.insert(file.name.to_string()) {
-                let name = path::relative(files.base(), &file.name);
-                self.write(&Line::Source { name, checksum: checksum(&file.text) })?;
+    pub(super) fn add_sources(&mut self, sources: Vec<Source>) -> Result<(), Diagnostic> {
+        for source in sources {
+            if self.sources.insert(source.clone()) {
+                self.write(&Line::Source(source))?;
             }
+        }
+        Ok(())
+    }
+
+    /// Adds the run at this position in the sweep, after the files that it read and saved.
+    pub(super) fn add(&mut self, position: usize, result: JobResult) -> Result<(), Diagnostic> {
+        let JobResult { run, sources, saved } = result;
+        self.add_sources(sources)?;
+        for (name, text) in saved {
+            let file = Saved { name: path::relative(&self.base, &name), position, text };
+            self.write(&Line::Saved(file.clone()))?;
+            self.hold(file);
         }
         self.write(&Line::Run(run.clone()))?;
         keep(&mut self.runs, run);
         if self.synced.elapsed() > SYNC_INTERVAL { self.sync() } else { Ok(()) }
     }
 
-    pub(super) fn sync(&mut self) -> Result<(), Diagnostic> {
+    fn hold(&mut self, file: Saved) {
+        if self.unwritten.get(&file.name).is_none_or(|other| other.position <= file.position) {
+            self.unwritten.insert(file.name.clone(), file);
+        }
+    }
+
+    /// Writes the files that agents have saved, once no run is left that could see them.
+    pub(super) fn close(mut self) -> Result<Runs, Diagnostic> {
+        if !self.unwritten.is_empty() {
+            let files = std::mem::take(&mut self.unwritten).into_values();
+            let files = files.map(|file| (path::join(&self.base, &file.name), file.text));
+            write_saved_files(files.collect())?;
+            self.write(&Line::Written {})?;
+        }
+        self.sync().map(|()| self.runs)
+    }
+
+    fn sync(&mut self) -> Result<(), Diagnostic> {
         self.synced = Stopwatch::start();
         self.file.sync().map_err(|error| self.failure(error))
     }

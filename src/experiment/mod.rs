@@ -4,6 +4,7 @@ mod design;
 mod file;
 mod journal;
 mod plot;
+mod plot_files;
 mod results;
 mod runner;
 mod single;
@@ -22,6 +23,8 @@ pub(crate) use file::experiments_in_file;
 use journal::Journal;
 pub(crate) use results::Results;
 pub use runner::Sweep;
+#[cfg(feature = "cli")]
+pub(crate) use single::{Job, JobResult, JobRunner, Runner};
 
 /// What became of one run of a sweep. Serde writes it as the journal does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

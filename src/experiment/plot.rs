@@ -129,6 +129,20 @@ fn widest<'a>(labels: impl IntoIterator<Item = &'a String>) -> usize {
     labels.into_iter().map(|label| label.chars().count()).max().unwrap_or(0) * CHARACTER_WIDTH
 }
 
+fn caption(results: &Results, metric: &str) -> Option<String> {
+    let groups = || results.groups.iter();
+    let all: usize = groups().map(|group| group.size()).sum();
+    let count: usize = groups().filter_map(|group| group.estimate(metric)).map(|it| it.count).sum();
+    let means = "means over the seeds, with 95% confidence intervals";
+    let partial = format!("only {count} of {all} runs have a value");
+    match (results.varied.is_empty(), count < all) {
+        (true, false) => None,
+        (true, true) => Some(partial),
+        (false, false) => Some(means.to_owned()),
+        (false, true) => Some(format!("{means}; {partial}")),
+    }
+}
+
 pub(super) fn draw(results: &Results, metric: &str, title: &str) -> Drawn<String> {
     let figure = Figure::new(results, metric);
     let labels_width =
@@ -142,12 +156,8 @@ pub(super) fn draw(results: &Results, metric: &str, title: &str) -> Drawn<String
         let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         page.fill(&WHITE)?;
         page.draw_text(&legible(title), &font(20), (20, 14))?;
-        if !results.varied.is_empty() {
-            page.draw_text(
-                "means over the seeds, with 95% confidence intervals",
-                &font(15),
-                (20, 38),
-            )?;
+        if let Some(caption) = caption(results, metric) {
+            page.draw_text(&caption, &font(15), (20, 38))?;
         }
         let (left, right) = page.split_horizontally(chart_width as u32);
         draw_chart(&left, &figure, metric, !results.varied.is_empty())?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::journal::Runs;
 use super::statistics::Estimate;
-use super::{RunStatus, Shard, Sweep, SweepRun, plot, tables};
+use super::{RunStatus, Shard, Sweep, SweepRun, plot, plot_files, tables};
 use crate::diagnostic::Diagnostic;
 use crate::source::{cannot_write, replace};
 
@@ -14,9 +14,16 @@ pub(super) struct Group {
     /// The values of the parameters that vary.
     pub labels: Vec<String>,
     pub runs: Vec<SweepRun>,
+    /// How many more the sweep asks for, which no journal has.
+    pub missing: usize,
 }
 
 impl Group {
+    /// How many runs the sweep asks for.
+    pub(super) fn size(&self) -> usize {
+        self.runs.len() + self.missing
+    }
+
     pub(super) fn estimate(&self, metric: &str) -> Option<Estimate> {
         let good = self.runs.iter().filter(|run| run.status != RunStatus::Failed);
         Estimate::of(&good.filter_map(|run| run.metrics.get(metric).copied()).collect::<Vec<_>>())
@@ -30,6 +37,10 @@ pub(crate) struct Results {
     pub(super) metrics: Vec<String>,
     /// The metrics to print and plot.
     pub(super) shown: Vec<String>,
+    /// How many metrics are not shown only because there are too many.
+    pub(super) left_out: usize,
+    /// The metrics of all runs in the folder, also those of earlier sweeps.
+    ever_recorded: BTreeSet<String>,
     /// Metrics that were asked for and that no run recorded.
     pub warnings: Vec<Diagnostic>,
     pub missing: usize,
@@ -44,13 +55,12 @@ impl Results {
         let labels =
             |case: usize| sweep.varied.iter().map(|key| sweep.cases[case][key].clone()).collect();
         let mut groups: Vec<Group> = (0..sweep.cases.len())
-            .map(|case| Group { labels: labels(case), runs: Vec::new() })
+            .map(|case| Group { labels: labels(case), runs: Vec::new(), missing: 0 })
             .collect();
-        let mut missing = 0;
         for task in sweep.tasks() {
             match sweep.finished(task, finished) {
                 Some(run) => groups[task.case].runs.push(run.clone()),
-                None => missing += 1,
+                None => groups[task.case].missing += 1,
             }
         }
         let names = groups.iter().flat_map(|group| &group.runs).flat_map(|run| run.metrics.keys());
@@ -62,16 +72,22 @@ impl Results {
             |name: &String| crate::project::unknown("metric", name, &metrics).into_warning();
         let warnings = absent.iter().filter(|_| !metrics.is_empty()).map(warning).collect();
         let metrics: Vec<String> = metrics.into_iter().map(str::to_owned).collect();
+        let mut left_out = 0;
         if shown.is_empty() {
+            left_out = metrics.len().saturating_sub(Results::MOST_SHOWN);
             shown = metrics.iter().take(Results::MOST_SHOWN).cloned().collect();
         }
+        let all_runs = finished.values().flat_map(|runs| runs.values());
+        let ever_recorded = BTreeSet::from_iter(all_runs.flat_map(|run| run.metrics.keys()));
         Results {
             varied: sweep.varied.clone(),
+            missing: groups.iter().map(|group| group.missing).sum(),
+            left_out,
+            ever_recorded: ever_recorded.into_iter().cloned().collect(),
             groups,
             metrics,
             shown,
             warnings,
-            missing,
             shard: sweep.shard,
         }
     }
@@ -92,15 +108,16 @@ impl Results {
     /// Writes the tables and plots. A shard writes only its runs.
     pub(crate) fn write(&self, folder: &Path, title: &str) -> Result<(), Diagnostic> {
         if let Some(shard) = self.shard {
-            return tables::write_runs(self, &folder.join(format!("runs-{shard}.csv")));
+            return tables::write_runs(self, &folder.join(tables::runs_of(shard)));
         }
         tables::write_runs(self, &folder.join(tables::RUNS))?;
         tables::write_summary(self, &folder.join(tables::SUMMARY))?;
+        // An earlier sweep's plot is drawn again from these runs, or else it would contradict them.
+        let mut plotted = plot_files::remove(folder, &self.ever_recorded)?;
+        plotted.retain(|it| self.metrics.binary_search(it).is_ok() && !self.shown.contains(it));
         let mut taken = BTreeSet::new();
-        for metric in &self.shown {
-            // A metric's name is user input, and must not form a path outside the folder.
-            let safe = |it: char| if it.is_alphanumeric() || it == '-' { it } else { '_' };
-            let mut stem: String = metric.chars().take(50).map(safe).collect();
+        for metric in self.shown.iter().chain(plotted) {
+            let mut stem = plot_files::stem(metric);
             while !taken.insert(stem.to_lowercase()) {
                 stem.push('_');
             }

@@ -1,17 +1,19 @@
 //! Executing a sweep's runs in parallel.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::journal::Runs;
+use super::journal::{Runs, Source};
+use super::single::{Case, Job, JobResult, JobRunner, Runner, with_settings};
 use super::{Experiment, Journal, Results, RunStatus, Shard, SweepRun, journal, single};
 use crate::diagnostic::Diagnostic;
+use crate::logic::{Limit, Limits};
+use crate::platform::memory;
 use crate::platform::threads::ThreadPool;
 use crate::project::{Project, value_text};
-use crate::source::Files;
+use crate::runtime::{set_limits, write_saved_files};
 
 /// An experiment applied to a project.
 pub struct Sweep {
@@ -20,18 +22,17 @@ pub struct Sweep {
     /// The parameters that differ between cases, in the order of the design.
     pub(super) varied: Vec<String>,
     pub(super) shard: Option<Shard>,
-    project: Project,
+    pub(crate) project: Project,
     seeds: Vec<u64>,
 }
-
-/// One combination: the value of every parameter.
-type Case = BTreeMap<String, String>;
 
 /// A run that is to be done.
 #[derive(Clone, Copy)]
 pub(crate) struct Task {
     pub(super) case: usize,
     seed: u64,
+    /// Its place among the runs of all shards.
+    position: usize,
 }
 
 /// A sweep with its journal open, and the runs that are left to do.
@@ -39,20 +40,30 @@ pub(crate) struct Pending<'a> {
     sweep: &'a Sweep,
     journal: Journal,
     pub tasks: Vec<Task>,
+    /// How many runs failed in an earlier sweep, and are not to be done again.
+    pub failed_before: usize,
 }
 
 impl Pending<'_> {
     /// Executes the runs, and calls `progress` for each once it is in the journal.
     pub(crate) fn finish(
         self,
+        runner: &impl Runner,
         threads: usize,
         mut progress: impl FnMut(&SweepRun),
     ) -> Result<Results, Diagnostic> {
-        let Pending { sweep, mut journal, tasks } = self;
-        let keep = |run: SweepRun| journal.add(run.clone(), sweep.files()).map(|()| progress(&run));
-        sweep.run_tasks(&tasks, threads, keep)?;
-        journal.sync()?;
-        Ok(Results::new(sweep, &journal.runs))
+        let Pending { sweep, mut journal, tasks, .. } = self;
+        if !tasks.is_empty() {
+            // A run that crashes cannot tell what it has read.
+            let files = sweep.project.files();
+            journal
+                .add_sources(files.given_out().iter().map(|it| Source::of(it, files)).collect())?;
+        }
+        sweep.run_tasks(tasks, runner, threads, |task, result| {
+            let run = result.run.clone();
+            journal.add(task.position, result).map(|()| progress(&run))
+        })?;
+        Ok(Results::new(sweep, &journal.close()?))
     }
 }
 
@@ -62,19 +73,23 @@ impl Sweep {
         Sweep::sharded(project.clone(), experiment, None)
     }
 
-    /// Does all the runs, up to `threads` at once, and writes nothing. `progress` sees each run as
-    /// it ends. The result is ordered by settings and then by seed, on any number of threads.
+    /// Does all the runs, up to `threads` at once, and writes only what agents save. `progress`
+    /// sees each run as it ends. The result is ordered by settings and then by seed, on any number
+    /// of threads.
     pub fn run(
         &self,
         threads: usize,
         mut progress: impl FnMut(&SweepRun),
     ) -> Result<Vec<SweepRun>, Diagnostic> {
-        let mut runs = Runs::new();
-        self.run_tasks(&Vec::from_iter(self.tasks()), threads, |run| {
-            progress(&run);
-            journal::keep(&mut runs, run);
+        let (mut runs, mut saved) = (Runs::new(), BTreeMap::new());
+        let runner = JobRunner::new(self.project.clone());
+        self.run_tasks(self.tasks().collect(), &runner, threads, |task, result| {
+            progress(&result.run);
+            journal::keep(&mut runs, result.run);
+            saved.insert(task.position, result.saved);
             Ok(())
         })?;
+        write_saved_files(saved.into_values().flatten().collect())?;
         Ok(Results::new(self, &runs).into_runs())
     }
 
@@ -87,7 +102,9 @@ impl Sweep {
         threads: usize,
         progress: impl FnMut(&SweepRun),
     ) -> Result<Vec<SweepRun>, Diagnostic> {
-        let results = self.open(folder.as_ref(), false, false)?.finish(threads, progress)?;
+        let runner = JobRunner::new(self.project.clone());
+        let results =
+            self.open(folder.as_ref(), false, false)?.finish(&runner, threads, progress)?;
         results.write(folder.as_ref(), self.title())?;
         Ok(results.into_runs())
     }
@@ -123,10 +140,9 @@ impl Sweep {
 
     /// The warnings of the first case that loads, or else the errors of the first case.
     pub(crate) fn check(&self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-        let mut outcomes = self
-            .cases
-            .iter()
-            .map(|case| single::check(&self.project_for(case).map_err(|error| vec![error])?));
+        let mut outcomes = self.cases.iter().map(|case| {
+            single::check(&with_settings(&self.project, case).map_err(|error| vec![error])?)
+        });
         match outcomes.next() {
             Some(Err(errors)) => outcomes.find(Result::is_ok).unwrap_or(Err(errors)),
             first => first.unwrap_or(Ok(Vec::new())),
@@ -136,8 +152,10 @@ impl Sweep {
     /// The runs of this shard.
     pub(crate) fn tasks(&self) -> impl Iterator<Item = Task> {
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
-        let of_case = |case| self.seeds.iter().map(move |&seed| Task { case, seed });
-        (0..self.cases.len()).flat_map(of_case).skip(index - 1).step_by(count)
+        let of_case = |case| self.seeds.iter().map(move |&seed| (case, seed));
+        let all = (0..self.cases.len()).flat_map(of_case).enumerate();
+        let task = |(position, (case, seed))| Task { case, seed, position };
+        all.map(task).skip(index - 1).step_by(count)
     }
 
     pub(super) fn finished<'a>(&self, task: Task, runs: &'a Runs) -> Option<&'a SweepRun> {
@@ -145,7 +163,8 @@ impl Sweep {
     }
 
     /// Opens the journal in a folder, after discarding its runs if `fresh`. The runs that no
-    /// journal has are left to do, and with `retry` those that failed.
+    /// journal has are left to do, and so are those that hit a limit that is higher now. With
+    /// `retry`, so are all that failed.
     pub(crate) fn open(
         &self,
         folder: &Path,
@@ -156,21 +175,54 @@ impl Sweep {
             Journal::discard(folder)?;
         }
         let journal = Journal::open(folder, self.shard, &self.project, self.design.stopping)?;
-        let again = |run: &SweepRun| retry && run.status == RunStatus::Failed;
+        let mut limits = Limits::default();
+        set_limits(&mut limits, self.project.limits.iter())?;
+        let is_raised = |(limit, then): (Limit, usize)| match limit {
+            Limit::Memory => memory::megabytes_allowed(limits[limit]) > then,
+            _ => limits[limit] > then,
+        };
+        let again = |run: &SweepRun| {
+            run.status == RunStatus::Failed
+                && (retry || Limit::hit_in(&run.error).is_some_and(is_raised))
+        };
         let is_left = |task: &Task| self.finished(*task, &journal.runs).is_none_or(again);
-        Ok(Pending { tasks: self.tasks().filter(is_left).collect(), sweep: self, journal })
+        let done = self.tasks().filter_map(|task| self.finished(task, &journal.runs));
+        let failed_before =
+            done.filter(|run| run.status == RunStatus::Failed && !again(run)).count();
+        let tasks = self.tasks().filter(is_left).collect();
+        Ok(Pending { tasks, failed_before, sweep: self, journal })
     }
 
     fn run_tasks(
         &self,
-        tasks: &[Task],
-        threads: usize,
-        keep: impl FnMut(SweepRun) -> Result<(), Diagnostic>,
+        mut tasks: Vec<Task>,
+        runner: &impl Runner,
+        mut threads: usize,
+        mut keep: impl FnMut(Task, JobResult) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let pool = ThreadPool::new(threads.min(tasks.len())).map_err(|error| {
-            Diagnostic::error(format!("cannot start {threads} threads: {error}"))
-        })?;
-        pool.map_unordered(tasks, |task| self.run_one(*task), keep)
+        let stopping = self.design.stopping;
+        while !tasks.is_empty() {
+            threads = threads.clamp(1, tasks.len());
+            let pool = ThreadPool::new(threads).map_err(|error| {
+                Diagnostic::error(format!("cannot start {threads} threads: {error}"))
+            })?;
+            let run = |task: &Task| {
+                let job =
+                    Job { settings: self.cases[task.case].clone(), seed: task.seed, stopping };
+                (*task, runner.run(&job, threads))
+            };
+            let mut put_off = Vec::new();
+            pool.map_unordered(&tasks, run, |(task, result)| match result? {
+                Some(result) => keep(task, result),
+                None => {
+                    put_off.push(task);
+                    Ok(())
+                }
+            })?;
+            // These need more memory than their share.
+            (tasks, threads) = (put_off, threads / 4);
+        }
+        Ok(())
     }
 
     /// What the journals in a folder hold of this sweep, which must be something.
@@ -192,29 +244,5 @@ impl Sweep {
     ) -> impl Iterator<Item = (&'a String, &'a String)> {
         let defaults = self.project.parameters();
         run.settings.iter().filter(|(key, value)| value_text(&defaults[*key].value) != **value)
-    }
-
-    fn files(&self) -> &Files {
-        self.project.files()
-    }
-
-    fn project_for(&self, case: &Case) -> Result<Project, Diagnostic> {
-        let mut project = self.project.clone();
-        case.iter().try_for_each(|(key, value)| project.set(key, value))?;
-        Ok(project)
-    }
-
-    fn run_one(&self, Task { case, seed }: Task) -> SweepRun {
-        let settings = self.cases[case].clone();
-        let attempt = || single::run(&self.project_for(&settings)?, seed, self.design.stopping);
-        let outcome = catch_unwind(AssertUnwindSafe(attempt))
-            .unwrap_or_else(|_| Err(Diagnostic::error("Tertulia itself failed in this run")));
-        let error = outcome.as_ref().err().map_or(String::new(), |error| match error.place() {
-            Some(place) => format!("{place}: {}", error.message()),
-            None => error.message().to_owned(),
-        });
-        let (status, metrics, failed_goals) =
-            outcome.unwrap_or((RunStatus::Failed, BTreeMap::new(), 0));
-        SweepRun { seed, settings, status, error, failed_goals, metrics }
     }
 }

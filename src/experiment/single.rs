@@ -1,13 +1,118 @@
 //! One run of a sweep.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
-use super::{RunStatus, Stopping};
-use crate::diagnostic::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+use super::journal::Source;
+use super::{RunStatus, Stopping, SweepRun};
+use crate::diagnostic::{Diagnostic, catch_panic};
+use crate::platform::memory;
 use crate::project::Project;
-use crate::runtime::{Bounds, Driver, Ending, Output, Pause, Simulation};
+use crate::runtime::{Bounds, Driver, Ending, Output, Pause, SavedFiles, Simulation, memory_limit};
+use crate::source::Files;
 
-/// Loads the program without starting it, and returns its warnings.
+/// One combination: the value of every parameter.
+pub(super) type Case = BTreeMap<String, String>;
+
+/// All that tells one run of a project from another.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub(super) settings: Case,
+    pub(super) seed: u64,
+    pub(super) stopping: Stopping,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JobResult {
+    pub run: SweepRun,
+    /// The files that it read, less those that its runner has named before.
+    pub(super) sources: Vec<Source>,
+    pub(super) saved: SavedFiles,
+}
+
+impl JobResult {
+    pub(crate) fn failed(job: &Job, error: &Diagnostic) -> JobResult {
+        let error = match error.place() {
+            Some(place) => format!("{place}: {}", error.message()),
+            None => error.message().to_owned(),
+        };
+        let run = SweepRun { error, ..job.blank(RunStatus::Failed) };
+        JobResult { run, sources: Vec::new(), saved: SavedFiles::new() }
+    }
+}
+
+impl Job {
+    fn blank(&self, status: RunStatus) -> SweepRun {
+        let (seed, settings) = (self.seed, self.settings.clone());
+        let (error, failed_goals, metrics) = Default::default();
+        SweepRun { seed, settings, status, error, failed_goals, metrics }
+    }
+}
+
+/// Where the runs of a sweep are done.
+pub(crate) trait Runner: Sync {
+    /// Does one of `at_once` runs that go on together. `None`, which is allowed only if there are
+    /// several, asks to try again with fewer. An error ends the sweep.
+    fn run(&self, job: &Job, at_once: usize) -> Result<Option<JobResult>, Diagnostic>;
+}
+
+/// Does runs in this process.
+pub(crate) struct JobRunner {
+    project: Project,
+    /// The sources that a result has named.
+    named: Mutex<BTreeSet<String>>,
+}
+
+impl Runner for JobRunner {
+    fn run(&self, job: &Job, _: usize) -> Result<Option<JobResult>, Diagnostic> {
+        Ok(Some(self.run_job(job)))
+    }
+}
+
+impl JobRunner {
+    pub(crate) fn new(project: Project) -> JobRunner {
+        JobRunner { project, named: Mutex::default() }
+    }
+
+    pub(crate) fn run_job(&self, job: &Job) -> JobResult {
+        let attempt = catch_panic(|| self.attempt(job))
+            .unwrap_or_else(|_| Err(Diagnostic::error("Tertulia itself failed in this run")));
+        let mut result = attempt.unwrap_or_else(|error| JobResult::failed(job, &error));
+        result.sources.extend(self.new_sources(self.project.files(), &SavedFiles::new()));
+        result
+    }
+
+    fn attempt(&self, job: &Job) -> Result<JobResult, Diagnostic> {
+        let project = with_settings(&self.project, &job.settings)?;
+        memory::begin_loading(memory_limit(&project));
+        let simulation = Simulation::new(&project, job.seed);
+        memory::end_loading();
+        let mut simulation = simulation?;
+        simulation.withhold_saved_files();
+        let run = run(&mut simulation, job);
+        let run = run.unwrap_or_else(|error| JobResult::failed(job, &error).run);
+        let saved = simulation.take_saved_files();
+        let sources = self.new_sources(&simulation.state.society.files, &saved);
+        Ok(JobResult { run, sources, saved })
+    }
+
+    fn new_sources(&self, files: &Files, saved: &SavedFiles) -> Vec<Source> {
+        let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = files.given_out();
+        read.retain(|file| !saved.contains_key(&*file.name) && named.insert(file.name.to_string()));
+        read.iter().map(|file| Source::of(file, files)).collect()
+    }
+}
+
+pub(super) fn with_settings(project: &Project, case: &Case) -> Result<Project, Diagnostic> {
+    let mut project = project.clone();
+    case.iter().try_for_each(|(key, value)| project.set(key, value))?;
+    Ok(project)
+}
+
+/// Loads the program without starting it, and gives its warnings.
 pub(super) fn check(project: &Project) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     match crate::check::examine(project, &project.resolve_partly()) {
         (Some(_), found) => Ok(found.into_iter().map(Diagnostic::into_warning).collect()),
@@ -15,21 +120,17 @@ pub(super) fn check(project: &Project) -> Result<Vec<Diagnostic>, Vec<Diagnostic
     }
 }
 
-pub(super) fn run(
-    project: &Project,
-    seed: u64,
-    stopping: Stopping,
-) -> Result<(RunStatus, BTreeMap<String, f64>, u64), Diagnostic> {
-    let mut simulation = Simulation::new(project, seed)?;
+fn run(simulation: &mut Simulation, job: &Job) -> Result<SweepRun, Diagnostic> {
+    let stopping = job.stopping;
     simulation.set_threads(1);
     let mut driver = Driver::within(Bounds::up_to(stopping.max_cycles, stopping.until));
     let mut first_warning = None;
-    let pause = driver.run(&mut simulation, |output| {
+    let pause = driver.run(simulation, |output| {
         if let Output::Warning(warning) = output {
             first_warning.get_or_insert(warning);
         }
     });
-    let failures = simulation.state.failures;
+    let failed_goals = simulation.state.failures;
     let status = match pause {
         Pause::Ended(Ending::Broken(error)) => return Err(error),
         Pause::Ended(Ending::Stopped(status)) if status != 0 => {
@@ -39,7 +140,10 @@ pub(super) fn run(
         Pause::Arrived | Pause::Interrupted => RunStatus::Stopped,
     };
     match first_warning {
-        Some(warning) if stopping.strict && failures > 0 => Err(warning),
-        _ => Ok((status, simulation.metrics_until(stopping.until), failures)),
+        Some(warning) if stopping.strict && failed_goals > 0 => Err(warning),
+        _ => {
+            let metrics = simulation.metrics_until(stopping.until);
+            Ok(SweepRun { failed_goals, metrics, ..job.blank(status) })
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::results::{Group, Results};
 use super::statistics::Estimate;
-use super::{RunStatus, SweepRun, journal};
+use super::{RunStatus, Shard, SweepRun, journal};
 use crate::diagnostic::Diagnostic;
 use crate::source::{cannot_write, replace};
 
@@ -16,6 +16,11 @@ const SUMMARY_COLUMNS: [&str; 9] =
     ["metric", "runs", "failed", "mean", "sd", "ci95_low", "ci95_high", "min", "max"];
 
 const PAGE_WIDTH: usize = 100;
+
+/// The name of a shard's table.
+pub(super) fn runs_of(shard: Shard) -> String {
+    format!("runs-{shard}.csv")
+}
 
 /// Keeps a spreadsheet from running the text as a formula. A negative number stays a number.
 fn inert(cell: String) -> String {
@@ -123,6 +128,16 @@ fn interval(estimate: Estimate) -> String {
     }
 }
 
+/// The estimate, and how many runs it rests on if that is not all.
+fn cell(group: &Group, metric: &str) -> String {
+    match group.estimate(metric) {
+        Some(estimate) if estimate.count < group.size() => {
+            format!("{} ({} of {} runs)", interval(estimate), estimate.count, group.size())
+        }
+        estimate => estimate.map_or("-".into(), interval),
+    }
+}
+
 /// A column of cells that are equally wide.
 fn column(heading: &str, cells: impl Iterator<Item = String>, flush_right: bool) -> Vec<String> {
     let cells = std::iter::once(heading.to_owned()).chain(cells);
@@ -144,7 +159,7 @@ pub(super) fn overview(results: &Results) -> String {
     let labels: Vec<_> = results.varied.iter().enumerate().map(label).collect();
     let mut tables: Vec<Vec<Vec<String>>> = Vec::new();
     for metric in &results.shown {
-        let cells = groups.iter().map(|group| group.estimate(metric).map_or("-".into(), interval));
+        let cells = groups.iter().map(|group| cell(group, metric));
         let next = column(metric, cells, true);
         let width = |table: &[Vec<String>]| {
             table.iter().chain([&next]).map(|it| it[0].chars().count() + 3).sum::<usize>()
@@ -160,5 +175,12 @@ pub(super) fn overview(results: &Results) -> String {
     let text = |table: &Vec<Vec<String>>| {
         (0..=groups.len()).map(|row| line(table, row)).collect::<String>()
     };
-    tables.iter().map(text).collect::<Vec<_>>().join("\n")
+    let rest = (results.left_out > 0).then(|| {
+        let (count, all) = (results.left_out, results.metrics.len());
+        format!(
+            "{count} of {all} metrics are left out here and in the plots: see {SUMMARY}, or \
+             choose with `--metric`\n"
+        )
+    });
+    tables.iter().map(text).chain(rest).collect::<Vec<_>>().join("\n")
 }

@@ -1,7 +1,6 @@
 //! The bounds that stop a runaway program, set well above real use.
 
 use std::ops::Index;
-use std::sync::LazyLock;
 
 use super::Fault;
 use crate::platform::memory;
@@ -46,6 +45,17 @@ limits! {
     Allocations "allocations" = 1_000_000, "allocations in one option set";
     Agents "agents" = 2_000_000, "agents";
     Memory "memory" = usize::MAX, "megabytes of memory";
+}
+
+#[cfg(feature = "tools")]
+impl Limit {
+    /// The limit that an error's message says was exceeded, and its value then. Sweep journals
+    /// keep only the message.
+    pub(crate) fn hit_in(message: &str) -> Option<(Limit, usize)> {
+        let (name, rest) = message.split_once("the limit `")?.1.split_once('`')?;
+        let limit = Limit::ALL.iter().find(|limit| limit.name() == name)?;
+        Some((*limit, rest.split(' ').find_map(|word| word.parse().ok())?))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -93,19 +103,18 @@ impl Limits {
     /// The default memory limit depends on the machine, so it is not saved with a run.
     #[inline(always)]
     pub(crate) fn check_memory(&self) -> Result<(), Fault> {
-        const ALWAYS_FINE: usize = 64;
         let used = memory::megabytes_in_use();
-        if used > ALWAYS_FINE { self.check_much_memory(used) } else { Ok(()) }
+        if used > memory::ALWAYS_FINE { self.check_much_memory(used) } else { Ok(()) }
     }
 
     #[inline(never)]
     fn check_much_memory(&self, used: usize) -> Result<(), Fault> {
-        static AVAILABLE: LazyLock<usize> = LazyLock::new(memory::megabytes_available);
-        if self[Limit::Memory] != usize::MAX || used <= *AVAILABLE {
-            return self.check(Limit::Memory, used);
+        let allowed = memory::megabytes_allowed(self[Limit::Memory]);
+        if used <= allowed {
+            return Ok(());
         }
         let mut limits = self.clone();
-        limits.set(Limit::Memory, *AVAILABLE);
+        limits.set(Limit::Memory, allowed);
         limits.check(Limit::Memory, used)
     }
 

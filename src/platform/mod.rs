@@ -9,6 +9,7 @@
     reason = "this layer wraps what the others must not use"
 )]
 
+mod cgroup;
 pub(crate) mod clock;
 pub(crate) mod files;
 pub(crate) mod memory;

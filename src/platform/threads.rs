@@ -1,13 +1,40 @@
 //! Pools of threads. Callers keep their results independent of the order in which work ends.
 
+use std::cell::RefCell;
 use std::num::NonZeroUsize;
-use std::sync::mpsc;
+use std::sync::{Arc, OnceLock, mpsc};
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 /// How many threads can run at once on this machine.
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+thread_local! {
+    /// The job of [`ThreadPool::for_each`] that this thread is doing: whether each job of that
+    /// call has ended, and the index of this one.
+    static JOB: RefCell<Option<(Arc<[OnceLock<()>]>, usize)>> = const { RefCell::new(None) };
+}
+
+/// Within a job of [`ThreadPool::for_each`], waits until the jobs before it have ended. Work that
+/// always follows this call therefore happens in the order that one thread would give.
+pub(crate) fn wait_for_earlier_jobs() {
+    JOB.with_borrow(|job| {
+        let earlier = job.iter().flat_map(|(ended, index)| &ended[..*index]);
+        earlier.for_each(|ended| *ended.wait());
+    });
+}
+
+/// Marks this thread's job as ended, even by a panic.
+struct EndOfJob;
+
+impl Drop for EndOfJob {
+    fn drop(&mut self) {
+        if let Some((ended, index)) = JOB.take() {
+            ended[index].get_or_init(|| ());
+        }
+    }
 }
 
 pub(crate) struct ThreadPool(rayon::ThreadPool);
@@ -18,8 +45,16 @@ impl ThreadPool {
     }
 
     /// Does the first job on this thread and the others in the pool, and waits for all of them.
+    /// Each job needs a thread of its own, since it may wait for the earlier ones.
     pub(crate) fn for_each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync) {
-        let (mut jobs, work) = (jobs.into_iter(), &work);
+        assert!(jobs.len() <= self.0.current_num_threads() + 1);
+        let ended: Arc<[OnceLock<()>]> = jobs.iter().map(|_| OnceLock::new()).collect();
+        let work = &|(index, job): (usize, T)| {
+            JOB.set(Some((ended.clone(), index)));
+            let _end = EndOfJob;
+            work(job);
+        };
+        let mut jobs = jobs.into_iter().enumerate();
         self.0.in_place_scope(|scope| {
             let own = jobs.next();
             jobs.for_each(|job| scope.spawn(move |_| work(job)));

@@ -59,8 +59,8 @@ pub(crate) struct WorldSpec {
     #[serde(with = "as_text")]
     pub settings: toml::Table,
     pub place: Option<Place>,
-    /// The location of each setting. A checkpoint's settings are already validated, and need none.
-    #[serde(skip)]
+    /// The location of each setting.
+    #[serde(default)]
     pub places: BTreeMap<String, Place>,
 }
 

@@ -130,6 +130,7 @@ fn import_society(
         abort: Arc::default(),
         replaying: false,
         readings: None,
+        withheld_files: None,
     })
 }
 

@@ -1,6 +1,6 @@
 //! Running a simulation against the outside: real time, stopping points, inputs and interrupts.
 //!
-//! The driver runs the rounds in slices, and looks outside only between two slices. Where the
+//! The driver runs the rounds in slices, and takes inputs only between two slices. Where the
 //! slices are cut changes no result, except through the round at which an input is taken.
 
 use std::sync::Arc;
@@ -13,6 +13,8 @@ use crate::platform::clock::Stopwatch;
 
 /// Cycles in a slice: a few milliseconds' worth.
 const SLICE: u64 = 20_000;
+/// On the real clock a slice also ends after this long, so that output is not held back.
+const REAL_SLICE: Duration = Duration::from_millis(20);
 /// How often a sleeping driver reads a flag that cannot wake it.
 const FLAG_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -70,6 +72,7 @@ impl<F: FnMut(Output)> Client for F {
 }
 
 /// Converts between real time and the run's time, in microseconds.
+#[derive(Clone, Copy)]
 struct Pace {
     started: Stopwatch,
     /// The run's time at `started`.
@@ -86,6 +89,44 @@ impl Pace {
     fn until(&self, time: u64) -> Option<Duration> {
         let seconds = time.saturating_sub(self.now()) as f64 / 1e6 / self.speed;
         Duration::try_from_secs_f64(seconds).ok()
+    }
+}
+
+/// What cannot wait for the end of a slice, since a round or the world may take any time.
+#[derive(Default)]
+pub(super) struct Outside {
+    interrupt_flag: Option<Arc<AtomicBool>>,
+    /// The real clock if the run follows it, and the time since the slice began.
+    real_clock: Option<(Pace, Stopwatch)>,
+}
+
+impl Outside {
+    /// How many rounds may pass unseen while one agent is awake alone.
+    #[inline]
+    pub(super) fn rounds_at_once(&self) -> u64 {
+        match self {
+            Outside { real_clock: Some(_), .. } => 1,
+            Outside { interrupt_flag: Some(_), .. } => 256,
+            _ => u64::MAX,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_real(&self) -> bool {
+        self.real_clock.is_some()
+    }
+
+    #[inline]
+    pub(super) fn follow_real_clock(&self, now: &mut u64) {
+        if let Some((pace, _)) = &self.real_clock {
+            *now = pace.now().max(*now);
+        }
+    }
+
+    #[inline]
+    pub(super) fn ends_slice(&self) -> bool {
+        self.interrupt_flag.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+            || self.real_clock.as_ref().is_some_and(|(_, slice)| slice.elapsed() > REAL_SLICE)
     }
 }
 
@@ -162,7 +203,9 @@ impl Driver {
             // On the real clock only real time passes.
             simulation.state.round_length = 0;
         }
+        simulation.outside.interrupt_flag = self.interrupt_flag.clone();
         let pause = self.run_slices(simulation, client);
+        simulation.outside = Outside::default();
         simulation.state.round_length = round_length;
         pause
     }
@@ -185,7 +228,12 @@ impl Driver {
                 simulation.state.now = simulation.state.now.max(time);
             }
             self.take_inputs(simulation, pace.is_some().then_some(time), client);
-            let ending = client.advance(simulation, Bounds { time, cycles: SLICE, ..self.bounds });
+            // The last slice stays at the stopping point, to do what is due by then.
+            let real_clock = pace.filter(|_| self.is_real() && time < last_time);
+            simulation.outside.real_clock = real_clock.map(|pace| (pace, Stopwatch::start()));
+            let bounds = Bounds { cycles: SLICE, ..self.bounds };
+            let bounds = if real_clock.is_some() { bounds } else { Bounds { time, ..bounds } };
+            let ending = client.advance(simulation, bounds);
             let is_idle = match ending {
                 Some(Ending::Idle) if self.inbox.expects_input() => true,
                 Some(ending) => return Pause::Ended(ending),

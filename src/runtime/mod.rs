@@ -12,6 +12,8 @@ mod embedding;
 mod inbox;
 mod metrics;
 mod report;
+#[cfg(feature = "tools")]
+mod saved_files;
 mod scheduler;
 mod start;
 mod workers;
@@ -27,7 +29,11 @@ pub(crate) use driver::Client;
 pub use driver::{Clock, Driver, Pause};
 pub(crate) use duration::{microseconds, parse_duration};
 pub use inbox::{Inbox, Input, InputSource};
+#[cfg(feature = "tools")]
+pub(crate) use saved_files::{SavedFiles, write_saved_files};
 pub(crate) use scheduler::Bounds;
+#[cfg(feature = "tools")]
+pub(crate) use start::memory_limit;
 pub(crate) use start::{Programs, load_programs, set_limits};
 pub(crate) use worlds::build_world;
 
@@ -48,6 +54,8 @@ pub struct Simulation {
     pub(crate) withheld_failures: Option<Vec<(AgentId, IntentionRef, Diagnostic)>>,
     /// The round and time at which a sleep began, if a time bound interrupted it.
     pub(crate) slept_from: Option<(u64, u64)>,
+    /// What the driver has the scheduler look at between two rounds.
+    outside: driver::Outside,
 }
 
 /// All the state that determines how a run continues.

@@ -1,5 +1,7 @@
 //! The scheduler: which agents run in each round, and how the run's clock advances.
 
+use std::sync::atomic::Ordering;
+
 use super::workers::Worker;
 use super::{Alarm, Ending, Listener, RunState, Simulation};
 use crate::agent::{AgentId, CycleContext};
@@ -31,9 +33,13 @@ impl Simulation {
             if let Some(ending) = &self.state.ending {
                 return Some(ending.clone());
             }
+            self.outside.follow_real_clock(&mut self.state.now);
             if self.state.awake.is_empty() {
                 self.state.note_idleness();
                 let Some(next) = self.state.next_alarm() else { return Some(Ending::Idle) };
+                if self.outside.is_real() && next > self.state.now {
+                    return None;
+                }
                 if self.state.round < bounds.round && bounds.cycles > 0 {
                     if next > bounds.time {
                         self.slept_from = Some((self.state.round, self.time_after_round()));
@@ -44,12 +50,24 @@ impl Simulation {
             if self.state.round >= bounds.round
                 || self.state.now > bounds.time
                 || bounds.cycles == 0
+                || self.outside.ends_slice()
             {
                 return None;
             }
             self.ring_alarms(listener);
+            if self.outside.is_real() {
+                // The world may have taken a while.
+                self.outside.follow_real_clock(&mut self.state.now);
+                if self.state.now > bounds.time {
+                    continue;
+                }
+            }
             if self.state.ending.is_none() {
-                bounds.cycles = bounds.cycles.saturating_sub(self.round(bounds, listener));
+                let cycles = bounds.cycles.min(self.outside.rounds_at_once());
+                let done = self.round(Bounds { cycles, ..bounds }, listener);
+                // The debugger looks at its interrupt only between slices.
+                let is_aborted = self.state.society.abort.load(Ordering::Relaxed);
+                bounds.cycles = if is_aborted { 0 } else { bounds.cycles.saturating_sub(done) };
             }
         }
     }

@@ -107,6 +107,13 @@ pub(super) fn limits(setup: &ResolvedProject) -> Result<Limits, Diagnostic> {
     set_limits(&mut limits, setup.limits.iter()).map(|()| limits)
 }
 
+/// The project's limit on memory, which is `usize::MAX` for the default.
+#[cfg(feature = "tools")]
+pub(crate) fn memory_limit(project: &Project) -> usize {
+    let limit = project.limits.get(Limit::Memory.name());
+    limit.and_then(|limit| usize::try_from(*limit).ok()).unwrap_or(usize::MAX)
+}
+
 pub(crate) fn set_limits<'a>(
     limits: &mut Limits,
     values: impl Iterator<Item = (&'a String, &'a u64)>,
@@ -154,6 +161,7 @@ impl Simulation {
             abort: Arc::default(),
             replaying: false,
             readings: None,
+            withheld_files: None,
         };
         let (members, awake, alarms) = Default::default();
         let state = RunState {
@@ -191,6 +199,7 @@ impl Simulation {
             scene_stream: None,
             withheld_failures: None,
             slept_from: None,
+            outside: Default::default(),
         }
     }
 

@@ -223,7 +223,7 @@ impl Files {
     }
 
     /// The canonical name of a file under the base, even if reached by an absolute or outside path.
-    fn one_name(&self, name: &str) -> String {
+    pub(crate) fn one_name(&self, name: &str) -> String {
         match path::relative(&self.base, name) {
             outside if outside.starts_with("..") => path::normal(name),
             inside => path::join(&self.base, &inside),

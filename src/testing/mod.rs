@@ -20,8 +20,10 @@ use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
 pub use run::{TestReport, TestVerdict};
 
 /// Where a Jason or JaCaMo project keeps its tests and the files that only tests include.
-const TEST_FOLDERS: [&str; 3] = ["/src/test/jason/", "/src/test/agt/", "/src/test/asl/"];
-const HELPER_FOLDERS: [&str; 2] = ["inc", "src/test/jason/inc"];
+const TEST_FOLDERS: [&str; 4] =
+    ["/src/test/jason/", "/src/test/agt/", "/src/test/asl/", "/src/test/inc/"];
+const HELPER_FOLDERS: [&str; 5] =
+    ["inc", "src/test/jason/inc", "src/test/inc", "src/test/agt/inc", "src/test/asl/inc"];
 
 struct Test {
     name: String,
@@ -49,7 +51,7 @@ impl Default for TestOptions {
 
 /// The tests of one file, loaded and ready to run.
 pub struct TestSuite {
-    file: String,
+    pub(crate) file: String,
     warnings: Vec<Diagnostic>,
     tests: Vec<Test>,
     simulation: Simulation,
@@ -119,10 +121,19 @@ impl TestSuite {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: &TestOptions,
     ) -> Result<Vec<TestSuite>, Vec<Diagnostic>> {
+        TestSuite::find_and_map(paths, options, |suite| suite)
+    }
+
+    /// The same, but keeps only what `keep` makes of each suite.
+    pub(crate) fn find_and_map<T>(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: &TestOptions,
+        mut keep: impl FnMut(TestSuite) -> T,
+    ) -> Result<Vec<T>, Vec<Diagnostic>> {
         let (mut suites, mut errors) = (Vec::new(), Vec::new());
         for file in source_files(paths) {
             match TestSuite::load(&file, options) {
-                Ok(suite) => suites.extend(suite),
+                Ok(suite) => suites.extend(suite.map(&mut keep)),
                 Err(mut found) => {
                     // A broken file that many others include is reported once.
                     found.retain(|error| !errors.contains(error));

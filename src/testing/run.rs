@@ -59,7 +59,22 @@ struct Run<'a> {
 
 impl TestSuite {
     /// Runs the tests, and passes output to `listener` as it is produced.
-    pub fn run(self, mut listener: impl FnMut(&Output)) -> TestReport {
+    pub fn run(self, listener: impl FnMut(&Output)) -> TestReport {
+        self.run_and_keep(listener).0
+    }
+
+    /// The same for one file of many: the files that its agents save come back unwritten.
+    #[cfg(feature = "cli")]
+    pub(crate) fn run_apart(
+        mut self,
+        listener: impl FnMut(&Output),
+    ) -> (TestReport, crate::runtime::SavedFiles) {
+        self.simulation.withhold_saved_files();
+        let (report, mut simulation) = self.run_and_keep(listener);
+        (report, simulation.take_saved_files())
+    }
+
+    fn run_and_keep(self, mut listener: impl FnMut(&Output)) -> (TestReport, Simulation) {
         let TestSuite { file, tests, mut simulation, max_rounds, .. } = self;
         let mut run = Run::start(&mut simulation, tests, &mut listener);
         let mut driver = Driver::within(Bounds::up_to(Some(max_rounds), None));
@@ -74,7 +89,7 @@ impl TestSuite {
             .map(|(name, problems)| TestVerdict { name, problems })
             .collect();
         verdicts.pop_if(|rest| rest.problems.is_empty());
-        TestReport { file, verdicts, output: run.output.into() }
+        (TestReport { file, verdicts, output: run.output.into() }, simulation)
     }
 }
 
@@ -98,7 +113,8 @@ impl Client for Run<'_> {
             let test = tester.filter(|_| agent == TESTER).and_then(|it| it.tag_of(intention));
             self.blame(&simulation.state, test, problem);
         }
-        if let Some(tester) = tester {
+        // A limit ends the intention that hits it, and that test has not passed.
+        if let Some(tester) = tester.filter(|_| !matches!(ending, Some(Ending::Broken(_)))) {
             self.running.retain(|test| tester.tagged(*test).is_some());
         }
         ending
@@ -145,8 +161,14 @@ impl<'a> Run<'a> {
     }
 
     fn conclude(&mut self, state: &RunState, ending: Option<&Ending>, most_rounds: u64) {
+        let tester = state.agent(TESTER);
         match ending {
-            Some(Ending::Broken(error)) => self.blame(state, None, error.clone()),
+            Some(Ending::Broken(error)) => {
+                let has_ended = |test: &usize| tester.is_some_and(|it| it.tagged(*test).is_none());
+                let culprit = self.running.iter().position(has_ended);
+                let culprit = culprit.map(|index| self.running.remove(index));
+                self.blame(state, culprit, error.clone());
+            }
             Some(Ending::Stopped(status)) if *status != 0 => {
                 let problem = format!("`.stopMAS` ended the run with status {status}");
                 self.blame(state, None, Diagnostic::error(problem));
@@ -154,7 +176,7 @@ impl<'a> Run<'a> {
             _ => {}
         }
         for test in std::mem::take(&mut self.running) {
-            let intention = state.agent(TESTER).and_then(|tester| tester.tagged(test));
+            let intention = tester.and_then(|tester| tester.tagged(test));
             let problem = unfinished(&self.tests[test], intention, ending, most_rounds);
             self.blame(state, Some(test), problem);
         }

@@ -18,7 +18,7 @@ fn folder() -> TempDir {
 }
 
 /// Runs a shell script in which `t` is the command.
-fn shell(folder: &Path, script: &str) -> Run {
+pub fn shell(folder: &Path, script: &str) -> Run {
     let script = format!("t() {{ \"$0\" \"$@\"; }}; {script}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_tertulia")]).current_dir(folder);

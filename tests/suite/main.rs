@@ -8,6 +8,8 @@
 )]
 
 mod bar;
+#[cfg(target_os = "linux")]
+mod batches;
 mod check;
 mod conformance;
 mod debugger;
@@ -27,6 +29,8 @@ mod projects;
 mod queries;
 mod running;
 mod semantics;
+#[cfg(target_os = "linux")]
+mod signals;
 mod support;
 mod syntax;
 mod syntax_errors;

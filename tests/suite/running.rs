@@ -60,6 +60,41 @@ fn the_real_clock_runs_the_same_program() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn the_real_clock_counts_the_time_that_the_world_takes() {
+    let world = r#"read -r line; echo '{"protocol": 1}'
+        while read -r line; do case $line in
+            *slow*) sleep 0.3; echo '{"effects": [{"do": "succeed", "id": ID}]}' | sed "s/ID/$(echo "$line" | sed 's/.*"id": *\([0-9]*\).*/\1/')/";;
+            *) echo '{}';;
+        esac; done"#;
+    let source = "!g. +!g <- T = system.time; slow; .print(system.time - T); .wait(200); .print(system.time - T).";
+    let manifest =
+        "agents = [{ name = 'a' }]\nworld = { kind = 'process', command = ['sh', 'w.sh'] }";
+    let files = [("a.asl", source), ("w.sh", world), ("tertulia.toml", manifest)];
+    let run = run_with(&files, &["run", ".", "--clock", "real"]);
+    let times: Vec<f64> = run.said().iter().map(|time| time.parse().unwrap()).collect();
+    // Lower bounds hold however slow the machine is.
+    assert!(matches!(times[..], [took, all] if took >= 299.0 && all >= 499.0), "{run:#?}");
+}
+
+#[test]
+fn file_actions_give_the_same_output_on_any_number_of_threads() {
+    let source = r#"!s.
+        +!s : .my_name(M) & .concat("d/", M, ".asl", F) & math.random < 0.05 <- .save_agent(F).
+        +!s : math.random < 0.05 <- .save_agent("d/last.asl").
+        +!s : math.random < 0.05 <- .include("d/last.asl", n); ?n::mood(M); .print(M).
+        +!s : math.random < 0.05 <- .create_agent(_, "d/last.asl"); .print(created).
+        +!s : .list_files("d", L) <- .print(.length(L)).
+        -!s <- .print(none).
+        mood(math.random)."#;
+    let files = [("m.mas2j", "MAS m { agents: w #600; }"), ("w.asl", source), ("d/first", "")];
+    let run = |threads| run_with(&files, &["run", "m.mas2j", "--threads", threads]);
+    let alone = run("1");
+    assert!(alone.said().len() > 500 && alone.said().contains(&"20"), "{alone:#?}");
+    assert_eq!([&run("2"), &run("7")], [&alone; 2]);
+}
+
 #[test]
 fn the_program_sets_its_own_exit_status() {
     assert_eq!(run_agent("!go. +!go <- .stopMAS(0, 7); .print(late).").status, 7);

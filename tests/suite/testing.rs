@@ -114,6 +114,81 @@ fn a_test_that_does_not_end_fails() {
     );
 }
 
+/// The verdict on each test in a file, where every test ends or is cut short without an assertion.
+fn verdicts(tests: &[&str], plans: &str) -> (Vec<bool>, Run) {
+    let numbered = tests.iter().enumerate();
+    let tests_text: String = numbered
+        .map(|(n, test)| format!("@[test] +!t{n} {}.\n", test.replace("SELF", &format!("t{n}"))))
+        .collect();
+    let run = test(&(tests_text + plans));
+    let passed = |n| run.stdout.contains(&format!("::t{n} ... ok"));
+    ((0..tests.len()).map(passed).collect(), run)
+}
+
+const WAYS_OUT: &str = "+!give_up <- .drop_intention. +!finish(G) <- .succeed_goal(G).
+    +!leave <- .done; !force_failure. +!spin <- .wait(1); !spin. +!stuck <- .wait(never).";
+
+#[test]
+fn a_test_that_is_cut_short_fails() {
+    let tests = [
+        "<- !give_up; true",
+        "<- !give_up",
+        "<- .drop_intention; true",
+        "<- .drop_desire; true",
+        "<- .drop_intention(SELF); true",
+        "<- .drop_desire(SELF); true",
+        "<- .drop_future_intention(unreached); !unreached",
+        "<- .succeed_goal(SELF); true",
+        "<- !!finish(SELF); .wait(10)",
+        "<- .done; true",
+        "<- for (.range(_, 1, 3)) { .done }",
+        "<: early <- +early; true",
+        "<: later <- !!set_later; .wait(10)",
+        "<- (!give_up; true) |&| .wait(10)",
+        "<- !give_up ||| !give_up",
+        "<- (.succeed_goal(SELF); true) |&| .wait(10)",
+    ];
+    let (passed, run) = verdicts(&tests, &format!("{WAYS_OUT} +!set_later <- +later."));
+    assert_eq!(passed, tests.map(|_| false), "{run:#?}");
+    assert!(run.stdout.ends_with(&format!(" 0 passed; {} failed\n", tests.len())), "{run:#?}");
+    assert_fails("@[test] +!t <- ?missing; true. -!G.", "a failure plan for any goal");
+    assert_fails("@[test] +!t : false. -!G.", "a failure plan for any goal");
+    let endless = "@[test] +!t <- ?p(_). @[test] +!u. p(X) :- p(Y) & X = Y + 1.";
+    assert_fails(endless, "t.asl::t ... FAILED");
+}
+
+#[test]
+fn a_test_may_end_other_goals_early_and_itself_at_its_last_step() {
+    let tests = [
+        "<- !leave; true",
+        "<- !finish(finish(_)); true",
+        "<- !!give_up; .wait(5)",
+        "<- .done",
+        "<- if (true) { .succeed_goal(SELF) }",
+        "<- .drop_intention",
+        "<: last <- +last",
+        "<: later <- !!set_later",
+        "<- !give_up ||| .wait(10)",
+        "<- !stuck ||| .wait(10)",
+        "<- !spin |&| (.wait(5); .drop_intention(spin))",
+    ];
+    let (passed, run) = verdicts(&tests, &format!("{WAYS_OUT} +!set_later <- .wait(5); +later."));
+    assert_eq!((passed, run.status), (tests.map(|_| true).to_vec(), 0), "{run:#?}");
+}
+
+#[test]
+fn helpers_are_found_in_the_inc_folder_beside_the_tests() {
+    let source = with_library(r#"{ include("helpers.asl") } @[test] +!t <- ?double(2, 4)."#);
+    let helpers = r#"{ include("shop.asl") } double(A, B) :- B = A * 2."#;
+    let files = [
+        ("p/src/test/agt/t.asl", &*source),
+        ("p/src/test/inc/helpers.asl", helpers),
+        ("p/src/agt/shop.asl", ""),
+    ];
+    let run = run_with(&files, &["test", "p/src/test"]);
+    assert!(run.status == 0 && run.stdout.contains("1 passed"), "{run:#?}");
+}
+
 #[test]
 fn an_agent_that_runs_for_ever_does_not_fail_its_tests() {
     assert_eq!(test("!patrol. +!patrol <- .wait(5); !patrol. @[test] +!t.").status, 0);

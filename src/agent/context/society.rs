@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::agent::{AgentId, Directory, Registry};
 use crate::environment::WorldHost;
@@ -34,9 +34,15 @@ pub(crate) struct Society {
     pub replaying: bool,
     /// The recorded results of external reads, if the run may be replayed.
     pub readings: Option<Arc<Mutex<BTreeMap<Reading, Term>>>>,
+    /// In a run of a batch, the texts that agents have saved, by path. They are not on disk yet.
+    pub withheld_files: Option<Arc<Mutex<BTreeMap<String, String>>>>,
 }
 
 impl Society {
+    pub(crate) fn withheld_files(&self) -> Option<MutexGuard<'_, BTreeMap<String, String>>> {
+        self.withheld_files.as_ref()?.lock().ok()
+    }
+
     pub(in crate::agent) fn check_interrupt(&self) -> Result<(), Fault> {
         match self.abort.load(Ordering::Relaxed) {
             true => Err(Fault::fatal("a query was interrupted")),

@@ -11,18 +11,21 @@ mod entry;
 mod eval;
 mod inspect;
 mod navigate;
+mod terminal;
 
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use clap::Args;
-use signal_hook::consts::SIGINT;
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
-use super::records::Records;
+use super::records::{Records, TraceFile};
+use super::signals::{self, Response};
 use super::{FAILED, FINISHED, Outcome, Refusal};
 use crate::debugger::Debugger;
 use crate::diagnostic::Diagnostic;
@@ -32,6 +35,8 @@ use crate::term::Symbol;
 
 /// The name of the default agent, used when no program is given.
 const LONE_AGENT: &str = "repl";
+/// How often a prompt that waits for input looks for a signal.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -79,6 +84,9 @@ struct Repl<'a> {
     is_leaving: bool,
     /// Whether the latest `:save` failed.
     is_unsaved: bool,
+    trace: Option<TraceFile>,
+    /// The terminal as it was before the line editor changed it.
+    terminal: Option<terminal::Settings>,
     #[cfg(feature = "viewer")]
     player: Option<crate::viewer::Player>,
 }
@@ -124,11 +132,11 @@ impl Arguments {
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let simulation = arguments.simulation()?;
-    let trace = arguments.records.prepare(&simulation.state, &[])?;
+    crate::platform::memory::end_loading();
     let interrupt = Arc::new(AtomicBool::new(false));
-    // If this fails, Ctrl-C just ends the process, which is no reason not to start.
-    let _ = signal_hook::flag::register(SIGINT, interrupt.clone());
-    let mut repl = Repl::new(arguments, simulation, interrupt);
+    signals::respond_with(Response::Pause(interrupt.clone()));
+    let trace = arguments.records.prepare(&simulation.state, &[])?;
+    let mut repl = Repl { trace, ..Repl::new(arguments, simulation, interrupt) };
     #[cfg(feature = "viewer")]
     if arguments.view {
         repl.player = Some(super::view::open(
@@ -139,21 +147,18 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         )?);
     }
     let conversation = if io::stdin().is_terminal() {
+        repl.terminal = terminal::Settings::current();
         repl.converse()
     } else {
-        repl.read_script(io::BufReader::new(io::stdin()))
+        repl.read_script(io::stdin())
     };
-    let Repl { debugger: Debugger { mut session, .. }, console, interrupt, is_unsaved, .. } = repl;
-    interrupt.store(false, Ordering::Relaxed);
-    let traced = trace.map_or(Ok(()), |file| session.write_trace(file));
-    let kept = arguments.records.conclude(session.simulation(), arguments.until, traced);
-    let is_sound = conversation.inspect_err(console::report).is_ok() && kept && !is_unsaved;
-    let is_strictly_failed = arguments.strict && session.state().failures > 0;
+    let status = repl.wind_up(conversation);
+    let session = repl.debugger.session;
     // Freeing every snapshot would only delay the exit, but a child process must not outlive it.
     if session.state().society.world.as_ref().is_none_or(|world| world.check_storable().is_ok()) {
         std::mem::forget(session);
     }
-    Ok(console.finish(if is_sound && !is_strictly_failed { FINISHED } else { FAILED }))
+    Ok(status)
 }
 
 /// Runs a script, never going past this round.
@@ -181,28 +186,70 @@ impl<'a> Repl<'a> {
             reported_at: None,
             is_leaving: false,
             is_unsaved: false,
+            trace: None,
+            terminal: None,
             #[cfg(feature = "viewer")]
             player: None,
         }
     }
 
-    /// Waits for input. Meanwhile the viewer, if there is one, controls the session.
-    fn wait_for<T: Send>(&mut self, read: impl FnOnce() -> T + Send) -> T {
-        #[cfg(feature = "viewer")]
-        if let Some(player) = &mut self.player {
-            return super::view::serve_during(
-                player,
-                &mut self.debugger.session,
-                &mut self.console,
-                read,
-            );
-        }
-        read()
+    /// Writes what is due at the end of the session, and gives the exit status.
+    fn wind_up(&mut self, conversation: Result<(), Diagnostic>) -> u8 {
+        let (arguments, session) = (self.arguments, &mut self.debugger.session);
+        // A terminal that has closed cannot be read, and that is no error.
+        let conversation = if signals::status().is_some() { Ok(()) } else { conversation };
+        self.interrupt.store(false, Ordering::Relaxed);
+        let traced = self.trace.take().map_or(Ok(()), |file| session.write_trace(file));
+        let kept = arguments.records.conclude(session.simulation(), arguments.until, traced);
+        let is_sound = conversation.inspect_err(console::report).is_ok() && kept;
+        let is_strictly_failed = arguments.strict && session.state().failures > 0;
+        let is_failed = !is_sound || self.is_unsaved || is_strictly_failed;
+        self.console.conclude(if is_failed {
+            FAILED
+        } else {
+            signals::status().unwrap_or(FINISHED)
+        })
     }
 
-    fn read_script(&mut self, script: impl BufRead + Send) -> Result<(), Diagnostic> {
-        let (mut lines, mut entries) = (script.split(b'\n'), entry::Splitter::default());
-        while let Some(line) = self.wait_for(|| lines.next()) {
+    /// Waits for input. A read cannot be cancelled, so another thread has the session meanwhile.
+    fn wait_for<T>(&mut self, read: impl FnOnce() -> T) -> T {
+        let (reading, is_read) = mpsc::channel();
+        std::thread::scope(|scope| {
+            scope.spawn(move || self.stand_by(is_read));
+            let _reading = reading;
+            read()
+        })
+    }
+
+    /// Serves the page, if there is one, until the input is read. A signal ends the process.
+    fn stand_by(&mut self, is_read: Receiver<()>) {
+        let wait = move || loop {
+            match is_read.recv_timeout(SIGNAL_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) if signals::status().is_some() => return true,
+                Err(RecvTimeoutError::Timeout) => {}
+                _ => return false,
+            }
+        };
+        #[cfg(feature = "viewer")]
+        let wait = || match &mut self.player {
+            Some(player) => {
+                let session = &mut self.debugger.session;
+                super::view::serve_during(player, session, &mut self.console, wait)
+            }
+            None => wait(),
+        };
+        if wait() {
+            self.terminal.iter().for_each(terminal::Settings::restore);
+            std::process::exit(self.wind_up(Ok(())).into());
+        }
+    }
+
+    fn read_script(&mut self, script: impl Read) -> Result<(), Diagnostic> {
+        let (mut script, mut entries) = (BufReader::new(script), entry::Splitter::default());
+        loop {
+            let is_at_hand = script.buffer().contains(&b'\n');
+            let mut read = || script.by_ref().split(b'\n').next();
+            let Some(line) = (if is_at_hand { read() } else { self.wait_for(read) }) else { break };
             let line =
                 line.map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
             for entry in entries.take(&String::from_utf8_lossy(&line), false) {
@@ -218,10 +265,11 @@ impl<'a> Repl<'a> {
 
     /// Executes one entry, and reports any error in it.
     fn obey(&mut self, entry: &str) {
+        self.interrupt.store(false, Ordering::Relaxed);
+        self.is_leaving |= signals::status().is_some();
         if self.is_leaving {
             return;
         }
-        self.interrupt.store(false, Ordering::Relaxed);
         let outcome = match entry.trim() {
             word @ ("help" | "quit" | "exit") => self.command(word),
             entry => match entry.strip_prefix(':') {
@@ -233,7 +281,7 @@ impl<'a> Repl<'a> {
         if let Err(Refusal(errors)) = outcome {
             errors.iter().for_each(console::report);
         }
-        self.is_leaving |= self.console.is_closed();
+        self.is_leaving |= self.console.is_closed() || signals::status().is_some();
     }
 
     fn answer(&mut self, lines: impl IntoIterator<Item: std::fmt::Display>) {

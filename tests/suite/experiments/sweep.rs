@@ -194,3 +194,48 @@ fn extreme_means_are_shown_with_an_exponent() {
     let run = tertulia(folder_with(&[("a.asl", source)]).path(), &["sweep", "a.asl"]);
     assert!(run.stdout.contains("2.000e200") && run.stdout.contains("3.000e-20"), "{run:#?}");
 }
+
+#[test]
+fn the_table_says_what_it_leaves_out() {
+    let source = "!g. +!g <- for (.range(I, 1, 50)) { .metric_set(n(I), I) };
+        if (math.random < 0.3) { .metric_add(infected, 10) }.";
+    let folder = folder_with(&[("a.asl", source)]);
+    let run = tertulia(folder.path(), &["sweep", "a.asl", "--seeds", "20"]);
+    assert!(run.stdout.contains("10 (6 of 20 runs)"), "{run:#?}");
+    assert!(run.stdout.contains("5 of 53 metrics are left out"), "{run:#?}");
+    assert_eq!(run.stdout.matches("runs)").count(), 1);
+    assert!(read(folder.path(), "results/infected.svg").contains("only 6 of 20 runs"));
+}
+
+#[test]
+fn a_run_that_hit_a_limit_is_done_again_once_the_limit_is_higher() {
+    let source = "!g. +!g <- for (.range(I, 1, 200)) { +b(I) }.";
+    let folder = folder_with(&[("tertulia.toml", "agents = [{ name = 'a' }]"), ("a.asl", source)]);
+    let with = |limit: &str| sweep(folder.path(), &format!("--seeds 1 {limit}"));
+    assert_eq!(with("--limit beliefs=100").status, 1);
+    assert_mentions(&with("--limit beliefs=100"), &["1 of 1 runs were done before", "--retry"]);
+    assert_mentions(&with("--limit beliefs=150"), &["more than 150"]);
+    assert_eq!(with("").status, 0);
+}
+
+#[test]
+fn no_plot_outlives_its_runs_and_no_other_file_is_deleted() {
+    let source =
+        "!g. +!g : n(N) <- .metric_set(m(N), 1); .metric_set(all, N); .metric_set(mine, 1).";
+    let folder = folder_with(&[("tertulia.toml", MANIFEST), ("a.asl", source)]);
+    let (here, out) = (folder.path(), folder.path().join("results"));
+    let has = |name: &str| out.join(name).exists();
+    sweep(here, "--set n=1 --seeds 2 --shard 1/2");
+    sweep(here, "--set n=1 --seeds 2");
+    let first = read(&out, "all.svg");
+    fs::write(out.join("copy.svg"), &first).unwrap();
+    fs::write(out.join("mine.svg"), "<svg/>").unwrap();
+    fs::write(out.join("journal-notes.jsonl"), "{}\n").unwrap();
+    assert_eq!(sweep(here, "--set n=2 --seeds 2 --metric m_2").status, 0);
+    assert!(!has("m_1.svg") && has("m_2.svg") && read(&out, "all.svg") != first);
+    sweep(here, "--set n=3 --seeds 2 --metric m_3 --fresh");
+    let mut names: Vec<_> = fs::read_dir(&out).unwrap().map(|it| it.unwrap().file_name()).collect();
+    names.sort();
+    let kept = "copy.svg journal-notes.jsonl journal.jsonl m_3.svg mine.svg runs.csv summary.csv";
+    assert_eq!(names, kept.split(' ').collect::<Vec<_>>());
+}
