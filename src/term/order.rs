@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use smallvec::SmallVec;
 
-use super::{Annotations, Term, hash_text};
+use super::{Annotations, Contents, Term, hash_text};
 
 enum Pending<'a> {
     Terms(&'a Term, &'a Term),
@@ -122,6 +122,12 @@ fn mix(hash: u64, value: u64) -> u64 {
 }
 
 impl Term {
+    /// Whether every ground term that unifies with this one has its fingerprint.
+    #[inline]
+    pub(crate) fn is_key(&self) -> bool {
+        self.is_evaluated() && !self.contents().has(Contents::HANDLE)
+    }
+
     /// A portable hash that ignores annotations, so that ground terms which unify share it.
     #[inline]
     pub(crate) fn fingerprint(&self) -> u64 {

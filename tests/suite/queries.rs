@@ -5,16 +5,38 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::run_agent;
 
-const VALUES: &[&str] =
-    &["0", "1", "2", "3", "4", "5", "2.5", "a", "b", "\"a\"", "[1]", "[]", "f(1)", "f(a)", "a[k]"];
-const OPEN: &[&str] = &["X", "Y", "f(X)", "[X|_]", "1+1"];
+const VALUES: &[&str] = &[
+    "0",
+    "1",
+    "2",
+    "3",
+    "4",
+    "5",
+    "2.5",
+    "a",
+    "b",
+    "\"a\"",
+    "[1]",
+    "[]",
+    "f(1)",
+    "f(a)",
+    "a[k]",
+    "g(1,a)",
+    "g(2,[1])",
+    "g(f(1),b)[k]",
+    "[1,2]",
+];
+const OPEN: &[&str] =
+    &["X", "Y", "f(X)", "[X|_]", "1+1", "g(1,_)", "g(X,[1|_])", "g(f(X),b)", "[1|Y]"];
 
 fn arguments(values: impl Strategy<Value = &'static str>) -> impl Strategy<Value = String> {
     prop::collection::vec(values, 3).prop_map(|args| args.join(","))
 }
 
 fn fact() -> impl Strategy<Value = String> {
-    arguments(prop_oneof![30 => prop::sample::select(VALUES), 1 => Just("_")])
+    arguments(
+        prop_oneof![30 => prop::sample::select(VALUES), 1 => prop::sample::select(&["_", "g(_,a)", "[1|_]"][..])],
+    )
 }
 
 fn pattern() -> impl Strategy<Value = String> {
@@ -78,4 +100,48 @@ fn facts_are_found_by_their_sender_as_they_gain_and_lose_sources() {
          +!show : Who = s7 <- .findall(N, bid(N)[source(Who)], Bids); .print(Bids).",
     );
     assert_eq!(run.said(), ["[7]", "[9,7]", "[9]", "[9]", "[100,9]", "[9]", "[]"]);
+}
+
+#[test]
+fn counts_by_key_follow_additions_removals_and_sources() {
+    let run = run_agent(
+        "!main.
+         +!main <- for (.range(I, 1, 300)) { +bid(I mod 2, I) }; !show;
+            +bid(0, 302); +bid(0, 2)[source(ana)]; -bid(1, 1); !show;
+            +bid(_, 400); !show; -bid(_, 400); -bid(0, 2)[source(self)]; !show.
+         +!show <- .print(.count(bid(0, _)), \" \", .count(bid(0, _)[source(_)]), \" \",
+            .count(bid(1, _)), \" \", .count(bid(_, _)[source(_)])).",
+    );
+    assert_eq!(
+        run.said(),
+        ["150 150 150 300", "151 152 149 301", "152 153 150 302", "151 151 149 300"]
+    );
+}
+
+#[test]
+fn a_loop_cannot_tell_that_its_emptied_table_was_dropped() {
+    let run = run_agent(
+        "!main.
+         +!main <- for (.range(I, 1, 5)) { +p(I) }; for (.range(I, 1, 9)) { +q(I) };
+            for (p(X)) {
+                .print(X); .abolish(p(_));
+                for (.range(I, 1, 500) & .concat(n, X, x, I, S) & .term2string(A, S)) { +A; -A };
+                if (X == 5) { +p(front); +>p(back) }
+            }.",
+    );
+    assert_eq!(run.said(), ["5", "back"]);
+}
+
+#[test]
+fn each_of_many_waits_ends_for_its_own_fact_or_event_only() {
+    let run = run_agent(
+        "!main.
+         +!main <- for (.range(I, 1, 50)) { !!fact(I); !!event(I) }; .wait(10);
+            +ok(7, a); +>ok(9, b); .signal({+go(x, 4)}); .wait(10);
+            +{ ok(12, c) :- true }; .wait(10); .signal({+go(y, _)}); .wait(10);
+            .print(.count(woke(_, y))); .stopMAS.
+         +!fact(I) <- .wait(ok(I, X)); .print(I, X).
+         +!event(I) <- .wait({+go(X, I)}); +woke(I, X); if (X == x) { .print(I, X) }.",
+    );
+    assert_eq!(run.said(), ["7a", "9b", "4x", "12c", "49"]);
 }

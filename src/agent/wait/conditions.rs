@@ -12,7 +12,7 @@ impl Agent {
     /// Marks the waits that a stored event satisfies. They end when conditions are next tested.
     pub(in crate::agent) fn wake_for_event(&mut self, kind: TriggerKind, literal: &Term) {
         let Some(cold) = &mut self.cold else { return };
-        for wait_id in cold.waits.watchers.of_event(kind, literal.predicate()) {
+        for wait_id in cold.waits.watchers.of_event(kind, literal) {
             let Some(intention) = self.intentions.get_mut(wait_id.slot) else { continue };
             let IntentionState::Waiting(waiting) = &mut intention.state else { continue };
             let Wait::Event(_, pattern) = &waiting.wait else { continue };
@@ -20,8 +20,8 @@ impl Agent {
             let mark = bindings.mark();
             let event = bindings.import(literal);
             if matches!(bindings.unify(pattern, Base::ZERO, &event, Base::ZERO), Ok(true)) {
+                cold.waits.watchers.remove(waiting);
                 waiting.wait = Wait::Condition(Term::TRUE, Arc::default());
-                cold.waits.watchers.remove(wait_id);
                 cold.waits.watchers.add(waiting);
             } else {
                 bindings.undo(mark);
@@ -44,8 +44,8 @@ impl Agent {
     fn test_each_condition(&mut self, cx: &mut CycleContext) {
         let Some(cold) = &mut self.cold else { return };
         // Collections change in place, which belief table snapshots cannot detect.
-        let all = !cold.collections.is_empty();
-        for WaitId { slot, .. } in cold.waits.watchers.due(&self.beliefs, all) {
+        let has_collections = !cold.collections.is_empty();
+        for WaitId { slot, .. } in cold.waits.watchers.due(&self.beliefs, has_collections) {
             let Some(mut intention) = self.intentions.take(slot) else { continue };
             let Intention { name, frames, machine, state, .. } = &mut *intention;
             let mut outcome = None;

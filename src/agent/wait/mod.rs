@@ -177,7 +177,7 @@ impl Agent {
             self.cancel_decision(id);
         }
         if waiting.watches() {
-            self.cold_mut().waits.watchers.remove(waiting.wait_id);
+            self.cold_mut().waits.watchers.remove(&waiting);
         }
         Some(waiting)
     }

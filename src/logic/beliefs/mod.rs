@@ -1,18 +1,22 @@
 //! The belief base: adding and removing facts and rules, source by source.
 
+mod big;
 mod clauses;
+mod counts;
+mod key;
 mod store;
 pub(super) mod table;
+mod tables;
 
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
 use triomphe::Arc;
 
 use super::store::RuleInputs;
 use super::{Base, Bindings, Compiler, Fault, Functions, Query, clashes};
 use crate::term::{Annotations, Predicate, Term, VarSlot, sym};
 use table::{Belief, Detail, Rule, Table, sender};
+use tables::Tables;
 
 pub(crate) use clauses::Clauses;
 
@@ -29,7 +33,7 @@ pub(crate) enum End {
 /// Clones are copy-on-write, one predicate at a time.
 #[derive(Clone, Default)]
 pub(crate) struct BeliefBase {
-    tables: Arc<FxHashMap<Predicate, Arc<Table>>>,
+    tables: Arc<Tables>,
     /// Whether `select__option` has a table. Cached because every plan selection checks it.
     selects: bool,
     /// Facts added minus facts removed, since the program was loaded.
@@ -175,6 +179,19 @@ impl BeliefBase {
         }
     }
 
+    /// The facts added since the snapshot, if nothing else can have given the predicate an answer
+    /// that it did not have then, to a query without annotations.
+    pub(crate) fn added_since(
+        &self,
+        predicate: &Predicate,
+        TableSnapshot(then): &TableSnapshot,
+    ) -> Option<impl Iterator<Item = &Term> + use<'_>> {
+        let (now, last_order) =
+            (self.table(predicate), then.as_ref().map_or(0, |it| it.last_order()));
+        let added = now.into_iter().flat_map(move |table| table.added_since(last_order));
+        now.is_none_or(Table::holds_only_simple_facts).then(|| added.map(|belief| &belief.head))
+    }
+
     #[inline(always)]
     pub(crate) fn may_select_options(&self) -> bool {
         self.selects
@@ -182,7 +199,7 @@ impl BeliefBase {
 
     fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
         self.selects |= predicate.functor == sym::SELECT_OPTION;
-        Arc::make_mut(Arc::make_mut(&mut self.tables).entry(predicate).or_default())
+        Arc::make_mut(&mut self.tables).get_mut(predicate)
     }
 
     fn take(&mut self, predicate: Predicate, order: i64) -> Option<Belief> {
@@ -198,7 +215,7 @@ impl BeliefBase {
     /// The predicates that have facts or rules, sorted.
     pub(crate) fn predicates(&self) -> Vec<Predicate> {
         let mut predicates: Vec<_> =
-            self.tables.keys().filter(|key| self.has(key)).copied().collect();
+            self.tables.iter().filter(|(_, table)| table.len() > 0).map(|(key, _)| *key).collect();
         predicates.sort();
         predicates
     }

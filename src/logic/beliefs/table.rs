@@ -5,17 +5,15 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
 
 use triomphe::Arc;
 
+use super::big::Big;
 use crate::logic::{Base, Bindings, Query, clashes};
-use crate::term::{Annotations, Args, Contents, Symbol, Term, sym};
+use crate::term::{Annotations, Args, Symbol, Term, sym};
 
 /// Up to this many entries, scanning is quicker than an index.
 const SMALL: usize = 32;
-/// Each index slows every write, so further combinations use the best existing index.
-const MOST_INDEXES: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct Rule {
@@ -80,48 +78,6 @@ impl Belief {
     }
 }
 
-/// Which arguments an index covers, one bit each.
-type Mask = u32;
-
-/// The index on a fact's source, for queries that bind nothing else: `bid(Price)[source(ana)]`.
-const SENDER: Mask = 1 << 31;
-const INDEXED_ARGUMENTS: usize = 31;
-
-/// The key of entries that may match anything.
-const WILD: u64 = 0;
-
-#[derive(Clone)]
-struct Index {
-    mask: Mask,
-    entries: im::OrdSet<(u64, i64)>,
-}
-
-/// Whether every term that unifies with this one has its fingerprint.
-fn is_key(term: &Term) -> bool {
-    term.is_evaluated() && !term.contents().has(Contents::HANDLE)
-}
-
-fn key(args: &[Term], mask: Mask) -> u64 {
-    let mut covered =
-        args.iter().take(INDEXED_ARGUMENTS).enumerate().filter(|(at, _)| mask >> at & 1 == 1);
-    let hash = covered.try_fold(1, |hash, (_, arg)| is_key(arg).then(|| arg.mixed_into(hash)));
-    hash.map_or(WILD, |hash| hash | 1)
-}
-
-fn sender_key(name: Symbol) -> u64 {
-    name.text_hash() | 1
-}
-
-impl Belief {
-    fn key(&self, mask: Mask) -> u64 {
-        match (mask, &self.detail, self.head.annotations()) {
-            (SENDER, Detail::None, Annotations::Source(name)) => sender_key(*name),
-            (SENDER, ..) => WILD,
-            _ => key(self.head.args(), mask),
-        }
-    }
-}
-
 /// The other agent that a literal names as its source.
 #[inline]
 pub(in crate::logic) fn sender(literal: &Term, base: Base, bindings: &Bindings) -> Option<Symbol> {
@@ -134,79 +90,6 @@ pub(in crate::logic) fn sender(literal: &Term, base: Base, bindings: &Bindings) 
         }
     };
     name.filter(|name| ![sym::SELF, sym::PERCEPT].contains(name))
-}
-
-#[derive(Clone, Default)]
-struct Big {
-    entries: im::OrdMap<i64, Belief>,
-    /// Built on first use, even by readers that share the table. Results do not depend on which
-    /// exist.
-    indexes: [OnceLock<Index>; MOST_INDEXES],
-}
-
-impl Big {
-    fn index(&self, mask: Mask) -> Option<&Index> {
-        let build = || {
-            let entries = self.entries.values().map(|entry| (entry.key(mask), entry.order));
-            Index { mask, entries: entries.collect() }
-        };
-        let exact = self
-            .indexes
-            .iter()
-            .map(|slot| slot.get_or_init(build))
-            .find(|index| index.mask == mask);
-        exact.or_else(|| {
-            let usable = self
-                .indexes
-                .iter()
-                .filter_map(OnceLock::get)
-                .filter(|index| index.mask & !mask == 0);
-            usable.max_by_key(|index| index.mask.count_ones())
-        })
-    }
-
-    fn insert(&mut self, belief: Belief) {
-        for index in self.indexes.iter_mut().filter_map(OnceLock::get_mut) {
-            index.entries.insert((belief.key(index.mask), belief.order));
-        }
-        self.entries.insert(belief.order, belief);
-    }
-
-    fn remove(&mut self, order: i64) -> Option<Belief> {
-        let belief = self.entries.remove(&order)?;
-        for index in self.indexes.iter_mut().filter_map(OnceLock::get_mut) {
-            index.entries.remove(&(belief.key(index.mask), order));
-        }
-        Some(belief)
-    }
-
-    fn scan<'a, T>(
-        &'a self,
-        from: i64,
-        args: &[Term],
-        sender: Option<Symbol>,
-        visit: &mut dyn FnMut(&'a Belief) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        let bound = args.iter().take(INDEXED_ARGUMENTS).enumerate().filter(|(_, arg)| is_key(arg));
-        let mask = bound.fold(0, |mask, (at, _)| mask | 1 << at);
-        let sender = sender.filter(|_| mask == 0);
-        let mask = sender.map_or(mask, |_| SENDER);
-        let Some(index) = (mask != 0).then(|| self.index(mask)).flatten() else {
-            return self.entries.range(from..).try_for_each(|(_, belief)| visit(belief));
-        };
-        let orders =
-            |key| index.entries.range((key, from)..=(key, i64::MAX)).map(|(_, order)| *order);
-        let has_wild = index.entries.get_min().is_some_and(|(key, _)| *key == WILD);
-        let mut exact = orders(sender.map_or_else(|| key(args, index.mask), sender_key)).peekable();
-        let mut wild = has_wild.then(|| orders(WILD)).into_iter().flatten().peekable();
-        loop {
-            let earlier_wild = wild.next_if(|wild| exact.peek().is_none_or(|exact| wild < exact));
-            let Some(order) = earlier_wild.or_else(|| exact.next()) else {
-                return ControlFlow::Continue(());
-            };
-            self.entries.get(&order).map_or(ControlFlow::Continue(()), &mut *visit)?;
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -224,13 +107,13 @@ pub(in crate::logic) struct Table {
     detailed: u32,
 }
 
-impl Default for Table {
-    fn default() -> Table {
-        Table { storage: Storage::Small(VecDeque::with_capacity(1)), next_order: 0, detailed: 0 }
-    }
-}
-
 impl Table {
+    /// An empty table whose positions lie beyond `last_order`, at either end.
+    pub(super) fn beyond(last_order: i64) -> Table {
+        let storage = Storage::Small(VecDeque::with_capacity(1));
+        Table { storage, next_order: last_order, detailed: 0 }
+    }
+
     /// A table of entries that have their positions already, in order.
     pub(super) fn restored(entries: Vec<Belief>, next_order: i64) -> Table {
         let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
@@ -250,7 +133,7 @@ impl Table {
     pub(in crate::logic) fn len(&self) -> usize {
         match &self.storage {
             Storage::Small(entries) => entries.len(),
-            Storage::Big(big) => big.entries.len(),
+            Storage::Big(big) => big.entries().len(),
         }
     }
 
@@ -266,12 +149,22 @@ impl Table {
         }
     }
 
-    pub(in crate::logic) fn iter(&self) -> impl Iterator<Item = &Belief> {
-        let big = match &self.storage {
+    pub(super) fn big(&self) -> Option<&Big> {
+        match &self.storage {
             Storage::Small(_) => None,
-            Storage::Big(big) => Some(big.entries.values()),
-        };
+            Storage::Big(big) => Some(big),
+        }
+    }
+
+    pub(in crate::logic) fn iter(&self) -> impl DoubleEndedIterator<Item = &Belief> {
+        let big = self.big().map(|big| big.entries().values());
         self.small().into_iter().flatten().chain(big.into_iter().flatten())
+    }
+
+    /// The entries that were added after the table's last position was `last_order`.
+    pub(super) fn added_since(&self, last_order: i64) -> impl Iterator<Item = &Belief> {
+        let front = self.iter().take_while(move |belief| belief.order < -last_order);
+        front.chain(self.iter().rev().take_while(move |belief| belief.order > last_order))
     }
 
     /// Visits, in order from position `from`, a superset of the entries that unify with these
@@ -374,8 +267,8 @@ impl Table {
             }
             Storage::Big(big) => {
                 let belief = big.remove(order);
-                if big.entries.len() <= SMALL / 4 {
-                    self.storage = Storage::Small(big.entries.values().cloned().collect());
+                if big.entries().len() <= SMALL / 4 {
+                    self.storage = Storage::Small(big.entries().values().cloned().collect());
                 }
                 belief
             }
@@ -390,22 +283,18 @@ impl Table {
         order: i64,
         change: impl FnOnce(&mut Belief) -> T,
     ) -> Option<T> {
-        let (belief, indexes) = match &mut self.storage {
-            Storage::Small(entries) => {
-                (entries.iter_mut().find(|entry| entry.order == order)?, &mut [][..])
-            }
-            Storage::Big(big) => (big.entries.get_mut(&order)?, &mut big.indexes[..]),
+        let detailed = &mut self.detailed;
+        let counted_change = |belief: &mut Belief| {
+            *detailed -= u32::from(!belief.is_simple());
+            let result = change(belief);
+            *detailed += u32::from(!belief.is_simple());
+            result
         };
-        self.detailed -= u32::from(!belief.is_simple());
-        let filed_under = belief.key(SENDER);
-        let result = change(belief);
-        if let Some(index) =
-            indexes.iter_mut().filter_map(OnceLock::get_mut).find(|index| index.mask == SENDER)
-        {
-            index.entries.remove(&(filed_under, order));
-            index.entries.insert((belief.key(SENDER), order));
+        match &mut self.storage {
+            Storage::Small(entries) => {
+                entries.iter_mut().find(|entry| entry.order == order).map(counted_change)
+            }
+            Storage::Big(big) => big.update(order, counted_change),
         }
-        self.detailed += u32::from(!belief.is_simple());
-        Some(result)
     }
 }

@@ -73,6 +73,14 @@ impl Query {
         self.instructions.is_empty()
     }
 
+    /// The literal, if the query is nothing but one look-up.
+    pub(crate) fn only_literal(&self) -> Option<&Term> {
+        match &*self.instructions {
+            [Instruction::Lookup { literal, .. }] => Some(literal),
+            _ => None,
+        }
+    }
+
     /// The predicates that it looks up, or `None` if its answer may depend on anything else.
     pub(crate) fn predicates_read(&self) -> Option<Vec<Predicate>> {
         let mut read = Vec::new();

@@ -1,7 +1,5 @@
 //! The instructions that read the belief base.
 
-use std::ops::ControlFlow;
-
 use super::instructions::Executor;
 use super::machine::Alternative;
 use crate::logic::beliefs::table::{Belief, Detail};
@@ -64,8 +62,7 @@ impl Executor<'_> {
         }))
     }
 
-    /// The number of answers, if it can be found without the query machine. An agent that counts
-    /// its replies after each reply would otherwise take quadratic time.
+    /// The number of answers, if it can be found without a search.
     pub(in crate::logic) fn count_at_once(
         &mut self,
         beliefs: &BeliefBase,
@@ -88,24 +85,7 @@ impl Executor<'_> {
             Annotations::List(list) if self.asks_for_any_source(list, args) => true,
             _ => return Ok(None),
         };
-        if args.iter().all(Term::is_variable) && table.holds_only_simple_facts() {
-            return Ok(Some(table.len()));
-        }
-        let mut count = 0;
-        let needs_search = table.scan(i64::MIN, args, |belief| {
-            let mut pairs = args.iter().zip(belief.head.args());
-            if belief.slots() > 0
-                || belief.rule().is_some()
-                || belief.head.args().iter().any(Term::unifies_specially)
-            {
-                return ControlFlow::Break(());
-            }
-            if pairs.all(|(asked, stored)| asked.is_variable() || asked == stored) {
-                count += if any_source { belief.count_sources() } else { 1 };
-            }
-            ControlFlow::Continue(())
-        });
-        Ok(needs_search.is_none().then_some(count))
+        Ok(table.count(args).map(|count| if any_source { count.sources } else { count.facts }))
     }
 
     /// Whether the annotations are `[source(S)]` with `S` free, and not among the arguments.
@@ -129,23 +109,6 @@ impl Belief {
             Detail::None => matches!(self.head.annotations(), Annotations::List(_)),
             Detail::Annotations(_) => true,
             Detail::Rule(_) => false,
-        }
-    }
-
-    fn count_sources(&self) -> usize {
-        match (&self.detail, self.head.annotations()) {
-            (Detail::Annotations(all), _) => {
-                // Sources sort together, so any other annotations are at the two ends.
-                let is_other = |annotation: &&Term| !annotation.is_source();
-                all.len().saturating_sub(
-                    all.iter().take_while(is_other).count()
-                        + all.iter().rev().take_while(is_other).count(),
-                )
-            }
-            (_, Annotations::Source(_)) => 1,
-            (_, annotations) => {
-                annotations.to_list().items().filter(|annotation| annotation.is_source()).count()
-            }
         }
     }
 }
