@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::outline::{Name, Outline};
+use super::outline::{Name, Names, Outline};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Vocabulary;
 use crate::program;
 use crate::program::Program;
 use crate::project::{AgentGroup, ResolvedProject};
 use crate::runtime::Programs;
-use crate::term::{Term, sym};
+use crate::term::{Symbol, Term, sym};
 
 /// The agents that run one source.
 pub(super) struct AgentType<'a> {
@@ -26,6 +26,10 @@ pub(super) struct AgentTypes<'a> {
     pub world: Option<&'a Vocabulary>,
     /// Whether some code is known only at run time, so that it might do anything.
     pub has_unseen_code: bool,
+    /// What any agent asks for. These summaries spare each message a pass over all the others.
+    pub asked: Names,
+    sends_plans: bool,
+    takes_any_term: bool,
 }
 
 /// The source arguments that the program passes to `.include` and `.create_agent`.
@@ -78,14 +82,21 @@ impl<'a> AgentTypes<'a> {
         programs: &'a Programs,
         world: Option<&'a Vocabulary>,
     ) -> AgentTypes<'a> {
-        let mut types = AgentTypes { all: Vec::new(), world, has_unseen_code: false };
+        let mut types = AgentTypes {
+            all: Vec::new(),
+            world,
+            has_unseen_code: false,
+            asked: Names::default(),
+            sends_plans: false,
+            takes_any_term: false,
+        };
         for group in &setup.agents {
             let Some(program) = group.source.as_ref().and_then(|source| programs.get(source))
             else {
                 types.has_unseen_code = true;
                 continue;
             };
-            let agent_type = types.role_of(program);
+            let agent_type = types.type_of(program);
             agent_type.groups.push(group);
             agent_type.outline.add_beliefs(&group.beliefs);
             group.goals.iter().for_each(|goal| agent_type.outline.add_goal(goal, group.place));
@@ -104,7 +115,7 @@ impl<'a> AgentTypes<'a> {
                     continue;
                 };
                 if !is_include(call) {
-                    types.role_of(named).is_created = true;
+                    types.type_of(named).is_created = true;
                 } else if !types.all[agent_type]
                     .programs
                     .iter()
@@ -115,10 +126,28 @@ impl<'a> AgentTypes<'a> {
             }
             index += 1;
         }
+        types.summarise();
         types
     }
 
-    fn role_of(&mut self, program: &'a Program) -> &mut AgentType<'a> {
+    fn summarise(&mut self) {
+        for AgentType { outline, .. } in &self.all {
+            self.takes_any_term |= outline.builds_terms
+                || outline.calls(".term2string")
+                || outline.goal_plans.open
+                || outline.belief_plans.open;
+            for message in &outline.messages {
+                let may_be =
+                    |kinds: [Symbol; 2]| message.performative.is_none_or(|it| kinds.contains(&it));
+                self.sends_plans |= may_be([sym::TELL_HOW, sym::ASK_HOW]);
+                if may_be([sym::ASK_ONE, sym::ASK_ALL]) {
+                    self.asked.add(&message.content);
+                }
+            }
+        }
+    }
+
+    fn type_of(&mut self, program: &'a Program) -> &mut AgentType<'a> {
         let known =
             self.all.iter().position(|agent_type| std::ptr::eq(agent_type.programs[0], program));
         let index = known.unwrap_or_else(|| {
@@ -151,27 +180,12 @@ impl<'a> AgentTypes<'a> {
 
     /// Whether some variable could be bound to a literal with this name.
     pub(super) fn could_circulate(&self, name: Name) -> bool {
-        self.outlines().any(|outline| {
-            outline.builds_terms
-                || outline.calls(".term2string")
-                || outline.goal_plans.open
-                || outline.belief_plans.open
-                || outline.mentions(name.functor)
-        })
+        self.takes_any_term || self.outlines().any(|outline| outline.mentions(name.functor))
     }
 
     /// Whether plans can be added in a way that the outlines do not show.
     pub(super) fn plans_may_arrive(&self, agent_type: &AgentType) -> bool {
-        let teaches = |outline: &Outline| {
-            outline.messages.iter().any(|message| {
-                message
-                    .performative
-                    .is_none_or(|kind| kind == sym::TELL_HOW || kind == sym::ASK_HOW)
-            })
-        };
-        agent_type.outline.calls(".add_plan")
-            || agent_type.outline.beliefs.open
-            || self.outlines().any(teaches)
+        agent_type.outline.calls(".add_plan") || agent_type.outline.beliefs.open || self.sends_plans
     }
 }
 

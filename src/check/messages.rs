@@ -146,12 +146,6 @@ fn unknown_receiver(types: &AgentTypes, name: &str) -> Option<Diagnostic> {
 
 fn could_use(types: &AgentTypes, receiver: &AgentType, name: Name) -> bool {
     let outline = &receiver.outline;
-    let is_asked = || {
-        types.outlines().flat_map(|other| &other.messages).any(|message| {
-            message.performative.is_none_or(|kind| kind == sym::ASK_ONE || kind == sym::ASK_ALL)
-                && Name::of(&message.content).is_none_or(|asked| asked == name)
-        })
-    };
     let is_used_elsewhere = || {
         types
             .outlines()
@@ -161,7 +155,8 @@ fn could_use(types: &AgentTypes, receiver: &AgentType, name: Name) -> bool {
         || outline.queries.known.contains(&name)
         || matches!(name.functor.as_str(), "utility" | "pair_utility" | "select__option")
         || outline.mentions(name.functor)
-        || is_asked()
+        || types.asked.open
+        || types.asked.known.contains(&name)
         || (outline.queries.open || types.plans_may_arrive(receiver))
             && (types.could_circulate(name) || is_used_elsewhere())
 }

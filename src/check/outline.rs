@@ -42,7 +42,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    fn add(&mut self, literal: &Term) {
+    pub(super) fn add(&mut self, literal: &Term) {
         match Name::of(literal) {
             Some(name) => drop(self.known.insert(name)),
             None => self.open = true,
