@@ -146,10 +146,13 @@ pub(super) fn wind_up(
             Err(error) => status = conclude(simulation, &Ending::Broken(error)),
         }
     }
+    console.flush();
+    if let Err(error) = simulation.finish_world() {
+        status = conclude(simulation, &Ending::Broken(error));
+    }
     if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
         status = FAILED;
     }
-    console.flush();
     status
 }
 

@@ -24,6 +24,9 @@ pub(super) trait World: Send + Sync {
     fn scene(&self) -> Scene;
     fn metrics(&self, now: Duration) -> Vec<(String, f64)>;
     fn report(&self, now: Duration) -> Option<String>;
+    fn finish(&self) -> Result<(), Diagnostic> {
+        Ok(())
+    }
     fn duplicate(&self) -> Box<dyn World>;
     /// `None` for a world that lives outside the run.
     fn store(&self) -> Option<Result<WorldBytes, String>>;

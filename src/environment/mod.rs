@@ -83,6 +83,12 @@ pub trait Environment: Sized + Send + Sync + 'static {
     fn report(&self, _now: Duration) -> Option<String> {
         None
     }
+
+    /// Lets an [external](WorldKind::external) world close down after its run. An error fails the
+    /// run. The debugger, which may always go on, only drops its world.
+    fn finish(&mut self) -> Result<(), Diagnostic> {
+        Ok(())
+    }
 }
 
 /// Why a query has no answer.

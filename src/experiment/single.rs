@@ -139,6 +139,7 @@ fn run(simulation: &mut Simulation, job: &Job) -> Result<SweepRun, Diagnostic> {
         Pause::Ended(_) => RunStatus::Finished,
         Pause::Arrived | Pause::Interrupted => RunStatus::Stopped,
     };
+    simulation.finish_world()?;
     match first_warning {
         Some(warning) if stopping.strict && failed_goals > 0 => Err(warning),
         _ => {

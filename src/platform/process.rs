@@ -3,43 +3,42 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
 /// A longer line is treated as runaway output, before it fills memory.
 const LONGEST_LINE: u64 = 64 << 20;
 
-/// How long a child has to exit once its input is closed.
+/// How long a child that has gone wrong has to exit.
 const GRACE: Duration = Duration::from_secs(1);
+
+/// How often a child that should exit is looked at.
+const POLL: Duration = Duration::from_millis(2);
 
 pub(crate) struct Child {
     process: std::process::Child,
     watchdog: Option<std::process::Child>,
     /// `None` once the child's input is closed.
     questions: Option<Sender<String>>,
-    answers: Receiver<io::Result<Vec<u8>>>,
+    answers: Receiver<Vec<u8>>,
 }
 
-/// Pipes can block for ever, so a separate thread reads and writes them.
-fn converse(
-    mut input: ChildStdin,
-    output: ChildStdout,
-    questions: Receiver<String>,
-    answers: Sender<io::Result<Vec<u8>>>,
-) {
+/// Pipes can block for ever, so each has a thread of its own.
+fn write_lines(mut input: ChildStdin, lines: Receiver<String>) {
+    // What a child wrote before it died is more informative than the broken pipe error.
+    lines.iter().for_each(|line| drop(input.write_all(line.as_bytes())));
+}
+
+fn read_lines(output: ChildStdout, lines: SyncSender<Vec<u8>>) {
     let mut output = BufReader::new(output);
-    for question in questions {
-        let written = input.write_all(question.as_bytes());
-        // What a child wrote before it died is more informative than the broken pipe error.
+    loop {
         let mut line = Vec::new();
-        let read = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
-        let answer = if line.is_empty() { written.and(read).map(|_| line) } else { Ok(line) };
-        if answers.send(answer).is_err() {
+        let _ = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+        if line.is_empty() || lines.send(line).is_err() {
             break;
         }
     }
     // A child that is still writing would report a broken pipe, which would obscure the real cause.
-    drop(input);
     let _ = io::copy(&mut output, &mut io::sink());
 }
 
@@ -78,23 +77,24 @@ impl Child {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process = command.spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take());
-        let ((questions, asked), (answered, answers)) = (channel(), channel());
+        let ((questions, asked), (answered, answers)) = (channel(), sync_channel(1));
         let child =
             Child { watchdog: watchdog(&process), process, questions: Some(questions), answers };
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        std::thread::Builder::new().spawn(move || converse(input, output, asked, answered))?;
+        std::thread::Builder::new().spawn(move || write_lines(input, asked))?;
+        std::thread::Builder::new().spawn(move || read_lines(output, answered))?;
         Ok(child)
     }
 
     /// The answer to a line, or what the child did instead, to follow its name in a sentence.
     pub(crate) fn ask(&mut self, line: String, timeout: Duration) -> Result<Vec<u8>, String> {
         let sent = self.questions.as_ref().is_some_and(|asked| asked.send(line + "\n").is_ok());
-        let answer = if sent { self.answers.recv_timeout(timeout) } else { Ok(Ok(Vec::new())) };
+        let answer = if sent { self.answers.recv_timeout(timeout) } else { Ok(Vec::new()) };
         match answer {
-            Ok(Ok(line)) if line.len() as u64 == LONGEST_LINE => {
+            Ok(line) if line.len() as u64 == LONGEST_LINE => {
                 Err(format!("sent a line of more than {} MB", LONGEST_LINE >> 20))
             }
-            Ok(Ok(line)) if !line.is_empty() => Ok(line),
+            Ok(line) if !line.is_empty() => Ok(line),
             Err(RecvTimeoutError::Timeout) if self.exit_within(Duration::ZERO).is_none() => {
                 Err(format!("did not answer within {} s", timeout.as_secs_f64()))
             }
@@ -105,11 +105,53 @@ impl Child {
         }
     }
 
+    /// A line that arrives within `wait`, although every question has its answer.
+    pub(crate) fn unasked(&mut self, wait: Duration) -> Option<Vec<u8>> {
+        self.answers.recv_timeout(wait).ok()
+    }
+
+    /// Closes the child's input, and passes on the lines that it still sends. Gives its exit
+    /// status, or `None` if it had to be killed after `time`.
+    pub(crate) fn finish(
+        mut self,
+        time: Duration,
+        mut unasked: impl FnMut(Vec<u8>),
+    ) -> Option<ExitStatus> {
+        self.questions = None;
+        let start = Instant::now();
+        let mut status = None;
+        while status.is_none() && start.elapsed() < time {
+            status = match self.answers.recv_timeout(POLL).map(&mut unasked) {
+                Err(RecvTimeoutError::Disconnected) => self.exit_within(POLL),
+                _ => self.exit_within(Duration::ZERO),
+            };
+        }
+        self.kill();
+        // The last lines may still be in the pipe, which a process outside the group can keep open.
+        let killed = Instant::now();
+        while let Some(left) = GRACE.checked_sub(killed.elapsed())
+            && let Ok(line) = self.answers.recv_timeout(left)
+        {
+            unasked(line);
+        }
+        status
+    }
+
+    fn kill(&mut self) {
+        // These fail only if there is nothing left to kill.
+        #[cfg(unix)]
+        let _ = nix::sys::signal::killpg(
+            nix::unistd::Pid::from_raw(self.process.id() as i32),
+            nix::sys::signal::Signal::SIGKILL,
+        );
+        let _ = self.process.kill();
+    }
+
     fn exit_within(&mut self, time: Duration) -> Option<ExitStatus> {
         let start = Instant::now();
         loop {
             match self.process.try_wait() {
-                Ok(None) if start.elapsed() < time => std::thread::sleep(Duration::from_millis(2)),
+                Ok(None) if start.elapsed() < time => std::thread::sleep(POLL),
                 status => return status.ok().flatten(),
             }
         }
@@ -118,14 +160,9 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        self.questions = None;
+        (self.questions, self.answers) = (None, channel().1);
         self.exit_within(GRACE);
-        // These fail only if there is nothing left to kill.
-        #[cfg(unix)]
-        let _ = nix::sys::signal::killpg(
-            nix::unistd::Pid::from_raw(self.process.id() as i32),
-            nix::sys::signal::Signal::SIGKILL,
-        );
+        self.kill();
         for process in std::iter::once(&mut self.process).chain(&mut self.watchdog) {
             let _ = process.kill().and_then(|()| process.wait());
         }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Cursor};
 use std::path::Path;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 /// Answers with the lines of the file that the command names.
@@ -11,6 +12,15 @@ impl Child {
     pub(crate) fn start(program: &str, _: &[String], _: Option<&Path>) -> io::Result<Child> {
         let lines = super::files::read(Path::new(program), u64::MAX)?;
         Ok(Child(Cursor::new(lines).split(b'\n')))
+    }
+
+    pub(crate) fn unasked(&mut self, _: Duration) -> Option<Vec<u8>> {
+        None
+    }
+
+    pub(crate) fn finish(self, _: Duration, unasked: impl FnMut(Vec<u8>)) -> Option<ExitStatus> {
+        self.0.map_while(Result::ok).for_each(unasked);
+        Some(ExitStatus::default())
     }
 
     pub(crate) fn ask(&mut self, _: String, _: Duration) -> Result<Vec<u8>, String> {

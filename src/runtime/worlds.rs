@@ -262,6 +262,12 @@ impl Simulation {
         host.metrics(now).inspect_err(|error| tracing::error!("{error}")).unwrap_or_default()
     }
 
+    /// Lets a world outside the run close down, after which the run cannot go on. An error means
+    /// that the run's results cannot be trusted.
+    pub fn finish_world(&self) -> Result<(), Diagnostic> {
+        self.state.society.world.as_ref().map_or(Ok(()), |host| host.finish())
+    }
+
     /// The world's final report, if it has one. An error means that the world panicked.
     pub fn world_report(&self) -> Result<Option<String>, Diagnostic> {
         self.state.society.world.as_ref().map_or(Ok(None), |host| host.report(self.state.now))

@@ -260,6 +260,9 @@ fn missing<'a>(name: &str, tried: impl IntoIterator<Item = &'a String>) -> Diagn
              place of an organisation, messages",
         );
     }
+    if let Some(error) = path::stray_escape(name) {
+        return error;
+    }
     let tried: Vec<&str> = tried.into_iter().map(String::as_str).collect();
     if let Some(folder) = tried.iter().find(|candidate| is_folder(candidate)) {
         return Diagnostic::error(format!("`{folder}` is a folder, not a file"));

@@ -1,5 +1,25 @@
 //! Paths as text with forward slashes, the same on disk and among the bundled files.
 
+use crate::diagnostic::Diagnostic;
+
+pub(crate) const BACKSLASH_HELP: &str = "write paths with `/`, or between single quotes";
+
+/// The error for a path in which a backslash began an escape, as in TOML's `"agents\bob.asl"`.
+pub(crate) fn stray_escape(path: &str) -> Option<Diagnostic> {
+    let escaped = |character: char| match character {
+        '\u{8}' => "\\b".to_owned(),
+        '\u{c}' => "\\f".to_owned(),
+        '\u{1b}' => "\\e".to_owned(),
+        _ if character.is_control() => character.escape_default().to_string(),
+        _ => character.to_string(),
+    };
+    let escape = escaped(path.chars().find(|it| it.is_control())?);
+    let written: String = path.chars().map(escaped).collect();
+    let message =
+        format!("the backslash in `{written}` starts an escape: `{escape}` is a control character");
+    Some(Diagnostic::error(message).help(BACKSLASH_HELP))
+}
+
 /// The path with forward slashes and no needless `.`, `..` or doubled slash.
 pub(crate) fn normal(path: &str) -> String {
     let mut parts = Vec::new();

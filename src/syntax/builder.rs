@@ -89,6 +89,8 @@ impl<'a> Builder<'a> {
         let text = pair.as_str();
         match pair.as_rule() {
             Rule::number => Ok(Term::Number(text.parse().unwrap_or(f64::NAN))),
+            Rule::string if self.scope.json_strings => Ok(serde_json::from_str::<String>(text)
+                .map_or_else(|_| string(&text[1..text.len() - 1]), Term::string)),
             Rule::string => Ok(string(&text[1..text.len() - 1])),
             Rule::variable => Ok(self.variable(text)),
             Rule::literal => self.literal(pair, namespace),

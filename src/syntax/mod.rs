@@ -75,6 +75,15 @@ pub(crate) fn parse_term(text: &str) -> Result<Term, Diagnostic> {
     }
 }
 
+/// A term from another program, which quotes its strings as JSON does.
+pub(crate) fn parse_term_with_json_strings(text: &str) -> Result<Term, Diagnostic> {
+    if !text.contains('\\') {
+        return parse_term(text);
+    }
+    let scope = Scope { json_strings: true, ..Scope::default() };
+    parse_one(Rule::whole_term, text, &scope, |b, pair| b.argument(pair))
+}
+
 /// Whether [`parse_term`] rejects the text because its brackets nest too deeply.
 pub(crate) fn is_too_deep(text: &str) -> bool {
     scan::depth(scan::tokens(text, 0), DEFAULT_NESTING_LIMIT).is_err()

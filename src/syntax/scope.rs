@@ -12,11 +12,18 @@ pub(crate) struct Scope {
     pub locals: FxHashMap<Symbol, Symbol>,
     /// The names given to `register_function`, which may be used in arithmetic.
     pub functions: Vec<Symbol>,
+    /// Whether a string that is valid JSON has the escapes of JSON, which can write any text.
+    pub json_strings: bool,
 }
 
 impl Default for Scope {
     fn default() -> Scope {
-        Scope { namespace: sym::DEFAULT, locals: FxHashMap::default(), functions: Vec::new() }
+        Scope {
+            namespace: sym::DEFAULT,
+            locals: FxHashMap::default(),
+            functions: Vec::new(),
+            json_strings: false,
+        }
     }
 }
 

@@ -324,6 +324,10 @@ impl WorldHost {
         self.read(|world| world.metrics(Duration::from_micros(now)))
     }
 
+    pub(crate) fn finish(&self) -> Result<(), Diagnostic> {
+        self.read(|world| world.finish().err())?.map_or(Ok(()), Err)
+    }
+
     pub(crate) fn report(&self, now: u64) -> Result<Option<String>, Diagnostic> {
         self.read(|world| world.report(Duration::from_micros(now)))
     }

@@ -135,6 +135,10 @@ impl<W: Environment> World for Recorded<W> {
         lock(&self.live).report(now)
     }
 
+    fn finish(&self) -> Result<(), Diagnostic> {
+        lock(&self.live).finish()
+    }
+
     fn duplicate(&self) -> Box<dyn World> {
         let (live, moment) = (Arc::clone(&self.live), Arc::clone(&self.moment));
         Box::new(Recorded { live, moment, ontology: self.ontology.clone() })

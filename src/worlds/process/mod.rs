@@ -3,22 +3,34 @@
 mod protocol;
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 use serde_json::{Value, json};
 
 use super::semantic;
 use crate::environment::scene::Scene;
 use crate::environment::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
 use crate::platform::process::Child;
+use crate::source::path;
 use crate::{Diagnostic, Symbol, Term};
-use protocol::{DeliveryReply, QueryReply, Reply, Seconds, VERSION};
+use protocol::{DeliveryReply, Numbered, QueryReply, Reply, Seconds, VERSION};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+const DEFAULT_EXIT_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// How long to watch for an extra line after the first answer, where a faulty world most often
+/// sends one. Waiting after every answer would be too slow.
+const SETTLING: Duration = Duration::from_millis(10);
+
+const ONE_LINE: &str =
+    "it must answer each line with one line of JSON and flush it, and log only to standard error";
 
 /// How many characters of a line an error quotes.
 const QUOTED: usize = 200;
@@ -28,6 +40,8 @@ const QUOTED: usize = 200;
 struct Settings {
     command: Vec<String>,
     timeout: Option<Seconds>,
+    exit_timeout: Option<Seconds>,
+    numbered: bool,
     percepts: Option<Vec<String>>,
     actions: Option<Vec<String>>,
     internal_actions: Vec<String>,
@@ -42,6 +56,8 @@ pub(super) struct Process {
     greeting: Value,
     /// The running child, or why there is none.
     child: Mutex<Result<Child, Diagnostic>>,
+    /// How many questions it has had.
+    asked: AtomicU64,
     ontology: Option<Ontology>,
     scene: Scene,
     metrics: IndexMap<String, f64>,
@@ -56,40 +72,87 @@ fn shortened(line: &str) -> String {
     }
 }
 
+fn quoted(line: &[u8]) -> String {
+    shortened(&String::from_utf8_lossy(line))
+}
+
+fn is_object(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"{")
+}
+
+fn unasked(line: &[u8]) -> String {
+    format!("sent a line that nobody asked for, `{}`", quoted(line))
+}
+
+/// Reads an answer, which must repeat the question's `number` if that has one.
+fn parse<T: DeserializeOwned>(line: &[u8], number: Option<&Value>) -> Result<T, String> {
+    // serde would also accept a JSON array as the fields in order.
+    if !is_object(line) {
+        return Err(format!("sent `{}`, which is not a JSON object", quoted(line)));
+    }
+    let invalid = |cause: serde_json::Error| {
+        format!("sent `{}`: {}", quoted(line), shortened(&cause.to_string()))
+    };
+    let Some(number) = number else { return serde_json::from_slice(line).map_err(invalid) };
+    let Numbered { number: theirs, answer } = serde_json::from_slice(line).map_err(invalid)?;
+    if theirs.as_ref() != Some(number) {
+        return Err(format!("{}: the answer must have `\"number\": {number}`", unasked(line)));
+    }
+    let fields = MapDeserializer::new(answer.into_iter());
+    T::deserialize(fields).map_err(invalid)
+}
+
 impl Process {
     fn broken(&self, what: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::error(format!("the world `{}` {what}", self.settings.command.join(" ")))
+        let command = &self.settings.command;
+        let error =
+            Diagnostic::error(format!("the world `{}` {what}", shortened(&command.join(" "))));
+        // A word with a space may be a script, in which a line break is meant.
+        let mut paths = command.iter().filter(|word| !word.contains(' '));
+        match paths.find_map(|word| path::stray_escape(word)) {
+            Some(escape) => error.note(format!("{}; {}", escape.message(), path::BACKSLASH_HELP)),
+            None => error,
+        }
     }
 
     /// After an error the child is gone, and every later request gets the same error.
-    fn ask<T: DeserializeOwned>(&self, question: &Value) -> Result<T, Diagnostic> {
+    fn ask<T: DeserializeOwned>(&self, mut question: Value) -> Result<T, Diagnostic> {
         let mut child = self.child.lock().unwrap_or_else(PoisonError::into_inner);
+        let running = child.as_mut().map_err(|error| error.clone())?;
+        let number = self.asked.fetch_add(1, Ordering::Relaxed) + 1;
+        if self.settings.numbered {
+            question["number"] = json!(number);
+        }
         let timeout = self.settings.timeout.map_or(DEFAULT_TIMEOUT, |seconds| seconds.0);
-        let line =
-            child.as_mut().map_err(|error| error.clone())?.ask(question.to_string(), timeout);
-        let answer = line.and_then(|line| {
-            let quoted = || shortened(&String::from_utf8_lossy(&line));
-            // serde would also accept a JSON array as the fields in order.
-            if !line.trim_ascii_start().starts_with(b"{") {
-                return Err(format!("sent `{}`, which is not a JSON object", quoted()));
+        let answer = match running.unasked(if number == 2 { SETTLING } else { Duration::ZERO }) {
+            Some(line) => Err(self.out_of_step(&line)),
+            None => {
+                let line = running.ask(question.to_string(), timeout);
+                line.and_then(|line| parse(&line, question.get("number"))).map_err(|what| {
+                    let question = shortened(&question.to_string());
+                    self.broken(what).help(format!("{ONE_LINE}; it was asked {question}"))
+                })
             }
-            serde_json::from_slice(&line)
-                .map_err(|cause| format!("sent `{}`: {}", quoted(), shortened(&cause.to_string())))
-        });
-        answer.map_err(|what| {
-            let error = self.broken(what).help(format!(
-                "it must answer each line with one line of JSON and flush it, and log only to \
-                 standard error; it was asked {}",
-                shortened(&question.to_string())
-            ));
-            *child = Err(error.clone());
-            error
-        })
+        };
+        answer.inspect_err(|error| *child = Err(error.clone()))
+    }
+
+    fn out_of_step(&self, line: &[u8]) -> Diagnostic {
+        let error = self.broken(unasked(line)).help(ONE_LINE);
+        match self.settings.numbered {
+            true => error,
+            false => error.note(
+                "the extra line may be an earlier one, which was taken for an answer; \
+                 `numbered = true` finds it",
+            ),
+        }
     }
 
     fn follow(&mut self, reply: Reply, context: &mut Context) -> Result<(), Diagnostic> {
         if let Some(error) = reply.error {
-            return Err(self.broken(format!("gave up: {error}")));
+            let error = self.broken(format!("gave up: {error}"));
+            self.child = Mutex::new(Err(error.clone()));
+            return Err(error);
         }
         for change in reply.ontology {
             let none = || Diagnostic::error("`[world]` names no `ontology` file");
@@ -126,6 +189,7 @@ impl Environment for Process {
             folder: setup.folder(),
             greeting,
             child: Mutex::new(Err(Diagnostic::error("the world has not started yet"))),
+            asked: AtomicU64::new(0),
             scene: Scene::default(),
             metrics: IndexMap::new(),
             report: None,
@@ -144,7 +208,7 @@ impl Environment for Process {
         let child = Child::start(&command[0], &command[1..], self.folder.as_deref());
         let child = child.map_err(|cause| self.broken(format!("could not be started: {cause}")))?;
         self.child = Mutex::new(Ok(child));
-        let reply: Reply = self.ask(&self.greeting)?;
+        let reply: Reply = self.ask(self.greeting.clone())?;
         if reply.protocol != Some(VERSION) && reply.error.is_none() {
             let theirs = reply
                 .protocol
@@ -160,12 +224,12 @@ impl Environment for Process {
         if let Some(ontology) = &mut self.ontology {
             ontology.follow_agents(round)?;
         }
-        let reply = self.ask(&protocol::update(round))?;
+        let reply = self.ask(protocol::update(round))?;
         self.follow(reply, context)
     }
 
     fn query(&self, agent: Symbol, call: &Term, now: Duration) -> Result<Vec<Term>, QueryError> {
-        match self.ask(&protocol::query(agent, call, now))? {
+        match self.ask(protocol::query(agent, call, now))? {
             QueryReply { error: Some(reason), .. } => Err(reason.into()),
             QueryReply { answers, .. } => Ok(answers.into_iter().map(|answer| answer.0).collect()),
         }
@@ -177,7 +241,7 @@ impl Environment for Process {
         }
         let question =
             json!({ "type": "message", "time": now.as_secs_f64(), "from": from, "to": to });
-        Ok(self.ask::<DeliveryReply>(&question)?.deliver)
+        Ok(self.ask::<DeliveryReply>(question)?.deliver)
     }
 
     fn ontology(&self) -> Option<&Ontology> {
@@ -194,5 +258,44 @@ impl Environment for Process {
 
     fn report(&self, _: Duration) -> Option<String> {
         self.report.clone()
+    }
+
+    fn finish(&mut self) -> Result<(), Diagnostic> {
+        let ended = Mutex::new(Err(self.broken("has finished")));
+        let Ok(Ok(child)) = std::mem::replace(&mut self.child, ended).into_inner() else {
+            return Ok(());
+        };
+        let time = self.settings.exit_timeout.map_or(DEFAULT_EXIT_TIMEOUT, |seconds| seconds.0);
+        // If an extra line was taken for an answer, a real answer is left over. Other text is not one.
+        let (mut answer, mut text) = (None, None);
+        let status = child.finish(time, |line| {
+            if !line.trim_ascii().is_empty() {
+                if is_object(&line) { &mut answer } else { &mut text }.get_or_insert(line);
+            }
+        });
+        let ending = match status {
+            Some(status) if status.success() => None,
+            Some(status) => Some(self.broken(format!("failed while finishing ({status})"))),
+            None => Some(
+                self.broken(format!(
+                    "was killed while finishing, {} s after its input was closed",
+                    time.as_secs_f64()
+                ))
+                .help("if it needs longer, set `exit_timeout = SECONDS` under `[world]`"),
+            ),
+        };
+        let stray = text.map(|line| self.broken(unasked(&line)).help(ONE_LINE));
+        for warning in stray.into_iter().chain(ending) {
+            tracing::warn!("{}", warning.into_warning().render(false));
+        }
+        answer.map_or(Ok(()), |line| Err(self.out_of_step(&line)))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if let Err(error) = self.finish() {
+            tracing::error!("{}", error.render(false));
+        }
     }
 }

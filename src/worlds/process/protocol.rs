@@ -9,12 +9,28 @@ use serde_json::{Value, json};
 
 use crate::environment::scene::SceneChange;
 use crate::environment::{Action, ActionId, Audience, Context, NewAgent, Round};
+use crate::syntax::parse_term_with_json_strings;
 use crate::{Symbol, Term};
 
 pub(super) const VERSION: u32 = 1;
 
 /// Lists that nest deeper are sent as text: JSON libraries recurse.
 const DEEPEST_LIST: usize = 32;
+
+/// A term as AgentSpeak, with its strings quoted as JSON does, so that it can be read back.
+fn written(term: &Term) -> String {
+    let needs_escapes = |part: &Term| {
+        part.as_str().is_some_and(|text| text.contains(|it| it < ' ' || it == '"' || it == '\\'))
+    };
+    if !term.subterms(|_| true).any(needs_escapes) {
+        return term.to_string();
+    }
+    let escaped = |part: &Term| {
+        let quoted = json!(part.as_str()?).to_string();
+        Some(Term::string(&quoted[1..quoted.len() - 1]))
+    };
+    term.replace(escaped).to_string()
+}
 
 fn value(term: &Term, depth: usize) -> Value {
     match term.as_number() {
@@ -24,13 +40,13 @@ fn value(term: &Term, depth: usize) -> Value {
             term.items().map(|item| value(item, depth + 1)).collect()
         }
         _ if term.is_variable() => Value::Null,
-        _ => json!(term.text()),
+        _ => term.as_str().map_or_else(|| json!(written(term)), |text| json!(text)),
     }
 }
 
 fn call(agent: Symbol, term: &Term) -> Value {
     let args: Vec<Value> = term.args().iter().map(|arg| value(arg, 0)).collect();
-    json!({ "agent": agent, "name": term.functor(), "args": args, "text": term.to_string() })
+    json!({ "agent": agent, "name": term.functor(), "args": args, "text": written(term) })
 }
 
 pub(super) fn update(round: &Round) -> Value {
@@ -50,7 +66,7 @@ pub(super) fn update(round: &Round) -> Value {
         "actions": listed(&round.actions),
         "deferred": listed(&round.deferred),
         "cancelled": listed(&round.cancelled),
-        "timers": round.timers.iter().map(Term::to_string).collect::<Value>(),
+        "timers": round.timers.iter().map(written).collect::<Value>(),
         "idle": round.idle,
     })
 }
@@ -67,7 +83,7 @@ pub(super) struct Written(pub Term);
 impl<'de> Deserialize<'de> for Written {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Written, D::Error> {
         let text = String::deserialize(deserializer)?;
-        text.parse().map(Written).map_err(|error: crate::Diagnostic| {
+        parse_term_with_json_strings(&text).map(Written).map_err(|error| {
             D::Error::custom(format!("`{text}` is not a term: {}", error.message()))
         })
     }
@@ -88,6 +104,14 @@ impl TryFrom<f64> for Seconds {
         let duration = Duration::try_from_secs_f64(seconds);
         duration.map(Seconds).map_err(|_| format!("{seconds} is not a number of seconds"))
     }
+}
+
+/// Any answer, when the questions are numbered.
+#[derive(Deserialize)]
+pub(super) struct Numbered {
+    pub number: Option<Value>,
+    #[serde(flatten)]
+    pub answer: IndexMap<String, Value>,
 }
 
 /// The answer to `start` and to `update`.

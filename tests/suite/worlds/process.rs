@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use serde_json::{Value, json};
+
 use super::{assert_ends, manifest, run_in};
 use crate::support::{Run, command, folder_with, tertulia};
 
@@ -117,4 +119,67 @@ fn a_child_does_not_outlive_a_killed_run() {
     assert_eq!(lines.next().unwrap().unwrap(), "started");
     run.kill().and_then(|()| run.wait()).unwrap();
     assert!(lines.next().is_none(), "standard error closes once the child is gone");
+}
+
+#[test]
+fn any_string_crosses_intact_both_ways() {
+    let texts = ["tab\t", "crlf\r\n", r"C:\new", r"\frac{1}", "say \"hi\"", "end\\", "\0\u{1b}é😀"];
+    let signal = |event: String| json!({ "do": "signal", "event": event });
+    let mut effects = Vec::from_iter(texts.map(|text| signal(format!("said({})", json!(text)))));
+    // Escaped as by a library that writes only ASCII, and as in a source file.
+    effects.extend([r#"said("\u00e9\ud83d\ude00")"#, r#"said("\d+")"#].map(|it| signal(it.into())));
+    let greeting = json!({ "protocol": 1, "effects": effects }).to_string() + "\n";
+    let script = r#"read -r line; cat greeting
+        while read -r line; do printf '%s\n' "$line" >> asked; echo {}; done"#;
+    let files = [("a.asl", "+said(S) <- echo(S, f(S)).")];
+    let rest = [
+        ("world.sh", script),
+        ("greeting", &greeting),
+        ("tertulia.toml", &manifest(WORLD, &files)),
+    ];
+    let folder = folder_with(&[&files[..], &rest].concat());
+    assert_eq!(tertulia(folder.path(), &["run", "."]).status, 0);
+    let asked = fs::read_to_string(folder.path().join("asked")).unwrap();
+    let updates = asked.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let actions = updates.flat_map(|update| update["actions"].as_array().unwrap().clone());
+    let got: Vec<Value> = actions.map(|action| json!([action["args"], action["text"]])).collect();
+    let sent = texts.into_iter().chain(["é😀", r"\d+"]).map(|text| {
+        let quoted = json!(text);
+        json!([[text, format!("f({quoted})")], format!("echo({quoted},f({quoted}))")])
+    });
+    assert_eq!(got, Vec::from_iter(sent));
+}
+
+const SERVE: &str = r#"read -r line; echo '{"protocol": 1}'; while read -r line; do echo {}; done"#;
+
+#[test]
+fn an_extra_line_fails_the_run_whenever_it_comes() {
+    for script in [
+        SERVE.replace("; while", "; echo {}; while"),
+        SERVE.replace("echo {}", "echo {}; echo {}"),
+        format!("{SERVE}; echo {{}}"),
+    ] {
+        assert_ends(&with_script("", &script), 1, "a line that nobody asked for, `{}`");
+    }
+    assert_ends(&with_script("", &format!("{SERVE}; echo bye")), 0, "nobody asked for, `bye`");
+}
+
+#[test]
+fn a_numbered_world_cannot_fall_behind() {
+    let script = r#"read -r line; echo '{"protocol": 1, "number": 1}'; n=1
+        while read -r line; do n=$((n + 1)); case $line in *\"number\":$n,*)
+            echo "{\"number\": $n, \"report\": \"last $n\"}" ;; esac; done"#;
+    assert_eq!(with_script("numbered = true", script).stdout, "last 3\n");
+    let late = with_script("numbered = true", &script.replace(": $n,", ": 2,"));
+    assert_ends(&late, 1, "the answer must have `\"number\": 3`");
+}
+
+#[test]
+fn a_world_that_does_not_finish_well_is_reported() {
+    let failing = with_script("", &format!("{SERVE}; exit 3"));
+    assert_ends(&failing, 0, "failed while finishing (exit status: 3)");
+    let slow = with_script("exit_timeout = 0.1", &format!("{SERVE}; sleep 600"));
+    assert_ends(&slow, 0, "was killed while finishing");
+    let saving = with_script("exit_timeout = 60", &format!("{SERVE}; sleep 1.2; echo saved >&2"));
+    assert!(saving.stderr.ends_with("saved\n"), "{saving:#?}");
 }
