@@ -45,10 +45,14 @@ pub(super) fn evident_mark(cell: &str) -> Option<char> {
     }
 }
 
-/// Digits that conversion to a number would alter: leading zeros, or too many for a float.
+/// A whole number that conversion would alter: it has leading zeros, more digits than a float
+/// holds, or the form of a telephone number.
 fn is_code(cell: &str) -> bool {
-    let digits = cell.bytes().all(|byte| byte.is_ascii_digit());
-    digits && (cell.len() > 15 || cell.len() > 1 && cell.starts_with('0'))
+    let digits = cell.bytes().filter(u8::is_ascii_digit).count();
+    let has_only = |marks: &str| cell.chars().all(|it| it.is_ascii_digit() || marks.contains(it));
+    digits > 1 && cell.starts_with('0') && has_only("")
+        || digits > 15 && has_only("+-") && is_number(cell)
+        || digits > 9 && cell.starts_with('+') && has_only("+ ")
 }
 
 /// A currency amount, or a negative number in accounting parentheses.
@@ -76,21 +80,52 @@ pub(super) enum Mark {
     Unknown,
 }
 
-pub(super) fn text_column(cells: &[&str]) -> Vec<Option<Term>> {
-    let term = |cell: &str| match cell {
-        "TRUE" | "True" => Term::TRUE,
-        "FALSE" | "False" => Term::FALSE,
-        _ => text_term(cell),
-    };
-    cells.iter().map(|cell| (!cell.is_empty()).then(|| term(cell))).collect()
+/// What a column holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Numbers,
+    Booleans,
+    Text,
+    /// Text, although some cells are numbers: the cell at this index is a code.
+    Codes(usize),
+    /// Text, although the cell at this index is a number: most are not.
+    MostlyText(usize),
 }
 
-/// A column holds numbers if at least half of its cells do. An empty cell gives no term.
-pub(super) fn column(cells: &[&str], mark: Mark) -> Result<Vec<Option<Term>>, Trouble> {
+fn boolean(cell: &str) -> Option<Term> {
+    match cell {
+        "TRUE" | "True" | "true" => Some(Term::TRUE),
+        "FALSE" | "False" | "false" => Some(Term::FALSE),
+        _ => None,
+    }
+}
+
+/// A column holds numbers, or booleans, if at least half of its cells do.
+pub(super) fn kind(cells: &[&str]) -> Kind {
     let filled = || cells.iter().filter(|cell| !is_missing(cell));
-    let numbers = filled().filter(|cell| is_number(cell) || is_dressed_number(cell)).count();
-    if numbers == 0 || numbers * 2 < filled().count() || filled().any(|cell| is_code(cell)) {
-        return Ok(text_column(cells));
+    let is_common = |count: usize| count > 0 && count * 2 >= filled().count();
+    let is_numeric = |cell: &str| is_number(cell) || is_dressed_number(cell);
+    if is_common(filled().filter(|cell| is_numeric(cell)).count()) {
+        cells.iter().position(|cell| is_code(cell)).map_or(Kind::Numbers, Kind::Codes)
+    } else if is_common(filled().filter_map(|cell| boolean(cell)).count()) {
+        Kind::Booleans
+    } else {
+        cells.iter().position(|cell| is_number(cell)).map_or(Kind::Text, Kind::MostlyText)
+    }
+}
+
+/// Whether the cell is a number with either decimal mark, and the two differ.
+pub(super) fn is_ambiguous(cell: &str) -> bool {
+    number(cell, '.').zip(number(cell, ',')).is_some_and(|(one, other)| one != other)
+}
+
+/// The terms of a column. An empty cell gives none.
+pub(super) fn column(cells: &[&str], kind: Kind, mark: Mark) -> Result<Vec<Option<Term>>, Trouble> {
+    if kind != Kind::Numbers {
+        let term = |cell: &str| {
+            boolean(cell).filter(|_| kind == Kind::Booleans).unwrap_or_else(|| text_term(cell))
+        };
+        return Ok(cells.iter().map(|cell| (!cell.is_empty()).then(|| term(cell))).collect());
     }
     let term = |(index, cell): (usize, &&str)| {
         if is_missing(cell) {
@@ -99,8 +134,8 @@ pub(super) fn column(cells: &[&str], mark: Mark) -> Result<Vec<Option<Term>>, Tr
         let value = match mark {
             Mark::Known(mark) => number(cell, mark),
             Mark::LikelyPoint if !cell.contains(',') => number(cell, '.'),
-            _ if number(cell, '.') != number(cell, ',') => return Err(Trouble::Ambiguous(index)),
-            _ => number(cell, '.'),
+            _ if is_ambiguous(cell) => return Err(Trouble::Ambiguous(index)),
+            _ => number(cell, '.').or_else(|| number(cell, ',')),
         };
         value.map(|value| Some(Term::Number(value))).ok_or(Trouble::NotANumber(index))
     };

@@ -5,10 +5,10 @@ use super::jason::{Pair, Reader, Rule, USE_A_WORLD, parts, text, unquoted};
 use super::setup::Declaration;
 use super::template::Literals;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Lines, SourceFile};
+use crate::source::SourceFile;
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
-    Reader { lines: Lines::new(&file.name, &file.text), project }.read(Rule::jcm, item)
+    Reader::new(file, project).read(Rule::jcm, item)
 }
 
 fn item(reader: &mut Reader, item: Pair) -> Result<(), Diagnostic> {

@@ -3,11 +3,10 @@
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 
-use super::Project;
 use super::setup::{Count, Declaration, with_extension};
 use super::template::Literals;
+use super::{Project, layout};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source;
 use crate::source::{Lines, SourceFile, path};
 
 #[derive(pest_derive::Parser)]
@@ -27,9 +26,6 @@ const SECTIONS: &[&str] = &[
     "aslSourcePath",
 ];
 
-/// Where Jason's and JaCaMo's project templates keep the agents.
-pub(crate) const USUAL_FOLDERS: [&str; 4] = ["src/agt", "src/agt/inc", "src/asl", "src/asl/inc"];
-
 /// Jason's own classes that change nothing here.
 const DEFAULT_CLASSES: [&str; 4] = [
     "jason.environment.Environment",
@@ -42,12 +38,14 @@ pub(super) const USE_A_WORLD: &str = "declare a `[world]` in a tertulia.toml: `k
     ready to use, and `kind = \"process\"` runs an environment written in any language";
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
-    Reader { lines: Lines::new(&file.name, &file.text), project }.read(Rule::mas2j, Reader::section)
+    Reader::new(file, project).read(Rule::mas2j, Reader::section)
 }
 
 pub(super) struct Reader<'a> {
     pub lines: Lines<'a>,
     pub project: &'a mut Project,
+    /// The source folders that the file names.
+    folders: Vec<String>,
 }
 
 /// The first direct child of this kind.
@@ -69,6 +67,10 @@ pub(super) fn unquoted(text: &str) -> &str {
 }
 
 impl<'a> Reader<'a> {
+    pub(super) fn new(file: &'a SourceFile, project: &'a mut Project) -> Reader<'a> {
+        Reader { lines: Lines::new(&file.name, &file.text), project, folders: Vec::new() }
+    }
+
     pub(super) fn read(
         mut self,
         start: Rule,
@@ -82,12 +84,24 @@ impl<'a> Reader<'a> {
         if self.project.agents.is_empty() {
             self.project.remarks.push(Diagnostic::warning("the project declares no agents"));
         }
-        for folder in USUAL_FOLDERS {
-            if source::is_folder(&path::join(self.project.files.base(), folder)) {
-                self.project.search_in(folder);
-            }
-        }
-        Ok(())
+        layout::search(self.project, &self.folders);
+        self.refuse_test_runner()
+    }
+
+    /// A project that only starts Jason's `test_manager`, which would find and run the tests.
+    fn refuse_test_runner(&self) -> Result<(), Diagnostic> {
+        let is_runner = |agent: &&Declaration| {
+            path::file_name(&agent.source) == "test_manager.asl"
+                && (self.lines.text.contains("create_tester_agents")
+                    || self.project.files.find(&agent.source, None).is_err())
+        };
+        self.project.agents.iter().find(is_runner).map_or(Ok(()), |agent| {
+            Err(Diagnostic::error("this file starts Jason's test runner, `test_manager`")
+                .at(agent.place)
+                .help(
+                    "Tertulia has its own: in the project's folder, run `tertulia test src/test`",
+                ))
+        })
     }
 
     pub(super) fn place(&self, pair: &Pair) -> Place {
@@ -127,7 +141,7 @@ impl<'a> Reader<'a> {
         let folder = unquoted(folder.as_str());
         // Jason's own library is stdlib, which is always searched.
         if !folder.starts_with('$') {
-            self.project.search_in(folder.strip_prefix("file:").unwrap_or(folder));
+            self.folders.push(folder.strip_prefix("file:").unwrap_or(folder).to_owned());
         }
     }
 
@@ -183,7 +197,10 @@ impl<'a> Reader<'a> {
     /// An agent declaration with the name and file given in `pair`.
     pub(super) fn declaration(&self, pair: &Pair) -> Declaration {
         let origin = part(pair, Rule::file).or(part(pair, Rule::name)).unwrap_or(pair.clone());
-        let source = with_extension(unquoted(origin.as_str()));
+        let source = match origin.as_rule() {
+            Rule::name => format!("{}.asl", origin.as_str()),
+            _ => with_extension(unquoted(origin.as_str())),
+        };
         let plain = Declaration::new(text(pair, Rule::name), &source, Some(self.place(&origin)));
         Declaration { last_belief_first: true, ..plain }
     }
@@ -225,8 +242,17 @@ impl<'a> Reader<'a> {
                 Literals::parse(&unquoted(value.as_str()).replace("\\\"", "\""), self.place(&value))
             };
             match text(&option, Rule::name) {
-                "beliefs" => declaration.beliefs.push(literals()?),
-                "goals" => declaration.goals.push(literals()?),
+                key @ ("beliefs" | "goals") => {
+                    let kept = match key {
+                        "beliefs" => &mut declaration.beliefs,
+                        _ => &mut declaration.goals,
+                    };
+                    if !std::mem::replace(kept, vec![literals()?]).is_empty() {
+                        let message = format!("as in Jason, only the last `{key}` option counts");
+                        let help = "join them in one, with commas between";
+                        self.remark(&option, Diagnostic::warning(message).help(help));
+                    }
+                }
                 key => self.option(key, &value),
             }
         }

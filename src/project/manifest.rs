@@ -30,7 +30,7 @@ pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagn
         project.name = top.optional("name", Item::text)?.unwrap_or_else(|| folder_name(file));
         project.description = top.optional("description", Item::text)?.unwrap_or_default();
         project.round = top.optional("round", round)?;
-        for folder in top.each("source_path", Item::text)? {
+        for folder in top.each("source_path", Item::path)? {
             project.search_in(&folder);
         }
         for item in top.optional("parameters", Item::entries)?.unwrap_or_default() {
@@ -70,7 +70,7 @@ fn agents(item: Item, project: &Project) -> Result<Declaration, Diagnostic> {
     let Some(origin) = item.get("source").or(item.get("name")) else {
         return Err(item.error("these agents have neither a `name` nor a `source`"));
     };
-    let source = origin.text()?;
+    let source = origin.path()?;
     let named_by = item.get("name").unwrap_or(origin);
     let name = match item.get("name") {
         Some(name) => name.text()?,

@@ -1,9 +1,11 @@
 //! Projects: which agents a run has, with which beliefs, parameters and world.
 
 mod cells;
+mod delimiter;
 mod embedding;
 mod jacamo;
 mod jason;
+mod layout;
 mod manifest;
 mod parameter;
 mod setup;
@@ -23,7 +25,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source;
 use crate::source::{Files, path};
 pub(crate) use embedding::Extensions;
-pub(crate) use jason::USUAL_FOLDERS;
+pub(crate) use layout::USUAL_FOLDERS;
 pub(crate) use parameter::{Parameter, value_text};
 use setup::Declaration;
 pub(crate) use setup::{AgentGroup, ResolvedProject, WorldSpec};

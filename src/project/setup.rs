@@ -132,11 +132,19 @@ impl Project {
         let mut remarks = self.remarks.clone();
         let mut agents = Vec::new();
         for declaration in &self.agents {
-            match self.groups(declaration) {
+            match self.groups(declaration, &mut remarks) {
                 Ok(groups) => agents.extend(groups),
                 Err(error) => remarks.push(error),
             }
         }
+        let is_self = |group: &&AgentGroup| group.name == "self" && !group.numbered;
+        remarks.extend(agents.iter().find(is_self).map(|group| {
+            let fault =
+                Diagnostic::warning("an agent cannot be called `self`").at(group.place).help(
+                    "rename it: in a message or a source, `self` is each agent's word for itself",
+                );
+            if self.is_from_jason() { fault.into_error() } else { fault }
+        }));
         let world = self.world.as_ref().map(|world| self.filled_world(world)).transpose();
         let world = world.map_err(|error| remarks.push(error)).unwrap_or_default();
         let remarks: Vec<_> = remarks.into_iter().map(|remark| self.files.quote(remark)).collect();
@@ -155,6 +163,11 @@ impl Project {
         }
     }
 
+    fn is_from_jason(&self) -> bool {
+        let extension = self.inputs.first().map(|input| path::stem_and_extension(input).1);
+        matches!(extension.as_deref(), Some("mas2j" | "jcm"))
+    }
+
     fn filled_world(&self, world: &WorldSpec) -> Result<WorldSpec, Diagnostic> {
         let placed = |error: Diagnostic| error.at(world.place);
         let kind = template::fill_text(&world.kind, &self.parameters).map_err(placed)?;
@@ -165,14 +178,18 @@ impl Project {
         Ok(WorldSpec { kind, settings, place: world.place, places: world.places.clone() })
     }
 
-    fn groups(&self, declaration: &Declaration) -> Result<Vec<AgentGroup>, Diagnostic> {
+    fn groups(
+        &self,
+        declaration: &Declaration,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<AgentGroup>, Diagnostic> {
         let (count, numbered) = self.count(&declaration.count)?;
         let mut beliefs = self.literals(&declaration.beliefs)?;
         if declaration.last_belief_first {
             beliefs.reverse();
         }
         for facts in &declaration.facts {
-            beliefs.extend(facts.facts(self)?);
+            beliefs.extend(facts.facts(self, warnings)?);
         }
         let group = AgentGroup {
             name: declaration.name.clone(),
@@ -184,7 +201,7 @@ impl Project {
             place: declaration.place,
         };
         match &declaration.table {
-            Some(table) => table.agents(&group, self),
+            Some(table) => table.agents(&group, self, warnings),
             None => Ok(vec![group]),
         }
     }

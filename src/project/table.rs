@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cells::{Mark, Trouble};
+use super::cells::{Kind, Mark, Trouble};
 use super::parameter::is_atom_name;
 use super::sheet::Sheet;
 use super::toml_file::Item;
@@ -18,12 +18,15 @@ pub(super) struct TableFile {
     file: String,
     /// The functor of the facts.
     name: Option<String>,
-    header: bool,
+    pub header: bool,
     /// The number of lines to skip at the top.
-    skip: u64,
-    decimal: Option<char>,
+    pub skip: Option<u64>,
+    pub delimiter: Option<u8>,
+    pub decimal: Option<char>,
     /// The columns that are always read as text.
     text: Vec<String>,
+    /// The columns that are always read as numbers.
+    number: Vec<String>,
     place: Place,
 }
 
@@ -35,8 +38,8 @@ impl TableFile {
     pub(super) fn read(item: Item, for_facts: bool) -> Result<TableFile, Diagnostic> {
         let mut file = item;
         if item.is_table() {
-            let keys = ["file", "skip", "decimal", "text", "name", "header"];
-            item.allow(if for_facts { &keys } else { &keys[..4] })?;
+            let keys = ["file", "skip", "delimiter", "decimal", "text", "number", "name", "header"];
+            item.allow(if for_facts { &keys } else { &keys[..6] })?;
             file = item.require("file")?;
         }
         let decimal = |item: Item| match item.text()?.as_str() {
@@ -44,20 +47,31 @@ impl TableFile {
             "," => Ok(','),
             _ => Err(item.expected("\".\" or \",\"")),
         };
+        let delimiter = |item: Item| match item.text()?.as_bytes() {
+            b"\\t" => Ok(b'\t'),
+            [it] if !it.is_ascii_alphanumeric() && !b"\"\n\r".contains(it) => Ok(*it),
+            _ => Err(item.expected("one ASCII mark or space, such as \";\", \"\\t\" or \" \"")),
+        };
         Ok(TableFile {
-            file: file.text()?,
+            file: file.path()?,
             name: item.optional("name", Item::text)?,
             header: item.optional("header", Item::flag)?.unwrap_or(true),
-            skip: item.optional("skip", Item::whole)?.unwrap_or_default(),
+            skip: item.optional("skip", Item::whole)?,
+            delimiter: item.optional("delimiter", delimiter)?,
             decimal: item.optional("decimal", decimal)?,
             text: item.each("text", Item::text)?,
+            number: item.each("number", Item::text)?,
             place: file.place(),
         })
     }
 
     /// One fact for each row, with an argument for each column.
-    pub(super) fn facts(&self, project: &Project) -> Result<Vec<Term>, Diagnostic> {
-        let (sheet, columns) = self.load(project)?;
+    pub(super) fn facts(
+        &self,
+        project: &Project,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Term>, Diagnostic> {
+        let (sheet, columns) = self.load(project, warnings)?;
         let name = self.name.as_deref().unwrap_or(path::stem_and_extension(&sheet.file.name).0);
         let functor = functor(name).ok_or_else(|| {
             Diagnostic::error(format!("`{name}` cannot name a belief"))
@@ -77,8 +91,9 @@ impl TableFile {
         &self,
         model: &AgentGroup,
         project: &Project,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<AgentGroup>, Diagnostic> {
-        let (sheet, columns) = self.load(project)?;
+        let (sheet, columns) = self.load(project, warnings)?;
         let functors = functors(&sheet)?;
         if sheet.rows.is_empty() {
             let message = "no row follows this header, so the table makes no agents";
@@ -113,42 +128,102 @@ impl TableFile {
         Ok(agents)
     }
 
-    fn option(&self, setting: &str) -> String {
+    pub(super) fn option(&self, setting: &str) -> String {
         format!("in the project, write the table as `{{ file = \"{}\", {setting} }}`", self.file)
     }
 
-    fn load(&self, project: &Project) -> Result<(Sheet, Columns), Diagnostic> {
+    fn load(
+        &self,
+        project: &Project,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(Sheet, Columns), Diagnostic> {
         let file = template::fill_text(&self.file, &project.parameters)
             .and_then(|name| project.files.find(&name, None))
             .map_err(|error| error.at(self.place))?;
-        let sheet = Sheet::read(file, self.skip, self.header)?;
-        let headings: Vec<&str> = sheet.headings.iter().map(String::as_str).collect();
-        let same = |one: &str, other: &str| {
-            one == other || functor(one).is_some_and(|it| Some(it) == functor(other))
+        let mut sheet = Sheet::read(file, self)?;
+        warnings.append(&mut sheet.warnings);
+        let cells_of = |index: usize| sheet.rows.iter().map(|row| &row.cells[index]).collect();
+        let cells: Vec<Vec<&str>> = (0..sheet.headings.len()).map(cells_of).collect();
+        let stated = self.stated_kinds(&sheet)?.into_iter().zip(&cells);
+        let kinds: Vec<Kind> =
+            stated.map(|(kind, cells)| kind.unwrap_or_else(|| cells::kind(cells))).collect();
+        let own_mark = |(cells, kind): (&Vec<&str>, &Kind)| match kind {
+            Kind::Numbers => cells.iter().copied().find_map(cells::evident_mark),
+            _ => None,
         };
-        if let Some(name) = self.text.iter().find(|name| !headings.iter().any(|it| same(it, name)))
-        {
-            return Err(super::unknown("column", name, &headings).at(self.place));
-        }
-        let is_text = |heading: &str| self.text.iter().any(|name| same(heading, name));
-        let cells_of = |index: usize| sheet.rows.iter().map(move |row| &row.cells[index]);
-        let numeric = (0..headings.len()).filter(|index| !is_text(headings[*index]));
-        let table_mark = numeric.flat_map(cells_of).find_map(cells::evident_mark);
-        let column = |(index, heading): (usize, &&str)| {
-            let cells: Vec<&str> = cells_of(index).collect();
-            if is_text(heading) {
-                return Ok(cells::text_column(&cells));
-            }
-            let own_mark = || cells.iter().copied().find_map(cells::evident_mark);
-            let mark = match self.decimal.or_else(own_mark).or(table_mark) {
+        let marks: Vec<Option<char>> = cells.iter().zip(&kinds).map(own_mark).collect();
+        let mut evident = marks.iter().flatten();
+        let shared_mark = evident.next().copied().filter(|first| evident.all(|it| it == first));
+        let mut columns = Vec::new();
+        for (index, cells) in cells.iter().enumerate() {
+            let certain = self.decimal.or(marks[index]);
+            let mark = match certain.or(shared_mark) {
                 Some(mark) => Mark::Known(mark),
                 None if sheet.delimiter == b',' => Mark::LikelyPoint,
                 None => Mark::Unknown,
             };
-            cells::column(&cells, mark).map_err(|trouble| self.explain(trouble, &sheet, index))
-        };
-        let columns = headings.iter().enumerate().map(column).collect::<Result<_, _>>()?;
+            let terms = cells::column(cells, kinds[index], mark);
+            columns.push(terms.map_err(|trouble| self.explain(trouble, &sheet, index))?);
+            let borrowed_mark = shared_mark.filter(|_| certain.is_none());
+            warnings.extend(self.doubt(&sheet, index, kinds[index], borrowed_mark));
+        }
         Ok((sheet, columns))
+    }
+
+    /// For each column, what the options `text` and `number` say that it holds.
+    fn stated_kinds(&self, sheet: &Sheet) -> Result<Vec<Option<Kind>>, Diagnostic> {
+        let headings: Vec<&str> = sheet.headings.iter().map(String::as_str).collect();
+        let same = |one: &str, other: &str| {
+            one == other || functor(one).is_some_and(|it| Some(it) == functor(other))
+        };
+        let mut names = self.text.iter().chain(&self.number);
+        if let Some(name) = names.find(|name| !headings.iter().any(|it| same(it, name))) {
+            return Err(super::unknown("column", name, &headings).at(self.place));
+        }
+        let kind = |heading: &&str| match [&self.text, &self.number]
+            .map(|names| names.iter().any(|it| same(heading, it)))
+        {
+            [true, true] => {
+                let message = format!("the column `{heading}` is under `text` and `number`");
+                Err(Diagnostic::error(message).at(self.place))
+            }
+            [true, _] => Ok(Some(Kind::Text)),
+            [_, is_number] => Ok(is_number.then_some(Kind::Numbers)),
+        };
+        headings.iter().map(kind).collect()
+    }
+
+    /// The warning for a column that was read in one of two likely ways. `borrowed_mark` is its
+    /// decimal mark, if only other columns show that.
+    fn doubt(
+        &self,
+        sheet: &Sheet,
+        column: usize,
+        kind: Kind,
+        borrowed_mark: Option<char>,
+    ) -> Option<Diagnostic> {
+        let heading = &sheet.headings[column];
+        let (row, cause) = match kind {
+            Kind::Codes(row) => (&sheet.rows[row], "looks like a code"),
+            Kind::MostlyText(row) => (&sheet.rows[row], "is among more words than numbers"),
+            Kind::Numbers => {
+                let mark = borrowed_mark?;
+                let is_grouped = |cell: &str| !cell.contains(mark) && cells::is_ambiguous(cell);
+                let row = sheet.rows.iter().find(|row| is_grouped(&row.cells[column]))?;
+                let message = format!(
+                    "`{}` in the column `{heading}` is read as thousands, since other columns have \
+                     the decimal mark `{mark}`",
+                    &row.cells[column]
+                );
+                let help = self.option(&format!("decimal = \"{mark}\""));
+                return Some(sheet.warning(row.line, message).help(format!("if so, {help}")));
+            }
+            Kind::Booleans | Kind::Text => return None,
+        };
+        let cell = &row.cells[column];
+        let message = format!("`{cell}` {cause}, so the column `{heading}` is read as text");
+        let option = self.option(&format!("text = [{heading:?}]"));
+        Some(sheet.warning(row.line, message).help(option + ", or with `number` for `text`"))
     }
 
     fn explain(&self, trouble: Trouble, sheet: &Sheet, column: usize) -> Diagnostic {

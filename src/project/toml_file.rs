@@ -7,7 +7,7 @@ use toml::de::{DeValue, ValueDeserializer};
 use toml::{Spanned, Value};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::source::{Lines, SourceFile};
+use crate::source::{Lines, SourceFile, path};
 
 /// A value in a TOML file, with its key.
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ fn invalid(error: &toml::de::Error, lines: &Lines) -> Diagnostic {
     } else if line.contains(['\u{a0}', '\u{200b}']) {
         error.help("the line has a non-breaking or invisible space; type an ordinary one")
     } else if line.contains('\\') {
-        error.help("write paths with `/`, or between single quotes")
+        error.help(path::BACKSLASH_HELP)
     } else {
         error
     }
@@ -147,6 +147,12 @@ impl<'a> Item<'a> {
     pub(crate) fn text(self) -> Result<String, Diagnostic> {
         let text = self.value.get_ref().as_str();
         text.map(str::to_owned).ok_or_else(|| self.expected("text in quotes"))
+    }
+
+    /// Text that names a file or a folder.
+    pub(crate) fn path(self) -> Result<String, Diagnostic> {
+        let text = self.text()?;
+        path::stray_escape(&text).map_or(Ok(text), |error| Err(error.at(self.place())))
     }
 
     pub(crate) fn flag(self) -> Result<bool, Diagnostic> {

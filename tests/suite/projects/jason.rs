@@ -1,7 +1,7 @@
 //! .mas2j and .jcm files.
 
 use super::{TELLER, assert_mentions, assert_refused};
-use crate::support::{Run, run_with};
+use crate::support::{Run, folder_with, run_with, tertulia};
 
 fn run(name: &str, project: &str) -> Run {
     run_with(&[(name, project), ("a.asl", TELLER), ("more/in/c.asl", TELLER)], &["run", name])
@@ -68,4 +68,62 @@ fn jacamo_agents_load_and_the_rest_is_named() {
         "workspace w { artifact c: my.Counter(\"}\") } organisation o : o.xml { group g: h }";
     let run = run("m.jcm", &format!("mas m {{ {agents}\n{java} }}"));
     assert_refused(&run, &["workspace `w`", "organisation `o`"]);
+}
+
+#[test]
+fn the_rarer_forms_of_both_grammars_load() {
+    for (name, project, expected) in [
+        ("m.jcm", "mas my.app { agent a }", "[a] []\n"),
+        ("m.jcm", "mas m { agent my.bob : a.asl }", "[my.bob] []\n"),
+        ("m.jcm", "mas m { node n1\n agent a }", "[a] []\n"),
+        ("m.jcm", "mas m { agent a\n node n1 running @ 10.1.1.17:30 }", "[a] []\n"),
+        ("m.jcm", "mas m { agent a { beliefs: b(1) [x], b(1e+3) } }", "[a] [1000,1]\n"),
+        ("m.mas2j", "MAS m { agents: a [x=1.5e+3]; }", "[a] []\n"),
+    ] {
+        let run = run(name, project);
+        assert_eq!((run.status, &*run.stdout), (0, expected), "{project}\n{run:?}");
+    }
+    let twice = run("m.mas2j", r#"MAS m { agents: a [beliefs="b(1)", beliefs="b(2)"]; }"#);
+    assert_eq!(twice.said(), ["[2]"]);
+    assert_mentions(&twice, &["only the last `beliefs`"]);
+    assert_refused(&run("m.mas2j", "MAS m { agents: self a.asl; }"), &["called `self`"]);
+}
+
+#[test]
+fn a_project_file_may_be_in_a_subfolder() {
+    let folder = folder_with(&[
+        ("config/named.mas2j", r#"MAS m { agents: a; aslSourcePath: "src/agents"; }"#),
+        ("config/path.mas2j", "MAS m { agents: a src/agents/a.asl; }"),
+        ("src/main/resources/usual.jcm", "mas m { agent a : c.asl }"),
+        ("config/own.mas2j", r#"MAS m { agents: a own.asl; aslSourcePath: "src/agents"; }"#),
+        ("config/own.asl", r#"{ include("a.asl") }"#),
+        ("config/stray.mas2j", "MAS m { agents: a stray.asl; }"),
+        ("own.asl", "b(wrong)."),
+        ("stray.asl", TELLER),
+        ("src/agents/a.asl", TELLER),
+        ("src/agt/c.asl", TELLER),
+    ]);
+    for (from, project) in [
+        ("", "config/named.mas2j"),
+        ("config", "named.mas2j"),
+        ("config", "path.mas2j"),
+        ("src", "main/resources/usual.jcm"),
+        ("", "config/own.mas2j"),
+        ("", "config/stray.mas2j"),
+    ] {
+        let run = tertulia(&folder.path().join(from), &["run", project]);
+        assert_eq!((run.status, &*run.stdout), (0, "[a] []\n"), "{project}\n{run:?}");
+    }
+    let stray = tertulia(&folder.path().join("config"), &["run", "stray.mas2j"]);
+    assert_refused(&stray, &["cannot find `stray.asl`"]);
+}
+
+#[test]
+fn a_project_that_starts_the_test_runner_points_to_the_test_command() {
+    for (name, project) in [
+        ("t.jcm", r#"mas t { agent test_manager { goals: create_tester_agents("./src", ".*") } }"#),
+        ("t.mas2j", "MAS t { agents: boss test_manager.asl; }"),
+    ] {
+        assert_refused(&run(name, project), &["Jason's test runner", "`tertulia test src/test`"]);
+    }
 }

@@ -53,6 +53,9 @@ fn each_mistake_has_its_line() {
         ("beliefs = ['3']", "cannot be a belief"),
         ("goals = ['!go']", "without `!`"),
         ("source = 'b'", "cannot find `b.asl`"),
+        (r#"source = "agents\bob.asl""#, "write paths with `/`"),
+        (r#"table = "data\towns.csv""#, r"`\t` is a control character"),
+        (r#"facts = { file = "data\new.csv" }"#, r"the backslash in `data\new.csv`"),
         ("source = “a”", "curly quotes"),
         ("[limits.goal_dept]", "did you mean `goal_depth`?"),
     ] {
