@@ -6,7 +6,9 @@
 mod actions;
 mod agent_types;
 mod formula;
+mod heads;
 mod hint;
+mod jacamo;
 mod messages;
 mod missing;
 mod outline;
@@ -96,6 +98,7 @@ fn analyse(
         findings.judge_uses(&types, &supply, registry, agent_type);
         findings.judge_clauses(&types, agent_type);
     }
+    findings.warnings.extend(jacamo::check(&types, setup.world.is_some()).map(|it| (None, it)));
     reports.extend(findings.finish().map(|warning| setup.files.quote(warning)));
     reports
 }
@@ -184,9 +187,19 @@ impl Findings {
                 .chain(&program.plans)
                 .filter(|it| !Term::is_ground(it))
                 .flat_map(unbound::check);
+            let heads = program
+                .beliefs
+                .iter()
+                .filter(|it| !it.is_ground())
+                .filter_map(|it| heads::check(outline, it));
             let shadowed = if chooses_otherwise { Vec::new() } else { shadowed::check(program) };
-            self.warnings
-                .extend(unbound.chain(shadowed).take(MOST_WARNINGS).map(|warning| (None, warning)));
+            self.warnings.extend(
+                unbound
+                    .chain(heads)
+                    .chain(shadowed)
+                    .take(MOST_WARNINGS)
+                    .map(|warning| (None, warning)),
+            );
         }
     }
 

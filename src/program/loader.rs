@@ -16,6 +16,10 @@ const MOST_INCLUDES: usize = 10_000;
 
 const MOST_REPORTS: usize = 1000;
 
+/// JaCaMo's template for a new agent includes these, whether the agent needs them or not.
+const JACAMO_BOILERPLATE: [&str; 4] =
+    ["common-cartago.asl", "common-moise.asl", "org-obedient.asl", "org-rules.asl"];
+
 pub(super) struct Loader<'a> {
     /// If `None`, includes are not followed.
     files: Option<&'a Files>,
@@ -106,14 +110,22 @@ impl<'a> Loader<'a> {
                         }
                     }
                 }
-                Item::Directive { call, place, .. } => {
-                    if let Err(diagnostic) = self.directive(&call, &mut scope) {
-                        self.report_at(place, diagnostic);
+                Item::Directive { call, place, .. } => match self.directive(&call, &mut scope) {
+                    Err(warning) if !warning.is_error() && is_boilerplate(&call) => {
+                        self.program.omitted_include.get_or_insert(warning.at(place));
                     }
-                }
+                    Err(diagnostic) => self.report_at(place, diagnostic),
+                    Ok(()) => {}
+                },
             }
         }
-        reader.finish().for_each(|diagnostic| self.report(diagnostic));
+        let found: Vec<Diagnostic> = reader.finish().collect();
+        match found.iter().find(|it| it.is_error()) {
+            Some(first) if self.reading.len() == 1 && self.is_foreign(file) => {
+                (self.reports, blocks) = (vec![not_agentspeak(file, first)], Vec::new());
+            }
+            _ => found.into_iter().for_each(|diagnostic| self.report(diagnostic)),
+        }
         while let Some(block) = blocks.pop() {
             let warning = Diagnostic::warning("this block runs to the end of the file");
             self.report_at(block.place, warning.help("close it with `{ end }`"));
@@ -121,6 +133,16 @@ impl<'a> Loader<'a> {
         }
         // Keep the first file, so that diagnostics can quote it.
         self.reading.truncate((self.reading.len() - 1).max(1));
+    }
+
+    /// Whether a file that does not parse is in another language, rather than faulty.
+    fn is_foreign(&self, file: &SourceFile) -> bool {
+        match path::stem_and_extension(&file.name).1.as_str() {
+            "asl" => false,
+            _ if file.name.starts_with('<') => false,
+            "" | "txt" => self.program.plans.is_empty() && self.program.goals.is_empty(),
+            _ => true,
+        }
     }
 
     fn share_functions(&self, scope: &mut Scope) {
@@ -203,7 +225,7 @@ impl<'a> Loader<'a> {
         };
         let Some(files) = self.files else { return Ok(()) };
         let near = self.reading.last().map(|file| &*file.name);
-        // Agents often include JaCaMo's templates out of habit, and run well without them.
+        // Agents often run well without JaCaMo's files.
         let is_jacamo = name.starts_with("$jacamo") || name.starts_with("$moise");
         let file =
             files.find(name, near).map_err(|e| if is_jacamo { e.into_warning() } else { e })?;
@@ -258,6 +280,18 @@ pub(super) fn name_of(call: &Term) -> &'static str {
 pub(super) fn misuse(call: &Term, forms: &str) -> Diagnostic {
     Diagnostic::error(format!("wrong arguments in `{}`", call.brief()))
         .help(format!("write {forms}"))
+}
+
+fn is_boilerplate(call: &Term) -> bool {
+    let name = call.args().first().and_then(Term::as_str).unwrap_or_default();
+    name_of(call) == "include" && JACAMO_BOILERPLATE.contains(&path::file_name(name))
+}
+
+fn not_agentspeak(file: &SourceFile, first_error: &Diagnostic) -> Diagnostic {
+    let line = first_error.place().map_or(1, |place| place.span().line);
+    Diagnostic::error(format!("`{}` is not AgentSpeak", file.name))
+        .note(format!("if it is meant to be, name it .asl to see its errors, from line {line} on"))
+        .help("give .asl files, or a project: a .mas2j or .jcm file, or tertulia.toml")
 }
 
 fn unknown_directive(name: &str) -> Diagnostic {

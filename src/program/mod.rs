@@ -19,6 +19,8 @@ pub(crate) struct Program {
     pub plans: Vec<Term>,
     pub functions: Vec<RuleFunction>,
     pub warnings: Vec<Diagnostic>,
+    /// The warning for the first of JaCaMo's usual includes, due only if the agent needs JaCaMo.
+    pub omitted_include: Option<Diagnostic>,
     /// `None` for a text that is not on disk, and so cannot be edited.
     pub origin: Option<Origin>,
 }

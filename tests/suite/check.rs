@@ -57,6 +57,7 @@ snapshots! { status 0;
     unbound_after_loop: "p(1).\n+!g <- for (p(X)) { .print(X) }; Y = X + 1; .print(Y).\n",
     variable_assigned_to: "+!count(N) <- N = N + 1; M = N - 1; .print(M).\n",
     idle_option_hides_nothing: "+!g <- move.\n//- main.mas2j\nMAS m { agents: main [events=requeue]; }\n",
+    arithmetic_in_a_head: "twice(X * 2) :- X = 10.\ndouble(X * 2, X).\n",
     misspelt_belief: "hungry(ana).\n+!g : hungy(X) <- ?hungry(X, very); ?thirsty.\n",
     slip_in_part_of_a_project: "hungry.\n+!g : hungy & offer(_) <- .send(shop, tell, order).\n",
     strong_negation_for_not: "open.\n+!g : ~open.\n",
@@ -102,6 +103,10 @@ fn what_could_be_explained_is_not_reported() {
         "+!a <- .send(bob, tell, b(1)).\n//+ bob.asl\n+!w <- -b(X); .print(X).",
         "+!a <- E = B * 2; B = 10; .print(E).",
         "twice(N * 2, M) :- M = N. +!a <- F = (X > 1); X = 2; ?F.",
+        "len([], 0). len([_ | T], N + 1) :- len(T, N). +!g <- ?len([a], N); .print(N).",
+        "next(X, X + 1). double(X, [X * 2]) :- X > 0. is_sum(_ + _).",
+        "{ include(\"$jacamoJar/templates/common-cartago.asl\") } { include(\"$moise/asl/org-obedient.asl\") } !g. +!g.",
+        "{ include(\"$jacamo/templates/common-moise.asl\") } play(chess). !g. +!g : play(_).",
         "p(1). +!a : p(X) | X = 2 <- if (p(Y)) { .print(Y + X) }; X > Y.",
         "+!g(X, X). +!g(X, Y). +!h(X). +!h(N::X). +!i[a]. +!i.",
         "+!g : .random(X) & X > 0.5. +!g : .random(X) & X > 0.5.",
@@ -149,4 +154,20 @@ fn json_is_as_in_the_fixture() {
         assert_eq!(run.status, 2);
         assert_eq!(json(&run.stdout)["diagnostics"][0]["severity"], "error");
     }
+}
+
+#[test]
+fn an_agent_that_needs_jacamo_is_told_once() {
+    let includes = "{ include(\"$jacamo/templates/common-moise.asl\") }
+        { include(\"$moise/asl/org-obedient.asl\") }";
+    for (program, reason) in [
+        ("!g. +!g <- adoptRole(editor).", "for `adoptRole(editor)` at main.asl:"),
+        ("+obligation(_, _, What, _) <- .print(What).", "for `obligation("),
+        ("+!write <- .print(done).", "nothing gives this agent a goal"),
+    ] {
+        let told = check(&format!("{includes} {program}")).stderr;
+        assert!(told.contains(reason) && told.matches("part of JaCaMo").count() == 1, "{told}");
+    }
+    let other = check("{ include(\"$jacamo/templates/other.asl\") } !g. +!g.");
+    assert!(other.stderr.contains("part of JaCaMo"), "{other:?}");
 }

@@ -70,6 +70,6 @@ snapshots! { status 2;
 snapshots! { status 0;
     missing_semicolon: "+!g <- .print(1)\n  +done\n  .print(2).\n",
     unbalanced_blocks: "{ end }\n{ begin namespace(a) }\nb.\n",
-    jacamo_include: "{ include(\"$jacamoJar/templates/common-cartago.asl\") }\n",
+    jacamo_include: "{ include(\"$jacamoJar/templates/common-cartago.asl\") }\n+!g <- focus(board).\n",
     java_function: "{ register_function(\"my.Distance\") }\n",
 }

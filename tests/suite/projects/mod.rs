@@ -85,3 +85,19 @@ fn new_copies_an_example_that_behaves_as_the_bundled_one() {
         (0, tertulia(here, &["run", "--example", "lunch"]).stdout)
     );
 }
+
+#[test]
+fn a_file_in_another_language_gets_one_error() {
+    for (name, text) in [
+        ("launch.py", "#!/usr/bin/env python\nimport sys\nprint(sys.argv)\n"),
+        ("gradlew", "#!/bin/sh\nexec java \"$@\"\n"),
+        ("data.json", "{ \"a\": 1 }\n"),
+        ("README.md", "# Use\n\n+!go <- .print(hi).\n"),
+    ] {
+        let run = run_with(&[(name, text)], &["run", name]);
+        assert_refused(&run, &[&format!("`{name}` is not AgentSpeak"), "tertulia.toml"]);
+        assert_eq!(run.stderr.matches("error:").count(), 1, "{run:?}");
+    }
+    assert_eq!(run_with(&[("a.agent", TELLER)], &["run", "a.agent"]).said(), ["[]"]);
+    assert_refused(&run_with(&[("a.txt", "!go.\nb(.")], &["run", "a.txt"]), &["a.txt:2:3"]);
+}
