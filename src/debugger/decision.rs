@@ -26,6 +26,12 @@ pub(crate) struct DecisionView {
     pub ties: Vec<usize>,
     /// The winner under each other welfare function.
     pub alternatives: Vec<(&'static str, Choice)>,
+    /// The margin before the view's weight, if the runner-up is in the winner's view.
+    #[serde(skip)]
+    pub margin_in_view: Option<String>,
+    /// The ties in the winner's own view. The others lost because their view was listed later.
+    #[serde(skip)]
+    pub ties_in_view: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -101,7 +107,10 @@ impl DecisionView {
             winner: decision.winner().into(),
             runner_up: runner_up.map(|(second, _)| second.into()),
             margin: runner_up.map(|(_, margin)| margin.to_string()),
+            margin_in_view: runner_up
+                .and_then(|(second, _)| Some(decision.margin_in_view(second)?.to_string())),
             ties: decision.ties(),
+            ties_in_view: decision.ties_in_view(),
             alternatives: decision
                 .alternatives()
                 .map(|(by, won)| (by.name(), won.into()))
@@ -140,13 +149,20 @@ impl DecisionView {
             self.function
         ));
         if let (Some(second), Some(margin)) = (self.runner_up, &self.margin) {
-            lines.push(format!("margin: {margin} over {}", named(second)));
+            let weight = self.views[self.winner.view].weight;
+            let product = match &self.margin_in_view {
+                Some(plain) if weight != 1.0 => format!("{plain} x {} = ", short(weight)),
+                _ => String::new(),
+            };
+            lines.push(format!("margin: {product}{margin} over {}", named(second)));
         }
-        let tied: Vec<&str> = self.ties.iter().map(|at| self.allocations[*at].as_str()).collect();
-        lines.push(match tied.is_empty() {
-            true => "ties: none".to_owned(),
-            false => format!("ties: {}; the first listed wins", listed(&tied)),
-        });
+        let (near, far): (Vec<usize>, Vec<usize>) =
+            self.ties.iter().partition(|at| self.ties_in_view.binary_search(at).is_ok());
+        for (tied, rule) in [(near, "the first listed wins"), (far, "the first listed view wins")] {
+            let tied: Vec<&str> = tied.iter().map(|at| self.allocations[*at].as_str()).collect();
+            lines.extend((!tied.is_empty()).then(|| format!("ties: {}; {rule}", listed(&tied))));
+        }
+        lines.extend(self.ties.is_empty().then(|| "ties: none".to_owned()));
         let silent: Vec<_> =
             self.voters.iter().filter(|it| it.silent).map(|it| it.name.as_str()).collect();
         if !silent.is_empty() {
@@ -198,7 +214,8 @@ fn listed(names: &[&str]) -> String {
     }
 }
 
-/// A number to four significant digits.
+/// A number to four significant digits, or to two decimals if that is more.
 fn short(value: f64) -> String {
-    crate::term::Term::Number(format!("{value:.3e}").parse().unwrap_or(value)).to_string()
+    let text = if value.abs() < 100.0 { format!("{value:.3e}") } else { format!("{value:.2}") };
+    crate::term::Term::Number(text.parse().unwrap_or(value)).to_string()
 }

@@ -117,7 +117,21 @@ impl Decision {
         let winner = self.winner().allocation;
         let others = (0..self.table.cells()).filter(|cell| cell % self.allocations() != winner);
         let second = *ranking.leaders(others.collect(), RankingScope::AcrossViews).first()?;
-        Some((self.winner_in(second), ranking.lead(self.winner, second)))
+        Some((self.winner_in(second), ranking.lead(self.winner, second, RankingScope::AcrossViews)))
+    }
+
+    /// The winner's margin before the view's weight, if the runner-up is in the same view.
+    pub(crate) fn margin_in_view(&self, second: Winner) -> Option<Score> {
+        let cell = self.cell(second.view, second.allocation)?;
+        (second.view == self.winner().view)
+            .then(|| self.ranking().lead(self.winner, cell, RankingScope::OneAuction))
+    }
+
+    /// Those of the [`Decision::ties`] that tied in the winner's own view. The rest are in later
+    /// views.
+    pub(crate) fn ties_in_view(&self) -> Vec<usize> {
+        let leaders = self.ranking().auction_leaders(self.winner().view);
+        leaders[1..].iter().map(|cell| self.winner_in(*cell).allocation).collect()
     }
 
     /// The welfare of an auction's winner times the weight of its view. Views are ranked by this.

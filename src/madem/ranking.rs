@@ -50,12 +50,12 @@ impl<'a> Ranking<'a> {
     }
 
     /// One cell's margin over another, at the first value in which they differ.
-    pub(super) fn lead(&self, cell: usize, other: usize) -> Score {
+    pub(super) fn lead(&self, cell: usize, other: usize, scope: RankingScope) -> Score {
         let values = |cell: usize| {
             if !self.leximin {
-                return vec![self.scores[cell].times(self.weight(cell, RankingScope::AcrossViews))];
+                return vec![self.scores[cell].times(self.weight(cell, scope))];
             }
-            let ladder = self.ladder(cell, RankingScope::AcrossViews);
+            let ladder = self.ladder(cell, scope);
             [vec![Score::ZERO; self.table.voter_weights.len() - ladder.len()], ladder].concat()
         };
         let difference =

@@ -92,6 +92,23 @@ fn a_decision_shows_bids_welfare_margin_and_the_other_functions() {
 }
 
 #[test]
+fn a_decision_says_which_rule_broke_a_tie_and_how_a_margin_is_weighted() {
+    for (bids, line) in [
+        ("bid(a, y, 1). bid(b, x, 1).", "ties: x; the first listed view wins"),
+        ("bid(a, y, 1). bid(a, x, 1).", "ties: y; the first listed wins"),
+        ("bid(a, x, 1). bid(a, y, 0.75).", "margin: 0.25 x 0.5 = 0.125 over y (view a)"),
+    ] {
+        let source = format!(
+            "{bids} utility(V, _, O, U) :- bid(V, O, U). !go. +!go <-
+            .set_weights(utility, [a(0.5), b(0.5)]); .madem_decide([x, y], [me], [a, b], _)."
+        );
+        let folder = folder_with(&[("me.asl", &source)]);
+        let run = repl_in(folder.path(), &["me.asl"], ":run\n:why decision");
+        assert!(run.stdout.contains(line), "{}", run.stdout);
+    }
+}
+
+#[test]
 fn a_percept_is_traced_to_the_world() {
     let script = ":run 5s\n:why action\n:world";
     let run = repl_in(folder_with(&[]).path(), &["--example", "bar"], script);
