@@ -26,7 +26,7 @@ const SQUEEZE: f64 = 0.7;
 /// Metres between waiters, and between customers, who stand side by side.
 const STRIDE: f64 = 1.05;
 const ELBOW: f64 = 0.65;
-/// Customers who wait stand in rows beside the tables. Those who find no spot are outside.
+/// The columns and rows in which customers wait beside the tables. More than that share spots.
 const LOBBY: (usize, usize) = (9, 12);
 const COUNTER_DEPTH: f64 = 0.8;
 /// The width of a dispenser, of the cash desk and of the serving point.
@@ -116,13 +116,19 @@ impl Bar {
         for (name, waiter) in &self.waiters {
             self.draw_waiter(&mut scene, *name, waiter);
         }
-        let mut spots = [false; LOBBY.0 * LOBBY.1];
+        let mut sharers = [0; LOBBY.0 * LOBBY.1];
         let mut customers: Vec<_> = self.customers.iter().collect();
         customers.sort_by_key(|(_, customer)| customer.index);
         for (name, customer) in customers {
-            let spot = &mut spots[customer.index % (LOBBY.0 * LOBBY.1)];
-            if customer.seat.is_some() || !std::mem::replace(spot, true) {
-                self.draw_customer(&mut scene, *name, customer, floor);
+            if let Some(seat) = customer.seat {
+                self.draw_seated(&mut scene, *name, seat, floor);
+            } else {
+                let earlier = &mut sharers[customer.index % (LOBBY.0 * LOBBY.1)];
+                let shift = f64::from(*earlier % 3) * ELBOW / 3.0;
+                *earlier += 1;
+                let body = Object::new("customer", Shape::Person).size(0.5, 0.5, 1.4);
+                let spot = beside(floor.lobby_spot(customer.index), -shift, shift);
+                scene.put(*name, body.colour(IDLE).activity("waiting").at(spot));
             }
             self.draw_product(&mut scene, *name, customer);
         }
@@ -166,6 +172,8 @@ impl Bar {
         scene.put("counter's end", length(left, floor.to.x.max(left)).colour(Colour::Solid));
         for place in self.table_names() {
             let table = Object::new("table", Shape::Cylinder).size(1.1, 1.1, 0.6);
+            let number = place.as_str().strip_prefix("table").filter(|rest| !rest.is_empty());
+            let table = table.label(number.unwrap_or(place.as_str()));
             scene.put(place, table.at(floor.table(self.plan.positions[&place])));
         }
     }
@@ -222,12 +230,8 @@ impl Bar {
         }
     }
 
-    fn draw_customer(&self, scene: &mut Scene, name: Symbol, customer: &Customer, floor: Floor) {
-        let body = Object::new("customer", Shape::Person);
-        let Some((place, since)) = customer.seat else {
-            let body = body.size(0.5, 0.5, 1.4).colour(IDLE).activity("waiting");
-            return scene.put(name, body.at(floor.lobby_spot(customer.index)));
-        };
+    fn draw_seated(&self, scene: &mut Scene, name: Symbol, seat: (Symbol, u64), floor: Floor) {
+        let (body, (place, since)) = (Object::new("customer", Shape::Person), seat);
         let mut slots = self.fixture(place).slots.iter();
         let slot = slots.find(|(_, holder)| *holder == name).map_or(0, |(slot, _)| *slot);
         let seats = self.plan.seating.iter().find(|(it, _)| *it == place).map_or(1, |it| it.1);

@@ -29,10 +29,8 @@ pub(super) fn draw(
 ) -> Scene {
     let mut scene = Scene::new(&site.space);
     for table in &site.tables {
-        scene.put(
-            table.name,
-            Object::new("table", Shape::Box).size(1.1, 0.8, 0.6).at(table.position),
-        );
+        let top = Object::new("table", Shape::Box).size(1.1, 0.8, 0.6).label(table.name.as_str());
+        scene.put(table.name, top.at(table.position));
         for [thing, support] in table.pairs() {
             scene.put(thing, look(thing).at(table.position).on_top_of(support));
         }
