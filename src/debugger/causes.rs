@@ -170,7 +170,10 @@ impl Causes {
         for (agent, note) in &seen.notes {
             match note {
                 TraceEvent::Committing => self.activity = None,
-                TraceEvent::AgentSnapshot(_) | TraceEvent::Narrated(_) | TraceEvent::Warned(_) => {}
+                TraceEvent::AgentSnapshot(_)
+                | TraceEvent::Narrated(_)
+                | TraceEvent::Warned(_)
+                | TraceEvent::Delivery(..) => {}
                 TraceEvent::Ended(intention) => {
                     drop(self.pending(*agent).threads.remove(intention))
                 }

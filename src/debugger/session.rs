@@ -128,6 +128,19 @@ impl Session {
         listener: Listener,
         accept: impl FnOnce(&Observed, &RunState) -> bool,
     ) -> Option<Pause> {
+        self.observe_or_end(time, filter, listener, accept).0
+    }
+
+    /// Like [`Session::observe`]. An alarm can end the run before the round begins, and then this
+    /// also returns the trace events of that ending.
+    pub(crate) fn observe_or_end(
+        &mut self,
+        time: u64,
+        filter: &SnapshotFilter,
+        listener: Listener,
+        accept: impl FnOnce(&Observed, &RunState) -> bool,
+    ) -> (Option<Pause>, Option<Notes>) {
+        let was_running = self.state().ending.is_none();
         let (before, frontier) = (self.round(), (self.frontier, self.frontier_is_end));
         let edit = self.timeline.next_edit(before).filter(|(round, ..)| *round == before + 1);
         let edit =
@@ -141,10 +154,11 @@ impl Session {
         if moved && !accept(&seen, self.state()) {
             self.rewind(before);
             (self.frontier, self.frontier_is_end) = frontier;
-            return None;
+            return (None, None);
         }
         outputs.into_iter().for_each(listener);
-        pause.filter(|pause| !moved || *pause != Pause::Arrived)
+        let has_ended = was_running && !moved && self.state().ending.is_some();
+        (pause.filter(|pause| !moved || *pause != Pause::Arrived), has_ended.then_some(seen.notes))
     }
 
     /// Goes to any round, back or forwards.
@@ -173,12 +187,15 @@ impl Session {
         from: u64,
         look: impl FnOnce(&mut Session) -> T,
     ) -> Option<T> {
-        let present = self.round();
+        let (present, was_stopped) = (self.round(), self.is_stopped());
         self.record(Timeline::take);
         let (was_visiting, clock) = (std::mem::replace(&mut self.visiting, true), self.clock());
         let arrived = self.go_to(from, &mut drop) != Pause::Interrupted;
         let result = arrived.then(|| look(self));
         self.rewind(present);
+        if was_stopped && !self.is_stopped() {
+            self.run(Bounds { round: present + 1, ..Bounds::NONE }, &mut drop);
+        }
         self.visiting = was_visiting;
         self.set_clock(clock);
         result
@@ -229,6 +246,10 @@ impl Session {
         Ok((value, notes))
     }
 
+    fn is_stopped(&self) -> bool {
+        matches!(self.state().ending, Some(Ending::Stopped(_)))
+    }
+
     fn clock(&self) -> Clock {
         (self.state().now, self.simulation.slept_from)
     }
@@ -244,7 +265,8 @@ impl Session {
     /// Passes the timeline the state as it was at the end of its round. When snapshots are taken
     /// depends on the wall clock, so each must hold exactly the state that a replay would reach.
     fn record(&mut self, record: impl FnOnce(&mut Timeline, &mut RunState)) {
-        if !self.visiting {
+        // An alarm may have stopped the run long after its last round.
+        if !self.visiting && !self.is_stopped() {
             let clock = self.clock();
             self.undo_sleep();
             record(&mut self.timeline, &mut self.simulation.state);

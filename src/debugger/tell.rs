@@ -52,6 +52,7 @@ impl TraceEvent {
             TraceEvent::Forked { .. }
             | TraceEvent::Launched(_)
             | TraceEvent::Warned(_)
+            | TraceEvent::Delivery(..)
             | TraceEvent::Ended(_)
             | TraceEvent::AgentSnapshot(_)
             | TraceEvent::Committing => return None,

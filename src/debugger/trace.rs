@@ -121,6 +121,7 @@ impl TraceEvent {
             | TraceEvent::Launched(_)
             | TraceEvent::Narrated(_)
             | TraceEvent::Warned(_)
+            | TraceEvent::Delivery(..)
             | TraceEvent::Ended(_)
             | TraceEvent::AgentSnapshot(_)
             | TraceEvent::Committing => return None,

@@ -3,7 +3,7 @@
 use tracing::{debug, trace};
 
 use super::{Alarm, Ending, Listener, Member, Output, RunState, Simulation};
-use crate::agent::observe::trace::{TraceEvent, observe};
+use crate::agent::observe::trace::{Delivery, TraceEvent, observe};
 use crate::agent::{Agent, AgentId, AuctionMessage, Effect, Frame, Listing, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::index::Idx;
@@ -27,6 +27,8 @@ impl Simulation {
         match effect {
             Effect::Send(receiver, message) => state.deliver(receiver, message),
             Effect::Broadcast(message) => {
+                let audience = Delivery::Audience(state.members.len());
+                observe(message.sender, || TraceEvent::Delivery(message.role, audience));
                 for receiver in
                     (0..state.members.len()).map(AgentId::new).filter(|id| *id != author)
                 {
@@ -128,7 +130,8 @@ impl RunState {
     #[inline]
     fn deliver(&mut self, receiver: AgentId, message: Message) {
         if !self.carries(message.sender, receiver) {
-            return;
+            let blocked = Delivery::Blocked(self.members[receiver.index()].name);
+            return observe(message.sender, || TraceEvent::Delivery(message.role, blocked));
         }
         let most = self.society.limits[Limit::Mailbox];
         let Some(agent) = self.wake(receiver) else { return };

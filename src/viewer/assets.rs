@@ -41,7 +41,8 @@ pub(super) fn bundle(recording: &str) -> String {
         let name = file.path().to_str().filter(|name| name.ends_with(".js"))?;
         Some((name, data_address(&text(name)?.replace("from \"./", "from \""))))
     };
-    let imports: BTreeMap<_, _> = PAGE.files().filter_map(module).collect();
+    let files = PAGE.files().chain(PAGE.dirs().flat_map(Dir::files));
+    let imports: BTreeMap<_, _> = files.filter_map(module).collect();
     let imported = |line: &'static str| text(line.strip_prefix("@import \"")?.strip_suffix("\";")?);
     let style = text("style.css").unwrap_or_default().lines();
     let head = format!(
@@ -51,8 +52,10 @@ pub(super) fn bundle(recording: &str) -> String {
     // With `<` escaped, no text from an agent can close the element that holds the recording.
     let scripts = format!(
         "<script type=\"application/json\" id=\"recording\">{}</script>\n\
+         <!-- The plots are drawn by uPlot.\n{}-->\n\
          <script type=\"importmap\">{}</script>\n<script type=\"module\">import \"main.js\";</script>",
         recording.replace('<', "\\u003c"),
+        text("uplot/LICENSE").unwrap_or_default(),
         json!({ "imports": imports })
     );
     let page = text("index.html").unwrap_or_default();

@@ -11,11 +11,14 @@
 
 mod agent_view;
 mod assets;
+mod decision_detail;
 mod event_log;
 mod http;
+mod metric_log;
 mod player;
 mod protocol;
 mod report;
+mod tracks;
 
 pub(crate) use player::Player;
 pub(crate) use report::Report;
@@ -34,9 +37,19 @@ fn scene_of(state: &RunState) -> Scene {
 fn verdict(state: &RunState) -> Option<String> {
     state.is_over().then(|| match &state.ending {
         Some(Ending::Broken(error)) => format!("Broke off: {}", error.message()),
-        Some(Ending::Stopped(_)) => "Finished".to_owned(),
+        Some(Ending::Stopped(0)) => "Finished".to_owned(),
+        Some(Ending::Stopped(status)) => format!("Finished with status {status}"),
         Some(Ending::Idle) | None => "Nothing left to do".to_owned(),
     })
+}
+
+/// The time at which the next round will begin. Nothing changes before then.
+fn next_change(state: &RunState) -> u64 {
+    match state.next_alarm() {
+        _ if state.is_over() => u64::MAX,
+        Some(alarm) if state.is_asleep() => alarm.max(state.now),
+        _ => state.now,
+    }
 }
 
 /// The final messages that the terminal would show if the run stopped here.

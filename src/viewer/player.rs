@@ -14,6 +14,7 @@ use crate::debugger::{Pause, Session};
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;
 use crate::runtime::{Bounds, Listener, RunState};
+use crate::term::Symbol;
 
 /// The time slice for running, and for waiting for a request. The player alternates between them.
 const TURN: Duration = Duration::from_millis(20);
@@ -38,7 +39,10 @@ pub(crate) struct Player {
     /// How long the last answer took. The run gets as much time, so that no page can starve it.
     answering: Duration,
     first: Moment,
+    /// The latest time that the run has reached.
     last_time: u64,
+    /// Whether the run's ending has been logged.
+    has_ended: bool,
     event_log: EventLog,
     /// With their versions, the latest first.
     scenes: VecDeque<(u64, Scene)>,
@@ -68,6 +72,7 @@ impl Player {
             answering: Duration::ZERO,
             first: Moment::default(),
             last_time: 0,
+            has_ended: false,
             event_log: EventLog::default(),
             scenes: VecDeque::new(),
             drawn_at: None,
@@ -84,7 +89,7 @@ impl Player {
     pub(crate) fn cx(&mut self, session: &mut Session, listener: Listener) -> bool {
         self.follow_edits(session);
         let is_behind = match self.playing {
-            _ if self.event_log.round < session.round() => self.catch_up(session),
+            _ if self.is_unlogged(session) => self.catch_up(session),
             true => match self.play(session, listener) {
                 Some(is_behind) => is_behind,
                 None => {
@@ -111,37 +116,73 @@ impl Player {
             self.event_log.forget_after(round);
             self.event_log.round = self.event_log.round.max(session.first_round());
             self.first = Moment { round: session.first_round(), time: session.first_time() };
-            (self.last_time, self.drawn_at) = (0, None);
+            (self.last_time, self.has_ended, self.drawn_at) = (0, false, None);
+            if session.round() == self.event_log.round {
+                self.event_log.measure(session.simulation(), self.limits.time);
+            }
         }
         self.last_time = self.last_time.max(session.state().now);
     }
 
     /// Runs one round and logs it, if it is new and would begin by `time`.
     fn round(&mut self, session: &mut Session, time: u64, listener: Listener) -> Option<Pause> {
-        let event_log = &mut self.event_log;
-        let pause = session.observe(time, &SnapshotFilter::default(), listener, |seen, _| {
+        let (logged, event_log) = (self.event_log.round, &mut self.event_log);
+        let filter = SnapshotFilter::default();
+        let (pause, ending) = session.observe_or_end(time, &filter, listener, |seen, _| {
             if seen.round == event_log.round + 1 {
                 event_log.note(seen);
             }
             true
         });
-        if session.round() == event_log.round {
-            event_log.measure(session.simulation());
+        let state = session.state();
+        if let Some(notes) = ending {
+            event_log.note_ending(state, notes);
         }
+        let is_last = state.ending.is_some() || state.now > self.limits.time;
+        if state.round == event_log.round && (state.round > logged || is_last) {
+            event_log.measure(session.simulation(), self.limits.time);
+        }
+        self.last_time = self.last_time.max(state.now);
+        self.has_ended |= state.ending.is_some() && state.round == session.last_round();
         pause
     }
 
-    /// Logs some of the rounds that were run at the prompt. Returns whether more are left.
+    /// Whether the run has gone on, or ended, at the prompt.
+    fn is_unlogged(&self, session: &Session) -> bool {
+        let is_at_end = session.state().ending.is_some() && session.round() == session.last_round();
+        self.event_log.round < session.last_round() || is_at_end && !self.has_ended
+    }
+
+    /// Logs some of what was run at the prompt. Returns whether more is left.
     fn catch_up(&mut self, session: &mut Session) -> bool {
-        let present = session.round();
-        session.visit(self.event_log.round, |past| {
+        let last = session.last_round();
+        let is_at_end = session.state().ending.is_some() && session.round() == last;
+        // An alarm that ended the run is only seen on the way from an earlier round.
+        session.visit(self.event_log.round.min(last.saturating_sub(1)), |past| {
             let deadline = Instant::now() + 10 * TURN;
-            while past.round() < present
+            while past.round() < last
                 && self.round(past, u64::MAX, &mut drop).is_none()
                 && Instant::now() < deadline
             {}
+            if is_at_end && past.round() == last {
+                self.round(past, self.last_time, &mut drop);
+                self.has_ended = true;
+            }
         });
-        self.event_log.round < present
+        self.event_log.round < last
+    }
+
+    /// Goes to the furthest moment that the run has reached, which may be after its last round.
+    fn go_to_last(&mut self, session: &mut Session, listener: Listener) {
+        let last = session.last_round();
+        if session.round() < last || session.state().ending.is_none() {
+            session.go_to(last, listener);
+        }
+        if self.has_ended || session.state().now < self.last_time {
+            // A round that begins at the latest time has yet to be run.
+            let time = if self.has_ended { self.last_time } else { self.last_time - 1 };
+            self.round(session, time, listener);
+        }
     }
 
     /// Returns whether the run lags behind its pace, or `None` if it can go no further.
@@ -189,10 +230,11 @@ impl Player {
                 return;
             }
             Order::Step(_) => drop(session.go_to(now.saturating_sub(1), listener)),
-            Order::Round(round) => drop(session.go_to(round.min(last), listener)),
-            Order::Time(time) => {
-                session.go_to_time(time.min(self.last_time.saturating_sub(1)), listener);
+            Order::Round(round) if round < last => drop(session.go_to(round, listener)),
+            Order::Time(time) if time < self.last_time.min(self.limits.time) => {
+                session.go_to_time(time, listener);
             }
+            Order::Round(_) | Order::Time(_) => self.go_to_last(session, listener),
         }
         if !matches!(order, Order::Play(_) | Order::Speed(_)) {
             self.playing = false;
@@ -201,13 +243,19 @@ impl Player {
 
     fn answer(&mut self, question: &Question, session: &Session) -> Answer {
         let state = session.state();
-        let agent = question.agent.as_ref().and_then(|name| state.agent_named(name).ok());
+        let agent = question.agent.as_deref().and_then(Symbol::existing).and_then(|name| {
+            let id = state.society.directory.find(name)?;
+            Some(AgentDetail::of(id, state.agent(id)?, state, &question.filter))
+        });
+        let (roster, roster_matches) =
+            question.roster.as_ref().map(|filter| roster(state, filter)).unwrap_or_default();
         let limit = || self.is_at_limit(state).then(|| "Stopped at the limit".to_owned());
         let moment = |round, time: u64| Moment { round, time: time.min(self.limits.time) };
         let verdict = verdict(state).or_else(limit);
         Answer {
             title: self.title.clone(),
             now: moment(state.round, state.now),
+            position: self.event_log.position(state),
             first: self.first,
             last: moment(session.last_round(), self.last_time.max(state.now)),
             playing: self.playing,
@@ -217,8 +265,9 @@ impl Player {
             news: self.event_log.since(question.known),
             metrics: session.simulation().metrics_until(Some(self.limits.time)),
             population: state.agents().count(),
-            roster: question.roster.as_ref().map_or(Vec::new(), |part| roster(state, part)),
-            agent: agent.map(|agent| AgentDetail::of(agent, state, &question.filter)),
+            roster,
+            roster_matches,
+            agent,
             decision: question.decision.and_then(|id| self.event_log.decision(id)),
             scene: self.scene_since(question.scene, state),
         }

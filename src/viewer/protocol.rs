@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::agent_view::AgentDetail;
+use super::decision_detail::DecisionDetail;
 use super::event_log::{Known, News};
-use crate::debugger::DecisionView;
 use crate::debugger::inspect::AgentView;
 use crate::environment::scene::SceneChange;
 
@@ -47,6 +47,8 @@ pub(super) struct Moment {
 pub(super) struct Answer {
     pub title: String,
     pub now: Moment,
+    /// The events up to this round have happened. See [`super::event_log::EventLog::position`].
+    pub position: u64,
     pub first: Moment,
     /// The furthest point that the run has reached.
     pub last: Moment,
@@ -60,8 +62,10 @@ pub(super) struct Answer {
     pub metrics: BTreeMap<String, f64>,
     pub population: usize,
     pub roster: Vec<AgentView>,
+    /// How many agents fit the filter, listed or not.
+    pub roster_matches: usize,
     pub agent: Option<AgentDetail>,
-    pub decision: Option<DecisionView>,
+    pub decision: Option<DecisionDetail>,
 }
 
 #[derive(Serialize)]

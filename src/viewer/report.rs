@@ -2,20 +2,17 @@
 
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::agent_view::{AgentDetail, MOST_LISTED};
 use super::event_log::{EventLog, Known};
 use super::protocol::Moment;
-use super::{assets, last_words, scene_of, verdict};
+use super::tracks::Tracks;
+use super::{assets, last_words, verdict};
 use crate::agent::observe::trace::{SnapshotFilter, observed};
-use crate::debugger::{DecisionView, Observed};
+use crate::debugger::Observed;
 use crate::diagnostic::Diagnostic;
-use crate::environment::scene::SceneStream;
 use crate::runtime::{Bounds, RunState, Simulation};
 use crate::source;
-use crate::term::Symbol;
 
 const DECISION_BYTES: usize = 3 << 20;
 
@@ -24,45 +21,6 @@ pub(crate) struct Report {
     path: PathBuf,
     title: String,
     start: RunState,
-}
-
-/// Samples of one kind, spread over the run, as many as fit its byte budget.
-struct Track {
-    samples: Vec<Value>,
-    most_samples: f64,
-    most_bytes: f64,
-    /// The progress, from 0 to 1, at which the next sample is due.
-    due: f64,
-}
-
-impl Track {
-    fn new(most_samples: f64, megabytes: f64) -> Track {
-        Track { samples: Vec::new(), most_samples, most_bytes: megabytes * 1e6, due: 0.0 }
-    }
-
-    /// The end is always sampled.
-    fn offer(&mut self, progress: f64, state: &RunState, sample: impl FnOnce() -> Option<Value>) {
-        if progress < self.due.min(1.0) {
-            return;
-        }
-        let sample =
-            sample().map(|it| json!({ "round": state.round, "time": state.now, "it": it }));
-        let bytes = sample.as_ref().map_or(0, |sample| sample.to_string().len());
-        self.due = progress + (bytes as f64 / self.most_bytes).max(1.0 / self.most_samples);
-        self.samples.extend(sample);
-    }
-}
-
-/// The agent views that differ from those `shown`, with `null` for an agent that is gone.
-fn details(state: &RunState, shown: &mut IndexMap<Symbol, Value>) -> Value {
-    let detail = |agent| json!(AgentDetail::of(agent, state, ""));
-    let now: IndexMap<_, _> =
-        state.agents().take(MOST_LISTED).map(|(_, agent)| (agent.name, detail(agent))).collect();
-    let gone = shown.keys().filter(|name| !now.contains_key(*name)).map(|name| json!([name, null]));
-    let changed = now.iter().filter(|(name, detail)| shown.get(*name) != Some(detail));
-    let changes: Vec<Value> = gone.chain(changed.map(|change| json!(change))).collect();
-    *shown = now;
-    json!({ "population": state.agents().count(), "changes": changes })
 }
 
 impl Report {
@@ -85,31 +43,33 @@ impl Report {
         let last = Moment { round: end.state.round, time };
         let mut replay = Simulation::from_state(self.start);
         replay.state.society.replaying = true;
-        let (mut scenes, mut agents) = (Track::new(20_000.0, 8.0), Track::new(200.0, 4.0));
-        let (mut stream, mut shown) = (SceneStream::default(), IndexMap::new());
-        let mut sample = |progress: f64, state: &RunState| {
-            scenes.offer(progress, state, || stream.line(scene_of(state), state.now));
-            agents.offer(progress, state, || Some(details(state, &mut shown)));
-        };
-        let mut event_log = EventLog::default();
-        while replay.state.round < last.round && replay.state.ending.is_none() {
-            let (state, round) = (&replay.state, replay.state.round + 1);
-            let part = |at: u64, from: u64, to: u64| (at - from) as f64 / (to - from + 1) as f64;
-            let by_time = part(state.now.min(last.time), first.time, last.time);
-            sample(by_time.midpoint(part(state.round, first.round, last.round)), state);
-            event_log.measure(&replay);
-            let bounds = Bounds { round, ..Bounds::NONE };
+        let (mut tracks, mut event_log) = (Tracks::new(first, last), EventLog::default());
+        // An alarm may have ended the run after its last round.
+        let has_ended = end.state.ending.is_some();
+        while replay.state.ending.is_none() && (replay.state.round < last.round || has_ended) {
+            let round = replay.state.round;
+            tracks.offer(&mut replay.state, round);
+            event_log.measure(&replay, last.time);
+            let bounds = Bounds { round: round + 1, ..Bounds::NONE };
             let (_, notes) =
                 observed(&SnapshotFilter::default(), || replay.advance(bounds, &mut drop));
-            if replay.state.round < round {
+            if replay.state.round > last.round {
+                break;
+            } else if replay.state.round == round {
+                event_log.note_ending(&replay.state, notes);
                 break;
             }
             event_log.note(&Observed::leading_to(&replay.state, notes));
         }
-        sample(1.0, &end.state);
+        if !has_ended {
+            event_log.measure(&replay, last.time);
+        }
+        event_log.measure(end, last.time);
+        let position = event_log.position(&end.state);
+        // With an ending, the replay may have stopped short of it.
+        tracks.finish(if has_ended { &end.state } else { &replay.state }, position);
         let mut bytes = 0;
-        let decisions =
-            event_log.decisions().rev().map(|(id, it)| json!([id, DecisionView::of(it)]));
+        let decisions = event_log.decisions().rev().map(|id| json!([id, event_log.decision(id)]));
         let decisions = decisions.take_while(|decision| {
             bytes += decision.to_string().len();
             bytes <= DECISION_BYTES
@@ -120,8 +80,9 @@ impl Report {
             "last": last,
             "verdict": verdict(&end.state).unwrap_or("Stopped".to_owned()),
             "last_words": last_words(end),
-            "scenes": scenes.samples,
-            "agents": agents.samples,
+            "position": position,
+            "round_length": end.state.round_length,
+            "tracks": tracks,
             "news": event_log.since(Known::default()),
             "metrics": end.metrics_until(until),
             "decisions": decisions.collect::<Value>(),

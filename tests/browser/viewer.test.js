@@ -30,8 +30,8 @@ const round = async (page) => Number((await page.textContent("#round"))?.replace
 /** Opens the latest decision, an agent, and an earlier moment of the bar. @param {Page} page */
 async function exploreTheBar(page) {
   await page.click("#lists [data-list=decisions]");
-  await page.locator("#panel [data-decision]").first().click();
-  await shows(page, ".decision table", "weight");
+  await page.locator("#panel [data-decision]").last().click();
+  await shows(page, ".decision table", "bids");
   assert.ok((await page.locator(".decision .bars i").count()) >= 2);
 
   await page.click("#lists [data-list=agents]");
@@ -58,10 +58,10 @@ async function exploreTheBar(page) {
   await page.click("[data-view=solid]");
   await page.locator("[data-view=solid][aria-pressed=true]").waitFor();
   const unturned = await picture(page);
-  await page.locator("canvas").press("ArrowLeft");
+  await page.locator("#canvas").press("ArrowLeft");
   await pictureChanges(page, unturned);
   await page.keyboard.press("4");
-  await page.locator("#plots .curve").first().waitFor({ state: "attached" });
+  await page.locator("#plots canvas").first().waitFor({ state: "attached" });
 }
 
 /** @param {Page} page */
@@ -178,7 +178,7 @@ test("a click on a figure opens its agent, in both views", async (t) => {
   for (const view of ["plan", "solid"]) {
     await page.click(`[data-view=${view}]`);
     await page.locator(`[data-view=${view}][aria-pressed=true]`).waitFor();
-    await page.click("canvas");
+    await page.click("#canvas");
     await shows(page, ".agent", "likes(tea)");
     await page.keyboard.press("Escape");
     await page.locator(".agent").waitFor({ state: "detached" });
@@ -218,6 +218,15 @@ test("the page follows what is typed at the prompt, and a change to the past", a
   child.stdin.write(':goto 0\n.print("another")\n');
   await shows(page, "#sequence", "another");
   assert.doesNotMatch(await page.innerText("#sequence"), /one future/);
+  assert.deepEqual(errors, []);
+});
+
+test("a run that ends at the prompt is shown to its last line", async (t) => {
+  const { child, address } = await serve(t, "repl", "--example", "blocks");
+  child.stdin.write(":run\n");
+  const { page, errors } = await visit(t, browser, address);
+  await shows(page, "#subtitle", "solved after");
+  await shows(page, "#status", "Finished");
   assert.deepEqual(errors, []);
 });
 

@@ -259,6 +259,19 @@ fn the_page_is_told_of_failed_goals_and_blocked_intentions() {
 }
 
 #[test]
+fn the_page_is_told_what_a_world_printed_as_it_ended_the_run() {
+    let mut served = Served::finished(&[], &["run", "--example", "blocks"]);
+    let end = served.ask(json!({}));
+    let line = end["news"]["events"].as_array().unwrap().last().unwrap();
+    assert_eq!(line["round"], end["position"]);
+    let before = served.ask(json!({ "orders": [{ "time": line["time"].as_u64().unwrap() - 2 }] }));
+    assert_eq!((&before["position"], &before["verdict"]), (&end["now"]["round"], &Value::Null));
+    let again = served.ask(json!({ "orders": [{ "round": u64::MAX }] }));
+    assert_eq!((&again["now"], &again["verdict"]), (&end["now"], &end["verdict"]));
+    assert!(served.interrupt().0.trim_end().ends_with(line["text"].as_str().unwrap()));
+}
+
+#[test]
 fn the_page_is_told_the_worlds_report() {
     let mut served = Served::finished(&[], &["run", "--example", "bar", "--until", "5s"]);
     let report = served.ask(json!({}))["last_words"][0].take();

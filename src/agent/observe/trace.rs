@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use triomphe::Arc;
 
 use crate::agent::intention::Posted;
-use crate::agent::{Agent, CycleContext, Effect, Event, Intention, Message};
+use crate::agent::{Agent, CycleContext, Effect, Event, Intention, Message, MessageRole};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Base, Bindings, Fault};
 use crate::madem::Record;
@@ -59,6 +59,9 @@ pub(crate) enum TraceEvent {
     Ended(u32),
     /// With no receiver, a broadcast.
     Sent(Option<Symbol>, Message),
+    /// What became of a message that the agent sent in this round.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer shows it"))]
+    Delivery(MessageRole, Delivery),
     /// An action for the environment.
     Acted(Term),
     Printed(String),
@@ -76,6 +79,15 @@ pub(crate) enum TraceEvent {
     AgentSnapshot(Box<AgentSnapshot>),
     /// The following events come from the runtime, not from the latest step.
     Committing,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer shows it"))]
+pub(crate) enum Delivery {
+    /// A broadcast goes to the agents whose ids are below this.
+    Audience(usize),
+    /// The world did not let it through to this agent.
+    Blocked(Symbol),
 }
 
 /// Where an event goes once it is raised.

@@ -1,51 +1,10 @@
-// The side panel's lists, and one agent in full.
+// One agent in full.
 
-/** @import { Frame, Happening, Intention, LastWord, Portrait, Summary } from "./types.js" */
-import { clock, code, counted, empty, figure, h, holds } from "./dom.js";
-
-/** The server's limit on the length of a list. */
-export const MOST_LISTED = 200;
-
-/** @param {Node[]} rows @param {string} none */
-function list(rows, none) {
-  if (!rows.length) return [empty(none)];
-  return rows.length < MOST_LISTED ? rows : [...rows, empty("Use the filter to find others.")];
-}
-
-/** @param {Summary[]} roster @param {(name: string) => string | undefined} activityOf */
-export function agentList(roster, activityOf) {
-  const row = (/** @type {Summary} */ { name, status }) =>
-    h(
-      "button.row",
-      { "data-agent": name },
-      h(`span.state.${status}`, {}, name),
-      h("small", {}, activityOf(name) ?? status),
-    );
-  return list(roster.map(row), "No agents to show.");
-}
-
-/** A cause with its details below, or the world's tables. @param {LastWord} remark
- * @param {Node[]} origin */
-function remarkRow({ kind, text }, ...origin) {
-  const [cause, ...details] = text.split("\n");
-  const [title, ...body] =
-    kind === "report"
-      ? ["the world's report", h("pre", { tabindex: 0 }, text.trimEnd())]
-      : [`⚠ ${kind}`, code(cause), code(details.join("\n"), "code.faint")];
-  return h(`div.row.${kind}`, {}, h("b", {}, title), origin, body);
-}
-
-/** @param {Happening[]} events @param {string} none @param {LastWord[]} lastWords */
-export function eventList(events, none, lastWords = []) {
-  const row = (/** @type {Happening} */ { id, kind, from, time, text }) => {
-    const parts = [h("span.faint", {}, from), h("small", {}, clock(time)), code(text)];
-    if (kind === "warning") return remarkRow({ kind, text }, parts[0], parts[1]);
-    return kind === "decision"
-      ? h("button.row", { "data-decision": id }, parts)
-      : h("div.row", {}, parts);
-  };
-  return list([...lastWords.map((it) => remarkRow(it)), ...events.map(row)], none);
-}
+/** @import { Answer, Frame, Happening, Intention } from "./types.js" */
+/** @import { Excerpt } from "./history.js" */
+import { code, empty, h, holds, more, notice } from "./dom.js";
+import { rosterNotice, sampleNotice } from "./lists.js";
+import { clock, counted, figure } from "./numbers.js";
 
 /** @param {Frame} frame */
 function frameItem({ goal, place, source_line, step, values }) {
@@ -85,21 +44,45 @@ function beliefItem(text) {
   return h("li", {}, code(fact), annotations && code(annotations, "code.faint"));
 }
 
-/** @param {string} title @param {string} count @param {Node[]} body */
+/** @param {string} title @param {string} count @param {(Node | false | undefined)[]} body */
 function section(title, count, body) {
-  return [h("h3", { id: title }, `${title} `, h("small", {}, count)), ...body];
+  return h("section", {}, h("h3", { id: title }, `${title} `, h("small", {}, count)), body);
 }
 
-/** @param {string} name @param {Portrait | null} agent @param {Happening[]} messages @param {string} filter */
-export function agentPage(name, agent, messages, filter) {
-  const head = [h("button.link", { "data-list": "agents" }, "← All agents"), h("h2", {}, name)];
-  if (!agent)
-    return h("article.agent", {}, head, empty("Nothing is known of this agent at this moment."));
-  const { summary, round } = agent;
+/** @param {string} title @param {Excerpt} excerpt @param {(event: Happening) => Node} item */
+function eventSection(title, { events, hasEarlier, losses }, item) {
+  return section(title, events.length ? "the latest first" : losses.length ? "" : "0", [
+    h("ul.facts", {}, events.toReversed().map(item)),
+    hasEarlier && more("panel", `Show earlier ${title.toLowerCase()}`),
+    ...losses.map(notice),
+  ]);
+}
+
+/** @param {Happening} decision */
+const decisionItem = ({ id, time, text }) =>
+  h("li", {}, h("button.link", { "data-decision": id }, h("small", {}, clock(time)), code(text)));
+
+/** @param {string} name @param {Happening} message */
+function messageItem(name, { from, to, time, text, blocked }) {
+  const way = from === name ? `to ${to ?? "all"}` : `from ${from}`;
+  const fate = from === name && blocked ? `, did not reach ${blocked.join(", ")}` : "";
+  return h("li", {}, h("small", {}, `${clock(time)} · ${way}${fate}`), code(text));
+}
+
+/** @param {string} name @param {Answer} answer
+ * @param {{messages: Excerpt, decisions: Excerpt}} events @param {string} filter */
+export function agentPage(name, answer, { messages, decisions }, filter) {
+  const { agent, report } = answer;
+  const head = [
+    h("button.link", { "data-list": "agents" }, "← All agents"),
+    h("h2", {}, name),
+    h("div", {}, sampleNotice(report?.agents)),
+  ];
+  const none = empty("There is no agent of this name at this moment.");
+  if (!agent) return h("article.agent", {}, head, rosterNotice(answer) || none);
+  const { summary, belief_matches } = agent;
   const isRule = (/** @type {string} */ text) => Number(text.startsWith("{"));
-  const beliefs = agent.beliefs
-    .filter((it) => holds(it, filter))
-    .sort((a, b) => isRule(a) - isRule(b));
+  const beliefs = agent.beliefs.toSorted((a, b) => isRule(a) - isRule(b));
   const intentions = agent.intentions.filter(({ status, frames }) =>
     holds(
       [status, ...frames.flatMap((it) => [it.goal, it.source_line, it.place])].join(" "),
@@ -108,10 +91,20 @@ export function agentPage(name, agent, messages, filter) {
   );
   const of = (/** @type {number} */ shown, /** @type {number} */ all) =>
     shown < all ? `${figure(shown)} of ${figure(all)}` : figure(all);
-  const letters = messages.map(({ from, to, time, text }) => {
-    const way = from === name ? `to ${to ?? "all"}` : `from ${from}`;
-    return h("li", {}, h("small", {}, `${clock(time)} · ${way}`), code(text));
-  });
+  /** @param {number} kept @param {number} all @param {string} noun */
+  const loss = (kept, all, noun) =>
+    kept < all &&
+    notice(`Only the first ${of(kept, all)} ${noun} are here. The others were not kept.`);
+  const kept = (/** @type {number} */ count, /** @type {number} */ all) =>
+    count < all ? " kept" : "";
+  const [keptBeliefs, keptIntentions] = [
+    report?.beliefs_kept ?? summary.beliefs,
+    agent.intentions.length,
+  ];
+  const unlisted = belief_matches - beliefs.length;
+  const latest = decisions.events.at(-1);
+  const hasDecisions = latest || decisions.losses.length > 0;
+  const titles = ["Intentions", "Beliefs", ...(hasDecisions ? ["Decisions"] : []), "Messages"];
   return h(
     "article.agent",
     {},
@@ -120,21 +113,29 @@ export function agentPage(name, agent, messages, filter) {
       `p.faint.state.${summary.status}`,
       {},
       summary.status,
-      round !== undefined && `, as sampled at round ${figure(round)}`,
+      latest &&
+        h("button.link", { "data-decision": latest.id }, `Its decision at ${clock(latest.time)}`),
     ),
     h(
       "nav.jumps",
       {},
-      ["Intentions", "Beliefs", "Messages"].map((it) =>
-        h("button.link", { "data-section": it }, it),
-      ),
+      titles.map((it) => h("button.link", { "data-section": it }, it)),
     ),
-    section("Intentions", of(intentions.length, summary.intentions), [
-      h("div", {}, intentions.map(intentionCard)),
-    ]),
-    section("Beliefs", of(beliefs.length, summary.beliefs), [
+    section(
+      "Intentions",
+      of(intentions.length, keptIntentions) + kept(keptIntentions, summary.intentions),
+      [
+        loss(keptIntentions, summary.intentions, "intentions"),
+        h("div", {}, intentions.map(intentionCard)),
+      ],
+    ),
+    section("Beliefs", of(belief_matches, keptBeliefs) + kept(keptBeliefs, summary.beliefs), [
+      loss(keptBeliefs, summary.beliefs, "beliefs"),
       h("ul.facts", {}, beliefs.map(beliefItem)),
+      unlisted > 0 &&
+        notice(`${figure(unlisted)} more are not listed. Use the filter to find them.`),
     ]),
-    section("Messages", letters.length ? "the latest first" : "0", [h("ul.facts", {}, letters)]),
+    hasDecisions && eventSection("Decisions", decisions, decisionItem),
+    eventSection("Messages", messages, (message) => messageItem(name, message)),
   );
 }

@@ -117,11 +117,11 @@ export class Brush {
   /** Where to write on a thing: its top, or the side that shows most.
    * @param {Placed} placed
    * @returns {{centre: Point, width: number, height: number, slope: number}} */
-  faceOf({ thing, x, y, z }) {
+  faceOf({ thing, x, y, z, isCovered }) {
     const { camera } = this;
     const { cos, sin, flat, upright, scale } = camera;
     const [width, depth, height] = thing.size;
-    const isTopHidden = thing.on_top_of || thing.carried_by || height > 1.5 * depth;
+    const isTopHidden = isCovered || thing.on_top_of || thing.carried_by || height > 1.5 * depth;
     if (thing.shape !== "box" || camera.isPlan || !isTopHidden) {
       const part = { person: 0.3, sphere: 0.5 }[thing.shape] ?? 1;
       const centre = camera.project(x, y, z + height * part);

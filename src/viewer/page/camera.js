@@ -1,7 +1,7 @@
 // A parallel projection. Looking straight down, it gives the plan.
 
 /** @import { Point, Span } from "./types.js" */
-import { clamp } from "./dom.js";
+import { clamp } from "./numbers.js";
 
 const MARGIN = 18;
 const MOST_PIXELS_PER_METRE = 110;

@@ -7,6 +7,8 @@ import { inkOn } from "./brush.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box By its centre, in pixels. */
 
+/** @typedef {{box: Box, agent?: string, link?: Link}} Target What a click there opens. */
+
 const MOST_TAGS = 120;
 const MOST_CHARACTERS = 44;
 const LEAST_FONT = 9;
@@ -24,12 +26,17 @@ const SIDES = [
   [1, -1],
   [-1, -1],
 ];
+/** The slots that are tried first: below or above, or for part of a stack, to its right or left. */
+const FIRST_SLOTS = { alone: [0], stacked: [1, 2, 9, 10] };
 /** How many distances are tried on each side. */
 const RINGS = 3;
 
 /** @param {Box} a @param {Box} b */
 const overlap = (a, b) =>
   Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+
+/** @param {Placed} placed */
+const isStacked = ({ thing, isCovered }) => isCovered || Boolean(thing.on_top_of);
 
 /** @param {string} text */
 const shortened = (text) =>
@@ -42,6 +49,8 @@ export class Captions {
   inscribed = new Set();
   /** @type {[Link, Point][]} */
   links = [];
+  /** @type {Target[]} */
+  targets = [];
   tags = 0;
 
   /** @param {Brush} brush
@@ -68,7 +77,7 @@ export class Captions {
     const { label, shape } = placed.thing;
     if (!label) return;
     const text = shape === "person" ? label.match(/\d+$/)?.[0] : label;
-    if (shape === "person") this.taken.push(this.boxOf(placed));
+    if (shape === "person" || isStacked(placed)) this.taken.push(this.boxOf(placed));
     if (!text || shape === "tile") return;
     const { centre, width, height, slope } = brush.faceOf(placed);
     brush.setFont(brush.em);
@@ -91,11 +100,11 @@ export class Captions {
   }
 
   /** A free box beside another. @param {string} key @param {Box} anchor
-   * @param {number} width @param {number} height @param {boolean} prefersUp */
-  room(key, anchor, width, height, prefersUp) {
+   * @param {number} width @param {number} height @param {boolean} prefersUp @param {number[]} firstSlots */
+  room(key, anchor, width, height, prefersUp, firstSlots) {
     const { clientWidth, clientHeight } = this.brush.context.canvas;
     const last = this.slots.get(key) ?? 0;
-    for (const slot of [0, last, ...Array(RINGS * SIDES.length).keys()]) {
+    for (const slot of [...firstSlots, last, ...Array(RINGS * SIDES.length).keys()]) {
       const [right, down] = SIDES[slot % SIDES.length];
       const gap =
         3 + Math.floor(slot / SIDES.length) * this.brush.em * 1.5 + (key[0] === "“" ? 6 : 0);
@@ -112,9 +121,9 @@ export class Captions {
 
   /**
    * @param {string} key @param {string[]} texts Its lines. @param {Box} anchor
-   * @param {{fill: string, edge: string, isSpeech?: boolean}} look
+   * @param {{fill: string, edge: string, isSpeech?: boolean, slots?: number[]}} look
    */
-  tag(key, texts, anchor, { fill, edge, isSpeech = false }) {
+  tag(key, texts, anchor, { fill, edge, isSpeech = false, slots = FIRST_SLOTS.alone }) {
     const { brush } = this;
     const { context, camera } = brush;
     if (this.tags++ >= MOST_TAGS) return;
@@ -123,7 +132,7 @@ export class Captions {
       brush.setFont(size, line || isSpeech ? 400 : 600);
     const widths = lines.map((text, line) => (setFont(line), context.measureText(text).width));
     const [width, height] = [Math.max(...widths) + size, size * (1.15 * lines.length + 0.4)];
-    const box = this.room(key, anchor, width, height, isSpeech || !camera.isPlan);
+    const box = this.room(key, anchor, width, height, isSpeech || !camera.isPlan, slots);
     if (!box) return;
     this.taken.push(box);
     const { x, y } = box;
@@ -143,6 +152,7 @@ export class Captions {
       setFont(line);
       context.fillText(text, x, y + (line - (lines.length - 1) / 2) * size * 1.15 + 0.5);
     });
+    return box;
   }
 
   /** What a thing's tag says: its label, what it does, and what it carries. @param {Placed} placed */
@@ -187,16 +197,20 @@ export class Captions {
         Math.hypot(x - it.x, y - it.y) < 3 * it.thing.size[0];
       if (!text || told.some(([other, said]) => said === text && isNear(other))) continue;
       told.push([it, text]);
-      this.tag(it.id, lines, this.boxOf(it), { fill: card, edge: brush.colourOf(it.thing) });
+      const slots = FIRST_SLOTS[it.thing.on_top_of ? "stacked" : "alone"];
+      const look = { fill: card, edge: brush.colourOf(it.thing), slots };
+      const box = this.tag(it.id, lines, this.boxOf(it), look);
+      if (box && it.thing.shape === "person") this.targets.push({ box, agent: it.id });
     }
     for (const [link, [x, y]] of this.links) {
       const fill = brush.colourOf(link);
-      this.tag(
+      const box = this.tag(
         `${link.from} ${link.to}`,
         [link.kind],
         { x, y, width: 2, height: 2 },
         { fill, edge: fill },
       );
+      if (box) this.targets.push({ box, link });
     }
   }
 }

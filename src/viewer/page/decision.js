@@ -1,7 +1,15 @@
 // One decision: the bids, the resulting welfare, and the winner's margin.
 
-/** @import { Auction, Choice, Decision } from "./types.js" */
-import { code, counted, empty, figure, h, holds } from "./dom.js";
+/** @import { Answer, Auction, Choice, Decision, Happening } from "./types.js" */
+import { code, empty, h, holds, more, notice } from "./dom.js";
+import { clock, counted, distinguishing, figure, proportions, score } from "./numbers.js";
+
+/** @typedef {object} Layout What is shown of a decision's tables.
+ * @property {string[]} names Of the allocations.
+ * @property {number[]} allocations Those that fit the filter.
+ * @property {number[]} voters Those that fit the filter.
+ * @property {number} extent How many times the usual number of rows and columns is shown.
+ * @property {(text: string) => string} welfare The format of all scores. */
 
 const MOST_ALLOCATIONS = 30;
 const MOST_VOTERS = 40;
@@ -25,106 +33,200 @@ function shortNames(allocations) {
   return allocations;
 }
 
-/** A welfare is text, since it can be beyond the range of a number. @param {string} welfare */
-function brief(welfare) {
-  const value = Number(welfare);
-  return Number.isFinite(value) && (value !== 0 || !/[1-9]/.test(welfare))
-    ? figure(value)
-    : welfare;
-}
-
 /** Bars from zero, which may lie anywhere between the least and the greatest welfare.
- * @param {Decision} decision @param {Auction} auction @param {number[]} rows */
-function chart({ allocations }, { welfare, winner }, rows) {
-  const values = rows.map((at) => (Number.isFinite(Number(welfare[at])) ? Number(welfare[at]) : 0));
+ * @param {Layout} layout @param {Auction} auction @param {number[]} rows */
+function chart(layout, { welfare, winner }, rows) {
+  const values = proportions(rows.map((at) => welfare[at]));
   const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
   const share = (/** @type {number} */ value) => `${(100 * value) / (most - least || 1)}%`;
   const bars = rows.flatMap((at, row) => {
     const value = values[row];
     const style = `margin-left: ${share(Math.min(0, value) - least)}; width: ${share(Math.abs(value))}`;
     const bar = h(`div.${at === winner ? "best" : ""}`, {}, h("i", { style }));
-    return [code(allocations[at]), bar, h(at === winner ? "b" : "span", {}, brief(welfare[at]))];
+    const text = h(at === winner ? "b" : "span", {}, layout.welfare(welfare[at]));
+    return [code(layout.names[at]), bar, text];
   });
   return h("div.bars", { role: "group", "aria-label": "Welfare by allocation" }, bars);
 }
 
-/** @param {Decision} decision @param {Auction} auction @param {number[]} rows */
-function table(decision, { utilities, welfare, winner }, rows) {
-  const voters = decision.voters.slice(0, MOST_VOTERS);
-  const bids = rows.map((at) => utilities[at].slice(0, MOST_VOTERS));
-  const most = Math.max(...bids.flat().map(Math.abs)) || 1;
-  const cell = (/** @type {number} */ bid, /** @type {number} */ by) => {
-    const style = `--heat: ${Math.round((32 * Math.abs(bid)) / most)}%`;
-    return h(
+/** @param {Node[]} head @param {Node[]} body */
+const scrollingTable = (head, body, name = "table") =>
+  h("div.scroll", { tabindex: 0 }, h(name, {}, h("thead", {}, head), h("tbody", {}, body)));
+
+/** @param {Node | string} title */
+const columnHead = (title) => h("th", { scope: "col" }, title);
+
+/** @param {Node | string} title */
+const rowHead = (title) => h("th", { scope: "row" }, title);
+
+/** @param {Decision} decision @param {Layout} layout @param {Auction} auction
+ * @param {number[]} rows @param {number[]} columns */
+function bidTable(decision, layout, { utilities, welfare, winner }, rows, columns) {
+  const voters = columns.map((by) => decision.voters[by]);
+  const bids = rows.map((at) => columns.map((by) => utilities[at][by]));
+  const most = bids.flat().reduce((a, b) => Math.max(a, Math.abs(b)), 0) || 1;
+  const format = distinguishing(bids.flat(), figure);
+  const weights = voters.map(({ weight }) => weight);
+  const cell = (/** @type {number} */ bid, /** @type {number} */ by) =>
+    h(
       `td.${bid < 0 ? "negative" : ""}`,
-      { style },
-      voters[by].silent ? "no bid" : figure(bid),
+      { style: `--heat: ${Math.round((32 * Math.abs(bid)) / most)}%` },
+      voters[by].silent ? "no bid" : format(bid),
     );
-  };
-  const [column, row] = [{ scope: "col" }, { scope: "row" }];
+  const links = voters.map(({ name }) => h("button.link", { "data-agent": name }, name));
+  const factors = weights.map(distinguishing(weights, figure)).map((it) => h("td", {}, `×${it}`));
   const head = [
-    h(
-      "tr",
-      {},
-      ["bids", ...voters.map(({ name }) => name), "welfare"].map((it) => h("th", column, it)),
-    ),
-    h(
-      "tr",
-      {},
-      h("th", row, "weight"),
-      voters.map(({ weight }) => h("td", {}, `×${figure(weight)}`)),
-      h("td", {}),
-    ),
+    h("tr", {}, ["bids", ...links, "welfare"].map(columnHead)),
+    h("tr", {}, rowHead("weight"), factors, h("td", {})),
   ];
-  const body = rows.map((at, line) => {
-    const name = h("th", row, h("code", {}, decision.allocations[at]));
-    return h(
+  const body = rows.map((at, line) =>
+    h(
       `tr.${at === winner ? "best" : ""}`,
       {},
-      name,
+      rowHead(h("code", {}, layout.names[at])),
       bids[line].map(cell),
-      h("td", {}, brief(welfare[at])),
-    );
-  });
-  return h(
-    "div.scroll",
-    { tabindex: 0 },
-    h(
-      `table.${voters.length > MOST_LEVEL_NAMES ? "narrow" : ""}`,
-      {},
-      h("thead", {}, head),
-      h("tbody", {}, body),
+      h("td", {}, layout.welfare(welfare[at])),
     ),
   );
+  return scrollingTable(head, body, `table.${voters.length > MOST_LEVEL_NAMES ? "narrow" : ""}`);
 }
 
-/** @param {Decision} decision @param {Auction} auction @param {number[]} fitting */
-function auctionSection(decision, auction, fitting) {
-  const { allocations, voters } = decision;
-  const rows = fitting.filter((at, row) => row < MOST_ALLOCATIONS || at === auction.winner);
+/** The voters in the order of how much their bids set a view's best two allocations apart.
+ * @param {Decision} decision @param {Auction} auction @param {number[]} voters */
+function byInfluence(decision, { utilities, welfare, winner }, voters) {
+  const values = proportions(welfare);
+  const others = [...values.keys()].filter((at) => at !== winner);
+  const second = others.reduce((a, b) => (values[b] > values[a] ? b : a), others[0] ?? winner);
+  const influence = (/** @type {number} */ by) => {
+    const [a, b] = [winner, second].map((at) => utilities[at][by] * decision.voters[by].weight);
+    if (["egalitarian", "leximin"].includes(decision.function)) return -Math.min(a, b);
+    if (decision.function === "elitist") return Math.max(a, b);
+    return decision.function === "nash" ? Math.abs(a - b) / (a + b || 1) : Math.abs(a - b);
+  };
+  return voters.toSorted((a, b) => influence(b) - influence(a));
+}
+
+/** @param {Decision} decision @param {Layout} layout @param {Auction} auction */
+function auctionSection(decision, layout, auction) {
+  const { allocations, voters, extent } = layout;
+  const leaders = [auction.winner, decision.runner_up?.allocation];
+  const rows = allocations.filter(
+    (at, row) => row < MOST_ALLOCATIONS * extent || leaders.includes(at),
+  );
+  const isWide = voters.length > MOST_VOTERS;
+  const columns = isWide
+    ? byInfluence(decision, auction, voters).slice(0, MOST_VOTERS * extent)
+    : voters;
   const hidden = [
-    rows.length < allocations.length && counted(allocations.length - rows.length, "allocation"),
-    voters.length > MOST_VOTERS && counted(voters.length - MOST_VOTERS, "voter"),
+    [decision.allocations.length - rows.length, "allocation"],
+    [decision.voters.length - columns.length, "voter"],
+  ].flatMap(([count, noun]) => (count ? counted(Number(count), String(noun)) : []));
+  const remarks = [
+    isWide && "The voters whose bids matter most come first.",
+    hidden.length > 0 && `Not shown: ${hidden.join(" and ")}. The filter finds them by name.`,
   ].filter(Boolean);
   return [
     h("h3", {}, `View: ${auction.name} `, h("small", {}, `weight ${figure(auction.weight)}`)),
-    chart(decision, auction, rows),
-    table(decision, auction, rows),
-    hidden.length > 0 && h("small", {}, `Not shown: ${hidden.join(" and ")}.`),
+    chart(layout, auction, rows),
+    bidTable(decision, layout, auction, rows, columns),
+    remarks.length > 0 && notice(remarks.join(" ")),
+    (rows.length < allocations.length || columns.length < voters.length) &&
+      more("panel", "Show more"),
   ];
 }
 
-/** @param {Decision | null} decision @param {string} filter */
-export function decisionPage(decision, filter) {
+/** The best of each view, with the weighted welfare by which they compete.
+ * @param {Decision} decision @param {Layout} layout */
+function viewTable({ views, weighted, winner }, { names, welfare }) {
+  const rows = views.map((view, at) =>
+    h(
+      `tr.${at === winner.view ? "best" : ""}`,
+      {},
+      rowHead(view.name),
+      h("td", {}, h("code", {}, names[view.winner])),
+      h(
+        "td",
+        {},
+        `${welfare(view.welfare[view.winner])} × ${figure(view.weight)} = ${welfare(weighted[at])}`,
+      ),
+    ),
+  );
+  const head = h("tr", {}, ["view", "its best", "welfare × weight"].map(columnHead));
+  return scrollingTable([head], rows, "table.views");
+}
+
+/** Why the winner came before those that tied with it, or by how much it won.
+ * @param {Decision} decision @param {Layout} layout @returns {(Node | string | false)[]} */
+function reason(decision, { names, welfare }) {
+  const { views, winner, runner_up, margin, margin_in_view, ties, ties_in_view } = decision;
+  const some = (/** @type {number[]} */ tied) =>
+    tied.length === 1 ? code(names[tied[0]]) : counted(tied.length, "other");
+  const later = ties.filter((at) => !ties_in_view.includes(at));
+  if (ties.length) {
+    const own = views[winner.view].welfare;
+    const isNear = ties_in_view.some((at) => welfare(own[at]) !== welfare(own[winner.allocation]));
+    return [
+      ties_in_view.length
+        ? ["It ties with ", some(ties_in_view), " in that view, and is listed first. "]
+        : [],
+      later.length
+        ? [
+            "It ties with ",
+            some(later),
+            " in another view, and wins because its view is listed first.",
+          ]
+        : [],
+      isNear && " Values within one part in a billion count as tied.",
+    ].flat();
+  }
+  if (!runner_up) return [];
+  const rival = code(names[runner_up.allocation]);
+  const rung =
+    decision.function === "leximin" && " That is at the least weighted bid in which they differ.";
+  if (margin_in_view !== null) {
+    return [`It is ${score(margin_in_view)} ahead of `, rival, " in that view.", rung];
+  }
+  /** @param {Choice} choice @param {string | null} weighted */
+  const product = ({ view, allocation }, weighted) =>
+    `${welfare(views[view].welfare[allocation])} × ${figure(views[view].weight)} = ${welfare(weighted ?? "0")}`;
+  return [
+    `With the views' weights it has ${product(winner, decision.weighted[winner.view])}, and `,
+    rival,
+    ` in the view ${views[runner_up.view].name} has ${product(runner_up, decision.runner_up_weighted)}.`,
+    ` It is ${score(margin ?? "0")} ahead.`,
+    rung,
+  ];
+}
+
+/** @param {Decision} decision @param {string} filter @param {number} extent @returns {Layout} */
+function layOut({ allocations, voters, views, weighted, runner_up_weighted }, filter, extent) {
+  // The filter narrows the rows, the columns or both, as it matches.
+  const fitting = (/** @type {string[]} */ texts) => {
+    const found = [...texts.keys()].filter((at) => holds(texts[at], filter));
+    return found.length ? found : [...texts.keys()];
+  };
+  const scores = [...views.flatMap((it) => it.welfare), ...weighted, runner_up_weighted ?? "0"];
+  return {
+    names: shortNames(allocations),
+    allocations: fitting(allocations),
+    voters: fitting(voters.map(({ name }) => name)),
+    extent,
+    welfare: distinguishing(scores, score),
+  };
+}
+
+/** @param {Answer} answer @param {Happening | undefined} event @param {string} filter
+ * @param {number} extent */
+export function decisionPage({ decision, position }, event, filter, extent) {
   const back = h("button.link", { "data-list": "decisions" }, "← All decisions");
-  if (!decision) return h("article", {}, back, empty("The bids of this decision were not kept."));
-  const { allocations, views, voters, winner, runner_up, margin, ties } = decision;
+  if (!decision || !event) {
+    return h("article", {}, back, empty("The bids of this decision were not kept."));
+  }
+  const { allocations, views, voters, winner, auctioneer } = decision;
   const named = (/** @type {Choice} */ { allocation }) => code(allocations[allocation]);
-  const view = views[winner.view];
-  const names = shortNames(allocations);
-  const fitting = [...allocations.keys()].filter((at) => holds(allocations[at], filter));
+  const [view, layout] = [views[winner.view], layOut(decision, filter, extent)];
   const inFull = (/** @type {number} */ at) =>
-    h("li", {}, h("small", {}, names[at]), code(allocations[at]));
+    h("li", {}, h("small", {}, layout.names[at]), code(allocations[at]));
   const alternatives = decision.alternatives.map(([name, choice]) =>
     h(
       "li",
@@ -133,15 +235,24 @@ export function decisionPage(decision, filter) {
       choice.allocation === winner.allocation ? h("span.faint", {}, "the same") : named(choice),
     ),
   );
+  const moment = `${clock(event.time)}, round ${figure(event.round)}`;
   return h(
     "article.decision",
     {},
     back,
-    h("h2", {}, `Decision ${decision.decision} of ${decision.auctioneer}`),
+    h(
+      "h2",
+      {},
+      `Decision ${decision.decision} of `,
+      h("button.link", { "data-agent": auctioneer }, auctioneer),
+    ),
     h(
       "p.faint",
       {},
-      `${counted(allocations.length, "allocation")}, ${counted(voters.length, "voter")}, ${decision.function} welfare`,
+      "At ",
+      h("button.link", { "data-round": event.round, title: "Go to that moment" }, moment),
+      event.round > position && ", after the moment shown",
+      `. ${counted(allocations.length, "allocation")}, ${counted(voters.length, "voter")}, ${decision.function} welfare.`,
     ),
     h(
       "div.outcome",
@@ -150,27 +261,17 @@ export function decisionPage(decision, filter) {
         "p",
         {},
         named(winner),
-        ` wins in the view ${view.name}, with welfare ${brief(view.welfare[winner.allocation])}.`,
+        ` wins in the view ${view.name}, with welfare ${layout.welfare(view.welfare[winner.allocation])}.`,
       ),
-      ties.length > 0
-        ? h("small", {}, `It ties with ${counted(ties.length, "other")}, and was listed first.`)
-        : runner_up &&
-            h(
-              "small",
-              {},
-              `It is ${brief(margin ?? "0")} ahead of `,
-              named(runner_up),
-              ` in the view ${views[runner_up.view].name}.`,
-            ),
+      h("small", {}, reason(decision, layout)),
     ),
-    views.flatMap((auction) =>
-      auctionSection({ ...decision, allocations: names }, auction, fitting),
-    ),
+    views.length > 1 && [h("h3", {}, "Between the views"), viewTable(decision, layout)],
+    views.flatMap((auction) => auctionSection(decision, layout, auction)),
     h("h3", {}, "Under other welfare functions"),
     h("ul.facts", {}, alternatives),
-    names !== allocations && [
+    layout.names !== allocations && [
       h("h3", {}, "The allocations in full"),
-      h("ul.facts", {}, fitting.slice(0, MOST_ALLOCATIONS).map(inFull)),
+      h("ul.facts", {}, layout.allocations.slice(0, MOST_ALLOCATIONS * extent).map(inFull)),
     ],
   );
 }

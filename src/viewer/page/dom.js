@@ -2,8 +2,6 @@
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
-const SVG_TAGS = new Set(["svg", "path", "text"]);
-
 /**
  * @param {string} name A tag, and classes after dots.
  * @param {Record<string, string | number>} attributes
@@ -11,9 +9,7 @@ const SVG_TAGS = new Set(["svg", "path", "text"]);
  */
 export function h(name, attributes, ...children) {
   const [tag, ...classes] = name.split(".");
-  const element = SVG_TAGS.has(tag)
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
-    : document.createElement(tag);
+  const element = document.createElement(tag);
   element.classList.add(...classes.filter(Boolean));
   for (const [key, value] of Object.entries(attributes)) assign(element, key, String(value));
   for (const child of children.flat()) if (child) element.append(child);
@@ -57,6 +53,13 @@ export const write = (id, text) => show(part(id), [document.createTextNode(text)
 /** @param {string} text */
 export const empty = (text) => h("p.empty", {}, text);
 
+/** A remark on what is not shown. @param {string} text */
+export const notice = (text) => h("p.notice", {}, text);
+
+/** A button that lengthens a part of the page.
+ * @param {"panel" | "chart" | "plots"} where @param {string} text */
+export const more = (where, text) => h("button.link.more", { "data-more": where }, text);
+
 /** A term, which may break after its commas. @param {string} text */
 export const code = (text, name = "code") =>
   h(
@@ -65,31 +68,14 @@ export const code = (text, name = "code") =>
     text.split(/(?<=,)/).flatMap((piece, at) => [at > 0 && h("wbr", {}), piece]),
   );
 
-/** @param {string} text @param {string} filter */
-export const holds = (text, filter) => text.toLowerCase().includes(filter.toLowerCase());
-
-const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-
-/** @param {number} value */
-export function figure(value) {
-  const size = Math.abs(value);
-  if (size >= 1e9 || (size > 0 && size < 1e-3)) return value.toExponential(2);
-  return size >= 1000 ? WHOLE.format(value) : String(Number(value.toPrecision(4)));
+/** Whether the text contains the filter, ignoring case. A number that ends the filter must end in
+ * the text too, so `waiter1` does not find `waiter10`. The server has the same rule.
+ * @param {string} text @param {string} filter */
+export function holds(text, filter) {
+  const [all, wanted] = [text.toLowerCase(), filter.toLowerCase()];
+  for (let at = all.indexOf(wanted); at >= 0; at = all.indexOf(wanted, at + 1)) {
+    const end = at + wanted.length;
+    if (!wanted || !/\d\d/.test(all.slice(end - 1, end + 1))) return true;
+  }
+  return false;
 }
-
-/** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
-
-/** @param {number} microseconds */
-export function clock(microseconds) {
-  if (microseconds === 0) return "0 s";
-  if (microseconds < 1e5) return `${figure(microseconds / 1e3)} ms`;
-  const seconds = Math.floor(microseconds / 1e6);
-  if (seconds < 60) return `${(microseconds / 1e6).toFixed(1)} s`;
-  const two = (/** @type {number} */ value) => String(value % 60).padStart(2, "0");
-  const minutes = Math.floor(seconds / 60);
-  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(seconds)}`;
-}
-
-/** @param {number} value @param {number} least @param {number} most */
-export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

@@ -1,37 +1,36 @@
 // The page's entry point: it sends one request at a time, and shows the answer.
 
-/** @import { Answer, Order, Question } from "./types.js" */
-import { MOST_LISTED, agentList, agentPage, eventList } from "./agents.js";
-import { decisionPage } from "./decision.js";
-import { field, figure, h, holds, part, show, write } from "./dom.js";
-import { History } from "./history.js";
+/** @import { Answer, Link, Order, Question } from "./types.js" */
+import { field, h, holds, part, show, write } from "./dom.js";
+import { History, KINDS, matching } from "./history.js";
 import { Legend } from "./legend.js";
-import { plots } from "./plots.js";
+import { clock, figure } from "./numbers.js";
+import { Pane } from "./pane.js";
+import { Panel } from "./panel.js";
+import { Plots } from "./plots.js";
 import { Replay } from "./recording.js";
 import { Scene } from "./scene.js";
-import { sequence } from "./sequence.js";
+import { ROWS_PER_PAGE, sequence } from "./sequence.js";
 import { Stage } from "./stage.js";
 import { Transport } from "./transport.js";
 
 /** Milliseconds between requests. */
 const PAUSES = { playing: 70, paused: 400, lost: 3000 };
-const CHART_ROWS = 120;
 const SUBTITLE_MICROSECONDS = 10e6;
 const VIEWS = ["plan", "solid", "messages", "plots"];
 
 const recording = document.getElementById("recording")?.textContent;
 const replay = recording ? new Replay(JSON.parse(recording)) : null;
-const [scene, history, legend] = [new Scene(), new History(), new Legend()];
-const stage = new Stage(scene, (agent) => open("agents", agent));
+const [scene, history, legend, plots] = [new Scene(), new History(), new Legend(), new Plots()];
+const stage = new Stage(scene, ({ agent, link }) => (link ? explain(link) : open("agents", agent)));
 const transport = new Transport(order);
+const panel = new Panel(history, scene, refresh);
+const chart = { pane: new Pane("sequence", refresh), extent: 1 };
 
-const chosen = {
-  view: "",
-  list: "agents",
-  agent: /** @type {string | null} */ (null),
-  decision: /** @type {number | null} */ (null),
-  rows: CHART_ROWS,
-};
+/** @type {{view?: string, theme?: string, isPanelHidden?: boolean}} A reload keeps these. */
+const settings = { ...window.history.state };
+/** @type {{question: Question, answer: Answer} | undefined} */
+let latest;
 /** @type {Order[]} */
 let orders = [];
 let hasScene = false;
@@ -51,31 +50,39 @@ function order(...given) {
   refresh();
 }
 
+/** @param {typeof settings} changes */
+function change(changes) {
+  window.history.replaceState(Object.assign(settings, changes), "");
+  const theme = settings.theme ?? (darkness.matches ? "dark" : "light");
+  document.documentElement.dataset.theme = theme;
+  part("side").hidden = settings.isPanelHidden ?? false;
+  stage.isStale = true;
+  refresh();
+}
+
 /** @param {string} list @param {string | null} agent @param {number | null} decision */
 function open(list, agent = null, decision = null) {
-  Object.assign(chosen, { list, agent, decision });
-  part("side").hidden = false;
-  field("filter").value = "";
-  part("panel").scrollTop = 0;
-  // The button that was pressed is about to be removed.
-  if (part("panel").contains(document.activeElement)) part("panel").focus();
-  refresh();
+  panel.open(list, agent, decision);
+  change({ isPanelHidden: false });
 }
 
-/** @param {string} view */
-function look(view) {
-  chosen.view = view;
-  refresh();
+/** Opens the latest decision at an arrow's tail that names its head, or else the agent there.
+ * @param {Link} link */
+function explain({ from, to }) {
+  const position = latest?.answer.position ?? 0;
+  const [decision] = history.latest(
+    ["decision"],
+    position,
+    1,
+    (it) => it.from === from && holds(it.text, to),
+  ).events;
+  if (decision) open("decisions", null, decision.id);
+  else open("agents", from);
 }
 
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  stage.isStale = true;
-}
-
-const switchPanel = () => (part("side").hidden = !part("side").hidden);
-const switchTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
+const switchPanel = () => change({ isPanelHidden: !settings.isPanelHidden });
+const switchTheme = () =>
+  change({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" });
 
 /** @param {string} group @param {string} key @param {string} value */
 function press(group, key, value) {
@@ -86,79 +93,59 @@ function press(group, key, value) {
 }
 
 /** @param {Answer} answer */
-function showView(answer) {
-  const wish = VIEWS.indexOf(chosen.view);
-  const view = VIEWS[Math.max(wish, hasScene ? 0 : 2)];
+function showScene({ now, position, report }) {
+  stage.isStale = true;
+  const [line] = history.latest(["print"], position, 1, () => true).events;
+  part("subtitle").hidden = !history.log("print").length;
+  const isRecent = line && now.time - line.time < SUBTITLE_MICROSECONDS;
+  show(part("subtitle"), isRecent ? [h("b", {}, line.from), h("span", {}, ` ${line.text}`)] : []);
+  show(part("legend"), legend.items(scene));
+  const drawn = clock((report?.scene ?? now).time);
+  part("sampled").hidden = drawn === clock(now.time);
+  write("sampled", `As at ${drawn}. This moment was not kept.`);
+}
+
+/** @param {Answer} answer @param {boolean} isAsked */
+function showView(answer, isAsked) {
+  const view = VIEWS[Math.max(VIEWS.indexOf(settings.view ?? ""), hasScene ? 0 : 2)];
   press("views", "view", view);
   part("stage").hidden = view !== "plan" && view !== "solid";
   part("messages").hidden = view !== "messages";
   part("plots").hidden = view !== "plots";
-  if (view === "plots") show(part("plots"), plots(history.samples, answer));
+  if (view === "plots") plots.show(history, answer);
   else if (view === "messages") {
-    const [box, filter] = [part("sequence"), field("message-filter").value];
-    const follows = box.scrollTop + box.clientHeight >= box.scrollHeight - 30;
-    const events = history.latest(
-      ["message", "print", "decision", "warning"],
-      answer.now.round,
-      chosen.rows + 1,
-      filter,
-    );
-    show(box, [
-      sequence(events.slice(0, chosen.rows), events.length > chosen.rows, chosen.rows / CHART_ROWS),
-    ]);
-    if (follows) box.scrollTop = box.scrollHeight;
+    const [{ extent }, filter] = [chart, field("message-filter").value];
+    chart.pane.show({ page: "chart", isLog: true, now: answer.now, isAsked }, () => {
+      const rows = ROWS_PER_PAGE * extent;
+      return [
+        sequence(history.latest(KINDS, answer.position, rows, matching(filter)), extent, filter),
+      ];
+    });
   } else {
     stage.camera = view === "plan" ? stage.plan : stage.solid;
-    stage.isStale = true;
-    const [line] = history.latest(["print"], answer.now.round, 1, "");
-    part("subtitle").hidden = !history.logs.print.length;
-    const isRecent = line && answer.now.time - line.time < SUBTITLE_MICROSECONDS;
-    show(part("subtitle"), isRecent ? [h("b", {}, line.from), h("span", {}, ` ${line.text}`)] : []);
-    show(part("legend"), legend.items(scene));
+    showScene(answer);
   }
 }
 
-/** @param {Answer} answer */
-function panel({ now, roster, agent, decision, last_words }) {
-  const filter = field("filter").value;
-  if (chosen.agent !== null) {
-    const messages = history.latest(["message"], now.round, 50, filter, chosen.agent);
-    return [agentPage(chosen.agent, agent, messages, filter)];
-  }
-  if (chosen.decision !== null) return [decisionPage(decision, filter)];
-  if (chosen.list === "agents")
-    return agentList(roster, (name) => scene.things.get(name)?.activity);
-  if (chosen.list === "decisions") {
-    const decisions = history.latest(["decision"], now.round, MOST_LISTED, filter);
-    return eventList(decisions, "No decisions up to here.");
-  }
-  return eventList(
-    history.latest(["print", "warning"], now.round, MOST_LISTED, filter),
-    "No printed lines or warnings up to here.",
-    last_words.filter(({ text }) => holds(text, filter)),
-  );
-}
-
-/** @param {Answer} answer */
-function render(answer) {
-  const { title, verdict, playing, now, population, last_words } = answer;
-  scene.apply(answer.scene);
-  history.add(answer.news);
-  hasScene ||= !scene.isEmpty;
+/** @param {Question} question @param {Answer} answer
+ * @param {{isAsked: boolean, isLost: boolean}} status */
+function render(question, answer, status) {
+  const { title, verdict, playing, position, population, last_words } = answer;
   document.title = [title, "Tertulia"].filter(Boolean).join(" · ");
   write("title", title);
-  write("status", verdict ?? (playing ? "Playing" : "Paused"));
-  write("population", figure(population));
-  write("decision-count", figure(history.count("decision", now.round)));
-  const warnings = history.count("warning", now.round);
-  write("line-count", figure(history.count("print", now.round) + warnings + last_words.length));
-  const isAmiss = warnings > 0 || last_words.some(({ kind }) => kind !== "report");
+  if (!status.isLost) write("status", verdict ?? (playing ? "Playing" : "Paused"));
+  const count = (/** @type {number} */ it) => (Number.isNaN(it) ? "?" : figure(it));
+  write("population", `${answer.report?.agents ? "≈" : ""}${figure(population)}`);
+  write("decision-count", count(history.count("decision", position)));
+  const warnings = history.count("warning", position);
+  write("line-count", count(history.count("print", position) + warnings + last_words.length));
+  const isAmiss = warnings !== 0 || last_words.some(({ kind }) => kind !== "report");
   part("line-count").classList.toggle("amiss", isAmiss);
   transport.show(answer, hasScene, orders.length > 0);
-  showView(answer);
-  press("lists", "list", chosen.list);
-  // The answer may be about an agent or decision that is no longer selected.
-  if (!isWanted || orders.length) show(part("panel"), panel(answer));
+  press("lists", "list", panel.list);
+  // The panel comes first, since its width decides that of the view.
+  panel.show(answer, question, status);
+  showView(answer, status.isAsked);
 }
 
 /** @param {Question} question @returns {Promise<Answer | null>} */
@@ -174,31 +161,28 @@ async function ask(question) {
 
 async function converse() {
   for (;;) {
-    const [{ list, agent, decision }, filter] = [chosen, field("filter").value];
-    const roster = list === "agents" && agent === null ? filter : null;
-    const question = {
-      orders,
-      scene: scene.version,
-      known: history.known,
-      roster,
-      agent,
-      filter,
-      decision,
-    };
+    const question = { orders, scene: scene.version, known: history.known, ...panel.question };
+    const isAsked = isWanted;
     [orders, isWanted] = [[], false];
     const notice = setTimeout(() => write("status", "Waiting for the run"), 2000);
     const answer = await ask(question);
     clearTimeout(notice);
-    if (answer) render(answer);
-    else write("status", "Disconnected");
-    const pause = !answer
-      ? PAUSES.lost
-      : answer.playing && !document.hidden
-        ? PAUSES.playing
-        : PAUSES.paused;
+    transport.setLost(!answer);
+    if (answer) {
+      scene.apply(answer.scene);
+      history.add(answer.news);
+      hasScene ||= !scene.isEmpty;
+      latest = { question, answer };
+    } else {
+      write("status", "Disconnected");
+      if (latest) latest.answer.playing = false;
+    }
+    // Without the run, the page still shows all that it was told.
+    if (latest) render(latest.question, latest.answer, { isAsked, isLost: !answer });
+    const isMoving = answer?.playing && !document.hidden;
     await new Promise((resolve) => {
       wake = () => resolve(undefined);
-      setTimeout(wake, isWanted ? 0 : pause);
+      setTimeout(wake, isWanted ? 0 : PAUSES[isMoving ? "playing" : answer ? "paused" : "lost"]);
     });
   }
 }
@@ -207,7 +191,7 @@ async function converse() {
 function animate() {
   const started = performance.now();
   if (!part("stage").hidden && (stage.isStale || transport.rate > 0)) {
-    stage.draw(transport.seconds(), chosen.agent);
+    stage.draw(transport.seconds(), panel.agent);
   }
   const took = performance.now() - started;
   if (took > 12) setTimeout(() => requestAnimationFrame(animate), took);
@@ -220,25 +204,28 @@ const KEYS = {
   ",": () => order({ step: -1 }),
   ".": () => order({ step: 1 }),
   "/": () => {
-    part("side").hidden = false;
+    change({ isPanelHidden: false });
     part("filter").focus();
   },
   "?": () => part("keys").togglePopover(),
   p: switchPanel,
   t: switchTheme,
-  Escape: () => {
+  escape: () => {
     if (part("keys").matches(":popover-open")) part("keys").hidePopover();
-    else open(chosen.list);
+    else if (!settings.isPanelHidden) open(panel.list);
   },
-  ...Object.fromEntries(VIEWS.map((view, at) => [at + 1, () => look(view)])),
+  ...Object.fromEntries(VIEWS.map((view, at) => [at + 1, () => change({ view })])),
 };
 
 addEventListener("keydown", (event) => {
-  const { key, target, ctrlKey, metaKey, altKey } = event;
-  const owners = key === " " ? "button, select, [type=search]" : "select, [type=search]";
-  if (ctrlKey || metaKey || altKey || !(key in KEYS)) return;
+  const [{ target, ctrlKey, metaKey, altKey }, key] = [event, event.key.toLowerCase()];
+  const owners = key === " " ? "button, [type=search]" : "[type=search]";
+  if (ctrlKey || metaKey || altKey || !Object.hasOwn(KEYS, key)) return;
   if (target instanceof HTMLElement && target.matches(owners)) {
-    if (key === "Escape") target.blur();
+    if (key !== "escape") return;
+    // The browser would clear the filter.
+    event.preventDefault();
+    target.blur();
     return;
   }
   event.preventDefault();
@@ -250,20 +237,22 @@ addEventListener("click", ({ target, detail }) => {
   // After a click with the pointer, the space bar should pause, and not click again.
   if (detail > 0) button?.blur();
   if (wish.section) part(wish.section).scrollIntoView();
-  if (wish.view) look(wish.view);
+  if (wish.view) change({ view: wish.view });
   if (wish.list) open(wish.list);
   if (wish.agent) open("agents", wish.agent);
   if (wish.decision) open("decisions", null, Number(wish.decision));
-  if (wish.earlier !== undefined) {
-    chosen.rows += CHART_ROWS;
+  if (wish.round) order({ round: Number(wish.round) });
+  if (wish.more) {
+    (wish.more === "panel" ? panel : wish.more === "chart" ? chart : plots).extent++;
     refresh();
   }
 });
+addEventListener("resize", refresh);
 for (const id of ["filter", "message-filter"]) part(id).addEventListener("input", refresh);
 part("theme").addEventListener("click", switchTheme);
 part("fold").addEventListener("click", switchPanel);
 const darkness = matchMedia("(prefers-color-scheme: dark)");
-darkness.addEventListener("change", () => setTheme(darkness.matches));
-setTheme(darkness.matches);
+darkness.addEventListener("change", () => change({}));
+change({});
 converse();
 animate();

@@ -2,11 +2,11 @@
 
 /** @import { Link, Point, Span } from "./types.js" */
 /** @import { Placed, Scene } from "./scene.js" */
+/** @import { Stroke } from "./depth.js" */
 import { Brush, rectangle } from "./brush.js";
 import { Captions } from "./captions.js";
-import { clamp } from "./dom.js";
-
-/** @typedef {{order: number, draw: () => void}} Stroke */
+import { backToFront, boundsOf } from "./depth.js";
+import { clamp } from "./numbers.js";
 
 const WALL = { thickness: 0.14, height: 0.6 };
 /** An object narrower than this many pixels is drawn as a dot. The limit is higher in a crowd. */
@@ -23,7 +23,7 @@ export class Picture extends Brush {
   /**
    * @param {Scene} scene @param {Map<string, Placed>} placed @param {number} seconds
    * @param {string | null} chosen @param {Map<string, number>} slots See `Captions`.
-   * @returns {Placed[]} What is in view.
+   * @returns What is in view, and the tags and arrows that can be clicked.
    */
   draw(scene, placed, seconds, chosen, slots) {
     const { camera, context } = this;
@@ -53,12 +53,12 @@ export class Picture extends Brush {
         draw: () => scene.links.forEach((it) => this.link(it, placed, captions)),
       },
     ];
-    strokes.sort((a, b) => a.order - b.order).forEach(({ draw }) => draw());
+    backToFront(strokes, camera).forEach(({ draw }) => draw());
     this.dots(dots);
     const ringed = placed.get(chosen ?? "");
     if (ringed) this.ring(ringed);
     captions.write(captioned, seconds, ringed);
-    return seen;
+    return { seen, targets: captions.targets };
   }
 
   /** @param {Scene} scene */
@@ -104,11 +104,14 @@ export class Picture extends Brush {
     const [x, y] = isWalled
       ? camera.project((from[0] + to[0]) / 2, (from[1] + to[1]) / 2, 0)
       : camera.project(from[0] + inset * 0.4, to[1] - inset * 0.6 - 0.45, 0);
-    const { cos, sin, flat } = camera;
+    // Seen from behind, the name is turned round.
+    const side = camera.cos < 0 ? -1 : 1;
+    const [cos, sin, flat] = [camera.cos * side, camera.sin * side, camera.flat];
     context.save();
     context.transform(cos, sin * flat, -sin, cos * flat, x, y);
     this.setFont(em * (isWalled ? 1.2 : 0.85));
-    Object.assign(context, { textAlign: isWalled ? "center" : "left", letterSpacing: "0.08em" });
+    const textAlign = isWalled ? "center" : side < 0 ? "right" : "left";
+    Object.assign(context, { textAlign, letterSpacing: "0.08em" });
     context.fillStyle = `${this.palette.soft}b0`;
     if (context.measureText(text).width < (to[0] - from[0]) * camera.scale)
       context.fillText(text, 0, 0);
@@ -144,7 +147,8 @@ export class Picture extends Brush {
       const outline = [point(start, -1), point(end, -1), point(end, 1), point(start, 1)];
       const order = camera.isPlan ? z : camera.nearness(...point(at + 0.5, 0)) + z * 0.9;
       const ends = [at < pieces - 1 && 1, at > 0 && 3];
-      return { order, draw: () => this.prism(outline, z, height, colour, false, ends) };
+      const bounds = boundsOf(outline, z, height);
+      return { order, bounds, draw: () => this.prism(outline, z, height, colour, false, ends) };
     });
   }
 
@@ -160,7 +164,10 @@ export class Picture extends Brush {
       this.solid(placed, colour);
       captions?.inscribe(placed);
     };
-    return [{ order: this.order(placed), draw }];
+    const bounds = boundsOf(rectangle(x, y, width, depth), z, height);
+    return [
+      { order: this.order(placed), draw, bounds: thing.shape === "tile" ? undefined : bounds },
+    ];
   }
 
   /** The remaining path of a labelled figure. @param {Placed} placed @param {number} seconds */
@@ -217,6 +224,11 @@ export class Picture extends Brush {
     if (!link.arrow) return;
     const back = gap + width * 5;
     this.polygon([before(gap, 0), before(back, width * 2.4), before(back, -width * 2.4)], colour);
+    for (let part = 0.1; part < 1; part += 0.05) {
+      const along = (/** @type {number} */ axis) =>
+        (1 - part) ** 2 * a[axis] + 2 * part * (1 - part) * bend[axis] + part ** 2 * b[axis];
+      captions.targets.push({ box: { x: along(0), y: along(1), width: 18, height: 18 }, link });
+    }
     captions.nameLink(link, [(a[0] + b[0]) / 4 + bend[0] / 2, (a[1] + b[1]) / 4 + bend[1] / 2]);
   }
 

@@ -3,7 +3,7 @@
 /** @import { Colour, Link, Point, SceneUpdate, Space, Thing } from "./types.js" */
 
 /** @typedef {{id: string, thing: Thing, x: number, y: number, z: number, ahead: Point[],
- *   carries: Placed[]}} Placed The centre of its base, and the points that it has yet to pass. */
+ *   carries: Placed[], isCovered: boolean}} Placed The centre of its base, and the points that it has yet to pass. */
 
 const ROLES = ["neutral", "solid", "accent", "good", "bad"];
 const GROUPS = 6;
@@ -75,14 +75,15 @@ export class Scene {
     for (const [id, thing] of this.things) {
       const ahead = wayAt(thing, seconds);
       const [x, y] = ahead.shift() ?? thing.position;
-      const it = { id, thing, x, y, z: thing.elevation, ahead, carries: [] };
+      const it = { id, thing, x, y, z: thing.elevation, ahead, carries: [], isCovered: false };
       const base = thing.carried_by ?? thing.on_top_of;
       placed.set(id, it);
       if (!base || !this.things.has(base)) settled.push(it);
       else if (!loads.get(base)?.push(it)) loads.set(base, [it]);
     }
     // The list grows during the loop, so stacks of any height are placed, and cycles never are.
-    for (const { id, thing, x, y, z, carries } of settled) {
+    for (const base of settled) {
+      const { id, thing, x, y, z, carries } = base;
       for (const load of loads.get(id) ?? []) {
         const [[width, depth, height], [across, deep]] = [thing.size, load.thing.size];
         if (load.thing.carried_by) {
@@ -91,8 +92,9 @@ export class Scene {
           load.z = z + height * 0.4;
           carries.push(load);
         } else {
-          const shift = isPlan && thing.on_top_of ? (depth + deep) / 2 : 0;
+          const shift = isPlan && (thing.on_top_of || thing.label) ? (depth + deep) / 2 : 0;
           [load.x, load.y, load.z] = [x, y - shift, z + height];
+          base.isCovered = true;
         }
         settled.push(load);
       }

@@ -1,7 +1,8 @@
 // Play, pause, step, speed and the timeline.
 
 /** @import { Answer, Order } from "./types.js" */
-import { clock, field, figure, h, part, show, write } from "./dom.js";
+import { field, h, part, show, write } from "./dom.js";
+import { clock, figure } from "./numbers.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 100, 1000, 1e6];
 /** The steps of the timeline when it runs on the clock. */
@@ -29,7 +30,14 @@ export class Transport {
     part("play").addEventListener("click", () => this.toggle());
     part("back").addEventListener("click", () => order({ step: -1 }));
     part("step").addEventListener("click", () => order({ step: 1 }));
-    speed.addEventListener("change", () => order({ speed: Number(speed.value) }));
+    let isPointed = false;
+    speed.addEventListener("pointerdown", () => (isPointed = true));
+    speed.addEventListener("blur", () => (isPointed = false));
+    speed.addEventListener("change", () => {
+      order({ speed: Number(speed.value) });
+      // After a choice with the pointer, the arrow keys belong to the scene again.
+      if (isPointed) speed.blur();
+    });
     timeline.addEventListener("pointerdown", () => (this.isHeld = true));
     for (const end of ["pointerup", "pointercancel"])
       addEventListener(end, () => (this.isHeld = false));
@@ -49,6 +57,11 @@ export class Transport {
     else this.order({ play: !this.answer?.playing });
   }
 
+  /** Disables the controls while there is no run to control. @param {boolean} isLost */
+  setLost(isLost) {
+    for (const id of ["back", "play", "step", "timeline", "speed"]) field(id).disabled = isLost;
+  }
+
   /** @param {Answer} answer @param {boolean} isTimed @param {boolean} isOutdated By later orders. */
   show(answer, isTimed, isOutdated) {
     const { now, first, last, playing, speed } = answer;
@@ -61,7 +74,8 @@ export class Transport {
     Object.assign(this, { answer, isTimed, answeredAt: performance.now() });
     part("play").setAttribute("aria-label", playing ? "Pause" : "Play");
     write("clock", clock(now.time));
-    write("round", `round ${figure(now.round)}`);
+    const round = `round ${figure(now.round)}${answer.report?.knows_round === false ? " or later" : ""}`;
+    write("round", round);
     write("length", clock(last.time));
     if (isOutdated) return;
     const speeds = [...new Set([...SPEEDS, speed])].sort((a, b) => a - b);
@@ -77,7 +91,7 @@ export class Transport {
     const byTime = (NOTCHES * (now.time - first.time)) / (last.time - first.time || 1);
     timeline.max = String(isTimed ? NOTCHES : last.round - first.round);
     timeline.value = String(isTimed ? byTime : now.round - first.round);
-    timeline.setAttribute("aria-valuetext", `${clock(now.time)}, round ${now.round}`);
+    timeline.setAttribute("aria-valuetext", `${clock(now.time)}, ${round}`);
   }
 
   /** The time to draw, which moves smoothly between two answers. */

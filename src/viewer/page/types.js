@@ -26,24 +26,29 @@
 
 /**
  * @typedef {{round: number, time: number}} Moment
- * @typedef {Moment & {id: number, kind: "message" | "print" | "decision" | "warning",
- *   from: string, to: string | null, text: string}} Happening
+ * @typedef {"message" | "print" | "decision" | "warning"} Kind
+ * @typedef {Moment & {id: number, kind: Kind, from: string, to: string | null, text: string,
+ *   audience?: number, blocked?: string[]}} Happening
+ * @typedef {Moment & {id: number, count: number | null, first_round: number}} Evicted
  * @typedef {{kind: "warning" | "error" | "report", text: string}} LastWord
  * @typedef {Moment & {values: Record<string, number>}} Sample
  * @typedef {{edition: number, events: number, samples: number}} Known
- * @typedef {{known: Known, events: Happening[], samples: Sample[]}} News
+ * @typedef {{known: Known, events: Happening[], evicted: (Evicted | null)[], samples: Sample[],
+ *   first_sample: number, resolution: number}} News
  * @typedef {{name: string, status: string, beliefs: number, intentions: number}} Summary
  * @typedef {{goal: string, step: string | null, place: string | null, source_line: string | null,
  *   values: [string, string][]}} Frame
  * @typedef {{id: number, status: string, frames: Frame[], hidden: number}} Intention
- * @typedef {{summary: Summary, beliefs: string[], intentions: Intention[], round?: number}} Portrait
+ * @typedef {{number: number, summary: Summary, beliefs: string[], belief_matches: number,
+ *   intentions: Intention[]}} Portrait
  * @typedef {{allocation: number, view: number}} Choice
  * @typedef {{name: string, weight: number, utilities: number[][], welfare: string[],
  *   winner: number}} Auction
  * @typedef {{auctioneer: string, decision: number, function: string, allocations: string[],
  *   voters: {name: string, weight: number, silent: boolean}[], views: Auction[], winner: Choice,
  *   runner_up: Choice | null, margin: string | null, ties: number[],
- *   alternatives: [string, Choice][]}} Decision
+ *   alternatives: [string, Choice][], margin_in_view: string | null, ties_in_view: number[],
+ *   weighted: string[], runner_up_weighted: string | null}} Decision
  */
 
 /**
@@ -53,10 +58,24 @@
  * @typedef {{title: string, now: Moment, first: Moment, last: Moment, playing: boolean,
  *   speed: number, verdict: string | null, last_words: LastWord[], scene: SceneUpdate, news: News,
  *   metrics: Record<string, number>, population: number, roster: Summary[],
- *   agent: Portrait | null, decision: Decision | null}} Answer
- * @typedef {{title: string, first: Moment, last: Moment, verdict: string, news: News,
- *   scenes: (Moment & {it: {changes: Change[]}})[],
- *   agents: (Moment & {it: {population: number, changes: [string, Portrait | null][]}})[],
+ *   roster_matches: number, position: number, agent: Portrait | null, decision: Decision | null,
+ *   report?: Kept}} Answer
+ */
+
+/**
+ * What a report has of a moment. `scene`, `agents` and `metrics` are set if they are from an
+ * earlier one.
+ * @typedef {{scene: Moment | null, agents: Moment | null, metrics: Moment | null,
+ *   knows_round: boolean, agents_kept: number, beliefs_kept: number}} Kept
+ */
+
+/** @template T @typedef {(Moment & {until: Moment, it: T | null})[]} Track */
+
+/**
+ * The tracks are the scenes, the agents, and the pool of values that the agents point into.
+ * @typedef {{title: string, first: Moment, last: Moment, position: number, round_length: number,
+ *   verdict: string, news: News, tracks: [Track<{changes: Change[]}>,
+ *   Track<{population: number, changes: [string, number | null][]}>, any[]],
  *   last_words: LastWord[], metrics: Record<string, number>, decisions: [number, Decision][]}} Recording
  */
 
