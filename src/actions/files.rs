@@ -57,14 +57,16 @@ fn cannot_include(errors: &[Diagnostic]) -> Fault {
 /// Rejects a file that is included so often that copies of its unlabelled plans accumulate.
 fn check_copies(call: &Call, program: &Program, file: &str) -> Result<(), Fault> {
     const MOST_COPIES: usize = 10_000;
-    let plans = call.agent.library.plans();
     let is_unlabelled = |plan: &&Term| plan.as_plan().is_some_and(|parts| parts.label.is_none());
     let Some(first) = program.plans.iter().find(is_unlabelled) else { return Ok(()) };
     // Copies in other namespaces have other triggers.
-    let trigger = |plan: &Term| plan.as_plan()?.trigger.as_trigger()?.1.predicate();
-    let copies = plans.iter().map(|plan| &plan.source);
-    let mut copies =
-        copies.filter(|it| it.place() == first.place() && trigger(it) == trigger(first));
+    let library = &call.agent.library;
+    let trigger = first.as_plan().and_then(|parts| {
+        let (kind, literal) = parts.trigger.as_trigger()?;
+        Some((kind, literal.predicate()?))
+    });
+    let plans = trigger.map_or(library.plans(), |(kind, key)| library.candidates(kind, &key));
+    let mut copies = plans.iter().filter(|plan| plan.source.place() == first.place());
     if plans.len() < MOST_COPIES || copies.nth(MOST_COPIES - 1).is_none() {
         return Ok(());
     }

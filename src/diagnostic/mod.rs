@@ -63,9 +63,17 @@ impl Diagnostic {
     }
 
     /// Stores the source line that the location points to, given the text of its file.
-    pub(crate) fn quoting(mut self, file_text: &str) -> Diagnostic {
+    pub(crate) fn quoting(self, file_text: &str) -> Diagnostic {
+        self.quoting_with(|index| file_text.lines().nth(index))
+    }
+
+    /// The same, given a way to find the file's line with an index from 0.
+    pub(crate) fn quoting_with<'a>(
+        mut self,
+        line: impl FnOnce(usize) -> Option<&'a str>,
+    ) -> Diagnostic {
         if let Some(place) = self.0.place {
-            let line = file_text.lines().nth(place.span().line.saturating_sub(1) as usize);
+            let line = line(place.span().line.saturating_sub(1) as usize);
             self.0.source_line = Some(line.unwrap_or_default().to_owned());
         }
         self

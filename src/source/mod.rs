@@ -50,6 +50,9 @@ struct Memory {
     size_limit: Option<usize>,
     #[serde(skip)]
     revision: usize,
+    /// The offset of each line, for the texts that have been quoted.
+    #[serde(skip)]
+    line_starts: BTreeMap<Arc<str>, Arc<[usize]>>,
 }
 
 impl Clone for Files {
@@ -145,10 +148,13 @@ impl Files {
 
     /// Adds the source line, if the diagnostic points into a file that has been returned before.
     pub(crate) fn quote(&self, diagnostic: Diagnostic) -> Diagnostic {
-        match diagnostic.place().and_then(|place| self.text(&place.span().file)) {
-            Some(text) => diagnostic.quoting(&text),
-            None => diagnostic,
-        }
+        let Some(place) = diagnostic.place() else { return diagnostic };
+        let Memory { texts, line_starts, .. } = &mut *self.memory();
+        let Some((name, text)) = texts.get_key_value(&place.span().file) else { return diagnostic };
+        let starts = line_starts.entry(name.clone()).or_insert_with(|| {
+            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+        });
+        diagnostic.quoting_with(|index| text[*starts.get(index)?..].lines().next())
     }
 
     /// The text that was returned earlier under this name.
@@ -170,13 +176,14 @@ impl Files {
         let file = SourceFile { name: name.into(), text: decode::tidy(text.to_owned()).into() };
         let mut memory = self.memory();
         memory.texts.insert(file.name.clone(), file.text.clone());
+        memory.line_starts.remove(name);
         memory.found.insert((name.to_owned(), None), file.name.clone());
         file
     }
 
     /// Drops a file from the cache. Takes its name, or the name that it was requested by.
     pub(crate) fn forget(&self, name: &str) {
-        let Memory { texts, found, revision, .. } = &mut *self.memory();
+        let Memory { texts, found, revision, line_starts, .. } = &mut *self.memory();
         let known = texts.len();
         texts.remove(name);
         for ((asked, _), file) in found.iter() {
@@ -185,6 +192,7 @@ impl Files {
             }
         }
         found.retain(|_, file| texts.contains_key(file));
+        line_starts.retain(|file, _| texts.contains_key(file));
         *revision += known - texts.len();
     }
 
