@@ -3,6 +3,7 @@
 //! This layer uses no other, so a change to a live type cannot change the format. Each live type
 //! converts itself to and from its stored type by implementing [`Stored`].
 
+pub(crate) mod cbor;
 mod header;
 mod stored;
 mod v1;
@@ -36,7 +37,7 @@ fn missing(what: &str, index: u32) -> String {
 /// The bytes of a checkpoint file.
 pub(crate) fn write(checkpoint: &v2::Checkpoint) -> Vec<u8> {
     let mut file = vec![0; header::LENGTH];
-    ciborium::into_writer(checkpoint, &mut file).expect("plain data can be written to memory");
+    cbor::write(checkpoint, &mut file).expect("plain data can be written to memory");
     header::fill(&mut file);
     file
 }

@@ -4,7 +4,7 @@
 //! process of its own keeps a run from failing the others. Parent and worker are the same
 //! program, and exchange CBOR on the worker's standard input and output.
 
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::signals::{self, Response};
 use super::{console, test};
+use crate::checkpoint::cbor;
 use crate::diagnostic::Diagnostic;
 use crate::experiment::{Job, JobResult, JobRunner, Runner};
 use crate::logic::Limit;
@@ -53,8 +54,17 @@ fn reply(reply: &Reply<impl Serialize>) {
 
 fn send(message: &impl Serialize, pipe: &mut impl Write) -> io::Result<()> {
     let mut bytes = Vec::new();
-    ciborium::into_writer(message, &mut bytes).map_err(io::Error::other)?;
-    pipe.write_all(&bytes).and_then(|()| pipe.flush())
+    cbor::write(message, &mut bytes).map_err(io::Error::other)?;
+    pipe.write_all(&[&(bytes.len() as u64).to_le_bytes(), &bytes[..]].concat())?;
+    pipe.flush()
+}
+
+/// The next message, or `None` if the other process has gone.
+fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> Option<T> {
+    let (mut length, mut bytes) = ([0; 8], Vec::new());
+    pipe.read_exact(&mut length).ok()?;
+    pipe.take(u64::from_le_bytes(length)).read_to_end(&mut bytes).ok()?;
+    cbor::read(&bytes).ok().map(|(message, _)| message)
 }
 
 /// If this process is a worker, serves its parent and never returns.
@@ -74,7 +84,7 @@ pub(super) fn serve_if_asked() {
     // The input closes however the parent ends, and that must stop even an endless run.
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        while ciborium::from_reader(&mut input).is_ok_and(|it: Request| sender.send(it).is_ok()) {}
+        while receive(&mut input).is_some_and(|it: Request| sender.send(it).is_ok()) {}
         std::process::exit(0)
     });
     let (mut runner, mut at_start) = (JobRunner::new(Project::new()), 0);
@@ -120,10 +130,10 @@ impl Worker {
 
     /// The next answer, or why the worker has ended.
     pub(super) fn receive<T: DeserializeOwned>(&mut self) -> Result<T, Diagnostic> {
-        match ciborium::from_reader(&mut self.replies) {
-            Ok(Reply::Answer(answer)) => Ok(answer),
-            Ok(Reply::OutOfMemory(limit)) => Err(super::too_big_to_load(limit)),
-            Err(_) => {
+        match receive(&mut self.replies) {
+            Some(Reply::Answer(answer)) => Ok(answer),
+            Some(Reply::OutOfMemory(limit)) => Err(super::too_big_to_load(limit)),
+            None => {
                 let end = self.process.wait().map_or_else(|it| it.to_string(), |it| it.to_string());
                 Err(Diagnostic::error(format!("the process of this run ended early ({end})")))
             }

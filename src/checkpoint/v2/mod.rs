@@ -12,7 +12,7 @@ pub(crate) use agent::*;
 pub(crate) use run::*;
 pub(crate) use tables::*;
 
-use super::{Checked, ensure};
+use super::{Checked, cbor, ensure};
 
 /// Declares stored structs. The fields under `optional` are left out of the file while they are
 /// empty, 0 or false. An unknown field is refused, because to skip it would lose state.
@@ -85,17 +85,11 @@ macro_rules! optional_by_default {
 }
 optional_by_default!(bool, u32, u64, i64, SleepState);
 
-pub(super) fn read(mut state: &[u8]) -> Checked<Checkpoint> {
-    use ciborium::de::Error;
-    let checkpoint = ciborium::from_reader(&mut state).map_err(|error| match error {
-        Error::Io(_) => "it ends too early".to_owned(),
-        Error::Syntax(offset) => format!("byte {offset} of the state is not CBOR"),
-        Error::RecursionLimitExceeded => "it is nested too deeply".to_owned(),
-        Error::Semantic(_, cause) if cause.starts_with("unknown") => {
-            format!("it may be from a newer Tertulia: {cause}")
-        }
-        Error::Semantic(_, cause) => cause,
+pub(super) fn read(state: &[u8]) -> Checked<Checkpoint> {
+    let (checkpoint, rest) = cbor::read(state).map_err(|cause| match cause.find("unknown ") {
+        Some(at) => format!("it may be from a newer Tertulia: {}", &cause[at..]),
+        None => cause,
     })?;
-    ensure(state.is_empty(), "it goes on after its end")?;
+    ensure(rest.is_empty(), "it goes on after its end")?;
     Ok(checkpoint)
 }

@@ -92,7 +92,18 @@ macro_rules! stored_as_they_are {
     )*};
 }
 
-stored_as_they_are!(bool, char, i32, u32, u64, usize, f64, String, Duration, Symbol);
+stored_as_they_are!(bool, i32, u32, u64, usize, f64, String, Duration, Symbol);
+
+/// CBOR has no characters, and postcard writes one as a string.
+impl Stored<char> for String {
+    fn of(live: &char) -> String {
+        live.to_string()
+    }
+
+    fn restore(self) -> Result<char, String> {
+        self.parse().map_err(|_| format!("{self:?} is not one character"))
+    }
+}
 stored_as_they_are!([u16; 2], [u32; 2], [Symbol; 2], rand_pcg::Pcg32);
 
 impl<L, S: Stored<L>> Stored<Option<L>> for Option<S> {

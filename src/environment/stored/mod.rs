@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use super::ion::stored::Elements;
 pub(crate) use super::ontology::stored::Ontology;
+use crate::checkpoint::cbor;
 pub(crate) use convert::{Map, Stored, stored};
 pub(crate) use parts::{Action, ActionId, Motion, Point, Random, Space};
 pub(crate) use term::Term;
@@ -61,22 +62,17 @@ pub(crate) struct Named<S>(PhantomData<S>);
 impl<W, S: Stored<W> + Serialize + DeserializeOwned + 'static> Format<W> for Named<S> {
     fn store(world: &W) -> Result<WorldBytes, String> {
         let mut bytes = Vec::new();
-        ciborium::into_writer(&S::of(world), &mut bytes).map_err(|error| error.to_string())?;
+        cbor::write(&S::of(world), &mut bytes)?;
         Ok(WorldBytes { version: 2, bytes })
     }
 
     fn restore(saved: &WorldBytes) -> Result<W, String> {
-        let mut bytes = &saved.bytes[..];
-        let stored: S = match saved.version {
-            1 => {
-                let stored;
-                (stored, bytes) = postcard::take_from_bytes(bytes).map_err(|it| it.to_string())?;
-                stored
-            }
-            2 => ciborium::from_reader(&mut bytes).map_err(|error| error.to_string())?,
+        let (stored, rest): (S, _) = match saved.version {
+            1 => postcard::take_from_bytes(&saved.bytes).map_err(|it| it.to_string())?,
+            2 => cbor::read(&saved.bytes)?,
             version => return Err(unknown_version(version, 2)),
         };
-        match bytes.len() {
+        match rest.len() {
             0 => stored.restore(),
             left => Err(format!("{left} bytes are left over")),
         }
