@@ -219,7 +219,7 @@ impl QueryHost for QueryContext<'_, '_> {
                 "`{name}` can only be a step of a plan's body"
             )));
         }
-        let mut args = Term::blanks(term.args().len());
+        let mut args = Term::placeholders(term.args().len());
         bindings.resolve_into(term.args(), base, &mut args)?;
         let QueryContext { agent, cx, running } = self;
         (action.run)(&mut Call { name, args: &args, retry, bindings, agent, cx, running: *running })

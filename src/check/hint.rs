@@ -21,7 +21,7 @@ pub(super) fn near(name: Name, known: impl Iterator<Item = Name> + Clone) -> Opt
 }
 
 /// Whether two long names differ by one typo inside the word. `dirt` and `dirty` may both be meant.
-pub(super) fn is_slip_for(name: Name, other: Name) -> bool {
+pub(super) fn is_typo_of(name: Name, other: Name) -> bool {
     let (a, b) = (name.functor.as_str(), other.functor.as_str());
     Name { functor: other.functor, ..name } == other
         && a.len().min(b.len()) > 4

@@ -102,7 +102,7 @@ impl<'a> Supply<'a> {
         let is_query = test.usage == Usage::Query;
         if awaits_partner || self.is_partial {
             // The missing part of the project may add it, so report only an obvious typo.
-            own.clone().find(|other| hint::is_slip_for(name, *other))?;
+            own.clone().find(|other| hint::is_typo_of(name, *other))?;
         } else if !is_query {
             // A plan for an event that never occurs may be intentional.
             hint::near(name, own)?;

@@ -50,7 +50,7 @@ impl Input {
     pub(super) fn project(&self) -> Result<Project, Diagnostic> {
         if let Some(path) = self.paths.iter().find(|path| is_checkpoint(path)) {
             let error = format!("`{}` is a checkpoint, not a program", path.display());
-            return Err(Diagnostic::error(error).help("go on from it with `--resume`"));
+            return Err(Diagnostic::error(error).help("continue from it with `--resume`"));
         }
         let mut project = match &self.example {
             Some(name) => Project::example(name)?,

@@ -54,7 +54,7 @@ pub(super) struct Arguments {
     /// The folder for the tables and plots; a named experiment gets its own inside
     #[arg(long, value_name = "DIR", default_value = "results")]
     out: PathBuf,
-    /// How many runs go on at once [default: the cores available]
+    /// How many runs to do at once [default: the cores available]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Do only the Ith of N parts, counting from 1

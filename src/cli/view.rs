@@ -82,7 +82,7 @@ pub(super) fn watch(
     player.playing = true;
     let mut is_over = false;
     while !is_over && !interrupted.load(Ordering::Relaxed) && !console.is_closed() {
-        is_over = cx(&mut player, &mut session, &mut console);
+        is_over = tick(&mut player, &mut session, &mut console);
     }
     if !is_over && session.round() < session.last_round() {
         session.go_to(session.last_round(), &mut drop);
@@ -100,14 +100,14 @@ pub(super) fn watch(
     if is_over && !console.is_closed() {
         info!("the run is over; the page stays up until Ctrl-C");
         while !interrupted.load(Ordering::Relaxed) {
-            cx(&mut player, &mut session, &mut console);
+            tick(&mut player, &mut session, &mut console);
         }
     }
     Ok(console.finish(status))
 }
 
-fn cx(player: &mut Player, session: &mut Session, console: &mut Console) -> bool {
-    let is_over = player.cx(session, &mut |output| console.show(output));
+fn tick(player: &mut Player, session: &mut Session, console: &mut Console) -> bool {
+    let is_over = player.tick(session, &mut |output| console.show(output));
     console.flush();
     is_over
 }
@@ -133,7 +133,7 @@ pub(super) fn serve_during<T: Send>(
     std::thread::scope(|scope| {
         let reader = scope.spawn(read);
         while !reader.is_finished() {
-            cx(player, session, console);
+            tick(player, session, console);
         }
         // Pause playback, so that typed commands act on a stopped run.
         player.playing = false;

@@ -104,7 +104,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn args(self, patterns: &[Term], base: Base, depth: u32) -> Result<Args, Fault> {
-        let mut args = Term::blanks(patterns.len());
+        let mut args = Term::placeholders(patterns.len());
         self.fill(patterns, base, depth + 1, &mut args)?;
         Ok(args)
     }

@@ -128,7 +128,7 @@ impl Term {
 
     /// Placeholder arguments, each `Nil` until it is set with [`Term::fill`].
     #[inline(always)]
-    pub(crate) fn blanks(count: usize) -> Args {
+    pub(crate) fn placeholders(count: usize) -> Args {
         match count {
             0..=4 => Args::from_buf_and_len([const { Term::Nil }; 4], count),
             _ => Args::from_elem(Term::Nil, count),
@@ -246,7 +246,7 @@ impl Compound {
         let (new, old) = (&mut *node, &*self.0);
         (new.functor, new.namespace, new.place) = (old.functor, old.namespace, old.place);
         (new.negated, new.form) = (old.negated, old.form);
-        std::mem::forget(std::mem::replace(&mut new.args, Term::blanks(old.args.len())));
+        std::mem::forget(std::mem::replace(&mut new.args, Term::placeholders(old.args.len())));
         match self.annotations() {
             Annotations::Source(origin) => std::mem::forget(std::mem::replace(
                 &mut node.annotations,

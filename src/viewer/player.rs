@@ -86,7 +86,7 @@ impl Player {
 
     /// Plays for one time slice, and answers a request if one arrives. Returns whether the run has
     /// reached its end or a limit, in which case the session is positioned there.
-    pub(crate) fn cx(&mut self, session: &mut Session, listener: Listener) -> bool {
+    pub(crate) fn tick(&mut self, session: &mut Session, listener: Listener) -> bool {
         self.follow_edits(session);
         let is_behind = match self.playing {
             _ if self.is_unlogged(session) => self.catch_up(session),

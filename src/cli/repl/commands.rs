@@ -73,7 +73,7 @@ commands! {
         |repl, words| repl.why(words);
 
     "save" "FILE", "write a checkpoint", [":save noon.checkpoint"], |repl, words| repl.save(words);
-    "open" "FILE", "go on from a checkpoint", [":open noon.checkpoint"], |repl, words| repl.open(words);
+    "open" "FILE", "continue from a checkpoint", [":open noon.checkpoint"], |repl, words| repl.open(words);
     "help" | "h" | "?" "[COMMAND | ACTION]", "list the commands, or explain one, or an internal action",
         [":help why", ":help .send"], |repl, words| repl.help(words);
     "quit" | "q" | "exit" "", "leave; so does Ctrl-D", [":quit"], |repl, _| {

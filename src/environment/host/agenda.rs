@@ -21,7 +21,7 @@ type Slot = (Duration, u64);
 pub(super) struct Agenda {
     /// Each action with its agent's wait id for it.
     open: OrdMap<ActionId, (Action, u64)>,
-    by_ticket: OrdMap<(Symbol, u64), ActionId>,
+    by_wait: OrdMap<(Symbol, u64), ActionId>,
     alarms: OrdMap<Slot, Alarm>,
     slots: OrdMap<Alarm, Slot>,
     serial: u64,
@@ -36,7 +36,7 @@ impl Agenda {
     pub(super) fn open(&mut self, agent: Symbol, wait_id: u64, term: Term) -> Action {
         let action = Action { id: ActionId(self.next_serial()), agent, term };
         self.open.insert(action.id, (action.clone(), wait_id));
-        self.by_ticket.insert((agent, wait_id), action.id);
+        self.by_wait.insert((agent, wait_id), action.id);
         action
     }
 
@@ -51,14 +51,14 @@ impl Agenda {
 
     pub(super) fn close(&mut self, id: ActionId) -> Option<(Action, u64)> {
         let (action, wait_id) = self.open.remove(&id)?;
-        self.by_ticket.remove(&(action.agent, wait_id));
+        self.by_wait.remove(&(action.agent, wait_id));
         self.disarm(&Alarm::Deferred(id));
         Some((action, wait_id))
     }
 
     /// Closes the agent's open actions whose wait ids are in this range.
     pub(super) fn withdraw(&mut self, agent: Symbol, first: u64, last: u64) -> Vec<Action> {
-        let range = self.by_ticket.range((agent, first)..=(agent, last));
+        let range = self.by_wait.range((agent, first)..=(agent, last));
         let ids: Vec<ActionId> = range.map(|(_, id)| *id).collect();
         ids.into_iter().filter_map(|id| self.close(id)).map(|(action, _)| action).collect()
     }
@@ -112,7 +112,7 @@ impl Stored<v2::Agenda> for Agenda {
         let mut agenda = Agenda { serial: stored.serial, ..Agenda::default() };
         for open in &stored.open {
             let (action, wait_id): (Action, u64) = from.import(open)?;
-            agenda.by_ticket.insert((action.agent, wait_id), action.id);
+            agenda.by_wait.insert((action.agent, wait_id), action.id);
             agenda.open.insert(action.id, (action, wait_id));
         }
         for set in &stored.alarms {

@@ -112,6 +112,6 @@ fn what_is_shared_is_stored_once() {
     tertulia(folder.path(), &["run", "m.mas2j", "--until", "1s", "--save", "c"]);
     let size = fs::metadata(folder.path().join("c")).unwrap().len();
     // A copy of the facts for each agent would take megabytes.
-    assert!(size < 150_000, "{size} bytes");
+    assert!(size < 100_000, "{size} bytes");
     assert_eq!(tertulia(folder.path(), &["run", "--resume", "c"]).status, 0);
 }
