@@ -15,7 +15,7 @@ use crate::project::{Project, USUAL_FOLDERS, is_project_file};
 use crate::runtime::{Simulation, load_programs};
 use crate::source;
 use crate::source::path;
-use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, sym};
+use crate::term::{PlanParts, Symbol, Term, TriggerKind, sym};
 
 pub use run::{TestReport, TestVerdict};
 
@@ -103,8 +103,8 @@ fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
             let number = Term::compound("test", [(earlier + 1).into()]);
             test.name = format!("{} ({})", test.name, earlier + 1);
             test.goal = test.goal.annotated(number.clone());
-            let atomic = Annotations::new(label.annotations().find(sym::ATOMIC, 0));
-            let label = Some(Term::Atom(sym::UNNAMED).with_annotations(atomic));
+            let label =
+                Some(Term::Atom(sym::UNNAMED).with_annotations(label.annotations().clone()));
             let trigger = Term::trigger(TriggerKind::Goal, goal.annotated(number), plan.place);
             own_plans.push(Term::plan(PlanParts { label, trigger, ..plan }));
         }

@@ -158,6 +158,13 @@ fn a_test_that_is_cut_short_fails() {
 }
 
 #[test]
+fn a_test_whose_goal_goes_to_another_plan_fails() {
+    for source in ["+!t. @[test] +!t.", "+!G. @[test] +!t.", "@[test] +!t : false. +!t."] {
+        assert_fails(source, "the test did not run");
+    }
+}
+
+#[test]
 fn a_test_may_end_other_goals_early_and_itself_at_its_last_step() {
     let tests = [
         "<- !leave; true",

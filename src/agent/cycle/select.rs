@@ -293,6 +293,9 @@ impl Agent {
         if let Err(fault) = cx.society.limits.check(Limit::GoalDepth, depth) {
             return self.halt(intention, &fault, event.place, cx);
         }
+        if depth == 0 && self.cold.is_some() {
+            self.report_displaced_test(&intention, &event, &plan, cx);
+        }
         if plan.scope.is_some() {
             self.cold_mut().has_scopes = true;
         }

@@ -3,10 +3,11 @@
 //! A test passes when its intention is gone and has reported no failure. So whatever ends a tagged
 //! intention before the end of its plan must report one.
 
+use super::Posted;
 use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionRef, IntentionState};
 use crate::diagnostic::Diagnostic;
-use crate::plan::END;
-use crate::term::{Term, TriggerKind};
+use crate::plan::{END, Plan};
+use crate::term::{Symbol, Term, TriggerKind};
 
 impl Agent {
     pub(crate) fn tag(&mut self, name: IntentionRef, tag: usize) {
@@ -43,6 +44,25 @@ impl Agent {
             let problem =
                 "`.succeed_goal`, `.done` or a goal condition ended the test before its last step";
             intention.report_test(problem, cx);
+        }
+    }
+
+    /// Call this when a plan is chosen for an intention that has no frames.
+    #[inline(never)]
+    pub(in crate::agent) fn report_displaced_test(
+        &self,
+        intention: &Intention,
+        event: &Posted,
+        plan: &Plan,
+        cx: &mut CycleContext,
+    ) {
+        let is_test = |label: &Term| label.annotations().find(Symbol::new("test"), 0).is_some();
+        let starts = event.kind == TriggerKind::Goal && !event.replaces;
+        if starts && self.tag_of(intention.name).is_some() && !plan.label().is_some_and(is_test) {
+            let problem = Diagnostic::error("the test did not run: this plan was chosen for its goal")
+                .at(plan.source.place())
+                .help("give the test a goal of its own and a context that holds, and put it before any plan for `+!Goal`");
+            cx.emit(Effect::Failed(intention.name, problem));
         }
     }
 
