@@ -104,11 +104,13 @@ impl Outside {
     /// How many rounds may pass unseen while one agent is awake alone.
     #[inline]
     pub(super) fn rounds_at_once(&self) -> u64 {
-        match self {
-            Outside { real_clock: Some(_), .. } => 1,
-            Outside { interrupt_flag: Some(_), .. } => 256,
-            _ => u64::MAX,
-        }
+        if self.is_real() { 1 } else { u64::MAX }
+    }
+
+    #[inline]
+    pub(super) fn interrupt_flag(&self) -> &AtomicBool {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        self.interrupt_flag.as_deref().unwrap_or(&NEVER)
     }
 
     #[inline]
@@ -125,7 +127,7 @@ impl Outside {
 
     #[inline]
     pub(super) fn ends_slice(&self) -> bool {
-        self.interrupt_flag.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.interrupt_flag().load(Ordering::Relaxed)
             || self.real_clock.as_ref().is_some_and(|(_, slice)| slice.elapsed() > REAL_SLICE)
     }
 }

@@ -1,6 +1,6 @@
 //! The scheduler: which agents run in each round, and how the run's clock advances.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::workers::Worker;
 use super::{Alarm, Ending, Listener, RunState, Simulation};
@@ -100,7 +100,12 @@ impl Simulation {
         let mut cycles = state.awake.len() as u64;
         let mut workers = 1;
         if let [alone] = state.awake[..] {
-            cycles = state.reason_alone(alone, &mut pool.workers[0], bounds);
+            cycles = state.reason_alone(
+                alone,
+                &mut pool.workers[0],
+                bounds,
+                self.outside.interrupt_flag(),
+            );
         } else {
             // The agents that are still busy are already in order, and this sort exploits that.
             state.awake.sort();
@@ -151,7 +156,13 @@ impl RunState {
     /// Runs the only awake agent through the rounds in which nothing else can happen, then through
     /// the reasoning phase of one more round, which the caller commits.
     #[inline]
-    fn reason_alone(&mut self, id: AgentId, worker: &mut Worker, bounds: Bounds) -> u64 {
+    fn reason_alone(
+        &mut self,
+        id: AgentId,
+        worker: &mut Worker,
+        bounds: Bounds,
+        interrupt: &AtomicBool,
+    ) -> u64 {
         let last_time =
             bounds.time.min(self.next_alarm().map_or(u64::MAX, |alarm| alarm.saturating_sub(1)));
         let most = bounds.cycles.min(bounds.round - self.round);
@@ -167,7 +178,9 @@ impl RunState {
         let busy = loop {
             let busy = agent.cycle(&mut cx);
             let next = cx.now.saturating_add(self.round_length);
-            if !busy || !cx.outbox.effects.is_empty() || cycles >= most || next > last_time {
+            let must_pause =
+                cycles >= most || next > last_time || interrupt.load(Ordering::Relaxed);
+            if !busy || !cx.outbox.effects.is_empty() || must_pause {
                 break busy;
             }
             cx.now = next;
