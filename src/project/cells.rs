@@ -1,5 +1,7 @@
 //! Converts table cells to terms: numbers in any common format, booleans and text.
 
+use rustc_hash::FxHashMap;
+
 use super::parameter::text_term;
 use crate::term::Term;
 
@@ -117,6 +119,46 @@ pub(super) fn kind(cells: &[&str]) -> Kind {
 /// Whether the cell is a number with either decimal mark, and the two differ.
 pub(super) fn is_ambiguous(cell: &str) -> bool {
     number(cell, '.').zip(number(cell, ',')).is_some_and(|(one, other)| one != other)
+}
+
+/// The first cell of a column of numbers that may be text of another kind, and what it may be.
+pub(super) fn doubtful_number(
+    cells: &[&str],
+    terms: &[Option<Term>],
+) -> Option<(usize, &'static str)> {
+    let values = || {
+        cells.iter().zip(terms).enumerate().filter_map(|(row, (cell, term))| match term {
+            Some(Term::Number(value)) => Some((row, *cell, *value)),
+            _ => None,
+        })
+    };
+    // A fraction after a second kind of mark shows that the marks group thousands.
+    let is_whole = |cell: &str, value: f64| {
+        cell.replace(|it: char| !it.is_ascii_digit(), "").parse() == Ok(value.abs())
+    };
+    let is_grouped = |cell: &str| cell.contains(['.', ',']) || cell.contains(GROUPING);
+    let all_whole = values().all(|(_, cell, value)| is_whole(cell, value));
+    let mut spellings = FxHashMap::default();
+    values().find_map(|(row, cell, value)| {
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        let doubt = if all_whole && value.abs() >= 1000.0 && is_grouped(cell) {
+            "a list or a code"
+        } else if cell
+            .split_once('E')
+            .is_some_and(|(left, right)| is_digits(left) && is_digits(right))
+        {
+            "a code"
+        } else if value.fract() != 0.0
+            && spellings.insert(value.to_bits(), cell).is_some_and(|other| {
+                other != cell && other.trim_end_matches('0') == cell.trim_end_matches('0')
+            })
+        {
+            "a version that differs from an earlier cell by its zeros"
+        } else {
+            return None;
+        };
+        Some((row, doubt))
+    })
 }
 
 /// The terms of a column. An empty cell gives none.

@@ -167,7 +167,10 @@ impl Sheet {
         let (mut count, mut doubtful) = (0, None);
         for (row, next) in rows.iter().zip(&rows[1..]) {
             let is_set_off = next.line > row.line + 1 && row.filled() < next.filled();
-            let is_title = table.header && (is_set_off || is_wide && row.filled() == 1);
+            // pandas and R leave the heading of the first column empty.
+            let lacks_corner = row.cell(0).is_empty() && row.filled() + 1 == next.cells.len();
+            let is_title =
+                table.header && (is_set_off || is_wide && row.filled() == 1 && !lacks_corner);
             if !row.is_like_comment() {
                 if !is_title || table.skip == Some(0) {
                     break;
@@ -249,8 +252,8 @@ impl Sheet {
         if let Some(cell) = header.cells.iter().find(|cell| is_number(cell)) {
             let message = format!("this row should name the columns, but `{cell}` is a number");
             return Err(self.error(header.line, message).help(
-                "add a header row; for facts without one, give the table `header = false`, and to \
-                 pass over a title, `skip = LINES`",
+                "add a header row whose names start with a letter; facts need none with `header = false`, \
+                 and `skip = LINES` passes over a title or such a header",
             ));
         }
         let width =
@@ -264,18 +267,19 @@ impl Sheet {
         for column in unnamed.into_iter().filter(|column| *column > 0 || !index_column) {
             if let Some(row) = self.rows.iter().find(|row| !row.cell(column).is_empty()) {
                 let message = format!("`{}` is in a column that has no heading", row.cell(column));
-                return Err(self
-                    .error(row.line, message)
-                    .note(format!(
-                        "line {} was read as the header; `skip = LINES` passes over a title",
-                        header.line
-                    ))
-                    .help(format!(
-                        "a cell that holds `{}` needs double quotes; to split at another \
+                let error = self.error(row.line, message).note(format!(
+                    "line {} was read as the header; `skip = LINES` passes over a title",
+                    header.line
+                ));
+                if column < header.cells.len() {
+                    return Err(error.help(format!("give column {} a heading", column + 1)));
+                }
+                return Err(error.help(format!(
+                    "a cell that holds `{}` needs double quotes; to split at another \
                          character, {}",
-                        self.delimiter.escape_ascii(),
-                        table.option("delimiter = \"CHARACTER\"")
-                    )));
+                    self.delimiter.escape_ascii(),
+                    table.option("delimiter = \"CHARACTER\"")
+                )));
             }
         }
         Ok(named)

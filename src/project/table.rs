@@ -144,9 +144,12 @@ impl TableFile {
         warnings.append(&mut sheet.warnings);
         let cells_of = |index: usize| sheet.rows.iter().map(|row| &row.cells[index]).collect();
         let cells: Vec<Vec<&str>> = (0..sheet.headings.len()).map(cells_of).collect();
-        let stated = self.stated_kinds(&sheet)?.into_iter().zip(&cells);
-        let kinds: Vec<Kind> =
-            stated.map(|(kind, cells)| kind.unwrap_or_else(|| cells::kind(cells))).collect();
+        let stated = self.stated_kinds(&sheet)?;
+        let kinds: Vec<Kind> = stated
+            .iter()
+            .zip(&cells)
+            .map(|(kind, cells)| kind.unwrap_or_else(|| cells::kind(cells)))
+            .collect();
         let own_mark = |(cells, kind): (&Vec<&str>, &Kind)| match kind {
             Kind::Numbers => cells.iter().copied().find_map(cells::evident_mark),
             _ => None,
@@ -163,9 +166,14 @@ impl TableFile {
                 None => Mark::Unknown,
             };
             let terms = cells::column(cells, kinds[index], mark);
-            columns.push(terms.map_err(|trouble| self.explain(trouble, &sheet, index))?);
+            let terms = terms.map_err(|trouble| self.explain(trouble, &sheet, index))?;
             let borrowed_mark = shared_mark.filter(|_| certain.is_none());
-            warnings.extend(self.doubt(&sheet, index, kinds[index], borrowed_mark));
+            let doubt = self.doubt(&sheet, index, kinds[index], borrowed_mark);
+            let is_guess = stated[index].is_none() && self.decimal.is_none();
+            warnings.extend(doubt.or_else(|| {
+                self.doubt_of_numbers(&sheet, index, cells, &terms).filter(|_| is_guess)
+            }));
+            columns.push(terms);
         }
         Ok((sheet, columns))
     }
@@ -224,6 +232,26 @@ impl TableFile {
         let message = format!("`{cell}` {cause}, so the column `{heading}` is read as text");
         let option = self.option(&format!("text = [{heading:?}]"));
         Some(sheet.warning(row.line, message).help(option + ", or with `number` for `text`"))
+    }
+
+    fn doubt_of_numbers(
+        &self,
+        sheet: &Sheet,
+        column: usize,
+        cells: &[&str],
+        terms: &[Option<Term>],
+    ) -> Option<Diagnostic> {
+        let (row, other) = cells::doubtful_number(cells, terms)?;
+        let (cell, value, heading) = (cells[row], terms[row].as_ref()?, &sheet.headings[column]);
+        let message = format!(
+            "`{cell}` in the column `{heading}` is read as the number {value}, but may be {other}"
+        );
+        let option = self.option(&format!("number = [{heading:?}]"));
+        Some(
+            sheet
+                .warning(sheet.rows[row].line, message)
+                .help(option + ", or with `text` for `number`"),
+        )
     }
 
     fn explain(&self, trouble: Trouble, sheet: &Sheet, column: usize) -> Diagnostic {

@@ -78,6 +78,8 @@ fn a_table_that_can_be_read_in_one_way_gets_no_warning() {
     for (table, options, expected) in [
         ("a,b\nana,3\nJuan de la Cruz,\n", "", r#"[[ana,3],["Juan de la Cruz",""]]"#),
         ("# exported today\na,b\nana,3\n", "", "[[ana,3]]"),
+        ("a,b\nx,\"1,250.50\"\ny,\"2,000\"\n", "", "[[x,1250.5],[y,2000]]"),
+        ("a,b\nx,101 102\n", ", number = 'b'", "[[x,101102]]"),
         ("#a,b\nana,3\n", "", "[[ana,3]]"),
         ("# a,b\nana,cook\n", ", skip = 0", "[[ana,cook]]"),
         ("#f00,red\n#0f0,green\n", NO_HEADER, r##"[["#f00",red],["#0f0",green]]"##),
@@ -119,6 +121,11 @@ fn every_guess_that_could_lose_a_row_or_change_a_cell_is_told() {
         ("a,b\nx,-9007199254740993\n", "", r#"[[x,"-9007199254740993"]]"#, "like a code"),
         ("a,b\nx,1\ny,few\nz,few\n", "", r#"[[x,"1"],[y,few],[z,few]]"#, "more words than"),
         ("a,b\n\"1,5\",1.234\n", "", "[[1.5,1234]]", "read as thousands"),
+        ("a,b\nx,\"101,102,103\"\n", "", "[[x,101102103]]", "may be a list or a code"),
+        ("a,b\nx,192.168.100.200\n", "", "[[x,192168100200]]", "may be a list or a code"),
+        ("a,b\nx,101 102\n", "", "[[x,101102]]", "may be a list or a code"),
+        ("a,b\nx,12E4\n", "", "[[x,120000]]", "may be a code"),
+        ("a,b\nx,1.1\ny,1.10\n", "", "[[x,1.1],[y,1.1]]", "may be a version"),
         ("ana 3\nbob 4\n", NO_HEADER, "[]", "spaces may separate its cells"),
     ] {
         let run = pairs(table, options);
@@ -131,6 +138,7 @@ fn every_guess_that_could_lose_a_row_or_change_a_cell_is_told() {
 fn what_has_no_likely_reading_is_refused() {
     for (table, options, message) in [
         ("# name,role\nana,cook\nbob,waiter\n", "", "may be the header or a comment"),
+        (",score\nana,x\nbob,y\n", "", "give column 1 a heading"),
         ("1 200\n2 300\n", NO_HEADER, "`1 200` may be one number or several cells"),
         ("a,b\nx,\"1\ny,\"2\nz,3\n", "", "goes on after its closing quote"),
         ("a,b\nx,\"Hi\" there\n", "", "goes on after its closing quote"),
