@@ -7,12 +7,15 @@ const MOST_EXTRA_DIGITS = 8;
 const formats = [];
 
 /** Four significant digits, or two decimals if that is more.
- * @param {number} value @param {number} extra Further digits. */
+ * @param {number} value @param {number} extra Further digits. @returns {string} */
 export function figure(value, extra = 0) {
   const size = Math.abs(value);
   if (size === 0) return "0";
   if (size >= 1e15 || size < 1e-4) return value.toExponential(3 + extra).replace(/\.?0*e\+?/, "e");
   const digits = Math.min(17, Math.max(4, Math.floor(Math.log10(size)) + 3) + extra);
+  // Rounding must not turn a fraction into a whole number, as with a probability of 0.99996.
+  const looksWhole = !Number.isInteger(value) && Number.isInteger(+value.toPrecision(digits));
+  if (looksWhole && extra < MOST_EXTRA_DIGITS) return figure(value, extra + 1);
   formats[digits] ??= new Intl.NumberFormat("en", { maximumSignificantDigits: digits });
   return formats[digits].format(value);
 }
@@ -55,7 +58,7 @@ export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ?
 /** Like any clock, it rounds down. @param {number} microseconds */
 export function clock(microseconds) {
   if (microseconds === 0) return "0 s";
-  if (microseconds < 1e5) return `${microseconds / 1e3} ms`;
+  if (microseconds < 1e6) return `${microseconds / 1e3} ms`;
   const seconds = Math.floor(microseconds / 1e6);
   if (seconds < 60) return `${(Math.floor(microseconds / 1e5) / 10).toFixed(1)} s`;
   const two = (/** @type {number} */ value) => String(value % 60).padStart(2, "0");

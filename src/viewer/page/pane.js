@@ -33,9 +33,15 @@ export class Pane {
         this.isPointedAt = Boolean(link);
       });
     }
-    box.addEventListener("pointerleave", () => (this.isPointedAt = false));
+    // The badge may appear under the pointer, which then has not left.
+    for (const element of [box, this.badge]) {
+      element.addEventListener("pointerleave", ({ relatedTarget }) => {
+        if (relatedTarget !== this.badge) this.isPointedAt = false;
+      });
+    }
     this.badge.addEventListener("click", () => {
       this.isAtEnd = true;
+      this.isPointedAt = false;
       refresh();
     });
   }
