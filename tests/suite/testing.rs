@@ -151,10 +151,20 @@ fn a_test_that_is_cut_short_fails() {
     let (passed, run) = verdicts(&tests, &format!("{WAYS_OUT} +!set_later <- +later."));
     assert_eq!(passed, tests.map(|_| false), "{run:#?}");
     assert!(run.stdout.ends_with(&format!(" 0 passed; {} failed\n", tests.len())), "{run:#?}");
-    assert_fails("@[test] +!t <- ?missing; true. -!G.", "a failure plan for any goal");
-    assert_fails("@[test] +!t : false. -!G.", "a failure plan for any goal");
     let endless = "@[test] +!t <- ?p(_). @[test] +!u. p(X) :- p(Y) & X = Y + 1.";
     assert_fails(endless, "t.asl::t ... FAILED");
+}
+
+#[test]
+fn a_failure_plan_for_any_goal_counts_only_in_the_file_of_the_test() {
+    for test in ["@[test] +!t <- ?missing; true.", "@[test] +!t : false."] {
+        for (handler, status) in [("-!G.", 0), ("{ include(\"agent.asl\") }", 1)] {
+            let source = format!("{test}\n{handler}");
+            let run = run_with(&[("t.asl", &source), ("agent.asl", "-!G.")], &["test", "t.asl"]);
+            assert_eq!(run.status, status, "{run:#?}");
+            assert_eq!(run.stdout.contains("a failure plan for any goal"), status == 1);
+        }
+    }
 }
 
 #[test]

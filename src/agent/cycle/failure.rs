@@ -194,7 +194,8 @@ impl Agent {
         cx: &mut CycleContext,
     ) {
         if self.is_test_without_handler(&intention, &goal.literal) {
-            let note = "a failure plan for any goal does not make a test pass".to_owned();
+            let note = "a failure plan for any goal, in another file, does not make a test pass"
+                .to_owned();
             self.report_failure(&intention, &failure.fault, failure.place, Some(note), cx);
         }
         let bindings = &mut intention.machine.bindings;

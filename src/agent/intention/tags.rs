@@ -9,6 +9,10 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::{END, Plan};
 use crate::term::{Symbol, Term, TriggerKind};
 
+fn is_test(plan: &Plan) -> bool {
+    plan.label().is_some_and(|label| label.annotations().find(Symbol::new("test"), 0).is_some())
+}
+
 impl Agent {
     pub(crate) fn tag(&mut self, name: IntentionRef, tag: usize) {
         self.cold_mut().tags.push((name, tag));
@@ -56,9 +60,8 @@ impl Agent {
         plan: &Plan,
         cx: &mut CycleContext,
     ) {
-        let is_test = |label: &Term| label.annotations().find(Symbol::new("test"), 0).is_some();
         let starts = event.kind == TriggerKind::Goal && !event.replaces;
-        if starts && self.tag_of(intention.name).is_some() && !plan.label().is_some_and(is_test) {
+        if starts && self.tag_of(intention.name).is_some() && !is_test(plan) {
             let problem = Diagnostic::error("the test did not run: this plan was chosen for its goal")
                 .at(plan.source.place())
                 .help("give the test a goal of its own and a context that holds, and put it before any plan for `+!Goal`");
@@ -67,17 +70,21 @@ impl Agent {
     }
 
     /// Whether `goal`, which has failed, is a test that has no failure plan of its own. A plan for
-    /// any goal, as the agent under test may have, does not show that the test was meant to fail.
+    /// any goal counts only in the test's file: one in the agent under test does not show that the
+    /// test was meant to fail.
     pub(in crate::agent) fn is_test_without_handler(
         &self,
         intention: &Intention,
         goal: &Term,
     ) -> bool {
-        let mut handlers =
-            self.library.plans().iter().filter(|plan| plan.kind == TriggerKind::GoalFailed);
-        intention.frames.is_empty()
-            && self.tag_of(intention.name).is_some()
-            && !handlers.any(|plan| plan.predicate == goal.predicate())
+        let is_test_goal = intention.frames.is_empty() && self.tag_of(intention.name).is_some();
+        let Some(key) = goal.predicate().filter(|_| is_test_goal) else { return false };
+        let file = |plan: &Plan| plan.source.place().map(|place| place.span().file);
+        let test = self.library.candidates(TriggerKind::Goal, &key).iter().find(|it| is_test(it));
+        let is_own = |handler: &Plan| {
+            handler.predicate.is_some() || test.is_some_and(|test| file(test) == file(handler))
+        };
+        !self.library.candidates(TriggerKind::GoalFailed, &key).iter().any(|it| is_own(it))
     }
 
     /// Gives the branches of a fork the tag of the running intention that made them.
