@@ -135,10 +135,10 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
             let file = file.as_str().ok_or_else(|| call.wrong(1, "a file name in a string"))?;
             let near = call.place().map(|place| place.span().file);
             crate::platform::threads::wait_for_earlier_jobs();
-            let found = call.cx.society.files.find(file, near.as_deref());
-            Some(Term::string(
-                &*found.map_err(|error| Fault::internal_action(error.message()))?.name,
-            ))
+            let files = &call.cx.society.files;
+            let found = files.find(file, near.as_deref());
+            let found = found.map_err(|error| Fault::internal_action(error.message()))?;
+            Some(Term::string(files.name_to_find(&found)))
         }
     };
     let name = match &call.args[0] {

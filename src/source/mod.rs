@@ -140,6 +140,15 @@ impl Files {
         Err(missing(name, &candidates))
     }
 
+    /// The name by which [`Files::find`] finds this file again, with no `near`. The file's own name
+    /// is from the working directory, and `find` would join it to the base a second time.
+    pub(crate) fn name_to_find(&self, file: &SourceFile) -> String {
+        match path::join(&self.base, &file.name) == *file.name {
+            true => file.name.to_string(),
+            false => path::relative(&self.base, &file.name),
+        }
+    }
+
     /// The file at exactly this path from the working directory, such as a [`SourceFile::name`].
     pub(crate) fn open(&self, name: &str) -> Result<SourceFile, Diagnostic> {
         let name = if self.text(name).is_some() { name.into() } else { self.one_name(name) };

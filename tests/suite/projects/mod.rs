@@ -3,6 +3,7 @@
 mod encodings;
 mod jason;
 mod manifest;
+mod relative_folder;
 mod tables;
 
 use std::fs;
