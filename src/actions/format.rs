@@ -57,7 +57,7 @@ impl<'a> Specifier<'a> {
         let value = &call.args[index];
         Ok(match self.conversion.to_ascii_lowercase() {
             's' => {
-                call.text_at(index)?.chars().take(self.precision.unwrap_or(usize::MAX)).collect()
+                java_text(call, value)?.chars().take(self.precision.unwrap_or(usize::MAX)).collect()
             }
             'b' => (*value != Term::FALSE).to_string(),
             'c' => match value.as_number() {
@@ -72,12 +72,17 @@ impl<'a> Specifier<'a> {
     }
 
     fn number(&self, value: f64) -> String {
-        if !value.is_finite() {
-            return Term::Number(value).to_string();
+        if value.is_nan() {
+            return "NaN".into();
+        }
+        if value.is_infinite() {
+            let flags = &self.flags.replace('0', "");
+            return Specifier { flags, ..*self }.signed(value < 0.0, "Infinity".into());
         }
         let (digits, precision) = (Digits::of(value.abs()), self.precision.unwrap_or(6));
         let text = match self.conversion.to_ascii_lowercase() {
             'd' => digits.fixed(0, self.has(',')),
+            'f' if precision == 0 && self.has('#') => digits.fixed(0, self.has(',')) + ".",
             'f' => digits.fixed(precision, self.has(',')),
             'e' => digits.scientific(precision),
             _ => {
@@ -91,7 +96,7 @@ impl<'a> Specifier<'a> {
                 }
             }
         };
-        self.signed(value < 0.0, text)
+        self.signed(value < 0.0 || value.is_sign_negative() && self.conversion != 'd', text)
     }
 
     fn signed(&self, negative: bool, digits: String) -> String {
@@ -163,6 +168,31 @@ impl Digits {
     fn scientific(self, precision: usize) -> String {
         let number = self.rounded(precision as i64 + 1);
         format!("{}{}e{:+03}", number.at(0), number.fraction(1, precision), number.point - 1)
+    }
+}
+
+/// What `%s` shows. Jason hands Java a list as one of Java's own, which prints as `[a, b]`.
+fn java_text(call: &Call, term: &Term) -> Result<String, Fault> {
+    let mut text = String::new();
+    let mut open_lists = Vec::new();
+    let mut next = Some(term);
+    loop {
+        match next {
+            Some(list) if list.is_list() => {
+                text.push('[');
+                open_lists.push(list.items().enumerate());
+            }
+            Some(other) => text += &call.text_of(other)?,
+            None => {
+                text.push(']');
+                open_lists.pop();
+            }
+        }
+        call.check_size(text.len())?;
+        let Some(items) = open_lists.last_mut() else { return Ok(text) };
+        let item = items.next();
+        text += if matches!(item, Some((1.., _))) { ", " } else { "" };
+        next = item.map(|(_, item)| item);
     }
 }
 

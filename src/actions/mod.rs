@@ -22,6 +22,7 @@ mod random;
 #[cfg(feature = "cli")]
 mod reference;
 mod regex;
+mod regex_dialect;
 mod strings;
 mod subsequences;
 mod system;

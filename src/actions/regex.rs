@@ -6,6 +6,7 @@ use std::rc::Rc;
 use fancy_regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
+use super::regex_dialect::translate;
 use crate::agent::Call;
 use crate::logic::Fault;
 
@@ -20,8 +21,8 @@ fn unusable(pattern: &str, cause: impl std::fmt::Display) -> Fault {
     Fault::wrong_arguments(format!("the regular expression \"{pattern}\" cannot be used: {cause}"))
 }
 
-fn compile(pattern: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
-    let translated = translate(pattern);
+fn compile(pattern: &str, text: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
+    let translated = translate(pattern, text);
     let source = if whole { format!(r"\A(?:{translated})\z") } else { translated };
     COMPILED.with_borrow_mut(|compiled| {
         if let Some(regex) = compiled.get(&source) {
@@ -36,50 +37,9 @@ fn compile(pattern: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
     })
 }
 
-/// Translates syntax that differs in Java: quoting, and ASCII-only character classes.
-fn translate(pattern: &str) -> String {
-    const POSIX: [&str; 13] = [
-        "Lower", "Upper", "ASCII", "Alpha", "Digit", "Alnum", "Punct", "Graph", "Print", "Blank",
-        "Cntrl", "XDigit", "Space",
-    ];
-    let mut out = String::new();
-    let mut rest = pattern;
-    while let Some((plain, escaped)) = rest.split_once('\\') {
-        out += plain;
-        let mut letters = escaped.chars();
-        let Some(letter) = letters.next() else { return out + "\\" };
-        rest = letters.as_str();
-        let braced = rest.strip_prefix('{').and_then(|inside| inside.split_once('}'));
-        let class = match (letter.to_ascii_lowercase(), braced) {
-            ('d', _) => "digit",
-            ('w', _) => "word",
-            ('s', _) => "space",
-            ('h', _) => "blank",
-            ('p', Some((name, after))) if POSIX.contains(&name) => {
-                rest = after;
-                name
-            }
-            _ if letter == 'Q' => {
-                let (quoted, after) = rest.split_once(r"\E").unwrap_or((rest, ""));
-                out += &fancy_regex::escape(quoted);
-                rest = after;
-                continue;
-            }
-            _ => {
-                out.extend((!matches!(letter, '<' | '>')).then_some('\\'));
-                out.push(letter);
-                continue;
-            }
-        };
-        let negation = if letter.is_uppercase() { "^" } else { "" };
-        out += &format!("[[:{negation}{}:]]", class.to_lowercase());
-    }
-    out + rest
-}
-
 /// Whether the expression matches all of the text.
 pub(super) fn matches_whole(pattern: &str, text: &str) -> Result<bool, Fault> {
-    compile(pattern, true)?.is_match(text).map_err(|error| unusable(pattern, error))
+    compile(pattern, text, true)?.is_match(text).map_err(|error| unusable(pattern, error))
 }
 
 pub(super) fn replace_all(
@@ -88,7 +48,7 @@ pub(super) fn replace_all(
     pattern: &str,
     new: &str,
 ) -> Result<String, Fault> {
-    let regex = compile(pattern, false)?;
+    let regex = compile(pattern, text, false)?;
     let mut out = String::new();
     let (mut copied, mut from) = (0, 0);
     // Unlike the crate's own iterator, Java finds an empty match right after another match.

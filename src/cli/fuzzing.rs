@@ -53,6 +53,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "checkpoint" => checkpoint,
         "process" => process,
         "repl" => repl,
+        "regex" => |input| regex(&String::from_utf8_lossy(input)),
         "run" => |input| program(&String::from_utf8_lossy(input)),
         _ => return None,
     })
@@ -87,6 +88,10 @@ fn advance(simulation: &mut Simulation, bounds: Bounds) {
     }
     simulation.blocked().iter().for_each(|remark| drop(remark.render(false)));
     drop((simulation.world_report(), simulation.metrics_until(None)));
+}
+
+fn regex(pattern: &str) {
+    program(&format!(r#"!a. +!a <- .replace("aé\n-A", "{pattern}", "<$0>", _)."#));
 }
 
 /// Whatever parses must print as text that parses, and then prints the same.

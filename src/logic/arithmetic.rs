@@ -1,4 +1,7 @@
 //! Operators and the `math` functions, with results that are the same on every machine.
+//!
+//! Java's powers, logarithms, sines, cosines and tangents are nearly always correctly rounded, so
+//! these come from `pxfm`, whose are. For the inverse functions Java has the algorithms of `libm`.
 
 use std::f64::consts;
 
@@ -15,8 +18,29 @@ pub(super) fn operate(operator: Arithmetic, left: f64, right: f64) -> Option<f64
         Arithmetic::Divide => left / right,
         Arithmetic::Quotient => return quotient(left, right),
         Arithmetic::Remainder => remainder(left, right),
-        Arithmetic::Power => libm::pow(left, right),
+        Arithmetic::Power => power(left, right),
     })
+}
+
+#[inline(never)]
+fn power(base: f64, exponent: f64) -> f64 {
+    // C makes these 1, and Java leaves them undefined.
+    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { pxfm::f_pow(base, exponent) }
+}
+
+/// Rounds halves up. Adding a half first would itself round, as for 0.49999999999999994.
+fn round(value: f64) -> f64 {
+    let below = value.floor();
+    if value.is_nan() { 0.0 } else { below + f64::from(value - below >= 0.5) }
+}
+
+/// Java's `Math.max` and `Math.min`, which pass NaN on and put -0 before 0.
+fn extreme(function: Function, left: f64, right: f64) -> f64 {
+    match function {
+        _ if left.is_nan() || right.is_nan() => f64::NAN,
+        Function::Max => std::cmp::max_by(left, right, f64::total_cmp),
+        _ => std::cmp::min_by(left, right, f64::total_cmp),
+    }
 }
 
 /// Below this, an `f64` represents every integer exactly.
@@ -89,18 +113,22 @@ fn apply(name: Symbol, function: Function, args: &[Term]) -> Result<Option<f64>,
         Function::E => return Ok(Some(consts::E)),
         Function::Length => return length(&args[0]),
         Function::Abs => f64::abs,
-        Function::Round => |value| (value + 0.5).floor(),
+        Function::Round => round,
         Function::Floor => f64::floor,
         Function::Ceil => f64::ceil,
         Function::Sqrt => f64::sqrt,
-        Function::Log => libm::log,
+        Function::Log => pxfm::f_log,
         Function::Exp => libm::exp,
-        Function::Sin => libm::sin,
-        Function::Cos => libm::cos,
-        Function::Tan => libm::tan,
+        Function::Sin => pxfm::f_sin,
+        Function::Cos => pxfm::f_cos,
+        Function::Tan => pxfm::f_tan,
         Function::Asin => libm::asin,
         Function::Acos => libm::acos,
         Function::Atan => libm::atan,
+        Function::Max | Function::Min if args.len() == 2 => {
+            let (left, right) = (number(name, &args[0])?, number(name, &args[1])?);
+            return Ok(left.zip(right).map(|(left, right)| extreme(function, left, right)));
+        }
         Function::Max
         | Function::Min
         | Function::Sum
@@ -145,6 +173,8 @@ fn statistic(name: Symbol, function: Function, mut values: Vec<f64>) -> Result<f
         _ if count == 0 => return Err(error(format!("`{name}` has no value for an empty list"))),
         Function::Max => values.into_iter().fold(f64::NEG_INFINITY, f64::max),
         Function::Min => values.into_iter().fold(f64::INFINITY, f64::min),
+        // Where NaN would sort depends on its sign, which depends on the machine.
+        Function::Median if values.iter().any(|value| value.is_nan()) => f64::NAN,
         Function::Median => {
             values.sort_by(f64::total_cmp);
             (values[(count - 1) / 2] + values[count / 2]) / 2.0

@@ -116,6 +116,8 @@ def seeds(target: str) -> Iterator[str]:
         for line in re.findall(r'\{".*\}', "\n".join(others + texts("docs/*.md"))):
             for reply in (line, f'{{"effects":[{line}]}}', f'{{"scene":[{line}]}}'):
                 yield f'{{"protocol":1}}\n{reply}\n{{"answers":[]}}\n{reply}\n{{}}\n'
+    elif target == "regex":
+        yield from re.findall(r'", "(.*?)"\)', texts("tests/conformance/library/text_java.asl")[0])
     elif target == "repl":
         for text in strings("tests/suite/debugger/*.rs", "src/cli/repl/commands.rs"):
             if text.startswith((":", "?", "+", "!", ".")):
@@ -127,6 +129,7 @@ def words(target: str) -> set[str]:
         "project": ["grammar/jcm.pest", "grammar/mas2j.pest", "src/project/ja*.rs"],
         "ontology": ["src/environment/ontology/*.rs"],
         "process": ["docs/process.md", "docs/scene*.md"],
+        "regex": ["src/actions/regex_dialect.rs"],
         "repl": ["src/cli/repl/commands.rs", "docs/actions.md"],
     }.get(target, ["grammar/agentspeak.pest", "docs/actions.md", "src/term/symbol.rs"])
     found = re.findall(r'["`]([!#-\[\]-_a-~]{1,30}?)["`(]', "\n".join(texts(*pages)))
