@@ -106,7 +106,7 @@ pub(super) const ACTIONS: &[Action] = &[
         0..=1,
         "Suspends this intention, or each that has the goal, until `.resume`. The oldest match \
          binds the goal's variables, so `g(_)` names one goal and not all.",
-        |call| switch(call, |goal| !goal.suspended, Intervention::Suspend),
+        suspend,
     ),
     Action::new(
         ".resume",
@@ -114,7 +114,7 @@ pub(super) const ACTIONS: &[Action] = &[
         1..=1,
         "Resumes each suspended intention that has the goal. The oldest match binds the goal's \
          variables, so `g(_)` names one goal and not all.",
-        |call| switch(call, |goal| goal.suspended, Intervention::Resume),
+        resume,
     ),
     Action::new(
         ".suspended",
@@ -167,14 +167,17 @@ fn without_failure(failed: &Term) -> Term {
     failed.with_annotations(failed.annotations().keeping(|item| !is_detail(item)))
 }
 
+fn check_pattern(call: &Call) -> Result<(), Fault> {
+    let pattern = &call.args[0];
+    let is_goal = pattern.head().is_some() && call.agent.collection(pattern).is_none();
+    if is_goal || pattern.is_variable() { Ok(()) } else { Err(call.wrong(0, "a goal")) }
+}
+
 /// The goals that may match the first argument, by intention and innermost first. A goal whose plan
 /// failed is included until the failure has been handled.
 fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
-    let pattern = &call.args[0];
-    if pattern.head().is_none() && !pattern.is_variable() {
-        return Err(call.wrong(0, "a goal"));
-    }
-    let wanted = pattern.predicate();
+    check_pattern(call)?;
+    let wanted = call.args[0].predicate();
     let plausible = |kind, literal: &Term| {
         matches!(kind, TriggerKind::Goal | TriggerKind::GoalFailed)
             && (wanted.is_none() || literal.predicate() == wanted)
@@ -296,20 +299,27 @@ fn intervene(
     Ok(Answer::Yes)
 }
 
-/// Suspends or resumes. The first match keeps its bindings, as in Jason, where programs rely on
+/// Binds the goal's variables to the first match, as in Jason, where programs rely on
 /// `.resume(g(_))` resuming one intention at a time.
-fn switch(
-    call: &mut Call,
-    wanted: fn(&Goal) -> bool,
-    change: fn(IntentionRef) -> Intervention,
-) -> Outcome {
+fn bind_to_first(call: &mut Call, wanted: fn(&Goal) -> bool) -> Result<(), Fault> {
     if call.args.first().is_some_and(|goal| !goal.is_ground())
         && let Some(first) = matching(call, wanted)?.first()
     {
         let goal = call.bindings.import(&first.literal);
         call.matches(0, [goal])?;
     }
-    intervene(call, wanted, |name, _| change(name))
+    Ok(())
+}
+
+fn suspend(call: &mut Call) -> Outcome {
+    bind_to_first(call, |goal| !goal.suspended)?;
+    let is_named = !call.args.is_empty();
+    intervene(call, |_| true, |name, frame| Intervention::Suspend(name, is_named.then_some(frame)))
+}
+
+fn resume(call: &mut Call) -> Outcome {
+    bind_to_first(call, |goal| goal.suspended)?;
+    intervene(call, |goal| goal.suspended, |name, _| Intervention::Resume(name))
 }
 
 fn drop_intention(call: &mut Call, name: IntentionRef) {
@@ -340,6 +350,7 @@ fn drop_goals(call: &mut Call, wanted: fn(Stage) -> bool) -> Outcome {
 }
 
 fn drop_future(call: &mut Call) -> Outcome {
+    check_pattern(call)?;
     let mut future = Vec::new();
     for view in intention_views(call) {
         let Some(frame) = view.frames.last() else { continue };

@@ -2,7 +2,7 @@
 
 use super::arguments::Outcome;
 use super::plans::with_place;
-use crate::agent::{Action, Call, Frame, Intention, IntentionRef, IntentionState, Posted, Wait};
+use crate::agent::{Action, Call, Frame, Intention, IntentionRef, IntentionState, Posted};
 use crate::logic::{Answer, Base, Bindings};
 use crate::source::Files;
 use crate::term::Term;
@@ -76,22 +76,12 @@ impl<'a> IntentionView<'a> {
 
     /// Why the intention is blocked, as a stored term.
     pub(super) fn waiting_reason(&self) -> Option<Term> {
-        let waiting = match &self.parked?.state {
-            IntentionState::Waiting(waiting) => waiting,
-            _ => return self.is_suspended().then(|| Term::atom("suspend_ia")),
-        };
-        let awaited = match &waiting.wait {
-            Wait::Time => {
-                let delay = waiting.until().unwrap_or(waiting.since) - waiting.since;
-                Term::compound("time", [Term::Number(delay as f64 / 1000.0)])
+        match &self.parked?.state {
+            IntentionState::Waiting(waiting) => {
+                Some(waiting.description(self.name, self.bindings).renumbered())
             }
-            Wait::Event(_, term) | Wait::Condition(term, _) => {
-                self.bindings.view(term, Base::ZERO).renumbered()
-            }
-            Wait::Action(_) => return Some(Term::atom("act")),
-            _ => return Some(Term::atom(waiting.reason())),
-        };
-        Some(Term::compound("wait", [self.id()]).annotated(awaited))
+            _ => self.is_suspended().then(|| Term::atom("suspend_ia")),
+        }
     }
 
     fn id(&self) -> Term {

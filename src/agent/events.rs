@@ -1,13 +1,13 @@
 //! Raising events: new goals, belief changes and goal state changes.
 
+use super::goal_states::GoalState;
 use super::observe::trace::{Route, TraceEvent, observe};
 use super::queue::InlineQueue;
-use super::{Agent, FrameIndex, Intention, IntentionSlot};
+use super::{Agent, IntentionSlot};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_enum, v2};
 use crate::diagnostic::Place;
 use crate::logic::{Base, Bindings, End, Fault};
-use crate::plan::Library;
-use crate::term::{Term, TriggerKind, sym};
+use crate::term::{Term, TriggerKind};
 
 #[derive(Clone)]
 pub(crate) enum Event {
@@ -139,71 +139,10 @@ impl Agent {
             || literal.clone(),
             |bindings| bindings.view(literal, Base::ZERO).renumbered(),
         );
-        if kind.is_goal() {
-            self.raise_goal_state(kind, &stored, "pending", None);
+        if kind == TriggerKind::Goal {
+            self.raise_goal_state(kind, &stored, &GoalState::Pending);
         }
         self.wake_for_event(kind, &stored);
-    }
-
-    /// Raises `^!goal[state(S)]` for a stored goal, if a plan could handle it.
-    pub(super) fn raise_goal_state(
-        &mut self,
-        kind: TriggerKind,
-        goal: &Term,
-        state: &str,
-        reason: Option<Term>,
-    ) {
-        let kind = match kind {
-            TriggerKind::Goal | TriggerKind::GoalFailed => TriggerKind::GoalState,
-            TriggerKind::Test | TriggerKind::TestFailed => TriggerKind::TestState,
-            _ => return,
-        };
-        if goal.predicate().is_some_and(|key| self.library.has_relevant(kind, &key)) {
-            let mut literal = goal.annotated(Term::compound(sym::STATE, [Term::atom(state)]));
-            if let Some(reason) = reason {
-                literal = literal.annotated(Term::compound("reason", [reason]));
-            }
-            let route = Route::Queue;
-            observe(self.name, || TraceEvent::Raised { kind, literal: literal.clone(), route });
-            self.cold_mut().goal_states.push_back(Event::External { kind, literal, place: None });
-        }
-    }
-
-    /// Raises goal state events for an intention's goals from frame `from` up, innermost first.
-    #[inline(always)]
-    pub(super) fn raise_goal_states(
-        &mut self,
-        intention: &Intention,
-        from: FrameIndex,
-        states: &[&str],
-        reason: Option<&str>,
-    ) {
-        if self.library.watches_goals() {
-            self.raise_each_goal_state(intention, from, states, reason);
-        }
-    }
-
-    #[cold]
-    fn raise_each_goal_state(
-        &mut self,
-        intention: &Intention,
-        from: FrameIndex,
-        states: &[&str],
-        reason: Option<&str>,
-    ) {
-        for (_, frame) in intention.own_frames().rev().take_while(|(index, _)| *index >= from) {
-            let goal = intention.machine.bindings.view(&frame.goal, Base::ZERO).renumbered();
-            for state in states {
-                self.raise_goal_state(frame.plan.kind, &goal, state, reason.map(Term::atom));
-            }
-        }
-    }
-}
-
-impl Library {
-    #[inline(always)]
-    pub(super) fn watches_goals(&self) -> bool {
-        self.has_any(TriggerKind::GoalState) || self.has_any(TriggerKind::TestState)
     }
 }
 

@@ -7,6 +7,7 @@ mod collections;
 mod context;
 mod cycle;
 mod events;
+mod goal_states;
 mod intention;
 mod load;
 mod message;
@@ -79,7 +80,7 @@ pub(crate) struct AgentCold {
     pub collections: collections::Collections,
     /// The properties of each namespace, as stored terms.
     pub namespaces: BTreeMap<Symbol, im::OrdMap<Symbol, Term>>,
-    /// What `.verbose` has set.
+    /// What `.verbose` or the project has set.
     pub verbosity: Option<u8>,
     tags: Vec<(IntentionRef, usize)>,
 }

@@ -112,6 +112,15 @@ impl Agent {
         ));
     }
 
+    pub(super) fn warn_of_deadlock(&self, intention: &Intention, cx: &mut CycleContext) {
+        let message = format!("{} is deadlocked: an atomic intention is suspended", self.name);
+        let warning = Diagnostic::warning(message)
+            .at(intention.frames.last().and_then(Frame::place))
+            .note("no other intention runs before the atomic plan ends, so none can resume it")
+            .help("remove `atomic` from the plan's label, or suspend after the plan has ended");
+        cx.emit(Effect::Warn(intention.with_goal_stack(warning)));
+    }
+
     /// Ends the run for a fault that no plan can handle.
     #[cold]
     pub(super) fn halt(

@@ -1,5 +1,6 @@
 //! Failure handling: finding the goal that handles a failure, and reporting it when none does.
 
+use crate::agent::goal_states::GoalState;
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::{TraceEvent, observe};
@@ -16,6 +17,14 @@ pub(in crate::agent) struct Failure {
     /// The step that failed, as a run-time term.
     pub code: Term,
     pub place: Option<Place>,
+}
+
+/// Where a failure begins, which decides the goal states that it raises.
+enum Origin {
+    Step,
+    /// A goal that has no frame.
+    Posted(TriggerKind, Term),
+    Outside(FrameIndex),
 }
 
 fn failure_kind(kind: TriggerKind) -> TriggerKind {
@@ -59,15 +68,15 @@ impl Agent {
         fault: Fault,
         cx: &mut CycleContext,
     ) {
-        let frames = intention.frames.len();
-        self.fail_frames(intention, frames, fault, cx);
+        self.fail_frames(intention, None, fault, cx);
     }
 
-    /// Fails the first `frames` frames, and abandons those above them.
+    /// Fails the top frame, or a `target` that is failed from outside. The frames above that are
+    /// abandoned.
     pub(in crate::agent) fn fail_frames(
         &mut self,
         intention: Box<Intention>,
-        frames: usize,
+        target: Option<FrameIndex>,
         fault: Fault,
         cx: &mut CycleContext,
     ) {
@@ -81,7 +90,8 @@ impl Agent {
             place: top.and_then(Frame::place),
         };
         self.trace_failure(&intention, &failure);
-        self.unwind(intention, frames, failure, cx);
+        let origin = target.map_or(Origin::Step, Origin::Outside);
+        self.unwind(intention, origin, failure, cx);
     }
 
     fn trace_failure(&self, intention: &Intention, Failure { fault, place, .. }: &Failure) {
@@ -114,12 +124,13 @@ impl Agent {
         let failure = Failure { fault, code: event.literal.clone(), place: event.place };
         self.trace_failure(&intention, &failure);
         let frames = intention.frames.len();
-        self.raise_goal_state(event.kind, &event.literal.renumbered(), "failed", None);
+        let goal = event.literal.renumbered();
+        self.raise_goal_state(event.kind, &goal, &GoalState::Failed(Some(&failure.fault)));
         if self.has_handler(&intention, frames, event.kind, &event.literal) {
+            self.raise_goal_state(event.kind, &goal, &GoalState::Recovering);
             self.post_failure(intention, event, &failure, None, cx);
         } else {
-            self.raise_goal_state(event.kind, &event.literal.renumbered(), "finished", None);
-            self.unwind(intention, frames, failure, cx);
+            self.unwind(intention, Origin::Posted(event.kind, goal), failure, cx);
         }
     }
 
@@ -142,13 +153,17 @@ impl Agent {
     fn unwind(
         &mut self,
         mut intention: Box<Intention>,
-        frames: usize,
+        origin: Origin,
         failure: Failure,
         cx: &mut CycleContext,
     ) {
         if failure.fault.is_fatal() {
             return self.halt(intention, &failure.fault, failure.place, cx);
         }
+        let frames = match origin {
+            Origin::Outside(target) => target.index() + 1,
+            _ => intention.frames.len(),
+        };
         let handles = |(index, frame): &(FrameIndex, &Frame)| {
             index.index() < frames
                 && frame.is_goal()
@@ -158,17 +173,17 @@ impl Agent {
         if !self.leave_forks_in_failure(&mut intention, handler.unwrap_or_default(), cx) {
             return self.retire(intention, cx);
         }
+        if self.library.watches_goals() {
+            self.raise_failure_states(&intention, origin, &failure.fault, handler.is_some());
+        }
         let Some(index) = handler else {
-            self.raise_goal_states(&intention, FrameIndex(0), &["failed", "finished"], None);
             self.report_failure(&intention, &failure.fault, failure.place, None, cx);
             return self.retire(intention, cx);
         };
-        self.raise_goal_states(&intention, index.next(), &["failed", "finished"], None);
         let atomic_frames = intention.atomic_frames;
         while intention.next_frame() > index.next() {
             self.pop_frame(&mut intention);
         }
-        self.raise_goal_states(&intention, index, &["failed"], None);
         let frame = intention.frames[index.index()].clone();
         self.pop_frame(&mut intention);
         if intention.atomic_frames < atomic_frames {
@@ -183,6 +198,36 @@ impl Agent {
             place: None,
         };
         self.post_failure(intention, event, &failure, Some(frame.start()), cx);
+    }
+
+    /// Only the goal in which a failure begins is told of it, unless the whole intention fails.
+    fn raise_failure_states(
+        &mut self,
+        intention: &Intention,
+        origin: Origin,
+        fault: &Fault,
+        is_handled: bool,
+    ) {
+        let outcome = if is_handled { GoalState::Recovering } else { GoalState::Finished };
+        let states = [GoalState::Failed(Some(fault)), outcome];
+        let first = match origin {
+            Origin::Step => {
+                self.raise_states_at(intention, intention.innermost(), &states);
+                intention.innermost()
+            }
+            Origin::Posted(kind, goal) => {
+                self.raise_goal_state(kind, &goal, &states[1]);
+                intention.next_frame()
+            }
+            Origin::Outside(target) => {
+                let states = if is_handled { &states[..1] } else { &states };
+                return self.raise_states_at(intention, target, states);
+            }
+        };
+        if !is_handled {
+            let states = [GoalState::Failed(None), GoalState::Finished];
+            self.raise_states_in(intention, FrameIndex(0)..first, &states);
+        }
     }
 
     fn post_failure(
@@ -208,7 +253,6 @@ impl Agent {
         let details = Annotations::from_list(&bindings.import(&details));
         let literal = goal.literal.with_annotations(goal.literal.annotations().union(&details));
         let kind = failure_kind(goal.kind);
-        self.raise_goal_state(goal.kind, &goal.literal.renumbered(), "executing", None);
         self.announce(kind, &literal, Some(bindings));
         self.trace_raised(&intention, kind, &literal);
         intention.state = IntentionState::Posted(Posted {
@@ -244,8 +288,6 @@ impl Agent {
                 event.kind.prefix(),
                 event.literal.without_annotations().brief()
             );
-            self.raise_goal_state(event.kind, &event.literal.renumbered(), "finished", None);
-            self.raise_goal_states(&intention, FrameIndex(0), &["failed", "finished"], None);
             self.report_failure(&intention, &fault, event.place, Some(note), cx);
         }
         self.retire(intention, cx);

@@ -28,11 +28,9 @@ impl Agent {
             self.read_auction_messages(cx);
             self.fire_timers(cx);
         }
-        if let Some(message) = self.mailbox.pop_front() {
-            self.read(message, cx);
-        }
+        let had_mail = self.mailbox.pop_front().map(|message| self.read(message, cx)).is_some();
         self.retest_conditions(cx);
-        if self.sleep == SleepState::Asleep && self.is_busy() {
+        if self.sleep == SleepState::Asleep && (had_mail || self.is_busy()) {
             self.sleep = SleepState::Awake;
             self.post_first(sym::JAG_AWAKING);
         }

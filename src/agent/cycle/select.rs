@@ -6,9 +6,8 @@ use crate::agent::action::QueryContext;
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::is_observing;
-use crate::agent::{Agent, CycleContext, Frame, FrameIndex, Intention, IntentionState, Running};
+use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Running};
 use crate::diagnostic::Place;
-use crate::index::Idx;
 use crate::logic::{Base, CellIndex, DeterministicResult, Fault, Limit, Mark, clashes};
 use crate::plan::{KQML_RECEIVED, Plan, StepIndex};
 use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
@@ -227,19 +226,49 @@ impl Agent {
         if matches && is_observing() {
             self.trace_context(plan, &machine.bindings, base);
         }
+        if !matches {
+            return Ok(false);
+        }
+        if self.beliefs.may_select_options() {
+            return self.has_acceptable_option(intention, plan, event, base, cx);
+        }
         let running = Running { choosing: Some(event), ..Running::new(*name, frames) };
-        Ok(matches
-            && machine.first(
-                &plan.context,
-                base,
-                &mut QueryContext { agent: self, cx, running },
-            )?
-            && (!self.beliefs.may_select_options()
-                || self.is_acceptable(intention, plan, event, base, cx)?))
+        machine.first(&plan.context, base, &mut QueryContext { agent: self, cx, running })
     }
 
-    /// Asks the program's `select__option` rule about an applicable plan.
+    /// Each answer of a context is an option. Keeps the bindings of the first that is accepted.
     #[cold]
+    fn has_acceptable_option(
+        &mut self,
+        intention: &mut Intention,
+        plan: &Plan,
+        event: &Posted,
+        base: Base,
+        cx: &mut CycleContext,
+    ) -> Result<bool, Fault> {
+        let search = intention.machine.begin();
+        let mut refused = 0;
+        let mut find = || loop {
+            let Intention { name, frames, machine, .. } = &mut *intention;
+            let running = Running { choosing: Some(event), ..Running::new(*name, frames) };
+            let host = &mut QueryContext { agent: self, cx, running };
+            if !machine.answer(search, &plan.context, base, refused > 0, host)? {
+                return Ok(false);
+            }
+            if self.is_acceptable(intention, plan, event, base, cx)? {
+                return Ok(true);
+            }
+            // A context can have answers without end.
+            refused += 1;
+            cx.society.limits.check(Limit::QuerySteps, refused)?;
+            cx.society.check_interrupt()?;
+        };
+        let found = find();
+        intention.machine.commit(search);
+        found
+    }
+
+    /// Asks the program's `select__option` rule about an option.
     fn is_acceptable(
         &mut self,
         intention: &mut Intention,
@@ -284,6 +313,9 @@ impl Agent {
         mark: Mark,
         cx: &mut CycleContext,
     ) {
+        if self.library.watches_goals() {
+            self.raise_adoption(&intention, &event);
+        }
         if event.replaces {
             intention.pop();
         }
@@ -311,9 +343,6 @@ impl Agent {
             floor: event.floor,
             trail: mark.trail,
         });
-        if event.kind.is_goal() {
-            self.raise_goal_states(&intention, FrameIndex::new(depth), &["executing"], None);
-        }
         self.conditions_dirty = true;
         self.park(intention);
     }

@@ -1,8 +1,10 @@
 //! Calling a sub-goal, returning from a plan, and tail calls.
 
+use crate::agent::goal_states::GoalState;
 use crate::agent::{Agent, CycleContext, FrameIndex, Intention, IntentionState, Posted};
 use crate::diagnostic::Place;
 use crate::index::Idx;
+use crate::logic::Base;
 use crate::plan::END;
 use crate::term::{Term, TriggerKind};
 
@@ -22,8 +24,8 @@ impl Agent {
         if let IntentionState::Posted(event) = &intention.state {
             self.trace_raised(&intention, kind, &event.literal);
             self.announce(kind, &event.literal, Some(&intention.machine.bindings));
-            if intention.ends_in_call_of(event) && !self.library.watches_goals() {
-                intention.make_tail_call();
+            if intention.ends_in_call_of(event) {
+                intention.make_tail_call(self.library.watches_goals());
             }
         }
         self.park(intention);
@@ -38,6 +40,28 @@ impl Agent {
     ) {
         intention.advance();
         self.continue_intention(intention, cx);
+    }
+
+    /// Moves an intention past a step at which it had stopped.
+    ///
+    /// In Jason a plan that ends there takes one more step to end. That can be seen only in goal
+    /// states, or in its caller's steps if the agent itself `chose_the_moment`, so it is saved
+    /// otherwise.
+    pub(in crate::agent) fn proceed_after_pause(
+        &mut self,
+        mut intention: Box<Intention>,
+        chose_the_moment: bool,
+        cx: &mut CycleContext,
+    ) {
+        let can_be_seen =
+            self.library.watches_goals() || chose_the_moment && intention.frames.len() > 1;
+        if !can_be_seen {
+            return self.proceed(intention, cx);
+        }
+        self.raise_progress(&intention, |_| GoalState::Executing);
+        intention.advance();
+        intention.state = IntentionState::Ready;
+        self.park(intention);
     }
 
     /// Pops the plans that have ended, and queues the intention for its next step.
@@ -77,12 +101,16 @@ impl Agent {
         intention: &mut Intention,
         cx: &mut CycleContext,
     ) {
-        self.raise_goal_states(
-            intention,
-            FrameIndex::new(intention.frames.len().saturating_sub(1)),
-            &["achieved", "finished"],
-            None,
-        );
+        if self.library.watches_goals() {
+            let top = FrameIndex::new(intention.frames.len().saturating_sub(1));
+            self.raise_achieved(intention, top);
+        }
+        self.leave_plan(intention, cx);
+    }
+
+    /// Like [`Agent::return_from_plan`], but raises no goal states.
+    #[inline(always)]
+    pub(super) fn leave_plan(&mut self, intention: &mut Intention, cx: &mut CycleContext) {
         self.conditions_dirty = true;
         let Some((frame, callers)) = intention.frames.split_last_mut() else { return };
         let (floor, trail, has_caller) =
@@ -125,21 +153,25 @@ impl Intention {
                 .is_none_or(|cold| cold.deadlines.last().is_none_or(|(at, _)| *at != index))
     }
 
-    /// Frees the top frame's cells, so that a tail-recursive goal runs in constant space.
+    /// Frees the top frame's cells, so that a tail-recursive goal runs in constant space. With
+    /// `keeps_goal`, the frame gets a copy of its goal, for the states that are yet to be raised.
     #[inline]
-    fn make_tail_call(&mut self) {
+    fn make_tail_call(&mut self, keeps_goal: bool) {
         let (Some(frame), IntentionState::Posted(event)) =
             (self.frames.last_mut(), &mut self.state)
         else {
             return;
         };
         let bindings = &mut self.machine.bindings;
+        let kept = keeps_goal.then(|| bindings.view(&frame.goal, Base::ZERO).renumbered());
         if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {
             frame.floor = bindings.end();
         }
         // The old goal stays intended until the new one has a plan, but must not refer to freed
         // cells.
-        if !frame.goal.is_ground() {
+        if let Some(goal) = kept {
+            frame.goal = bindings.import(&goal);
+        } else if !frame.goal.is_ground() {
             frame.goal = event.literal.clone();
         }
         (frame.base, frame.trail) = (bindings.end().as_base(), bindings.mark().trail);

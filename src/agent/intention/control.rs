@@ -1,12 +1,13 @@
 //! Changing an intention from outside its plan: dropping, ending, failing and suspending goals.
 
 use super::Posted;
+use crate::agent::goal_states::GoalState;
 use crate::agent::{
     Agent, CycleContext, Effect, Event, FrameIndex, Intention, IntentionRef, IntentionSlot,
     IntentionState, Wait,
 };
 use crate::index::Idx;
-use crate::logic::{Base, CellIndex, Fault};
+use crate::logic::{CellIndex, Fault};
 
 pub(crate) enum Intervention {
     /// Ends the whole intention, with no failure event.
@@ -17,7 +18,8 @@ pub(crate) enum Intervention {
     Done(IntentionRef, FrameIndex),
     /// Fails the goal of this frame. One past the top frame is the goal just posted.
     Fail(IntentionRef, FrameIndex, Fault),
-    Suspend(IntentionRef),
+    /// With the frame of the goal that was named, if one was.
+    Suspend(IntentionRef, Option<FrameIndex>),
     Resume(IntentionRef),
 }
 
@@ -35,7 +37,7 @@ impl Agent {
             | Intervention::Succeed(name, _)
             | Intervention::Done(name, _)
             | Intervention::Fail(name, ..)
-            | Intervention::Suspend(name)
+            | Intervention::Suspend(name, _)
             | Intervention::Resume(name)) = intervention;
             let Some(target) = self.intention(name) else { continue };
             let goals = target.frames.len()
@@ -53,12 +55,8 @@ impl Agent {
                 Intervention::Fail(_, frame, fault) if frame.index() < goals => {
                     self.fail_goal(name.slot, frame, fault, cx)
                 }
-                Intervention::Suspend(_) if !target.suspended => {
-                    self.set_suspended(name.slot, true, cx)
-                }
-                Intervention::Resume(_) if target.suspended => {
-                    self.set_suspended(name.slot, false, cx)
-                }
+                Intervention::Suspend(_, frame) => self.suspend(name.slot, frame, cx),
+                Intervention::Resume(_) if target.suspended => self.resume(name.slot, cx),
                 _ => {}
             }
             self.conditions_dirty = true;
@@ -100,21 +98,10 @@ impl Agent {
         Some(intention)
     }
 
-    /// Raises goal state events for a goal that an intention has posted, which has no frame yet.
-    fn raise_posted_goal_states(&mut self, intention: &Intention, states: &[&str]) {
-        if let (IntentionState::Posted(event), true) =
-            (&intention.state, self.library.watches_goals())
-        {
-            let goal = intention.machine.bindings.view(&event.literal, Base::ZERO).renumbered();
-            states.iter().for_each(|state| self.raise_goal_state(event.kind, &goal, state, None));
-        }
-    }
-
     fn drop_intention(&mut self, slot: IntentionSlot, cx: &mut CycleContext) {
         if let Some(intention) = self.interrupt(slot, cx) {
             self.report_dropped_test(&intention, cx);
-            self.raise_posted_goal_states(&intention, &["dropped", "finished"]);
-            self.raise_goal_states(&intention, FrameIndex(0), &["dropped", "finished"], None);
+            self.raise_dropped(&intention, FrameIndex(0));
             self.retire(intention, cx);
         }
     }
@@ -138,13 +125,13 @@ impl Agent {
         }
         let Some(mut intention) = self.interrupt(slot, cx) else { return };
         self.drop_dependents(&intention, frame, cx);
-        self.raise_posted_goal_states(&intention, &["achieved", "finished"]);
+        self.raise_achieved(&intention, frame);
         let replaces =
             matches!(intention.state, IntentionState::Posted(Posted { replaces: true, .. }));
         let frame = frame.min(FrameIndex::new(intention.frames.len() - usize::from(replaces)));
         self.leave_forks(&mut intention, frame, cx);
         while intention.next_frame() > frame {
-            self.return_from_plan(&mut intention, cx);
+            self.leave_plan(&mut intention, cx);
         }
         intention.suspended = false;
         self.proceed(intention, cx);
@@ -178,24 +165,35 @@ impl Agent {
             IntentionState::Posted(event) if frame == intention.next_frame() => {
                 self.fail_posted(intention, event, fault, cx)
             }
-            _ => self.fail_frames(intention, frame.index() + 1, fault, cx),
+            _ => self.fail_frames(intention, Some(frame), fault, cx),
         }
     }
 
-    fn set_suspended(&mut self, slot: IntentionSlot, suspended: bool, cx: &mut CycleContext) {
+    fn suspend(&mut self, slot: IntentionSlot, frame: Option<FrameIndex>, cx: &mut CycleContext) {
         let Some(mut intention) = self.withdraw(slot) else { return };
-        intention.suspended = suspended;
-        let states: &[&str] = match (suspended, &intention.state) {
-            (true, _) => &["suspended"],
-            (false, IntentionState::Waiting(_)) => &["resumed", "waiting"],
-            (false, _) => &["resumed", "executing"],
-        };
-        self.raise_posted_goal_states(&intention, states);
-        self.raise_goal_states(&intention, FrameIndex(0), states, None);
-        match intention.state {
-            IntentionState::Stepped if !suspended => self.proceed(intention, cx),
-            _ => self.park(intention),
+        let was_suspended = std::mem::replace(&mut intention.suspended, true);
+        match frame {
+            Some(frame) => self.raise_states_at(&intention, frame, &[GoalState::Suspended]),
+            None => self.raise_progress(&intention, |_| GoalState::Suspended),
         }
+        // A deadline or another atomic intention can still end the suspension.
+        let has_deadline = intention.cold.as_ref().is_some_and(|cold| !cold.deadlines.is_empty());
+        let can_end = has_deadline || self.intentions.has_atomic();
+        if intention.atomic_frames > 0 && !was_suspended && !can_end {
+            self.warn_of_deadlock(&intention, cx);
+        }
+        self.park(intention);
+    }
+
+    fn resume(&mut self, slot: IntentionSlot, cx: &mut CycleContext) {
+        let Some(mut intention) = self.withdraw(slot) else { return };
+        intention.suspended = false;
+        self.raise_progress(&intention, |_| GoalState::Resumed);
+        if let IntentionState::Stepped = intention.state {
+            return self.proceed_after_pause(intention, true, cx);
+        }
+        self.raise_progress(&intention, Intention::goal_state);
+        self.park(intention);
     }
 
     /// Gives the queued external event at `index` an intention, so that an intervention can refer

@@ -64,12 +64,7 @@ impl Agent {
     fn drop_siblings(&mut self, branch: Branch, cx: &mut CycleContext) {
         for slot in self.siblings(branch) {
             if let Some(mut sibling) = self.interrupt(slot, cx) {
-                self.raise_goal_states(
-                    &sibling,
-                    branch.frame.next(),
-                    &["dropped", "finished"],
-                    None,
-                );
+                self.raise_dropped(&sibling, branch.frame.next());
                 sibling.hand_over_deadlines(branch);
                 self.retire(sibling, cx);
             }

@@ -4,8 +4,8 @@
 //!
 //! | intention | queue |
 //! |---|---|
+//! | atomic, in any state, even suspended | `atomic` |
 //! | suspended | none |
-//! | atomic, in any state | `atomic` |
 //! | `Ready` | `ready` |
 //! | `Posted` or `Stepped` | the [`EventQueue`], as [`Event::Internal`] |
 //! | `Waiting` or `AwaitingCondition` | none |
@@ -118,8 +118,8 @@ impl IntentionSet {
     ) {
         let slot = intention.name.slot;
         match intention.state {
-            _ if intention.suspended => {}
             _ if is_atomic => self.atomic.push(slot),
+            _ if intention.suspended => {}
             IntentionState::Ready => self.ready.push_back(slot),
             IntentionState::Posted(_) | IntentionState::Stepped => {
                 events.push(Event::Internal(slot))
@@ -147,7 +147,8 @@ impl IntentionSet {
 
     #[inline]
     fn position_of_atomic(&self, wanted: fn(&IntentionState) -> bool) -> Option<usize> {
-        self.atomic.iter().position(|slot| self.get(*slot).is_some_and(|it| wanted(&it.state)))
+        let fits = |intention: &Intention| wanted(&intention.state) && !intention.suspended;
+        self.atomic.iter().position(|slot| self.get(*slot).is_some_and(fits))
     }
 
     #[inline]
@@ -176,8 +177,8 @@ impl IntentionSet {
             let ready = self.ready.iter().filter(|other| *other == slot).count();
             let posted = events.iter().filter(|event| event.is_of(*slot)).count();
             let expected = match (suspended, atomic) {
-                (true, _) => (0, 0, 0),
-                (false, 1..) => (1, 0, 0),
+                (true, 0) => (0, 0, 0),
+                (_, 1..) => (1, 0, 0),
                 (false, 0) => (0, state.is_ready().into(), state.has_event().into()),
             };
             assert_eq!((atomic, ready, posted), expected, "an intention is in the wrong queue");

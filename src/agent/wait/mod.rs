@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 use triomphe::Arc;
 
 use super::action::QueryContext;
+use super::goal_states::GoalState;
 use super::{
-    Agent, Call, CycleContext, FrameIndex, Intention, IntentionRef, IntentionSlot, IntentionState,
-    Running,
+    Agent, Call, CycleContext, Intention, IntentionRef, IntentionSlot, IntentionState, Running,
 };
 use crate::diagnostic::Place;
-use crate::logic::{Base, Fault, Rule};
+use crate::logic::{Base, Bindings, Fault, Rule};
 use crate::term::{Term, TriggerKind};
 
 pub(in crate::agent) use timers::TimerKey;
@@ -82,6 +82,20 @@ impl Waiting {
 
     pub(crate) fn until(&self) -> Option<u64> {
         self.timer.map(|(time, _)| time)
+    }
+
+    /// The wait as programs see it, in a term of its intention: `wait(Id)[Awaited]` for a `.wait`.
+    pub(crate) fn description(&self, intention: IntentionRef, bindings: &Bindings) -> Term {
+        let awaited = match &self.wait {
+            Wait::Time => {
+                let delay = self.until().unwrap_or(self.since) - self.since;
+                Term::compound("time", [Term::Number(delay as f64 / 1000.0)])
+            }
+            Wait::Event(_, term) | Wait::Condition(term, _) => bindings.view(term, Base::ZERO),
+            Wait::Action(_) => return Term::atom("act"),
+            _ => return Term::atom(self.reason()),
+        };
+        Term::compound("wait", [Term::Number(intention.id.into())]).annotated(awaited)
     }
 
     /// A word for what is awaited.
@@ -155,9 +169,9 @@ impl Agent {
         if waiting.watches() {
             self.cold_mut().waits.watchers.add(&waiting);
         }
-        self.raise_goal_states(&intention, FrameIndex(0), &["waiting"], Some(waiting.reason()));
         self.conditions_dirty = true;
         intention.state = IntentionState::Waiting(waiting);
+        self.raise_progress(&intention, Intention::goal_state);
         self.park(intention);
     }
 
@@ -230,11 +244,11 @@ impl Agent {
         });
         self.conditions_dirty = true;
         match outcome {
-            Ok(()) if intention.suspended => self.park(intention),
-            Ok(()) => {
-                self.raise_goal_states(&intention, FrameIndex(0), &["executing"], None);
-                self.proceed(intention, cx);
+            Ok(()) if intention.suspended => {
+                self.raise_progress(&intention, |_| GoalState::Suspended);
+                self.park(intention)
             }
+            Ok(()) => self.proceed_after_pause(intention, waiting.watches(), cx),
             Err(fault) => self.fail_step(intention, fault, cx),
         }
     }
