@@ -87,20 +87,26 @@ fn know_how_belongs_to_its_teacher() {
         (
             ".send(b, askHow, { +!g }, N::A); .print(N::A)",
             "@l +!g. +!h.",
-            "[{ @l[source(self)] +!g }]",
+            "[{ @l[source(b)] +!g }]",
             4,
         ),
         (".send(b, askHow, { +!g }, N::A); .print(N::A)", "", "[]", 4),
         (
             ".send(b, tellHow, { @l[source(z)] +!g }); .send(b, askHow, { +!g }, N::A); .print(N::A)",
             "",
-            "[{ @l[source(a)] +!g }]",
+            "[{ @l[source(b)] +!g }]",
             5,
+        ),
+        (
+            ".send(b, tellHow, { @l[source(z)] +!g }); .send(b, achieve, show)",
+            "+!show <- .plan_label(Plan, l); .print(Plan).",
+            "{ @l[source(a)] +!g }",
+            4,
         ),
         (
             ".send(b, tellHow, { @l +!g }); .send(b, untellHow, [l, own]); .send(b, askHow, { +!g }, N::A); .print(N::A)",
             "@own +!g <- .print(own).",
-            "[{ @own[source(self)] +!g <- .print(own) }]",
+            "[{ @own[source(b)] +!g <- .print(own) }]",
             6,
         ),
     ]);

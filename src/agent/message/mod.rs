@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 use super::observe::trace::{TraceEvent, observe};
 use super::{Agent, CycleContext, IntentionSlot, Wait, WaitId};
 use crate::checkpoint::{stored_enum, stored_struct};
+use crate::diagnostic::Place;
 use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
 use crate::source::Files;
-use crate::term::{Annotations, Symbol, Term, TriggerKind, VarSlot, sym};
+use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MessageRole {
@@ -54,12 +55,14 @@ impl MessageRole {
     }
 }
 
+const DEFAULT_PLANS_FILE: &str = "<stdlib>/kqml.asl";
+
 /// The plans that answer asks and exchange plans, for programs without their own.
 pub(super) fn default_plans() -> &'static Library {
     static PLANS: LazyLock<Library> = LazyLock::new(|| {
         let mut library = Library::default();
         let text = include_str!("../../../stdlib/kqml.asl");
-        let program = program::load_text(&Files::new("."), "<stdlib>/kqml.asl", text, None);
+        let program = program::load_text(&Files::new("."), DEFAULT_PLANS_FILE, text, None);
         for plan in program.iter().flat_map(|program| &program.plans) {
             drop(library.add(plan, &Term::Atom(sym::SELF), End::Back));
         }
@@ -83,15 +86,45 @@ pub(super) fn gather(terms: Vec<Term>) -> Term {
     }))
 }
 
-/// A reply as the asker sees it, with `source(self)` replaced by the replier's name.
-fn signed(reply: &Term, sender: Symbol) -> Term {
-    let sign = |item: &Term| match item.is_literal() {
-        true => item
-            .with_annotations(item.annotations().without(&Annotations::SELF))
-            .with_nested_source(sender.into()),
+/// Changes a term, or each item if it is a list.
+fn change_each(content: &Term, change: impl Fn(&Term) -> Term) -> Term {
+    if content.is_list() { Term::list(content.items().map(change)) } else { change(content) }
+}
+
+fn without_own_source(item: &Term) -> Term {
+    match item.is_literal() {
+        true => item.with_annotations(item.annotations().without(&Annotations::SELF)),
         false => item.clone(),
+    }
+}
+
+/// A reply as the asker sees it. The replier's name replaces `source(self)` in a literal, and every
+/// source in a plan's label.
+fn signed(reply: &Term, sender: Symbol) -> Term {
+    let sign_label = |label: Term| {
+        let others = label.annotations().keeping(|item| !item.is_source());
+        label.with_annotations(others).with_nested_source(sender.into())
     };
-    if reply.is_list() { Term::list(reply.items().map(sign)) } else { sign(reply) }
+    change_each(reply, |item| match item.is_literal() {
+        true => without_own_source(item).with_nested_source(sender.into()),
+        false => item.as_plan().map_or_else(
+            || item.clone(),
+            |plan| Term::plan(PlanParts { label: plan.label.map(sign_label), ..plan }),
+        ),
+    })
+}
+
+impl Message {
+    /// Takes `source(self)` from a default plan's answer to an ask that does not wait, as
+    /// [`signed`] does for one that waits. `place` is that of the step that sends it.
+    pub(crate) fn tidy_answer(&mut self, place: Option<Place>) {
+        if matches!(self.role, MessageRole::Notice(_))
+            && self.performative == sym::TELL
+            && place.is_some_and(|place| &*place.span().file == DEFAULT_PLANS_FILE)
+        {
+            self.content = change_each(&self.content, without_own_source);
+        }
+    }
 }
 
 impl Agent {
