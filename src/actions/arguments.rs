@@ -34,6 +34,23 @@ impl<'a> Call<'a, '_> {
         Some(&args[index]).filter(|arg| arg.is_list()).ok_or_else(|| self.wrong(index, "a list"))
     }
 
+    /// Checks an argument that takes a list as a result.
+    #[inline]
+    pub(super) fn list_or_variable(&self, index: usize) -> Result<(), Fault> {
+        match self.args[index].is_variable() || self.args[index].is_list() {
+            true => Ok(()),
+            false => Err(self.wrong(index, "a list or a variable")),
+        }
+    }
+
+    /// For the actions in which Jason tells a free variable from a value of the wrong type.
+    pub(super) fn require_value(&self, index: usize) -> Result<(), Fault> {
+        match self.args.get(index) {
+            Some(Term::Variable(..)) => Err(self.wrong(index, "given").into_internal_action()),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn string(&self, index: usize) -> Result<&'a str, Fault> {
         let args = self.args;
         args[index].as_str().ok_or_else(|| self.wrong(index, "a string"))

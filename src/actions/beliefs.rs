@@ -154,7 +154,7 @@ fn abolish(call: &mut Call) -> Outcome {
 
 fn relevant_rules(call: &mut Call) -> Outcome {
     let mut relevant = Vec::new();
-    for pattern in spelled_out(call)? {
+    for pattern in spelled_out(call).map_err(Fault::into_ia_failed)? {
         let Some(predicate) = pattern.predicate() else { continue };
         let rules = call.agent.beliefs.of(&predicate).filter_map(|belief| belief.rule());
         for rule in rules.map(|rule| call.bindings.import(&rule.source)).collect::<Vec<_>>() {
@@ -168,6 +168,9 @@ fn relevant_rules(call: &mut Call) -> Outcome {
 }
 
 fn namespace(call: &mut Call) -> Outcome {
+    if !call.args[0].is_variable() {
+        name_at(call, 0)?;
+    }
     let believed = call.agent.beliefs.predicates().into_iter().map(|predicate| predicate.namespace);
     let described = call.agent.cold().into_iter().flat_map(|cold| cold.namespaces.keys());
     let mut names: Vec<Symbol> = believed.chain(described.copied()).chain([sym::DEFAULT]).collect();

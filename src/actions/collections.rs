@@ -185,7 +185,7 @@ fn items_at(call: &Call, index: usize) -> Result<Vec<Term>, Fault> {
 
 fn create(call: &mut Call, functor: Symbol) -> Outcome {
     if !call.args[0].is_variable() {
-        return Err(call.wrong(0, "a free variable"));
+        return Err(call.wrong(0, "a free variable").into_ia_failed());
     }
     let handle = call.agent.cold_mut().collections.create(Collection::empty(functor));
     call.give(0, handle)

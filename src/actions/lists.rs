@@ -179,9 +179,7 @@ fn concat(call: &mut Call) -> Outcome {
     if !call.args[0].is_list() {
         return concat_texts(call);
     }
-    if !call.args[last].is_list() && !call.args[last].is_variable() {
-        return Err(Fault::internal_action(call.wrong(last, "a list or a variable").message()));
-    }
+    call.list_or_variable(last).map_err(Fault::into_internal_action)?;
     let mut front = Vec::new();
     for index in 0..last - 1 {
         front.extend(call.list(index)?.items());
@@ -209,15 +207,17 @@ fn concat_texts(call: &mut Call) -> Outcome {
 fn delete(call: &mut Call) -> Outcome {
     let (args, last) = (call.args, call.last());
     let (pattern, whole) = (&args[0], &args[last - 1]);
-    if !whole.is_list() && whole.as_str().is_none() {
-        return Err(call.wrong(last - 1, "a list or a string"));
+    let is_regex = last == 2 && pattern.as_str().is_some();
+    if !whole.is_list() && whole.as_str().is_none() && (!is_regex || whole.is_variable()) {
+        return Err(call.wrong(last - 1, "a list or a string").into_internal_action());
     }
     let rest = if last == 3 || pattern.as_number().is_some() {
-        let start = call.whole(0)?;
-        let end = if last == 3 { call.whole(1)? } else { start.saturating_add(1) };
+        let position = |index| call.whole(index).map_err(Fault::into_internal_action);
+        let start = position(0)?;
+        let end = if last == 3 { position(1)? } else { start.saturating_add(1) };
         without_positions(whole, start.max(0) as usize, end.max(0) as usize)
-    } else if let Some(text) = whole.as_str() {
-        Term::string(regex::replace_all(call, text, &call.text_at(0)?, "")?)
+    } else if !whole.is_list() {
+        Term::string(regex::replace_all(call, &call.text_at(1)?, &call.text_at(0)?, "")?)
     } else {
         let mut kept = Vec::new();
         for item in whole.items() {
@@ -265,6 +265,7 @@ fn reverse(call: &mut Call) -> Outcome {
     let reversed = match &call.args[0] {
         Term::String(text) => Term::string(text.chars().rev().collect::<String>()),
         list if list.is_list() => {
+            call.list_or_variable(1)?;
             // An open list keeps its variable at the end.
             let end = if list.is_ground() { Term::Nil } else { list.list_end().clone() };
             list.items().fold(end, |rest, item| Term::cons(item.clone(), rest))
@@ -291,12 +292,14 @@ fn distinct<'a>(items: impl Iterator<Item = &'a Term>) -> Vec<&'a Term> {
 
 fn union(call: &mut Call) -> Outcome {
     let items = distinct(call.list(0)?.items().chain(call.list(1)?.items()));
+    call.list_or_variable(2)?;
     call.check_size(items.len())?;
     call.give(2, Term::list_with_tail(items.into_iter().cloned(), Term::Nil))
 }
 
 fn keep_shared(call: &mut Call, shared: bool) -> Outcome {
     let (mut items, others) = (distinct(call.list(0)?.items()), distinct(call.list(1)?.items()));
+    call.list_or_variable(2)?;
     items.retain(|item| others.binary_search(item).is_ok() == shared);
     call.give(2, Term::list_with_tail(items.into_iter().cloned(), Term::Nil))
 }

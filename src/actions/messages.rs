@@ -78,17 +78,24 @@ fn send(call: &mut Call) -> Result<Answer, Fault> {
     let role = match args.get(3) {
         Some(_) if is_ask && matches!(args[0], Term::Nil) => return call.give(3, Term::Nil),
         Some(answer) if is_ask => {
-            let timeout = (args.len() == 5).then(|| call.delay(4)).transpose()?;
+            let timeout = (args.len() == 5).then(|| call.delay(4)).transpose();
+            let timeout = timeout.map_err(Fault::into_internal_action)?;
             let (missing, replies) =
                 (args[0].items().count().max(1), args[0].is_list().then(Vec::new));
             let wait = Wait::Reply { answer: answer.clone(), missing, replies };
             MessageRole::Question(call.wait(wait, timeout)?.wait_id)
         }
+        _ if args.len() == 5 && args[1].as_atom().is_some() => {
+            return Err(call.wrong(1, "an ask, since there is a timeout").into_internal_action());
+        }
         id => id
             .and_then(MessageRole::replying_to)
             .unwrap_or_else(|| MessageRole::Notice(call.agent.next_serial())),
     };
-    let message = call.message(1, role)?;
+    let mut message = call.message(1, role)?;
+    if args.len() == 4 {
+        message.tidy_answer(call.place());
+    }
     if args[0].is_list() {
         args[0].items().try_for_each(|receiver| call.post_to(receiver, message.clone()))?;
     } else {

@@ -181,7 +181,7 @@ fn plan_label(call: &mut Call) -> Outcome {
         return call.each_row(0, library.labelled(&label).map(|plan| vec![plan.source.clone()]));
     }
     if args[1].is_ground() {
-        return Err(call.wrong(1, "a label or a variable"));
+        return Err(call.wrong(1, "a label or a variable").into_ia_failed());
     }
     let unlabelled = args[0].as_plan().is_some_and(|parts| parts.label.is_none());
     let rows = library.plans().iter().filter_map(|plan| {

@@ -2,7 +2,7 @@
 
 use super::arguments::Outcome;
 use super::format;
-use crate::agent::{Action, Call};
+use crate::agent::{Action, Call, Effect};
 use crate::logic::{Answer, Fault};
 use crate::term::{Symbol, Term};
 
@@ -35,7 +35,9 @@ pub(super) const ACTIONS: &[Action] = &[
         ".verbose",
         &["(Level)"],
         1..=1,
-        "Sets how much `.log` writes for this agent: 0, 1 (at the start) or 2.",
+        "Sets how much `.log` writes for this agent: 0, 1 (at the start) or 2. At 0, `.print`, \
+         `.println` and `.printf` leave out the agent's name, `.print` does not end the line, and \
+         `.puts` and the listings write nothing.",
         verbose,
     ),
     Action::new(".list_rules", &[""], 0..=0, "Writes the agent's rules.", list_rules),
@@ -52,9 +54,24 @@ pub(super) const ACTIONS: &[Action] = &[
 const USUAL_VERBOSITY: u8 = 1;
 
 impl Call<'_, '_> {
-    /// Answers by writing a line of the program's output.
+    fn verbosity(&self) -> u8 {
+        self.agent.cold().and_then(|cold| cold.verbosity).unwrap_or(USUAL_VERBOSITY)
+    }
+
+    /// Answers by writing a line of the program's output, unless the verbosity is 0.
     pub(super) fn say(&mut self, line: String) -> Outcome {
-        self.cx.print(line);
+        if self.verbosity() > 0 {
+            self.cx.print(line);
+        }
+        Ok(Answer::Yes)
+    }
+
+    /// Like [`Call::say`], but at verbosity 0 it writes the bare text and then `end`.
+    pub(super) fn print(&mut self, text: String, end: &str) -> Outcome {
+        match self.verbosity() {
+            0 => self.cx.emit(Effect::Write(text + end)),
+            _ => self.cx.print(text),
+        }
         Ok(Answer::Yes)
     }
 
@@ -67,8 +84,10 @@ impl Call<'_, '_> {
 
 fn printf(call: &mut Call) -> Outcome {
     let mut line = format::fill(call)?;
-    line.truncate(line.strip_suffix('\n').map_or(line.len(), str::len));
-    call.say(line)
+    if call.verbosity() > 0 {
+        line.truncate(line.strip_suffix('\n').map_or(line.len(), str::len));
+    }
+    call.print(line, "\n")
 }
 
 fn plan_variables(call: &Call) -> Vec<(Symbol, Term)> {
@@ -106,14 +125,14 @@ fn log(call: &mut Call) -> Outcome {
         _ if call.args[0].as_atom().is_some() => USUAL_VERBOSITY,
         _ => return Err(call.wrong(0, "a level such as `warning`, `info` or `fine`")),
     };
-    let verbosity = call.agent.cold().and_then(|cold| cold.verbosity);
-    if verbosity.unwrap_or(USUAL_VERBOSITY) < needed {
-        return Ok(Answer::Yes);
+    if call.verbosity() >= needed {
+        call.cx.print(call.line_from(1)?);
     }
-    call.say(call.line_from(1)?)
+    Ok(Answer::Yes)
 }
 
 fn verbose(call: &mut Call) -> Outcome {
+    call.require_value(0)?;
     let level = u8::try_from(call.whole(0)?).ok().filter(|level| *level <= 2);
     call.agent.cold_mut().verbosity = Some(level.ok_or_else(|| call.wrong(0, "0, 1 or 2"))?);
     Ok(Answer::Yes)

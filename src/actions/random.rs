@@ -34,6 +34,7 @@ fn random(call: &mut Call) -> Outcome {
     }
     let times = if call.last() > result { call.whole(result + 1)? } else { 1 };
     let value = if from_list {
+        call.require_value(0)?;
         let list = call.list(0)?;
         list.items().nth(call.agent.random.below(list.items().count())).cloned()
     } else {
@@ -53,6 +54,7 @@ fn shuffle(call: &mut Call) -> Outcome {
 }
 
 fn set_seed(call: &mut Call) -> Outcome {
+    call.require_value(0)?;
     call.agent.random = Random::like_java(call.whole(0)?);
     Ok(Answer::Yes)
 }

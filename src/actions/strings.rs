@@ -3,7 +3,7 @@
 use super::arguments::Outcome;
 use super::regex;
 use crate::agent::{Action, Call};
-use crate::logic::{Base, Fault};
+use crate::logic::Base;
 use crate::syntax::{is_too_deep, parse_term};
 use crate::term::Term;
 
@@ -65,6 +65,6 @@ fn term_to_string(call: &mut Call) -> Outcome {
             let text = call.printed(term)?;
             call.give(1, Term::string(text))
         }
-        _ => Err(Fault::internal_action(call.wrong(1, "a string or a variable").message())),
+        _ => Err(call.wrong(1, "a string or a variable").into_internal_action()),
     }
 }

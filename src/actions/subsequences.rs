@@ -139,6 +139,7 @@ fn suffix(call: &mut Call) -> Outcome {
 
 /// Resumes from `[most items | list left]`.
 fn sublist(call: &mut Call) -> Outcome {
+    call.list_or_variable(0)?;
     let (mut most, left) = match call.retry.take() {
         Some(Term::Cons(state)) => {
             (state.head().as_number().unwrap_or(0.0) as usize, state.tail().clone())

@@ -11,9 +11,15 @@ pub(super) const ACTIONS: &[Action] = &[
         &["(Term, ...)"],
         0..=usize::MAX,
         "Writes the terms as one line. A string is written without its quotes.",
-        print,
+        |call| call.print(call.line_from(0)?, ""),
     ),
-    Action::new(".println", &["(Term, ...)"], 0..=usize::MAX, "The same as `.print`.", print),
+    Action::new(
+        ".println",
+        &["(Term, ...)"],
+        0..=usize::MAX,
+        "The same as `.print`, but it ends the line even at `.verbose(0)`.",
+        |call| call.print(call.line_from(0)?, "\n"),
+    ),
     Action::new(
         ".fail",
         &["", "(Annotation, ...)"],
@@ -96,10 +102,6 @@ pub(super) const ACTIONS: &[Action] = &[
     ),
 ];
 
-fn print(call: &mut Call) -> Result<Answer, Fault> {
-    call.say(call.line_from(0)?)
-}
-
 fn fail(call: &mut Call) -> Result<Answer, Fault> {
     if call.args.is_empty() || !call.is_whole_step() {
         return Ok(Answer::No);
@@ -162,8 +164,10 @@ fn create_agent(call: &mut Call) -> Result<Answer, Fault> {
 }
 
 fn kill_agent(call: &mut Call) -> Result<Answer, Fault> {
+    call.require_value(1)?;
     let delay = if call.args.len() == 2 { call.delay(1)? } else { 0 };
-    let victim = call.agent_named(&call.args[0]).ok_or_else(|| call.wrong(0, "an agent's name"))?;
+    let nameless = || call.wrong(0, "an agent's name").into_ia_failed();
+    let victim = call.agent_named(&call.args[0]).ok_or_else(nameless)?;
     if let Some(victim) = victim {
         call.cx.emit(Effect::Kill { victim, delay });
     }

@@ -59,6 +59,9 @@ fn wait(call: &mut Call) -> Result<Answer, Fault> {
         call.wait(Wait::Time, Some(delay))?;
         return Ok(Answer::Yes);
     }
+    if args.len() == 3 {
+        call.require_value(1)?;
+    }
     let timeout = (args.len() > 1).then(|| call.delay(1)).transpose()?;
     let wait = match args[0].form() {
         _ if args[0].as_str().is_some() || args[0].as_trigger().is_some() => {

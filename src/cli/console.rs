@@ -85,8 +85,12 @@ impl Console {
     }
 
     pub(super) fn line(&mut self, text: fmt::Arguments) {
+        self.write(format_args!("{text}\n"));
+    }
+
+    fn write(&mut self, text: fmt::Arguments) {
         if self.error.is_none() {
-            self.error = writeln!(self.out, "{text}").err();
+            self.error = self.out.write_fmt(text).err();
         }
     }
 
@@ -97,6 +101,7 @@ impl Console {
                 report(&warning);
             }
             Output::Scene(line) => self.scene.iter_mut().for_each(|file| file.line(&line)),
+            Output::Text(_, text) => self.write(format_args!("{text}")),
             line => self.line(format_args!("{line}")),
         }
     }

@@ -63,7 +63,12 @@ struct Found {
 }
 
 /// An [`Output`] of a test's run, on its way from a worker.
-type Said = Result<(Symbol, String), Diagnostic>;
+#[derive(Serialize, Deserialize)]
+enum Said {
+    Line(Symbol, String),
+    Text(Symbol, String),
+    Warning(Diagnostic),
+}
 
 #[derive(Serialize, Deserialize)]
 enum Answer {
@@ -74,14 +79,19 @@ enum Answer {
 
 fn to_said(output: &Output) -> Option<Said> {
     match output {
-        Output::Line(speaker, text) => Some(Ok((*speaker, text.clone()))),
-        Output::Warning(warning) => Some(Err(warning.clone())),
+        Output::Line(speaker, text) => Some(Said::Line(*speaker, text.clone())),
+        Output::Text(speaker, text) => Some(Said::Text(*speaker, text.clone())),
+        Output::Warning(warning) => Some(Said::Warning(warning.clone())),
         Output::Scene(_) | Output::Input(_) => None,
     }
 }
 
 fn to_output(said: Said) -> Output {
-    said.map_or_else(Output::Warning, |(speaker, text)| Output::Line(speaker, text))
+    match said {
+        Said::Line(speaker, text) => Output::Line(speaker, text),
+        Said::Text(speaker, text) => Output::Text(speaker, text),
+        Said::Warning(warning) => Output::Warning(warning),
+    }
 }
 
 /// In a worker, runs the one file that the arguments name.

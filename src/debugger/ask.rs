@@ -32,7 +32,7 @@ impl Witness<'_> {
         let cx = &mut CycleContext { society, outbox: &mut outbox, me, now: self.state.now };
         let answers = copy.ask(&both.args()[0], &both.args()[1], most, cx)?;
         let printed = outbox.effects.into_iter().filter_map(|(_, effect)| match effect {
-            Effect::Print(line) => Some(line),
+            Effect::Print(line) | Effect::Write(line) => Some(line),
             _ => None,
         });
         Ok((answers.into_iter().map(|answer| copy.freeze(answer)).collect(), printed.collect()))

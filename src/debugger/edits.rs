@@ -210,8 +210,16 @@ impl Session {
             observe(by, || TraceEvent::Creating(name.into()));
             let (name, source) = (name.to_owned(), source.map(str::to_owned));
             let (beliefs, goals) = Default::default();
-            let group =
-                AgentGroup { name, count: 1, numbered: false, source, beliefs, goals, place: None };
+            let group = AgentGroup {
+                name,
+                count: 1,
+                numbered: false,
+                source,
+                beliefs,
+                goals,
+                verbosity: None,
+                place: None,
+            };
             let id = simulation.populate(&group).map_err(|error| vec![error])?;
             Ok(id.and_then(|id| simulation.state.society.directory.name(id)).unwrap_or(by))
         });

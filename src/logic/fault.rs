@@ -48,6 +48,21 @@ impl Fault {
         fault
     }
 
+    /// The same message with `error(internal_action)`, for where Jason gives that.
+    pub(crate) fn into_internal_action(self) -> Fault {
+        self.with_error("internal_action")
+    }
+
+    /// The same message with `error(ia_failed)`, for where Jason's action is just false.
+    pub(crate) fn into_ia_failed(self) -> Fault {
+        self.with_error("ia_failed")
+    }
+
+    fn with_error(mut self, error: &str) -> Fault {
+        self.0.error = Symbol::new(error);
+        self
+    }
+
     pub(crate) fn with_annotations(mut self, annotations: Vec<Term>) -> Fault {
         self.0.annotations = annotations;
         self

@@ -57,6 +57,7 @@ fn agent(reader: &mut Reader, agent: &Pair) -> Result<(), Diagnostic> {
                 "instances" if written.starts_with(char::is_alphabetic) => names.push(written),
                 "instances" if written.starts_with('"') => names.push(unquoted(written)),
                 "instances" => declaration.count = reader.count(&value)?,
+                "verbose" => declaration.verbosity = unquoted(written).parse().ok(),
                 "ag-class" | "ag-arch" | "ag-bb-class" => reader.agent_class(key, &value),
                 "focus" | "join" | "roles" => {
                     let warning =

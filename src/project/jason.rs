@@ -253,6 +253,7 @@ impl<'a> Reader<'a> {
                         self.remark(&option, Diagnostic::warning(message).help(help));
                     }
                 }
+                "verbose" => declaration.verbosity = unquoted(value.as_str()).parse().ok(),
                 key => self.option(key, &value),
             }
         }

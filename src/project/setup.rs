@@ -40,6 +40,7 @@ pub(crate) struct AgentGroup {
     /// In the order in which queries find them, after those of the source.
     pub beliefs: Vec<Term>,
     pub goals: Vec<Term>,
+    pub verbosity: Option<u8>,
     pub place: Option<Place>,
 }
 
@@ -75,6 +76,8 @@ pub(super) struct Declaration {
     /// Jason adds a project's beliefs one by one, so that the last is found first.
     pub last_belief_first: bool,
     pub goals: Vec<Literals>,
+    #[serde(default)]
+    pub verbosity: Option<u8>,
     pub table: Option<TableFile>,
     pub facts: Vec<TableFile>,
     pub place: Option<Place>,
@@ -97,6 +100,7 @@ impl Declaration {
             beliefs: Vec::new(),
             last_belief_first: false,
             goals: Vec::new(),
+            verbosity: None,
             table: None,
             facts: Vec::new(),
             place,
@@ -198,6 +202,7 @@ impl Project {
             source: Some(self.source(declaration).map_err(|error| error.at(declaration.place))?),
             beliefs,
             goals: self.literals(&declaration.goals)?,
+            verbosity: declaration.verbosity,
             place: declaration.place,
         };
         match &declaration.table {

@@ -49,6 +49,7 @@ impl Simulation {
                 }
             }
             Effect::Print(text) => listener(Output::Line(state.members[author.index()].name, text)),
+            Effect::Write(text) => listener(Output::Text(state.members[author.index()].name, text)),
             Effect::Metric(name, measure, value) => state.metrics.record(name, measure, value),
             Effect::Warn(warning) => state.warn(author, warning, listener),
             Effect::Failed(intention, warning) => {
@@ -189,7 +190,7 @@ impl RunState {
         }
         let (id, name) = self.society.directory.enter(wanted);
         debug!(agent = %name, "created");
-        let busy = agent.is_busy() || agent.next_timer().is_some();
+        let busy = agent.is_busy() || agent.next_timer().is_some() || agent.library.watches_sleep;
         let agent = Box::new(agent.renamed(name, self.society.seed));
         observe(name, || TraceEvent::Created(agent.clone()));
         let agent = Some(agent);

@@ -124,12 +124,16 @@ pub enum Output {
     Scene(String),
     /// A [`Driver`] has taken an input from its inbox. A mistake in it follows as a warning.
     Input(Input),
+    /// What an agent at verbosity 0 prints, to be shown as it is: with no name before it, and only
+    /// the line breaks that it has. Like any output, it is displayed without a final line break.
+    Text(Symbol, String),
 }
 
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Output::Line(speaker, text) => write!(f, "[{speaker}] {text}"),
+            Output::Text(_, text) => f.write_str(text.strip_suffix('\n').unwrap_or(text)),
             Output::Warning(warning) => warning.fmt(f),
             Output::Scene(line) => f.write_str(line),
             Output::Input(Input { round, agent, source, .. }) => {

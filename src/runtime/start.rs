@@ -234,6 +234,9 @@ impl Simulation {
         let (template, state) = (&self.templates.by_source[&group.source], &mut self.state);
         let outbox = &mut Outbox::default();
         let mut model = template.agent.clone();
+        if group.verbosity.is_some() {
+            model.cold_mut().verbosity = group.verbosity;
+        }
         let equal = template.gives_equal_agents(group);
         if equal {
             template.complete(
@@ -288,6 +291,7 @@ impl Simulation {
             source,
             beliefs: Vec::new(),
             goals: Vec::new(),
+            verbosity: None,
             place,
         };
         self.populate(&group).map(drop).map_err(|error| {

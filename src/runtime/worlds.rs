@@ -232,8 +232,16 @@ impl Simulation {
             return Err(Diagnostic::error(format!("there is already an agent called `{name}`")));
         }
         let (name, source) = (name.to_string(), Some(source));
-        let group =
-            AgentGroup { name, count: 1, numbered: false, source, beliefs, goals, place: None };
+        let group = AgentGroup {
+            name,
+            count: 1,
+            numbered: false,
+            source,
+            beliefs,
+            goals,
+            verbosity: None,
+            place: None,
+        };
         self.populate(&group).map(drop)
     }
 

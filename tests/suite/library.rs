@@ -104,7 +104,7 @@ fn the_calendar_follows_the_runs_clock() {
 #[test]
 fn verbosity_filters_the_log() {
     let steps =
-        ".verbose(0); .log(info, a); .log(severe, b); .print(c); .verbose(2); .log(fine, d)";
+        ".verbose(0); .log(info, a); .log(severe, b); .println(c); .verbose(2); .log(fine, d)";
     assert_eq!(said(steps, ""), ["b", "c", "d"]);
 }
 

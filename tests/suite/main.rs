@@ -22,6 +22,7 @@ mod fuzzed;
 mod goal_patterns;
 mod layers;
 mod library;
+mod like_jason;
 mod limits;
 mod madem;
 mod manual;

@@ -17,6 +17,8 @@ pub(crate) enum Effect {
     /// A warning about an invalid bid, shown only once for each clause or view.
     Blame(Term, Diagnostic),
     Print(String),
+    /// Output with no name before it and no line break added.
+    Write(String),
     Metric(Symbol, Measure, f64),
     Warn(Diagnostic),
     /// A goal of this intention failed and no plan handled it, or an assertion failed.

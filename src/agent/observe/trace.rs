@@ -170,6 +170,7 @@ impl CycleContext<'_> {
             Effect::Act(_, action) => TraceEvent::Acted(action.clone()),
             Effect::Decided(record) => TraceEvent::Decided(Arc::new((**record).clone())),
             Effect::Print(text) => TraceEvent::Printed(text.clone()),
+            Effect::Write(text) => TraceEvent::Printed(text.trim_end_matches('\n').into()),
             Effect::Create { name, .. } | Effect::Adopt(name, ..) => TraceEvent::Creating(*name),
             _ => return,
         };
