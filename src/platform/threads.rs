@@ -11,10 +11,12 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
 }
 
+/// Whether each job of a call of [`ThreadPool::for_each`] has ended, and the index of one of them.
+type Job = (Arc<[OnceLock<()>]>, usize);
+
 thread_local! {
-    /// The job of [`ThreadPool::for_each`] that this thread is doing: whether each job of that
-    /// call has ended, and the index of this one.
-    static JOB: RefCell<Option<(Arc<[OnceLock<()>]>, usize)>> = const { RefCell::new(None) };
+    /// The job that this thread is doing.
+    static JOB: RefCell<Option<Job>> = const { RefCell::new(None) };
 }
 
 /// Within a job of [`ThreadPool::for_each`], waits until the jobs before it have ended. Work that
