@@ -57,6 +57,9 @@ mod experiment;
 #[cfg(feature = "tools")]
 mod testing;
 
+#[cfg(feature = "cli")]
+mod explore;
+
 #[cfg(feature = "viewer")]
 mod viewer;
 

@@ -10,6 +10,7 @@
 mod auction;
 mod bar;
 mod debugger;
+mod explore;
 mod measure;
 mod modes;
 mod plot;
@@ -94,6 +95,8 @@ enum Mode {
     Auction,
     /// The cost of running under the debugger, and of a step back.
     Debugger,
+    /// The cost of one schedule of `explore`.
+    Explore,
 }
 
 fn main() -> ExitCode {
@@ -111,6 +114,7 @@ fn main() -> ExitCode {
             Mode::Replication => bar::replication(&options),
             Mode::Auction => auction::run(&options),
             Mode::Debugger => debugger::run(&options),
+            Mode::Explore => explore::run(&options),
         };
         if let Err(error) = outcome {
             eprintln!("error: {error}");

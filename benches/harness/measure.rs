@@ -94,12 +94,13 @@ fn run(job: &Job, timeout: Duration) -> Result<Figures> {
 }
 
 /// The lines `[agent] = ...`, less the brackets and spacing, in which python-agentspeak differs.
-/// The bar's result is its line `served ...`.
+/// The bar's result is its line `served ...`, and that of `explore` is `Nothing was ...`.
 fn result_lines(output: &str) -> Vec<String> {
     let result = |line: &str| {
         let words: Vec<&str> =
             line.split_whitespace().map(|word| word.trim_matches(['[', ']'])).collect();
-        matches!(words[..], [_, "=", ..] | ["served", ..]).then(|| words.join(" "))
+        matches!(words[..], [_, "=", ..] | ["served", ..] | ["Nothing", "was", ..])
+            .then(|| words.join(" "))
     };
     output.lines().filter_map(result).collect()
 }

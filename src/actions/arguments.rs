@@ -146,7 +146,7 @@ impl<'a> Call<'a, '_> {
 
     /// One answer for each row of stored terms that unifies with the arguments from `first` on, up
     /// to the shorter length.
-    pub(super) fn each_row(
+    pub(crate) fn each_row(
         &mut self,
         first: usize,
         rows: impl IntoIterator<Item = Vec<Term>>,

@@ -119,6 +119,23 @@ impl Agent {
         Agent { name, random: Random::new(seed, name.as_str()), ..self }
     }
 
+    /// A copy that has only what a query of its beliefs needs.
+    pub(crate) fn belief_view(&self) -> Agent {
+        let (beliefs, library) = (self.beliefs.clone(), self.library.clone());
+        let mut view = Agent { beliefs, library, ..Agent::new(self.name, 0) };
+        if let Some(cold) = self.cold().filter(|cold| !cold.collections.is_empty()) {
+            view.cold_mut().collections = cold.collections.clone();
+        }
+        view
+    }
+
+    /// True only if a [`Agent::belief_view`] is certain to be up to date. Collections change in
+    /// place.
+    pub(crate) fn is_shown_by(&self, view: &Agent) -> bool {
+        self.beliefs.is_clone_of(&view.beliefs)
+            && self.cold().is_none_or(|cold| cold.collections.is_empty())
+    }
+
     pub(crate) fn cold(&self) -> Option<&AgentCold> {
         self.cold.as_deref()
     }

@@ -53,6 +53,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "checkpoint" => checkpoint,
         "process" => process,
         "repl" => repl,
+        "schedule" => |input| schedule(&String::from_utf8_lossy(input)),
         "regex" => |input| regex(&String::from_utf8_lossy(input)),
         "run" => |input| program(&String::from_utf8_lossy(input)),
         _ => return None,
@@ -165,6 +166,18 @@ fn process(input: &[u8]) {
     let settings = "command = ['replies']\ninternal_actions = ['my.twice/2']\n\
                     filter_messages = true\nontology = 'ontology.asl'";
     run_in_world(project, "process", settings);
+}
+
+/// A token that parses must print as itself, and a run must be able to follow it.
+fn schedule(token: &str) {
+    let Ok(schedule) = format!("v1-{token}").parse::<crate::runtime::Schedule>() else { return };
+    assert!(schedule.to_string().parse() == Ok(schedule.clone()), "{token}");
+    write("a.asl", "+open <- .send(bob, achieve, serve(tea)).");
+    write("bob.asl", BOB);
+    let mut simulation =
+        Project::load(["bob.asl", "a.asl"]).ok().and_then(start).expect("it loads");
+    simulation.set_schedule(schedule);
+    advance(&mut simulation, BOUNDS);
 }
 
 fn repl(input: &[u8]) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Refusal, console};
+use super::{Refusal, console, shell_word};
 use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Project, ResolvedProject};
@@ -44,6 +44,18 @@ fn limit(text: &str) -> Result<(String, u64), String> {
 impl Input {
     pub(super) fn is_empty(&self) -> bool {
         self.paths.is_empty() && self.example.is_none()
+    }
+
+    /// These arguments again, for a command that the user may paste into a shell.
+    pub(super) fn words(&self) -> Vec<String> {
+        let paths = self.paths.iter().map(|path| shell_word(&path.to_string_lossy()));
+        let example = self.example.iter().map(|name| ("example", name.clone()));
+        let settings = self.settings.iter().map(|(key, value)| ("set", format!("{key}={value}")));
+        let limits = self.limits.iter().map(|(name, value)| ("limit", format!("{name}={value}")));
+        let options = example.chain(settings).chain(limits);
+        paths
+            .chain(options.map(|(name, value)| format!("--{name} {}", shell_word(&value))))
+            .collect()
     }
 
     /// The project with the settings applied.

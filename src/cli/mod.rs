@@ -8,6 +8,7 @@
 
 mod check;
 mod console;
+mod explore;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod input;
@@ -55,6 +56,8 @@ enum Command {
     Check(check::Arguments),
     /// Run a grid of settings over many seeds, and write tables and plots
     Sweep(sweep::Arguments),
+    /// Search the orders of agents and messages for one in which the program goes wrong
+    Explore(explore::Arguments),
     /// Write a project that runs, small or copied from a bundled example
     New(new::Arguments),
     /// Run the plans labelled @[test]
@@ -105,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Repl(arguments) => repl::main(&arguments),
         Command::Check(arguments) => Ok(check::main(&arguments)),
         Command::Sweep(arguments) => sweep::main(&arguments),
+        Command::Explore(arguments) => explore::main(&arguments),
         Command::New(arguments) => new::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Actions => Ok(actions()),
@@ -148,6 +152,10 @@ fn completions(shell: clap_complete::Shell) -> u8 {
 /// The requested number of threads, or else one for each core.
 fn threads(asked: Option<NonZeroUsize>) -> usize {
     asked.map_or_else(crate::platform::threads::cores, NonZeroUsize::get)
+}
+
+fn counted(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The text as one word of a command that the user may paste into a shell.

@@ -1,4 +1,4 @@
-//! `--save`, `--resume`, `--trace` and `--metrics`, which `run` and `repl` share.
+//! `--save`, `--resume`, `--schedule`, `--trace` and `--metrics`, which `run` and `repl` share.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::logic::Limit;
 use crate::platform::files::destination;
 use crate::project::Project;
-use crate::runtime::{RunState, Simulation, checkpoint_file};
+use crate::runtime::{RunState, Schedule, Simulation, checkpoint_file};
 use crate::source::{cannot_write, check_replaceable, replace};
 
 pub(super) type TraceFile = BufWriter<File>;
@@ -33,11 +33,22 @@ pub(super) struct Records {
     /// Go on from a checkpoint, which carries its program
     #[arg(long, value_name = "FILE")]
     pub resume: Option<PathBuf>,
+    /// Follow a schedule that `tertulia explore` has printed
+    #[arg(long, value_name = "TOKEN", conflicts_with = "resume")]
+    schedule: Option<Schedule>,
 }
 
 impl Records {
     /// The run of the checkpoint if there is one, or else that of the input.
     pub(super) fn start(&self, input: &Input, seed: u64) -> Result<Simulation, Refusal> {
+        if let Some(schedule) = &self.schedule {
+            let mut simulation = match schedule.starts_tests {
+                true => crate::testing::start_with_tests(&input.project()?, seed)?.0,
+                false => input.start(seed)?,
+            };
+            simulation.set_schedule(schedule.clone());
+            return Ok(simulation);
+        }
         let Some(path) = &self.resume else { return input.start(seed) };
         let limits = input.limits.iter();
         for (_, megabytes) in limits.filter(|(name, _)| name == Limit::Memory.name()) {

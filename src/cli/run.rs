@@ -14,6 +14,7 @@ use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome, signals};
 use crate::debugger::Tracer;
 use crate::diagnostic::Diagnostic;
+use crate::explore::{Monitor, Properties};
 use crate::runtime::{self, Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
 
 const INTERRUPTED: u8 = 130;
@@ -50,6 +51,10 @@ pub(super) struct Arguments {
     /// Exit with status 1 if a goal fails with no handler
     #[arg(long)]
     strict: bool,
+    /// End with status 1 if a property in this AgentSpeak file does not hold, as `explore` checks it
+    #[arg(long, value_name = "FILE")]
+    #[cfg_attr(feature = "viewer", arg(conflicts_with = "view"))]
+    properties: Option<String>,
     /// Show where the program spends its steps, by plan, rule and agent
     #[arg(long)]
     profile: bool,
@@ -83,6 +88,7 @@ pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
+    let properties = arguments.properties.as_deref().map(Properties::load).transpose()?;
     crate::platform::memory::end_loading();
     #[cfg(feature = "viewer")]
     let report = arguments.watching.prepare(arguments, &mut simulation.state)?;
@@ -108,7 +114,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         simulation.watch_scene(|output| console.show(output));
     }
     let mut tracer = trace.map(|file| Tracer::new(&simulation.state, file));
-    let status = drive(&mut simulation, &mut tracer, arguments, &mut console)?;
+    let status = drive(&mut simulation, &mut tracer, properties.as_ref(), arguments, &mut console)?;
     let traced = tracer.map_or(Ok(()), Tracer::finish);
     let status = wind_up(&simulation, arguments, traced, status, &mut console);
     #[cfg(feature = "viewer")]
@@ -160,6 +166,12 @@ pub(super) fn wind_up(
 struct Sinks<'a> {
     console: &'a mut Console,
     tracer: &'a mut Option<Tracer<TraceFile>>,
+    monitor: Option<&'a mut Monitor>,
+}
+
+/// The ending of a run in which a property has a mistake or does not hold.
+fn broken_property(verdicts: Result<Vec<Diagnostic>, Diagnostic>) -> Option<Ending> {
+    verdicts.map_or_else(Some, |broken| broken.into_iter().next()).map(Ending::Broken)
 }
 
 impl Client for Sinks<'_> {
@@ -167,7 +179,13 @@ impl Client for Sinks<'_> {
         self.console.show(output);
     }
 
-    fn advance(&mut self, simulation: &mut Simulation, bounds: Bounds) -> Option<Ending> {
+    fn advance(&mut self, simulation: &mut Simulation, mut bounds: Bounds) -> Option<Ending> {
+        if let Some(monitor) = &mut self.monitor {
+            if let Some(ending) = broken_property(monitor.check(&simulation.state)) {
+                return Some(ending);
+            }
+            bounds.round = bounds.round.min(simulation.state.round + 1);
+        }
         let listener = &mut |output| self.console.show(output);
         let ending = match self.tracer {
             Some(tracer) => tracer.advance(simulation, bounds, listener),
@@ -185,6 +203,7 @@ impl Client for Sinks<'_> {
 fn drive(
     simulation: &mut Simulation,
     tracer: &mut Option<Tracer<TraceFile>>,
+    properties: Option<&Properties>,
     arguments: &Arguments,
     console: &mut Console,
 ) -> Result<u8, Diagnostic> {
@@ -195,7 +214,27 @@ fn drive(
         (Clock::Simulated, Some(speed)) => runtime::Clock::Paced(speed),
         (Clock::Simulated, None) => runtime::Clock::Simulated,
     })?;
-    Ok(match driver.run_for(simulation, &mut Sinks { console, tracer }) {
+    let mut monitor = properties.map(|it| it.monitor(&simulation.state)).transpose()?;
+    let mut pause =
+        driver.run_for(simulation, &mut Sinks { console, tracer, monitor: monitor.as_mut() });
+    let state = &simulation.state;
+    if let Some((properties, monitor)) = properties.zip(monitor.as_mut())
+        && !matches!(pause, Pause::Interrupted | Pause::Ended(Ending::Broken(_)))
+    {
+        let broken =
+            broken_property(properties.check_names(state).and_then(|()| monitor.check(state)))
+                .or_else(|| broken_property(monitor.conclude(state, pause != Pause::Arrived)));
+        pause = broken.map_or(pause, Pause::Ended);
+    }
+    if let Some(unused @ 1..) =
+        state.schedule.as_ref().map(|it| it.unused()).filter(|_| state.is_over())
+    {
+        let warning =
+            format!("{} of the schedule did not apply", super::counted(unused, "departure"));
+        let help = "a schedule belongs to the program, settings and seed that it was found with";
+        console::report(&Diagnostic::warning(warning).help(help));
+    }
+    Ok(match pause {
         _ if console.is_closed() => FINISHED,
         _ if tracer.as_ref().is_some_and(Tracer::has_failed) => FAILED,
         Pause::Ended(ending) => conclude(simulation, &ending),

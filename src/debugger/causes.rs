@@ -127,6 +127,8 @@ pub(crate) struct Causes {
     requests: VecDeque<Rc<Link>>,
     /// The origin to report when the cause was not traced.
     unseen: Origin,
+    /// Whether a message can overtake one from another sender.
+    reorders: bool,
     count: u64,
     round: u64,
     time: u64,
@@ -142,6 +144,7 @@ impl Causes {
             activity: None,
             requests: VecDeque::new(),
             unseen: if state.round == 0 { Origin::Runtime } else { Origin::Earlier },
+            reorders: state.schedule.is_some(),
             count: 0,
             round: state.round,
             time: state.now,
@@ -185,6 +188,12 @@ impl Causes {
                     let copy = self.thread(*agent, *from).clone();
                     *self.thread(*agent, *to) = copy;
                 }
+                // These are not in the trace file, so they must not use up one of its ids.
+                TraceEvent::Departure(_) => {
+                    let cause = self.cause_of(*agent, note);
+                    reader(&self.link(*agent, note.clone(), cause));
+                    self.count -= 1;
+                }
                 _ => {
                     let cause = self.cause_of(*agent, note);
                     let link = self.link(*agent, note.clone(), cause);
@@ -221,16 +230,22 @@ impl Causes {
         let activity = self.activity.clone().filter(|link| link.happening.agent == agent);
         let (link, otherwise) = match note {
             TraceEvent::Typed(_) => (None, Origin::Prompt),
-            TraceEvent::Due(_) | TraceEvent::Killed => (None, Origin::Runtime),
+            TraceEvent::Due(_) | TraceEvent::Killed | TraceEvent::Departure(_) => {
+                (None, Origin::Runtime)
+            }
             TraceEvent::Created(_) => (self.request_for(agent), Origin::World),
             TraceEvent::Read(message) => {
+                let reorders = self.reorders;
                 let mail = &mut self.pending(agent).mail;
                 let at = mail.iter().position(|link| {
                     matches!(&link.happening.note, TraceEvent::Sent(_, sent)
                         if sent.sender == message.sender && sent.role == message.role)
                 });
-                // Any earlier messages that are still pending were dropped by the world.
-                (at.and_then(|at| mail.drain(..=at).next_back()).map(Link::abridged), self.unseen)
+                // In the usual order, the earlier messages that are still pending were dropped by
+                // the world.
+                let take =
+                    |at| if reorders { mail.remove(at) } else { mail.drain(..=at).next_back() };
+                (at.and_then(take).map(Link::abridged), self.unseen)
             }
             TraceEvent::Selected { intention, depth, kind, literal, .. } => {
                 let event = self.thread(agent, *intention).raised.take().or_else(|| {

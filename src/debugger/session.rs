@@ -29,7 +29,11 @@ pub(crate) struct Observed {
 impl Observed {
     /// The trace events of the round that produced this state.
     pub(crate) fn leading_to(state: &RunState, notes: Notes) -> Observed {
-        Observed { round: state.round, time: state.now.saturating_sub(state.round_length), notes }
+        Observed {
+            round: state.round,
+            time: state.now.saturating_sub(state.last_round_length()),
+            notes,
+        }
     }
 }
 

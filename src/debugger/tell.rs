@@ -49,6 +49,7 @@ impl TraceEvent {
             TraceEvent::Created(_) => "is created".to_owned(),
             TraceEvent::Killed => "is killed".to_owned(),
             TraceEvent::Typed(text) => format!("is told `{}`", text.replace('\n', " ")),
+            TraceEvent::Departure(words) => words.clone(),
             TraceEvent::Forked { .. }
             | TraceEvent::Launched(_)
             | TraceEvent::Warned(_)

@@ -122,6 +122,7 @@ impl TraceEvent {
             | TraceEvent::Narrated(_)
             | TraceEvent::Warned(_)
             | TraceEvent::Delivery(..)
+            | TraceEvent::Departure(_)
             | TraceEvent::Ended(_)
             | TraceEvent::AgentSnapshot(_)
             | TraceEvent::Committing => return None,

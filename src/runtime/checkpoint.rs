@@ -45,6 +45,7 @@ impl RunState {
             metrics: to.export(&self.metrics.values),
             samples: to.export(&self.metrics.samples),
             ending: to.export(&self.ending),
+            schedule: to.export(&self.schedule),
             tables: std::mem::take(&mut to.tables),
         })
     }
@@ -75,8 +76,10 @@ impl RunState {
                 samples: from.import(&stored.samples)?,
             },
             ending: from.import(&stored.ending)?,
+            schedule: from.import(&stored.schedule)?,
         };
-        for id in &state.awake {
+        let paused = state.schedule.iter().flat_map(|schedule| schedule.paused());
+        for id in state.awake.iter().copied().chain(paused) {
             state.members[id.index()].awake = true;
         }
         for (time, alarm) in &state.alarms {
@@ -141,6 +144,7 @@ impl Stored<v2::Alarm> for Alarm {
             Alarm::Wake(id) => v2::Alarm::Wake(id.0),
             Alarm::Kill(id) => v2::Alarm::Kill(id.0),
             Alarm::Stop(status) => v2::Alarm::Stop(status),
+            Alarm::Schedule => v2::Alarm::Schedule,
         }
     }
 
@@ -150,6 +154,7 @@ impl Stored<v2::Alarm> for Alarm {
             v2::Alarm::Wake(id) => Alarm::Wake(AgentId(id)),
             v2::Alarm::Kill(id) => Alarm::Kill(AgentId(id)),
             v2::Alarm::Stop(status) => Alarm::Stop(status),
+            v2::Alarm::Schedule => Alarm::Schedule,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use tracing::{debug, trace};
 
+use super::schedule::Payload;
 use super::{Alarm, Ending, Listener, Member, Output, RunState, Simulation};
 use crate::agent::observe::trace::{Delivery, TraceEvent, observe};
 use crate::agent::{Agent, AgentId, AuctionMessage, Effect, Frame, Listing, Message};
@@ -16,7 +17,9 @@ impl Simulation {
         observe(sym::SELF, || TraceEvent::Committing);
         for (author, effect) in effects.drain(..) {
             match effect {
-                Effect::Send(receiver, message) => self.state.deliver(receiver, message),
+                Effect::Send(receiver, message) => {
+                    self.state.deliver(Some(author), receiver, message)
+                }
                 other => self.carry_out(author, other, listener),
             }
         }
@@ -25,19 +28,24 @@ impl Simulation {
     fn carry_out(&mut self, author: AgentId, effect: Effect, listener: Listener) {
         let state = &mut self.state;
         match effect {
-            Effect::Send(receiver, message) => state.deliver(receiver, message),
+            Effect::Send(receiver, message) => state.deliver(Some(author), receiver, message),
             Effect::Broadcast(message) => {
                 let audience = Delivery::Audience(state.members.len());
                 observe(message.sender, || TraceEvent::Delivery(message.role, audience));
                 for receiver in
                     (0..state.members.len()).map(AgentId::new).filter(|id| *id != author)
                 {
-                    state.deliver(receiver, message.clone());
+                    state.deliver(Some(author), receiver, message.clone());
                 }
             }
             Effect::Auction(receiver, message) => {
                 if state.carries(state.members[author.index()].name, receiver) {
-                    state.deliver_auction_message(receiver, message);
+                    match state.schedule {
+                        None => state.deliver_auction_message(receiver, message),
+                        Some(_) => {
+                            state.send_scheduled(author, receiver, Payload::Auction(message))
+                        }
+                    }
                 }
             }
             Effect::Decided(record) => {
@@ -128,12 +136,21 @@ impl RunState {
             .with_goal_stack(error.at(place).note(format!("{sender} sent it, and is now here")))
     }
 
+    /// A notice from the directory has no author.
     #[inline]
-    fn deliver(&mut self, receiver: AgentId, message: Message) {
+    fn deliver(&mut self, author: Option<AgentId>, receiver: AgentId, message: Message) {
         if !self.carries(message.sender, receiver) {
             let blocked = Delivery::Blocked(self.members[receiver.index()].name);
             return observe(message.sender, || TraceEvent::Delivery(message.role, blocked));
         }
+        match author.filter(|_| self.schedule.is_some()) {
+            None => self.put_in_mailbox(receiver, message),
+            Some(author) => self.send_scheduled(author, receiver, Payload::Message(message)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn put_in_mailbox(&mut self, receiver: AgentId, message: Message) {
         let most = self.society.limits[Limit::Mailbox];
         let Some(agent) = self.wake(receiver) else { return };
         trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
@@ -150,7 +167,7 @@ impl RunState {
     }
 
     /// A call for bids to an agent that is gone bounces at once, so that no decision waits for it.
-    fn deliver_auction_message(&mut self, receiver: AgentId, message: AuctionMessage) {
+    pub(super) fn deliver_auction_message(&mut self, receiver: AgentId, message: AuctionMessage) {
         if let Some(agent) = self.wake(receiver) {
             agent.receive_auction_message(message);
         } else if let Some((auctioneer, absence)) = message.bounce() {
@@ -172,7 +189,7 @@ impl RunState {
         let Some(name) = self.agent(author).map(|agent| agent.name) else { return };
         for (receiver, notice) in self.society.services.list(name, listing, service) {
             if let Some(receiver) = self.society.directory.find(receiver) {
-                self.deliver(receiver, notice);
+                self.deliver(None, receiver, notice);
             }
         }
     }

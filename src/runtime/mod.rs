@@ -14,6 +14,7 @@ mod metrics;
 mod report;
 #[cfg(feature = "tools")]
 mod saved_files;
+mod schedule;
 mod scheduler;
 mod start;
 mod workers;
@@ -31,6 +32,7 @@ pub(crate) use duration::{microseconds, parse_duration};
 pub use inbox::{Inbox, Input, InputSource};
 #[cfg(feature = "tools")]
 pub(crate) use saved_files::{SavedFiles, write_saved_files};
+pub(crate) use schedule::{Activity, AgentChange, Departure, Schedule};
 pub(crate) use scheduler::Bounds;
 #[cfg(feature = "tools")]
 pub(crate) use start::memory_limit;
@@ -78,6 +80,8 @@ pub(crate) struct RunState {
     pub failures: u64,
     metrics: metrics::Metrics,
     pub ending: Option<Ending>,
+    /// `None` for the usual order.
+    pub schedule: Option<Box<schedule::ScheduleState>>,
 }
 
 #[derive(Clone)]
@@ -98,6 +102,8 @@ enum Alarm {
     Wake(AgentId),
     Kill(AgentId),
     Stop(i32),
+    /// A pause or a delay of the run's schedule is over.
+    Schedule,
 }
 
 /// Why a run ended.

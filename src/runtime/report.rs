@@ -54,23 +54,7 @@ impl Simulation {
     /// A warning for each blocked intention, up to a limit, and one that counts the rest.
     pub(crate) fn blocked(&self) -> Vec<Diagnostic> {
         let mut blocked = self.state.agents().flat_map(|(_, agent)| blocked_in(agent));
-        let describe = |(agent, intention): (&Agent, &Intention)| {
-            let message = format!(
-                "{} is still blocked: an intention {}",
-                agent.name,
-                intention.obstacle().unwrap_or_default()
-            );
-            let mut warning = intention.with_goal_stack(
-                Diagnostic::warning(message).at(intention.frames.last().and_then(Frame::place)),
-            );
-            if intention.frames.iter().any(|frame| frame.plan.atomic) {
-                warning = warning.note(format!(
-                    "the plan is atomic, so {} can do nothing else meanwhile, not even answer",
-                    agent.name
-                ));
-            }
-            self.state.society.files.quote(warning)
-        };
+        let describe = |(agent, intention)| self.describe_blocked(agent, intention);
         let mut warnings: Vec<_> = blocked.by_ref().take(MOST_REPORTED).map(describe).collect();
         match blocked.count() {
             0 => {}
@@ -78,5 +62,23 @@ impl Simulation {
                 .push(Diagnostic::warning(format!("{more} more intentions are still blocked"))),
         }
         warnings
+    }
+
+    pub(crate) fn describe_blocked(&self, agent: &Agent, intention: &Intention) -> Diagnostic {
+        let message = format!(
+            "{} is still blocked: an intention {}",
+            agent.name,
+            intention.obstacle().unwrap_or_default()
+        );
+        let mut warning = intention.with_goal_stack(
+            Diagnostic::warning(message).at(intention.frames.last().and_then(Frame::place)),
+        );
+        if intention.frames.iter().any(|frame| frame.plan.atomic) {
+            warning = warning.note(format!(
+                "the plan is atomic, so {} can do nothing else meanwhile, not even answer",
+                agent.name
+            ));
+        }
+        self.state.society.files.quote(warning)
     }
 }

@@ -64,7 +64,10 @@ impl Simulation {
             }
             if self.state.ending.is_none() {
                 let cycles = bounds.cycles.min(self.outside.rounds_at_once());
-                let done = self.round(Bounds { cycles, ..bounds }, listener);
+                let done = match self.state.schedule {
+                    None => self.round(Bounds { cycles, ..bounds }, listener),
+                    Some(_) => self.scheduled_round(Bounds { cycles, ..bounds }, listener),
+                };
                 // The debugger looks at its interrupt only between slices.
                 let is_aborted = self.state.society.abort.load(Ordering::Relaxed);
                 bounds.cycles = if is_aborted { 0 } else { bounds.cycles.saturating_sub(done) };
@@ -88,14 +91,15 @@ impl Simulation {
                 Some((_, Alarm::World)) => self.update_world(listener),
                 Some((_, Alarm::Kill(id))) => self.kill(id),
                 Some((_, Alarm::Stop(status))) => self.state.end(Ending::Stopped(status)),
+                Some((_, Alarm::Schedule)) => self.state.release_due(),
                 None => {}
             }
         }
     }
 
     /// Runs a round, or several while only one agent is awake. Returns the number of cycles.
-    #[inline]
-    fn round(&mut self, bounds: Bounds, listener: Listener) -> u64 {
+    #[inline(always)]
+    pub(super) fn round(&mut self, bounds: Bounds, listener: Listener) -> u64 {
         let (state, pool) = (&mut self.state, &mut self.pool);
         let mut cycles = state.awake.len() as u64;
         let mut workers = 1;

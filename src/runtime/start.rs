@@ -176,6 +176,7 @@ impl Simulation {
             failures: 0,
             metrics: Default::default(),
             ending: None,
+            schedule: None,
         };
         let mut simulation = Simulation::from_state(state);
         if let Some(world) = world {

@@ -75,6 +75,7 @@ impl RunState {
     pub(super) fn note_idleness(&mut self) {
         if self.society.world.as_ref().is_some_and(|host| host.awaits_idleness())
             && self.next_alarm().is_none_or(|time| time > self.now)
+            && !self.schedule.as_ref().is_some_and(|it| it.holds_work_back())
         {
             self.tell_world(WorldHost::all_idle);
         }

@@ -3,6 +3,7 @@
 //! As in Jason, a file is one agent, and its tests are intentions that start together.
 
 mod run;
+mod start;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,10 +15,11 @@ use crate::program::Program;
 use crate::project::{Project, USUAL_FOLDERS, is_project_file};
 use crate::runtime::{Simulation, load_programs};
 use crate::source;
-use crate::source::path;
+use crate::source::{Files, path};
 use crate::term::{PlanParts, Symbol, Term, TriggerKind, sym};
 
 pub use run::{TestReport, TestVerdict};
+pub(crate) use start::{StartedTest, has_tests, start_with_tests};
 
 /// Where a Jason or JaCaMo project keeps its tests and the files that only tests include.
 const TEST_FOLDERS: [&str; 4] =
@@ -25,6 +27,7 @@ const TEST_FOLDERS: [&str; 4] =
 const HELPER_FOLDERS: [&str; 5] =
     ["inc", "src/test/jason/inc", "src/test/inc", "src/test/agt/inc", "src/test/asl/inc"];
 
+#[derive(Clone)]
 struct Test {
     name: String,
     goal: Term,
@@ -73,6 +76,15 @@ fn project_folder(file: &str) -> String {
     let whole = path::absolute(file);
     let end = TEST_FOLDERS.iter().filter_map(|folder| whole.rfind(folder)).max();
     end.map(|end| path::relative("", &whole[..=end])).unwrap_or_default()
+}
+
+/// Adds the folders in which tests look for the files that they include.
+fn search_for_tests(files: &mut Files) {
+    // The bundled library comes first: Jason's own, which these folders may hold, needs Java.
+    let here = path::absolute("");
+    let search_path =
+        [&here, source::STDLIB].into_iter().chain(USUAL_FOLDERS).chain(HELPER_FOLDERS);
+    search_path.for_each(|folder| files.search_in(folder));
 }
 
 /// Finds the tests. A test with the same goal as an earlier one gets its own goal and plan, since
@@ -165,11 +177,7 @@ impl TestSuite {
         }
         let project = Project::of_file(file, &project_folder(file));
         let mut setup = project.map_err(|error| vec![error])?.resolve()?;
-        // The bundled library comes first: Jason's own, which these folders may hold, needs Java.
-        let here = path::absolute("");
-        let search_path =
-            [&here, source::STDLIB].into_iter().chain(USUAL_FOLDERS).chain(HELPER_FOLDERS);
-        search_path.for_each(|folder| Arc::make_mut(&mut setup.files).search_in(folder));
+        search_for_tests(Arc::make_mut(&mut setup.files));
         let mut programs = load_programs(&setup)?;
         let Some(program) = programs.values_mut().next().map(Arc::make_mut) else {
             return Ok(None);

@@ -6,7 +6,6 @@ use super::{Test, TestSuite};
 use crate::agent::{AgentId, Frame, Intention};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
-use crate::term::{TriggerKind, sym};
 
 const TESTER: AgentId = AgentId(0);
 /// How long intentions started by the tests may run after the tests end. They may assert too.
@@ -131,7 +130,7 @@ impl<'a> Run<'a> {
         tests: Vec<Test>,
         listener: &'a mut dyn FnMut(&Output),
     ) -> Run<'a> {
-        let mut run = Run {
+        let run = Run {
             tests: Vec::new(),
             running: (0..tests.len()).collect(),
             problems: vec![Vec::new(); tests.len() + 1],
@@ -140,13 +139,7 @@ impl<'a> Run<'a> {
             listener,
         };
         simulation.withheld_failures = Some(Vec::new());
-        simulation.with_agent(TESTER, &mut |output| run.show(output), |agent, cx| {
-            for (number, test) in tests.iter().enumerate() {
-                agent.post(TriggerKind::Goal, test.goal.clone().or_source(sym::SELF), test.place);
-                let intention = agent.promote_event(agent.events.len() - 1, cx);
-                intention.into_iter().for_each(|name| agent.tag(name, number));
-            }
-        });
+        super::start::post_tests(simulation, TESTER, &tests);
         Run { tests, ..run }
     }
 
@@ -183,7 +176,7 @@ impl<'a> Run<'a> {
     }
 }
 
-fn unfinished(
+pub(super) fn unfinished(
     test: &Test,
     intention: Option<&Intention>,
     ending: Option<&Ending>,

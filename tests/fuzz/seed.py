@@ -118,6 +118,10 @@ def seeds(target: str) -> Iterator[str]:
                 yield f'{{"protocol":1}}\n{reply}\n{{"answers":[]}}\n{reply}\n{{}}\n'
     elif target == "regex":
         yield from re.findall(r'", "(.*?)"\)', texts("tests/conformance/library/text_java.asl")[0])
+    elif target == "schedule":
+        for text in strings("tests/suite/explore/*.rs"):
+            if text.startswith("v1-"):
+                yield text.removeprefix("v1-")
     elif target == "repl":
         for text in strings("tests/suite/debugger/*.rs", "src/cli/repl/commands.rs"):
             if text.startswith((":", "?", "+", "!", ".")):

@@ -16,6 +16,7 @@ mod debugger;
 mod default_plans;
 mod driver;
 mod experiments;
+mod explore;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fuzzed;

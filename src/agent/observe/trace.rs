@@ -77,6 +77,8 @@ pub(crate) enum TraceEvent {
     Decided(Arc<Record>),
     /// The agent as it was just before a context was tested or a step taken. See [`SnapshotFilter`].
     AgentSnapshot(Box<AgentSnapshot>),
+    /// A departure of the run's schedule takes effect, worded to follow the agent's name.
+    Departure(String),
     /// The following events come from the runtime, not from the latest step.
     Committing,
 }

@@ -64,6 +64,7 @@ impl Reader<'_> {
             metrics: self.list(|r| Ok((r.symbol()?, r.plain()?)))?,
             samples: self.list(|r| Ok((r.symbol()?, r.sample()?)))?,
             ending: self.option(Self::ending)?,
+            schedule: None,
             tables: std::mem::take(&mut self.tables),
         })
     }

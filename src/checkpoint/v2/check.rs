@@ -103,14 +103,18 @@ impl Checker<'_> {
     fn schedule(&self) -> Checked {
         let Checkpoint { members, worlds, awake, alarms, .. } = self.run;
         let mut is_awake = vec![false; members.len()];
-        for id in awake {
+        let schedule = self.run.schedule.iter();
+        for it in schedule.clone().flat_map(|schedule| &schedule.in_transit) {
+            row(members, it.from, "agent").and(row(members, it.to, "agent"))?;
+        }
+        for id in awake.iter().chain(schedule.flat_map(|it| &it.paused).map(|(_, id)| id)) {
             ensure(!*row(&is_awake, *id, "agent")?, "an agent is awake twice")?;
             is_awake[*id as usize] = true;
         }
         alarms.iter().try_for_each(|(_, alarm)| match alarm {
             Alarm::World(index) => row(worlds, *index, "world").map(drop),
             Alarm::Wake(id) | Alarm::Kill(id) => row(members, *id, "agent").map(drop),
-            Alarm::Stop(_) => Ok(()),
+            Alarm::Stop(_) | Alarm::Schedule => Ok(()),
         })
     }
 

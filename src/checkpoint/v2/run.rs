@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Agent, PlaceId, SymbolId, Tables, TermId, records, variants};
+use super::{Agent, AuctionMessage, Message, PlaceId, SymbolId, Tables, TermId, records, variants};
 
 records! {
     struct Checkpoint {
@@ -33,6 +33,42 @@ records! {
         metrics: Vec<(SymbolId, f64)>,
         samples: Vec<(SymbolId, Sample)>,
         ending: Option<Ending>,
+        /// Absent for the usual order.
+        schedule: Option<Schedule>,
+    }
+
+    struct Schedule {
+        token: String,
+    } optional {
+        /// By id.
+        agents: Vec<ScheduledAgent>,
+        /// How many messages each sender has sent to each receiver.
+        sent: Vec<((u32, u32), u64)>,
+        /// In the order of arrival.
+        in_transit: Vec<InTransit>,
+        /// How many messages have been in transit.
+        delayed: u64,
+        /// The end of each pause, and its agent.
+        paused: Vec<(u64, u32)>,
+        /// How many departures have taken effect.
+        taken: u64,
+    }
+
+    struct ScheduledAgent {
+        period: u64,
+    } optional {
+        cycles: u64,
+        taken: u64,
+        rank: u64,
+        rounds_left: u64,
+    }
+
+    struct InTransit {
+        due: u64,
+        serial: u64,
+        from: u32,
+        to: u32,
+        payload: Payload,
     }
 
     struct Files {
@@ -163,6 +199,12 @@ variants! {
         Kill(u32),
         /// An exit status.
         Stop(i32),
+        Schedule,
+    }
+
+    enum Payload {
+        Message(Message),
+        Auction(AuctionMessage),
     }
 
     enum Ending {

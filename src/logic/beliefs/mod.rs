@@ -162,6 +162,11 @@ impl BeliefBase {
         self.tables.get(predicate).filter(|table| table.len() > 0).cloned().map(super::Clauses)
     }
 
+    /// Whether one is a clone of the other, and neither has changed since.
+    pub(crate) fn is_clone_of(&self, other: &BeliefBase) -> bool {
+        Arc::ptr_eq(&self.tables, &other.tables)
+    }
+
     pub(crate) fn snapshot(&self, predicate: &Predicate) -> TableSnapshot {
         TableSnapshot(self.tables.get(predicate).cloned())
     }

@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use crate::support::{Run, command, folder_with};
 
 /// Runs `tertulia repl ARGS...` in `folder` on a script.
-fn repl_in(folder: &Path, args: &[&str], script: &str) -> Run {
+pub fn repl_in(folder: &Path, args: &[&str], script: &str) -> Run {
     let mut input: File = tempfile::tempfile().unwrap();
     input.write_all(script.as_bytes()).unwrap();
     input.rewind().unwrap();
