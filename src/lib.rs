@@ -71,7 +71,9 @@ pub use actions::Invocation;
 pub use diagnostic::{Diagnostic, Location};
 pub use project::Project;
 pub use random::Random;
-pub use runtime::{Clock, Driver, Ending, Inbox, Input, InputSource, Output, Pause, Simulation};
+pub use runtime::{
+    Clock, Driver, Ending, Inbox, Input, InputSource, Output, Pause, Row, Simulation,
+};
 pub use term::{Symbol, Term};
 
 /// The checker, the debugger, tests and sweeps, without the command line.

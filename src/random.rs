@@ -1,6 +1,8 @@
 //! Seeded random numbers that are the same on every machine.
 
-use rand_core::Rng;
+use std::convert::Infallible;
+
+use rand_core::{Rng, TryRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +69,27 @@ impl Random {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }
+    }
+}
+
+/// A stream as the generator that the distributions' crate draws from.
+pub(crate) struct Bits<'a>(pub &'a mut Random);
+
+impl TryRng for Bits<'_> {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        Ok((self.0.bits() >> 32) as u32)
+    }
+
+    /// From two draws, since the low bits of Java's generator are 0.
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        Ok(u64::from(self.next_u32()) << 32 | u64::from(self.next_u32()))
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        bytes.fill_with(|| self.next_u32() as u8);
+        Ok(())
     }
 }
 

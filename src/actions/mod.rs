@@ -6,7 +6,9 @@ mod beliefs;
 mod clock;
 mod collections;
 mod directory;
+mod distributions;
 mod files;
+mod filter;
 mod format;
 mod goals;
 mod intentions;
@@ -15,6 +17,7 @@ mod madem;
 mod messages;
 mod metrics;
 mod native;
+mod neighbours;
 mod planner;
 mod plans;
 mod printing;
@@ -33,6 +36,7 @@ mod world;
 use std::sync::{Arc, LazyLock};
 
 use crate::agent::{Action, Registry};
+pub(crate) use filter::Filter;
 pub use native::Invocation;
 pub(crate) use native::Native;
 #[cfg(feature = "cli")]
@@ -56,12 +60,14 @@ const FAMILIES: &[(&str, &[Action])] = &[
     ("Agents and the run", system::ACTIONS),
     ("Formats and logs", printing::ACTIONS),
     ("Chance", random::ACTIONS),
+    ("Distributions, as functions", distributions::ACTIONS),
     ("The clock", clock::ACTIONS),
     ("Files", files::ACTIONS),
     ("Group decisions", madem::ACTIONS),
     ("Planning", planner::ACTIONS),
     ("Worlds", world::ACTIONS),
-    ("Metrics", metrics::ACTIONS),
+    ("Neighbours", neighbours::ACTIONS),
+    ("Metrics and records", metrics::ACTIONS),
     ("Tests", assertions::ACTIONS),
 ];
 

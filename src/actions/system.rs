@@ -2,8 +2,9 @@
 
 use crate::agent::{Action, Call, Effect};
 use crate::diagnostic::nearest;
+use crate::environment::spatial::group_of;
 use crate::logic::{Answer, Fault};
-use crate::term::{Symbol, Term};
+use crate::term::{Symbol, Term, TriggerKind, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -53,6 +54,13 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::new(".my_name", &["(Name)"], 1..=1, "The agent's own name.", |call| {
         call.give(0, call.agent.name)
     }),
+    Action::new(
+        ".my_number",
+        &["(Number)"],
+        1..=1,
+        "The agent's position among all that the run has made, from 1.",
+        |call| call.give(0, f64::from(call.cx.me.0) + 1.0),
+    ),
     Action::new(".all_names", &["(Names)"], 1..=1, "The sorted names of all agents.", all_names),
     Action::new(
         ".create_agent",
@@ -76,6 +84,15 @@ pub(super) const ACTIONS: &[Action] = &[
         1..=1,
         "Makes a copy of this agent with its beliefs, plans, events and other intentions.",
         clone,
+    )
+    .body_only(),
+    Action::new(
+        ".hatch",
+        &["", "(Goal)"],
+        0..=1,
+        "Makes a child with this agent's beliefs and plans, where this agent stands. It starts \
+         with the goal, or idle.",
+        hatch,
     )
     .body_only(),
     Action::new(
@@ -179,6 +196,22 @@ fn clone(call: &mut Call) -> Result<Answer, Fault> {
     let copy = call.agent.copy_without(call.running.intention);
     let place = call.place();
     call.cx.emit(Effect::Adopt(Symbol::new(name), Box::new(copy), place));
+    Ok(Answer::Yes)
+}
+
+fn hatch(call: &mut Call) -> Result<Answer, Fault> {
+    let (mut child, place) = (call.agent.offspring(), call.place());
+    match call.args.first() {
+        Some(goal) if !goal.is_literal() => return Err(call.wrong(0, "a goal without its `!`")),
+        Some(goal) => {
+            child.post(TriggerKind::Goal, goal.clone().into_stored().or_source(sym::SELF), place)
+        }
+        None => {}
+    }
+    // No name may come twice, since an agent's random numbers follow from it.
+    let (parent, serial) = (call.cx.me.0 + 1, call.agent.next_serial());
+    let name = format!("{}_{parent}_{serial}", group_of(call.agent.name.as_str()));
+    call.cx.emit(Effect::Hatch(Symbol::new(&name), Box::new(child), place));
     Ok(Answer::Yes)
 }
 

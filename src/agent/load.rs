@@ -114,7 +114,7 @@ impl Agent {
         self.answers_to(&query, slots, template, most, cx)
     }
 
-    fn answers_to(
+    pub(super) fn answers_to(
         &mut self,
         query: &Query,
         slots: u32,

@@ -24,8 +24,10 @@ use triomphe::Arc;
 
 pub(crate) use action::{Action, Call, Registry, Running};
 pub(crate) use collections::Collection;
+pub(crate) use context::census::{COLOURS, Column, Probe, Statistic};
 pub(crate) use context::directory::{AgentId, Directory};
 pub(crate) use context::effect::{Effect, Measure};
+pub(crate) use context::metrics::Metrics;
 pub(crate) use context::services::{Listing, Services};
 pub(crate) use context::society::Society;
 pub(crate) use context::{CycleContext, Outbox};
@@ -134,6 +136,28 @@ impl Agent {
     pub(crate) fn is_shown_by(&self, view: &Agent) -> bool {
         self.beliefs.is_clone_of(&view.beliefs)
             && self.cold().is_none_or(|cold| cold.collections.is_empty())
+    }
+
+    /// An idle agent with the same beliefs and plans. It is named when it is admitted.
+    pub(crate) fn offspring(&self) -> Agent {
+        let cold = self.cold().map(|cold| AgentCold {
+            collections: cold.collections.clone(),
+            namespaces: cold.namespaces.clone(),
+            ..AgentCold::default()
+        });
+        Agent {
+            name: self.name,
+            beliefs: self.beliefs.clone(),
+            library: self.library.clone(),
+            random: self.random.clone(),
+            mailbox: VecDeque::new(),
+            events: Default::default(),
+            intentions: Default::default(),
+            serial: 0,
+            conditions_dirty: false,
+            sleep: cycle::SleepState::Awake,
+            cold: cold.map(Box::new),
+        }
     }
 
     pub(crate) fn cold(&self) -> Option<&AgentCold> {

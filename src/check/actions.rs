@@ -5,6 +5,7 @@ use super::hint;
 use super::outline::{Name, Usage, Use};
 use crate::agent::Registry;
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::logic::DISTRIBUTIONS;
 use crate::term::{Form, Symbol, sym};
 
 const FUNCTIONS: [&str; 26] = [
@@ -90,11 +91,14 @@ pub(super) fn function(agent_type: &AgentType, call: &Use) -> Option<Diagnostic>
     let fits = match functor.as_str() {
         "math.random" => name.arity <= 1,
         "system.time" => name.arity == 0,
-        _ => functor == sym::COUNT && name.arity == 1,
+        other => {
+            functor == sym::COUNT && name.arity == 1 || DISTRIBUTIONS.contains(&(other, name.arity))
+        }
     };
     let registered = agent_type.outline.functions.iter().map(|function| function.functor.as_str());
+    let known = FUNCTIONS.into_iter().chain(DISTRIBUTIONS.map(|(name, _)| name)).chain(registered);
     let unknown = Diagnostic::warning(format!("unknown function `{name}`"));
-    (!fits).then(|| match nearest(functor.as_str(), FUNCTIONS.into_iter().chain(registered)) {
+    (!fits).then(|| match nearest(functor.as_str(), known) {
         Some(near) if near == functor.as_str() => Diagnostic::warning(format!(
             "wrong arity: the function `{functor}` cannot take {}",
             hint::arguments(name.arity)

@@ -55,6 +55,26 @@ impl<'a> Supply<'a> {
         }
     }
 
+    /// Adds events that every agent gets, with one argument or none.
+    pub(super) fn with_events(mut self, names: impl Iterator<Item = Symbol>) -> Supply<'a> {
+        let forms = |functor| [0, 1].map(|arity| Name { functor, arity, negated: false });
+        self.told.extend(names.flat_map(forms));
+        self
+    }
+
+    /// Whether some agent could have a belief with this name, of any arity.
+    pub(super) fn anyone_could_know(&self, functor: Symbol) -> bool {
+        let own = self.types.outlines().flat_map(|outline| &outline.beliefs.known);
+        self.is_unknowable()
+            || self.tells_variables
+            || self.types.outlines().any(|outline| outline.beliefs.open)
+            || own
+                .chain(&self.told)
+                .copied()
+                .chain(self.percepts(0))
+                .any(|it| it.functor == functor)
+    }
+
     fn percepts(&self, arity: usize) -> impl Iterator<Item = Name> + Clone {
         let listed =
             self.types.world.and_then(|world| world.percepts.as_ref()).into_iter().flatten();

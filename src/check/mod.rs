@@ -11,6 +11,7 @@ mod hint;
 mod jacamo;
 mod messages;
 mod missing;
+mod model;
 mod outline;
 mod shadowed;
 mod syntax;
@@ -92,13 +93,15 @@ fn analyse(
     let mut reports = agent_types::load_later_sources(setup, &mut programs);
     let mut types = AgentTypes::new(setup, &programs, world);
     types.has_unseen_code |= reports.iter().any(Diagnostic::is_error);
-    let supply = Supply::new(&types);
+    let phases = setup.model.steps.iter().flat_map(|steps| &steps.phases);
+    let supply = Supply::new(&types).with_events(phases.map(|(name, _)| *name));
     let mut findings = Findings::default();
     for agent_type in &types.all {
         findings.judge_uses(&types, &supply, registry, agent_type);
         findings.judge_clauses(&types, agent_type);
     }
     findings.warnings.extend(jacamo::check(&types, setup.world.is_some()).map(|it| (None, it)));
+    findings.warnings.extend(model::check(setup, &types, &supply).into_iter().map(|it| (None, it)));
     reports.extend(findings.finish().map(|warning| setup.files.quote(warning)));
     reports
 }

@@ -13,6 +13,7 @@ use tracing_subscriber::registry::LookupSpan;
 use super::{FAILED, FINISHED};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::Output;
+use crate::runtime::recorder::Recorder;
 
 /// Writes messages for users unchanged, and debugging records with their level and fields.
 struct LogFormat;
@@ -76,12 +77,19 @@ pub(super) struct Console {
     /// As it was at the start: a terminal that has closed no longer counts as one.
     is_terminal: bool,
     pub scene: Option<super::scene_file::SceneFile>,
+    pub recorder: Option<Recorder>,
 }
 
 impl Console {
     pub(super) fn new() -> Console {
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
-        Console { out, error: None, is_terminal: io::stdout().is_terminal(), scene: None }
+        Console {
+            out,
+            error: None,
+            is_terminal: io::stdout().is_terminal(),
+            scene: None,
+            recorder: None,
+        }
     }
 
     pub(super) fn line(&mut self, text: fmt::Arguments) {
@@ -102,6 +110,7 @@ impl Console {
             }
             Output::Scene(line) => self.scene.iter_mut().for_each(|file| file.line(&line)),
             Output::Text(_, text) => self.write(format_args!("{text}")),
+            Output::Row(row) => self.recorder.iter_mut().for_each(|it| it.write(&row)),
             line => self.line(format_args!("{line}")),
         }
     }
@@ -113,9 +122,11 @@ impl Console {
         }
     }
 
-    /// Whether nothing more can be written, or writing the scene has failed.
+    /// Whether nothing more can be written, or writing the scene or the records has failed.
     pub(super) fn is_closed(&self) -> bool {
-        self.error.is_some() || self.scene.as_ref().is_some_and(|file| file.error().is_some())
+        self.error.is_some()
+            || self.recorder.as_ref().is_some_and(Recorder::has_failed)
+            || self.scene.as_ref().is_some_and(|file| file.error().is_some())
     }
 
     /// Flushes, and returns the exit status. A closed pipe is no error, nor is the terminal that

@@ -33,6 +33,11 @@ pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
     Ok((key.trim().to_owned(), value.to_owned()))
 }
 
+/// A duration above 0, in microseconds.
+pub(super) fn interval(text: &str) -> Result<u64, String> {
+    Some(duration(text)?).filter(|it| *it > 0).ok_or("give a duration above 0".to_owned())
+}
+
 fn limit(text: &str) -> Result<(String, u64), String> {
     let (name, value) = assignment(text)?;
     Ok((

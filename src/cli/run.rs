@@ -9,12 +9,13 @@ use clap::{Args, ValueEnum};
 use tracing::info;
 
 use super::console::{self, Console};
-use super::input::{Input, duration};
+use super::input::{Input, duration, interval};
 use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome, signals};
 use crate::debugger::Tracer;
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Monitor, Properties};
+use crate::runtime::recorder::Recorder;
 use crate::runtime::{self, Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
 
 const INTERRUPTED: u8 = 130;
@@ -61,6 +62,12 @@ pub(super) struct Arguments {
     /// Write what an engine needs to draw the world, as JSON lines
     #[arg(long, value_name = "FILE")]
     scene: Option<std::path::PathBuf>,
+    /// Write the rows of `.record` as DIR/TABLE.csv
+    #[arg(long = "records", value_name = "DIR")]
+    record_folder: Option<std::path::PathBuf>,
+    /// Also write the metrics at this interval, as DIR/series.csv
+    #[arg(long, value_name = "DURATION", value_parser = interval, requires = "record_folder")]
+    sample: Option<u64>,
     #[command(flatten)]
     records: Records,
     #[cfg(feature = "viewer")]
@@ -71,6 +78,14 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn limits(&self) -> Bounds {
         Bounds::up_to(self.max_cycles, self.until)
+    }
+
+    fn start_recording(&self, simulation: &mut Simulation) -> Result<Option<Recorder>, Diagnostic> {
+        let Some(folder) = &self.record_folder else { return Ok(None) };
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| crate::source::cannot_write(folder, cause))?;
+        simulation.watch_rows(self.sample.map(Duration::from_micros));
+        Recorder::open(folder, &simulation.state, self.sample.is_some()).map(Some)
     }
 }
 
@@ -101,14 +116,15 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     watch_for_interrupt();
     let trace = arguments.records.prepare(&simulation.state, &outputs)?;
     simulation.set_threads(super::threads(arguments.threads));
+    let mut console = Console::new();
+    console.recorder = arguments.start_recording(&mut simulation)?;
     #[cfg(feature = "viewer")]
     if arguments.watching.view {
-        return super::view::watch(simulation, arguments, trace, report);
+        return super::view::watch(simulation, arguments, console, trace, report);
     }
     if arguments.profile {
         simulation.start_profile();
     }
-    let mut console = Console::new();
     if let Some(path) = &arguments.scene {
         console.scene = Some(super::scene_file::SceneFile::create(path)?);
         simulation.watch_scene(|output| console.show(output));
@@ -139,6 +155,10 @@ pub(super) fn wind_up(
     mut status: u8,
     console: &mut Console,
 ) -> u8 {
+    if let Some(Err(error)) = console.recorder.take().map(Recorder::finish) {
+        console::report(&error);
+        status = FAILED;
+    }
     if !arguments.records.conclude(simulation, arguments.until, traced) {
         status = FAILED;
     }

@@ -82,7 +82,7 @@ fn to_said(output: &Output) -> Option<Said> {
         Output::Line(speaker, text) => Some(Said::Line(*speaker, text.clone())),
         Output::Text(speaker, text) => Some(Said::Text(*speaker, text.clone())),
         Output::Warning(warning) => Some(Said::Warning(warning.clone())),
-        Output::Scene(_) | Output::Input(_) => None,
+        Output::Scene(_) | Output::Input(_) | Output::Row(_) => None,
     }
 }
 

@@ -72,10 +72,11 @@ pub(super) fn open(
 pub(super) fn watch(
     simulation: Simulation,
     arguments: &run::Arguments,
+    mut console: Console,
     trace: Option<TraceFile>,
     report: Option<Report>,
 ) -> Outcome {
-    let (interrupted, mut console) = (run::watch_for_interrupt(), Console::new());
+    let interrupted = run::watch_for_interrupt();
     let speed = arguments.speed.unwrap_or(1.0);
     let mut player = open(&arguments.input, &simulation.state, arguments.limits(), speed)?;
     let mut session = Session::new(simulation);

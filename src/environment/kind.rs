@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::context::WorldEffect;
 use super::host::Recorded;
 use super::scene::Scene;
+use super::spatial::Spatial;
 use super::stored::{Format, Positional, WorldBytes};
 use super::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
 use crate::diagnostic::Diagnostic;
@@ -26,6 +27,12 @@ pub(super) trait World: Send + Sync {
     fn report(&self, now: Duration) -> Option<String>;
     fn finish(&self) -> Result<(), Diagnostic> {
         Ok(())
+    }
+    fn space(&self) -> Option<&dyn Spatial> {
+        None
+    }
+    fn space_mut(&mut self) -> Option<&mut dyn Spatial> {
+        None
     }
     fn duplicate(&self) -> Box<dyn World>;
     /// `None` for a world that lives outside the run.
@@ -46,7 +53,16 @@ pub(super) fn effects_of(
 }
 
 /// A world that is plain data, and is stored in the format `F`.
-struct Plain<W, F>(W, PhantomData<fn() -> F>);
+struct Plain<W, F>(W, PhantomData<fn() -> F>, Option<AsSpace<W>>);
+
+/// How to see a world as the space that it is.
+type AsSpace<W> = (fn(&W) -> &dyn Spatial, fn(&mut W) -> &mut dyn Spatial);
+
+impl<W: Environment + Clone + Spatial, F: Format<W>> Plain<W, F> {
+    fn spatial(world: W) -> Box<dyn World> {
+        Box::new(Plain::<W, F>(world, PhantomData, Some((|world| world, |world| world))))
+    }
+}
 
 impl<W: Environment + Clone, F: Format<W>> World for Plain<W, F> {
     fn update(&mut self, round: &Round, first: bool) -> Result<Vec<WorldEffect>, Diagnostic> {
@@ -77,8 +93,16 @@ impl<W: Environment + Clone, F: Format<W>> World for Plain<W, F> {
         self.0.report(now)
     }
 
+    fn space(&self) -> Option<&dyn Spatial> {
+        self.2.map(|(as_space, _)| as_space(&self.0))
+    }
+
+    fn space_mut(&mut self) -> Option<&mut dyn Spatial> {
+        self.2.map(|(_, as_space)| as_space(&mut self.0))
+    }
+
     fn duplicate(&self) -> Box<dyn World> {
-        Box::new(Plain(self.0.clone(), self.1))
+        Box::new(Plain(self.0.clone(), self.1, self.2))
     }
 
     fn store(&self) -> Option<Result<WorldBytes, String>> {
@@ -116,8 +140,22 @@ impl WorldKind {
         WorldKind {
             name,
             vocabulary: W::vocabulary,
-            build: |setup| Ok(Box::new(Plain::<W, F>(W::new(setup)?, PhantomData))),
-            restore: Some(|saved| Ok(Box::new(Plain::<W, F>(F::restore(saved)?, PhantomData)))),
+            build: |setup| Ok(Box::new(Plain::<W, F>(W::new(setup)?, PhantomData, None))),
+            restore: Some(|saved| {
+                Ok(Box::new(Plain::<W, F>(F::restore(saved)?, PhantomData, None)))
+            }),
+        }
+    }
+
+    /// Like [`WorldKind::with_format`], for a space.
+    pub(crate) fn spatial<W: Environment + Clone + Spatial, F: Format<W>>(
+        name: &'static str,
+    ) -> WorldKind {
+        WorldKind {
+            name,
+            vocabulary: W::vocabulary,
+            build: |setup| W::new(setup).map(Plain::<W, F>::spatial),
+            restore: Some(|saved| F::restore(saved).map(Plain::<W, F>::spatial)),
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Setup<'a> {
     pub(crate) seed: u64,
     pub(crate) agents: &'a [Symbol],
     pub(crate) files: &'a Files,
+    /// Whether the project goes in steps.
+    pub(crate) has_steps: bool,
 }
 
 /// Phrases in serde's errors, and their plain replacements for authors of project files.

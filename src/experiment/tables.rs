@@ -6,6 +6,7 @@ use super::results::{Group, Results};
 use super::statistics::Estimate;
 use super::{RunStatus, Shard, SweepRun, journal};
 use crate::diagnostic::Diagnostic;
+use crate::runtime::recorder::inert;
 use crate::source::{cannot_write, replace};
 
 pub(super) const RUNS: &str = "runs.csv";
@@ -20,13 +21,6 @@ const PAGE_WIDTH: usize = 100;
 /// The name of a shard's table.
 pub(super) fn runs_of(shard: Shard) -> String {
     format!("runs-{shard}.csv")
-}
-
-/// Keeps a spreadsheet from running the text as a formula. A negative number stays a number.
-fn inert(cell: String) -> String {
-    let risky =
-        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if risky && !cell.parse().is_ok_and(f64::is_finite) { format!("'{cell}") } else { cell }
 }
 
 fn write(

@@ -10,7 +10,7 @@ use crate::term::{Arithmetic, Form, Function, Symbol, Term};
 
 /// `None` for integer division by zero.
 #[inline(always)]
-pub(super) fn operate(operator: Arithmetic, left: f64, right: f64) -> Option<f64> {
+pub(crate) fn operate(operator: Arithmetic, left: f64, right: f64) -> Option<f64> {
     Some(match operator {
         Arithmetic::Add => left + right,
         Arithmetic::Subtract => left - right,
@@ -87,7 +87,7 @@ fn numbers<'a>(
 
 /// The value of an expression whose arguments are resolved, or `None` if it cannot be evaluated
 /// yet.
-pub(super) fn calculate(name: Symbol, args: &[Term]) -> Result<Option<f64>, Fault> {
+pub(crate) fn calculate(name: Symbol, args: &[Term]) -> Result<Option<f64>, Fault> {
     match (name.form(args.len()), args) {
         (Form::Arithmetic(Arithmetic::Subtract), [only]) => {
             Ok(number(name, only)?.map(|value| -value))

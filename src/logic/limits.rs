@@ -43,6 +43,7 @@ limits! {
     Beliefs "beliefs" = 2_000_000, "beliefs gained by one agent while it runs";
     Size "size" = 20_000_000, "items in one list or collection, or bytes in one string";
     Allocations "allocations" = 1_000_000, "allocations in one option set";
+    StepRounds "step_rounds" = 1_000_000, "rounds in one phase of a step";
     Agents "agents" = 2_000_000, "agents";
     Memory "memory" = usize::MAX, "megabytes of memory";
 }

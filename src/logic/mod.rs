@@ -15,13 +15,16 @@ mod resolve;
 mod store;
 mod unify;
 
+pub(crate) use arithmetic::{calculate, operate};
 pub(crate) use beliefs::table::{Belief, Rule};
 pub(crate) use beliefs::{BeliefBase, Clauses, End, TableSnapshot};
 pub(crate) use bindings::{Base, Bindings, CellIndex, Mark};
 pub(crate) use fault::Fault;
 pub(crate) use limits::{Limit, Limits};
 pub(crate) use query::{
-    Answer, Compiler, DeterministicResult, Functions, Guard, Machine, Query, QueryHost, Search,
+    Answer, Compiler, DISTRIBUTIONS, DeterministicResult, Functions, Guard, Machine, Query,
+    QueryHost, Search,
 };
+pub(crate) use relations::accepts;
 pub(crate) use store::load_tables;
 pub(crate) use unify::clashes;

@@ -7,7 +7,7 @@ use super::{Base, Bindings, Fault};
 use crate::term::{Annotations, Contents, Form, Head, PlanParts, Relation, Term, sym};
 
 #[inline(always)]
-pub(super) fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
+pub(crate) fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
     match relation {
         Relation::NotEqual => order != Some(Ordering::Equal),
         Relation::Less => order == Some(Ordering::Less),

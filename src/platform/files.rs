@@ -76,6 +76,10 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(confined(path))
 }
 
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(confined(from), confined(to))
+}
+
 /// A file that one process at a time appends to.
 pub(crate) struct LockedFile(File);
 
@@ -101,5 +105,15 @@ impl LockedFile {
     /// Waits until what was appended would survive a power cut.
     pub(crate) fn sync(&self) -> io::Result<()> {
         self.0.sync_data()
+    }
+}
+
+impl Write for LockedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -1,5 +1,6 @@
 //! Reading tertulia.toml.
 
+use super::model::ModelDeclaration;
 use super::setup::{Count, Declaration, WorldSpec};
 use super::table::TableFile;
 use super::template::Literals;
@@ -21,6 +22,12 @@ const KEYS: &[&str] = &[
     "agents",
     "world",
     "limits",
+    "steps",
+    "stop",
+    "metrics",
+    "visible",
+    "colour",
+    "network",
 ];
 const AGENT_KEYS: &[&str] = &["name", "source", "count", "beliefs", "goals", "table", "facts"];
 
@@ -45,6 +52,7 @@ pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagn
         }
         project.agents = top.each("agents", |item| agents(item, project))?;
         project.world = top.optional("world", |item| world(item, project))?;
+        project.model = ModelDeclaration::read(top, project)?;
         if project.agents.is_empty() && project.world.is_none() {
             return Err(Diagnostic::error(format!("`{}` declares no agents", file.name))
                 .help("add the lines `[[agents]]` and `source = \"FILE.asl\"`"));

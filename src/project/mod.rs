@@ -2,11 +2,14 @@
 
 mod cells;
 mod delimiter;
+mod duration;
 mod embedding;
 mod jacamo;
 mod jason;
 mod layout;
 mod manifest;
+mod model;
+mod network;
 mod parameter;
 mod setup;
 mod sheet;
@@ -24,8 +27,10 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Diagnostic;
 use crate::source;
 use crate::source::{Files, path};
+pub(crate) use duration::{microseconds, parse_duration};
 pub(crate) use embedding::Extensions;
 pub(crate) use layout::USUAL_FOLDERS;
+pub(crate) use model::{BUILT_IN_METRICS, Model, StepPlan};
 pub(crate) use parameter::{Parameter, value_text};
 use setup::Declaration;
 pub(crate) use setup::{AgentGroup, ResolvedProject, WorldSpec};
@@ -49,6 +54,8 @@ pub struct Project {
     parameters: BTreeMap<String, Parameter>,
     agents: Vec<Declaration>,
     world: Option<WorldSpec>,
+    #[serde(default)]
+    model: model::ModelDeclaration,
     round: Option<u64>,
     pub(crate) limits: BTreeMap<String, u64>,
     /// Diagnostics for unsupported parts of the project file. An error among them prevents a run.

@@ -21,6 +21,7 @@ pub(crate) struct ResolvedProject {
     pub agents: Vec<AgentGroup>,
     pub parameters: BTreeMap<String, Term>,
     pub world: Option<WorldSpec>,
+    pub model: super::Model,
     /// In microseconds.
     pub round: u64,
     pub limits: BTreeMap<String, u64>,
@@ -151,6 +152,10 @@ impl Project {
         }));
         let world = self.world.as_ref().map(|world| self.filled_world(world)).transpose();
         let world = world.map_err(|error| remarks.push(error)).unwrap_or_default();
+        // A group that is missing would make the network seem impossible.
+        let is_whole = !remarks.iter().any(Diagnostic::is_error);
+        let model = is_whole.then(|| self.model.resolve(self, &agents, &mut remarks)).transpose();
+        let model = model.map_err(|error| remarks.push(error)).ok().flatten().unwrap_or_default();
         let remarks: Vec<_> = remarks.into_iter().map(|remark| self.files.quote(remark)).collect();
         let parameters = self.parameters.iter();
         ResolvedProject {
@@ -160,7 +165,9 @@ impl Project {
                 .map(|(name, it)| (name.clone(), parameter::value_term(&it.value)))
                 .collect(),
             world,
-            round: self.round.unwrap_or(DEFAULT_ROUND),
+            model,
+            // A step takes no time, so that all that it records has the same time.
+            round: self.round.unwrap_or(if self.model.has_steps() { 0 } else { DEFAULT_ROUND }),
             limits: self.limits.clone(),
             warnings: remarks,
             extensions: self.extensions.clone(),

@@ -132,15 +132,19 @@ impl TableFile {
         format!("in the project, write the table as `{{ file = \"{}\", {setting} }}`", self.file)
     }
 
+    pub(super) fn sheet(&self, project: &Project) -> Result<Sheet, Diagnostic> {
+        let file = template::fill_text(&self.file, &project.parameters)
+            .and_then(|name| project.files.find(&name, None))
+            .map_err(|error| error.at(self.place))?;
+        Sheet::read(file, self)
+    }
+
     fn load(
         &self,
         project: &Project,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<(Sheet, Columns), Diagnostic> {
-        let file = template::fill_text(&self.file, &project.parameters)
-            .and_then(|name| project.files.find(&name, None))
-            .map_err(|error| error.at(self.place))?;
-        let mut sheet = Sheet::read(file, self)?;
+        let mut sheet = self.sheet(project)?;
         warnings.append(&mut sheet.warnings);
         let cells_of = |index: usize| sheet.rows.iter().map(|row| &row.cells[index]).collect();
         let cells: Vec<Vec<&str>> = (0..sheet.headings.len()).map(cells_of).collect();

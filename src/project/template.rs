@@ -102,6 +102,10 @@ impl Literals {
         Ok(Literals { marker: Some(marker), ..literals })
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.terms.len()
+    }
+
     pub(super) fn fill(&self, parameters: &Parameters) -> Result<Vec<Term>, Diagnostic> {
         let fill = |term: &Term| {
             let term = match &self.marker {

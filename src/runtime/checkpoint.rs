@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::metrics::Metrics;
 use super::{Alarm, Ending, Member, RunState, set_limits};
-use crate::agent::{Agent, AgentId, Directory, Society};
+use crate::agent::{Agent, AgentId, Directory, Metrics, Society};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, ensure, stored_enum, v2};
 use crate::environment::WorldHost;
+use crate::environment::network::Network;
 use crate::index::Idx;
 use crate::logic::{self, Limit, Limits};
 use crate::madem::CallForBids;
@@ -26,6 +26,8 @@ impl RunState {
         let members = self.members.iter().map(store).collect();
         let worlds = society.world.iter().map(|world| world.export(self.world_alarm, to));
         let limits = society.limits.that_are_set();
+        let unreported =
+            self.agents().filter(|(_, it)| it.beliefs.changed && !society.census.is_empty());
         Ok(v2::Checkpoint {
             members,
             worlds: worlds.collect::<Checked<_>>()?,
@@ -42,10 +44,16 @@ impl RunState {
             services: to.export(&society.services),
             blamed: to.export(&society.blamed),
             failures: self.failures,
-            metrics: to.export(&self.metrics.values),
-            samples: to.export(&self.metrics.samples),
+            metrics: to.export(&society.metrics.values),
+            samples: to.export(&society.metrics.samples),
             ending: to.export(&self.ending),
             schedule: to.export(&self.schedule),
+            steps: to.export(&self.steps),
+            stop: to.export(&self.stop),
+            census: to.export(&society.census),
+            unreported: unreported.map(|(id, _)| id.0).collect(),
+            network: society.network.as_ref().map(|network| network.links().collect()),
+            recorded: to.export(&self.tables),
             tables: std::mem::take(&mut to.tables),
         })
     }
@@ -71,13 +79,17 @@ impl RunState {
             round: stored.round,
             round_length: stored.round_length,
             failures: stored.failures,
-            metrics: Metrics {
-                values: from.import(&stored.metrics)?,
-                samples: from.import(&stored.samples)?,
-            },
+            steps: from.import(&stored.steps)?,
+            stop: from.import(&stored.stop)?,
+            tables: from.import(&stored.recorded)?,
             ending: from.import(&stored.ending)?,
             schedule: from.import(&stored.schedule)?,
         };
+        ensure(state.stop.iter().all(|it| it.args().len() == 1), "`stop` has no formula")?;
+        for id in &stored.unreported {
+            state.members[*id as usize].agent.iter_mut().for_each(|it| it.beliefs.changed = true);
+        }
+        state.identify_bodies();
         let paused = state.schedule.iter().flat_map(|schedule| schedule.paused());
         for id in state.awake.iter().copied().chain(paused) {
             state.members[id.index()].awake = true;
@@ -119,7 +131,20 @@ fn import_society(
     if let Some(world) = &world {
         actions = actions::with_queries(&actions, world.vocabulary());
     }
+    let network = stored.network.as_ref().map(|links| {
+        let mut network = Network::default();
+        for &(one, other) in links {
+            network.link(one, other);
+        }
+        network
+    });
     Ok(Society {
+        network,
+        census: from.import(&stored.census)?,
+        metrics: Metrics {
+            values: from.import(&stored.metrics)?,
+            samples: from.import(&stored.samples)?,
+        },
         directory: directory.ok_or("two agents have the same name")?,
         services: from.import(&stored.services)?,
         actions,
@@ -145,6 +170,7 @@ impl Stored<v2::Alarm> for Alarm {
             Alarm::Kill(id) => v2::Alarm::Kill(id.0),
             Alarm::Stop(status) => v2::Alarm::Stop(status),
             Alarm::Schedule => v2::Alarm::Schedule,
+            Alarm::Step => v2::Alarm::Step,
         }
     }
 
@@ -155,6 +181,7 @@ impl Stored<v2::Alarm> for Alarm {
             v2::Alarm::Kill(id) => Alarm::Kill(AgentId(id)),
             v2::Alarm::Stop(status) => Alarm::Stop(status),
             v2::Alarm::Schedule => Alarm::Schedule,
+            v2::Alarm::Step => Alarm::Step,
         })
     }
 }

@@ -32,9 +32,10 @@ impl Simulation {
             Effect::Broadcast(message) => {
                 let audience = Delivery::Audience(state.members.len());
                 observe(message.sender, || TraceEvent::Delivery(message.role, audience));
-                for receiver in
-                    (0..state.members.len()).map(AgentId::new).filter(|id| *id != author)
-                {
+                let hearers = state.hearers(message.sender);
+                let everybody = 0..if hearers.is_none() { state.members.len() } else { 0 };
+                let receivers = hearers.into_iter().flatten().chain(everybody.map(AgentId::new));
+                for receiver in receivers.filter(|id| *id != author) {
                     state.deliver(Some(author), receiver, message.clone());
                 }
             }
@@ -58,7 +59,24 @@ impl Simulation {
             }
             Effect::Print(text) => listener(Output::Line(state.members[author.index()].name, text)),
             Effect::Write(text) => listener(Output::Text(state.members[author.index()].name, text)),
-            Effect::Metric(name, measure, value) => state.metrics.record(name, measure, value),
+            Effect::Metric(name, measure, value) => {
+                state.society.metrics.record(name, measure, value)
+            }
+            Effect::Record(table, row, place) => self.record(author, (table, row, place), listener),
+            // An agent that was killed earlier in the commit must stay out of both.
+            Effect::Census(column, value) => {
+                if state.agent(author).is_some() {
+                    state.society.census[column as usize].set(author, value);
+                }
+            }
+            Effect::Link(one, other, is_linked) => {
+                let are_living = state.agent(one).and(state.agent(other)).is_some();
+                match &mut state.society.network {
+                    Some(network) if is_linked && are_living => _ = network.link(one.0, other.0),
+                    Some(network) => network.unlink(one.0, other.0),
+                    None => {}
+                }
+            }
             Effect::Warn(warning) => state.warn(author, warning, listener),
             Effect::Failed(intention, warning) => {
                 state.failures += 1;
@@ -76,7 +94,10 @@ impl Simulation {
             }
             Effect::HaltInFlood(error, sender) => state.halt(state.at_step_of(sender, error)),
             Effect::Act(wait_id, action) => self.act(author, wait_id, action, listener),
-            Effect::Cancel(wait_id) => state.cancel_action(author, wait_id),
+            Effect::Cancel(wait_id) => {
+                state.cancel_action(author, wait_id);
+                self.instant_actions.retain(|it| (it.author, it.wait_id) != (author, wait_id));
+            }
             Effect::Create { name, source, place } => {
                 if let Err(error) = self.create(name, source.as_ref().and_then(Term::as_str), place)
                 {
@@ -85,8 +106,11 @@ impl Simulation {
             }
             Effect::Adopt(name, mut agent, place) => {
                 state.remove_private_percepts(author, &mut agent);
-                state.admit(name, *agent, place);
+                if let Some(id) = state.admit(name, *agent, place) {
+                    state.enter_in_census(id);
+                }
             }
+            Effect::Hatch(name, child, place) => state.hatch(author, name, *child, place),
             Effect::Kill { victim, delay: 0 } => self.kill(victim),
             Effect::Kill { victim, delay } => {
                 state.give_notice(victim.index()..victim.index() + 1, delay, Alarm::Kill(victim))
@@ -106,6 +130,8 @@ impl Simulation {
             state.members[victim.index()].touched = true;
             state.society.directory.remove(victim);
             state.society.services.remove(agent.name);
+            state.society.census.iter_mut().for_each(|column| column.set(victim, None));
+            state.society.network.iter_mut().for_each(|network| network.isolate(victim.0));
             state.refile_alarm(victim);
             for (auctioneer, absence) in
                 agent.unread_auction_messages().iter().filter_map(AuctionMessage::bounce)

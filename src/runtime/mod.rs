@@ -7,16 +7,20 @@ mod checkpoint;
 pub(crate) mod checkpoint_file;
 mod commit;
 mod driver;
-mod duration;
 mod embedding;
 mod inbox;
 mod metrics;
+mod picture;
+pub(crate) mod recorder;
 mod report;
+mod rows;
 #[cfg(feature = "tools")]
 mod saved_files;
 mod schedule;
 mod scheduler;
+mod space;
 mod start;
+mod steps;
 mod workers;
 mod worlds;
 
@@ -28,8 +32,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use driver::Client;
 pub use driver::{Clock, Driver, Pause};
-pub(crate) use duration::{microseconds, parse_duration};
 pub use inbox::{Inbox, Input, InputSource};
+pub use rows::Row;
 #[cfg(feature = "tools")]
 pub(crate) use saved_files::{SavedFiles, write_saved_files};
 pub(crate) use schedule::{Activity, AgentChange, Departure, Schedule};
@@ -42,7 +46,8 @@ pub(crate) use worlds::build_world;
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef, Society};
 use crate::diagnostic::Diagnostic;
 use crate::index::Idx;
-use crate::term::Symbol;
+pub(crate) use crate::project::{microseconds, parse_duration};
+use crate::term::{Symbol, Term};
 
 /// A running multi-agent program.
 pub struct Simulation {
@@ -51,6 +56,9 @@ pub struct Simulation {
     templates: start::Templates,
     /// The state of the scene stream, if the scene is being watched.
     scene_stream: Option<crate::environment::scene::SceneStream>,
+    row_watch: Option<rows::RowWatch>,
+    /// Empty between rounds.
+    instant_actions: Vec<space::InstantAction>,
     /// If set, failures are collected here with their agent and intention, and not sent to the
     /// listener.
     pub(crate) withheld_failures: Option<Vec<(AgentId, IntentionRef, Diagnostic)>>,
@@ -78,7 +86,11 @@ pub(crate) struct RunState {
     pub round_length: u64,
     /// How many goals have failed with no handler.
     pub failures: u64,
-    metrics: metrics::Metrics,
+    steps: Option<Box<steps::Steps>>,
+    /// `stop(Formula)`, from the project.
+    stop: Option<Term>,
+    /// The tables in which agents have recorded rows.
+    tables: im::OrdMap<Symbol, rows::Table>,
     pub ending: Option<Ending>,
     /// `None` for the usual order.
     pub schedule: Option<Box<schedule::ScheduleState>>,
@@ -104,6 +116,7 @@ enum Alarm {
     Stop(i32),
     /// A pause or a delay of the run's schedule is over.
     Schedule,
+    Step,
 }
 
 /// Why a run ended.
@@ -133,6 +146,8 @@ pub enum Output {
     /// What an agent at verbosity 0 prints, to be shown as it is: with no name before it, and only
     /// the line breaks that it has. Like any output, it is displayed without a final line break.
     Text(Symbol, String),
+    /// A row of data, after [`Simulation::watch_rows`].
+    Row(Row),
 }
 
 impl fmt::Display for Output {
@@ -142,6 +157,10 @@ impl fmt::Display for Output {
             Output::Text(_, text) => f.write_str(text.strip_suffix('\n').unwrap_or(text)),
             Output::Warning(warning) => warning.fmt(f),
             Output::Scene(line) => f.write_str(line),
+            Output::Row(Row { table, time, cells, .. }) => {
+                write!(f, "{table} at {time:?}:")?;
+                cells.iter().try_for_each(|(name, value)| write!(f, " {name}({value})"))
+            }
             Output::Input(Input { round, agent, source, .. }) => {
                 write!(f, "input for {agent} after round {round}: {source}")
             }
@@ -190,7 +209,12 @@ impl Simulation {
         let result = change(agent, cx);
         agent.apply_interventions(cx);
         self.state.wake(id);
+        // In the middle of a commit, new instant actions wait with the round's own.
+        let is_between_rounds = self.instant_actions.is_empty();
         self.commit(&mut outbox.effects, listener);
+        if is_between_rounds && !self.instant_actions.is_empty() {
+            self.perform_instant_actions(listener);
+        }
         Some(result)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::steps::ROUNDS_BETWEEN_CHECKS;
 use super::workers::Worker;
 use super::{Alarm, Ending, Listener, RunState, Simulation};
 use crate::agent::{AgentId, CycleContext};
@@ -30,13 +31,17 @@ impl Simulation {
     /// Runs rounds until the run ends, or pauses at a bound and returns `None`.
     pub(crate) fn advance(&mut self, mut bounds: Bounds, listener: Listener) -> Option<Ending> {
         loop {
-            if let Some(ending) = &self.state.ending {
-                return Some(ending.clone());
+            if self.state.ending.is_some() {
+                self.sample_to_the_end(listener);
+                return self.state.ending.clone();
             }
             self.outside.follow_real_clock(&mut self.state.now);
             if self.state.awake.is_empty() {
                 self.state.note_idleness();
-                let Some(next) = self.state.next_alarm() else { return Some(Ending::Idle) };
+                let Some(next) = self.state.next_alarm() else {
+                    self.sample_to_the_end(listener);
+                    return Some(Ending::Idle);
+                };
                 if self.outside.is_real() && next > self.state.now {
                     return None;
                 }
@@ -47,6 +52,7 @@ impl Simulation {
                     self.state.now = self.state.now.max(next.min(bounds.time.saturating_add(1)));
                 }
             }
+            self.sample_before(self.state.now, listener);
             if self.state.round >= bounds.round
                 || self.state.now > bounds.time
                 || bounds.cycles == 0
@@ -64,10 +70,20 @@ impl Simulation {
             }
             if self.state.ending.is_none() {
                 let cycles = bounds.cycles.min(self.outside.rounds_at_once());
+                let mut stretch =
+                    Bounds { cycles, time: bounds.time.min(self.next_sample()), ..bounds };
+                let is_model = self.state.is_model();
+                if is_model {
+                    let check = (self.state.round + 1).next_multiple_of(ROUNDS_BETWEEN_CHECKS);
+                    stretch.round = stretch.round.min(check);
+                }
                 let done = match self.state.schedule {
-                    None => self.round(Bounds { cycles, ..bounds }, listener),
-                    Some(_) => self.scheduled_round(Bounds { cycles, ..bounds }, listener),
+                    None => self.round(stretch, listener),
+                    Some(_) => self.scheduled_round(stretch, listener),
                 };
+                if is_model {
+                    self.after_round(listener);
+                }
                 // The debugger looks at its interrupt only between slices.
                 let is_aborted = self.state.society.abort.load(Ordering::Relaxed);
                 bounds.cycles = if is_aborted { 0 } else { bounds.cycles.saturating_sub(done) };
@@ -92,6 +108,7 @@ impl Simulation {
                 Some((_, Alarm::Kill(id))) => self.kill(id),
                 Some((_, Alarm::Stop(status))) => self.state.end(Ending::Stopped(status)),
                 Some((_, Alarm::Schedule)) => self.state.release_due(),
+                Some((_, Alarm::Step)) => self.state.begin_step(),
                 None => {}
             }
         }
@@ -136,6 +153,9 @@ impl Simulation {
                 self.commit(&mut effects, listener);
                 self.pool.workers[worker].outbox.effects = effects;
             }
+        }
+        if !self.instant_actions.is_empty() {
+            self.perform_instant_actions(listener);
         }
         self.state.round += 1;
         self.state.now = self.state.now.saturating_add(self.state.round_length);

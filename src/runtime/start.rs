@@ -8,11 +8,13 @@ use rustc_hash::FxHashMap;
 use super::{RunState, Simulation};
 use crate::agent::{Agent, AgentId, CycleContext, Outbox, Society};
 use crate::diagnostic::{Diagnostic, Place, nearest};
+use crate::environment::network::Network;
 use crate::index::Idx;
 use crate::logic::{End, Limit, Limits};
 use crate::program;
 use crate::program::Program;
 use crate::project::{AgentGroup, Project, ResolvedProject};
+use crate::random::Random;
 use crate::term::{Symbol, sym};
 
 /// The loaded sources of a project's agents, by the names that the project gives them.
@@ -147,13 +149,17 @@ impl Simulation {
         seed: u64,
     ) -> Result<Simulation, Diagnostic> {
         let world = super::build_world(&setup, seed)?;
+        let limits = limits(&setup)?;
         let society = Society {
             world: None,
+            network: None,
+            census: setup.model.census.into_iter().map(|(column, _)| column).collect(),
+            metrics: Default::default(),
             directory: Default::default(),
             actions: setup.extensions.registry(),
             services: Default::default(),
             utilities: setup.extensions.utilities.clone(),
-            limits: limits(&setup)?,
+            limits,
             blamed: im::OrdSet::new(),
             files: setup.files.clone(),
             parameters: Arc::new(setup.parameters),
@@ -174,7 +180,9 @@ impl Simulation {
             round: 0,
             round_length: setup.round,
             failures: 0,
-            metrics: Default::default(),
+            steps: None,
+            stop: setup.model.stop,
+            tables: im::OrdMap::new(),
             ending: None,
             schedule: None,
         };
@@ -189,6 +197,14 @@ impl Simulation {
         for group in &setup.agents {
             simulation.populate(group).map_err(quote)?;
         }
+        let state = &mut simulation.state;
+        setup.model.steps.iter().for_each(|plan| state.install_steps(plan));
+        // A run that has ended already may lack some of the members.
+        if let Some(plan) = setup.model.network.filter(|_| state.ending.is_none()) {
+            let members = Vec::from_iter(plan.members.into_iter().flatten().map(|id| id as u32));
+            let random = &mut Random::new(seed, "the network");
+            state.society.network = Some(Network::generate(&plan.topology, &members, random));
+        }
         Ok(simulation)
     }
 
@@ -198,6 +214,8 @@ impl Simulation {
             pool: Default::default(),
             templates: Templates::default(),
             scene_stream: None,
+            row_watch: None,
+            instant_actions: Vec::new(),
             withheld_failures: None,
             slept_from: None,
             outside: Default::default(),
@@ -272,6 +290,7 @@ impl Simulation {
                     &mut CycleContext { society: &state.society, outbox, me: id, now: state.now },
                 )?;
             }
+            state.enter_in_census(id);
             last = Some(id);
         }
         Ok(last)

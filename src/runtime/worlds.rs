@@ -1,5 +1,6 @@
 //! Running the world. It is updated between rounds, when its alarm is due.
 
+use super::space::InstantAction;
 use super::{Alarm, Ending, Listener, Output, RunState, Simulation};
 use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::{AgentId, IntentionSlot, WaitId};
@@ -36,9 +37,12 @@ pub(crate) fn build_world(
     let most = super::start::limits(setup)?[crate::logic::Limit::Agents];
     let agents: Vec<Symbol> = setup.agents.iter().flat_map(AgentGroup::names).take(most).collect();
     let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
-    let (agents, files) = (&agents[..], &*setup.files);
-    WorldHost::new(*kind, &environment::Setup { settings, place, places, seed, agents, files })
-        .map(Some)
+    let (agents, files, has_steps) = (&agents[..], &*setup.files, setup.model.steps.is_some());
+    WorldHost::new(
+        *kind,
+        &environment::Setup { settings, place, places, seed, agents, files, has_steps },
+    )
+    .map(Some)
 }
 
 impl RunState {
@@ -134,6 +138,9 @@ impl Simulation {
         action: Term,
         listener: Listener,
     ) {
+        if self.state.space().is_some_and(|space| space.is_instant(&action)) {
+            return self.instant_actions.push(InstantAction { author, wait_id, action });
+        }
         let Some(name) = self.state.agent(author).map(|agent| agent.name) else { return };
         let fault =
             match self.state.tell_world(|host| host.act(name, packed(wait_id), action.clone())) {
@@ -174,6 +181,7 @@ impl Simulation {
             self.state.world_broke(error);
             Vec::new()
         });
+        self.state.identify_bodies();
         let creates = changes.iter().any(|change| matches!(change, Change::Create(_)));
         changes.into_iter().for_each(|change| self.follow_world(change, listener));
         creates
@@ -254,11 +262,9 @@ impl Simulation {
         self.show_scene(&mut listener);
     }
 
-    fn show_scene(&mut self, listener: Listener) {
-        let (Some(stream), Some(host)) = (&mut self.scene_stream, &self.state.society.world) else {
-            return;
-        };
-        match host.scene().map(|scene| stream.line(scene, self.state.now)) {
+    pub(super) fn show_scene(&mut self, listener: Listener) {
+        let Some(stream) = &mut self.scene_stream else { return };
+        match self.state.scene().map(|scene| stream.line(scene, self.state.now)) {
             Ok(Some(line)) => listener(Output::Scene(line.to_string())),
             Ok(None) => {}
             Err(error) => self.state.world_broke(error),

@@ -30,7 +30,7 @@ use protocol::LastWord;
 
 /// If the world panics while building its scene, there is none, so watching cannot change the run.
 fn scene_of(state: &RunState) -> Scene {
-    state.society.world.as_ref().and_then(|host| host.scene().ok()).unwrap_or_default()
+    state.scene().unwrap_or_default()
 }
 
 /// Why the run can go no further, if it cannot.

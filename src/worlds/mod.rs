@@ -1,7 +1,10 @@
-//! The built-in worlds. Apart from their stored forms, they use only the crate's public interface.
+//! The built-in worlds. Apart from their stored forms and the spaces' interface, they use only what
+//! the crate makes public.
 
 mod bar;
 mod blocks;
+mod bodies;
+mod continuous;
 mod flat;
 mod grid;
 mod playground;
@@ -22,7 +25,8 @@ pub(crate) fn built_in() -> Vec<WorldKind> {
         WorldKind::with_format::<stacking::Stacking<flat::Flat>, Named<stacking::stored::Stacking>>(
             "flat",
         ),
-        WorldKind::with_format::<grid::Grid, Named<grid::stored::Grid>>("grid"),
+        WorldKind::spatial::<grid::Grid, grid::stored::Versions>("grid"),
+        WorldKind::spatial::<continuous::Continuous, Named<continuous::Saved>>("continuous"),
         WorldKind::with_format::<semantic::Semantic, Named<stored::Ontology>>("ontology"),
         WorldKind::with_format::<playground::Playground, Named<playground::stored::Playground>>(
             "playground",

@@ -20,6 +20,12 @@ pub(crate) enum Effect {
     /// Output with no name before it and no line break added.
     Write(String),
     Metric(Symbol, Measure, f64),
+    /// A row for a table: a list of `Name(Value)`.
+    Record(Symbol, Term, Option<Place>),
+    /// The agent's new value in the census's column with this index.
+    Census(u32, Option<Term>),
+    /// Whether two agents are to be linked in the network.
+    Link(AgentId, AgentId, bool),
     Warn(Diagnostic),
     /// A goal of this intention failed and no plan handled it, or an assertion failed.
     Failed(IntentionRef, Diagnostic),
@@ -43,6 +49,8 @@ pub(crate) enum Effect {
     },
     /// A clone of an agent, to be added under this name.
     Adopt(Symbol, Box<Agent>, Option<Place>),
+    /// A child, to be added under this name where its parent stands.
+    Hatch(Symbol, Box<Agent>, Option<Place>),
     Kill {
         victim: AgentId,
         delay: u64,

@@ -1,11 +1,14 @@
 //! The context of an agent's reasoning cycle, and the effects that it requests.
 
+pub(super) mod census;
 pub(super) mod directory;
 pub(super) mod effect;
+pub(super) mod metrics;
 pub(super) mod services;
 pub(super) mod society;
 
 use super::{AgentId, Counts, Effect, Intention, Intervention, Profile, Society, Waiting};
+use crate::logic::Bindings;
 use crate::plan::Plan;
 use crate::term::{SpareNode, Term};
 
@@ -25,6 +28,8 @@ pub(crate) struct Outbox {
     pub(super) spare_intentions: Vec<Box<Intention>>,
     /// The nodes of achieved goals, kept to reuse for new goals.
     pub(super) spare_nodes: Vec<SpareNode>,
+    /// Cells for a query that belongs to no intention. Empty between uses.
+    pub(super) scratch: Bindings,
 }
 
 impl Outbox {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::agent::{AgentId, Directory, Registry};
+use crate::agent::{AgentId, Column, Directory, Metrics, Registry};
 use crate::environment::WorldHost;
+use crate::environment::network::Network;
 use crate::logic::{Fault, Limits};
 use crate::madem::Utilities;
 use crate::source::Files;
@@ -22,6 +23,9 @@ pub(crate) struct Society {
     pub utilities: Utilities,
     /// The world as the last round left it.
     pub world: Option<Box<WorldHost>>,
+    pub network: Option<Network>,
+    pub census: Vec<Column>,
+    pub metrics: Metrics,
     pub files: Arc<Files>,
     pub parameters: Arc<BTreeMap<String, Term>>,
     pub limits: Limits,

@@ -43,6 +43,9 @@ impl Agent {
         if self.beliefs.gained.max(0) as usize > cx.society.limits[Limit::Beliefs] {
             self.halt_for_beliefs(cx);
         }
+        if !cx.society.census.is_empty() && self.beliefs.changed {
+            self.report_to_census(cx);
+        }
         if cfg!(debug_assertions) {
             self.intentions.assert_queues(&self.events);
             cx.outbox.assert_nothing_pending();

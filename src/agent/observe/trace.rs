@@ -173,7 +173,9 @@ impl CycleContext<'_> {
             Effect::Decided(record) => TraceEvent::Decided(Arc::new((**record).clone())),
             Effect::Print(text) => TraceEvent::Printed(text.clone()),
             Effect::Write(text) => TraceEvent::Printed(text.trim_end_matches('\n').into()),
-            Effect::Create { name, .. } | Effect::Adopt(name, ..) => TraceEvent::Creating(*name),
+            Effect::Create { name, .. } | Effect::Adopt(name, ..) | Effect::Hatch(name, ..) => {
+                TraceEvent::Creating(*name)
+            }
             _ => return,
         };
         if let Some(author) = directory.name(self.me) {

@@ -65,6 +65,12 @@ impl Reader<'_> {
             samples: self.list(|r| Ok((r.symbol()?, r.sample()?)))?,
             ending: self.option(Self::ending)?,
             schedule: None,
+            steps: None,
+            stop: None,
+            census: Vec::new(),
+            unreported: Vec::new(),
+            network: None,
+            recorded: Vec::new(),
             tables: std::mem::take(&mut self.tables),
         })
     }

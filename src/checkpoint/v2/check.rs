@@ -111,10 +111,15 @@ impl Checker<'_> {
             ensure(!*row(&is_awake, *id, "agent")?, "an agent is awake twice")?;
             is_awake[*id as usize] = true;
         }
+        let counted = self.run.census.iter().flat_map(|column| &column.values).map(|(id, _)| *id);
+        let linked = self.run.network.iter().flatten().flat_map(|(one, other)| [*one, *other]);
+        for id in counted.chain(linked).chain(self.run.unreported.iter().copied()) {
+            row(members, id, "agent")?;
+        }
         alarms.iter().try_for_each(|(_, alarm)| match alarm {
             Alarm::World(index) => row(worlds, *index, "world").map(drop),
             Alarm::Wake(id) | Alarm::Kill(id) => row(members, *id, "agent").map(drop),
-            Alarm::Stop(_) | Alarm::Schedule => Ok(()),
+            Alarm::Stop(_) | Alarm::Schedule | Alarm::Step => Ok(()),
         })
     }
 

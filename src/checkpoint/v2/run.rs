@@ -35,6 +35,15 @@ records! {
         ending: Option<Ending>,
         /// Absent for the usual order.
         schedule: Option<Schedule>,
+        steps: Option<Steps>,
+        /// `stop(Formula)`.
+        stop: Option<TermId>,
+        census: Vec<Column>,
+        /// The agents whose beliefs have changed since they last reported to the census.
+        unreported: Vec<u32>,
+        /// The links of the network, if there is one.
+        network: Option<Vec<(u32, u32)>>,
+        recorded: Vec<(SymbolId, RecordedTable)>,
     }
 
     struct Schedule {
@@ -69,6 +78,33 @@ records! {
         from: u32,
         to: u32,
         payload: Payload,
+    }
+
+    struct Steps {
+        length: u64,
+        phases: Vec<SymbolId>,
+    } optional {
+        count: Option<u64>,
+        begun: u64,
+        /// How many phases have begun, while a step is under way.
+        phase: Option<u64>,
+        idle_round: u64,
+    }
+
+    struct Column {
+        name: SymbolId,
+        probe: Probe,
+    } optional {
+        /// By agent.
+        values: Vec<(u32, TermId)>,
+        seen: Vec<TermId>,
+    }
+
+    struct RecordedTable {
+        columns: Vec<SymbolId>,
+        rows: u64,
+    } optional {
+        place: Option<PlaceId>,
     }
 
     struct Files {
@@ -200,11 +236,27 @@ variants! {
         /// An exit status.
         Stop(i32),
         Schedule,
+        Step,
     }
 
     enum Payload {
         Message(Message),
         Auction(AuctionMessage),
+    }
+
+    enum Probe {
+        Visible,
+        Colour,
+        /// The source is `figure(Value, Formula)`.
+        Figure { statistic: Statistic, source: TermId },
+    }
+
+    enum Statistic {
+        Count,
+        Sum,
+        Mean,
+        Min,
+        Max,
     }
 
     enum Ending {

@@ -4,6 +4,7 @@ mod agenda;
 mod percepts;
 mod recorded;
 mod slot;
+mod space;
 mod store;
 
 use std::sync::Arc;
@@ -53,6 +54,8 @@ pub(crate) struct WorldHost {
     speech: OrdMap<Symbol, Speech>,
     /// What has happened since the last update.
     news: Round,
+    /// In a space with a range of hearing, the agents that have joined and have no body.
+    bodiless: im::OrdSet<Symbol>,
     wants_idle: bool,
     updates: u64,
 }
@@ -74,6 +77,7 @@ impl WorldHost {
             agenda: Agenda::default(),
             speech: OrdMap::new(),
             news: Round::default(),
+            bodiless: im::OrdSet::new(),
             wants_idle: false,
             updates: 0,
         })
@@ -119,10 +123,14 @@ impl WorldHost {
 
     pub(crate) fn leave(&mut self, agent: Symbol) {
         self.withdraw(agent, 0, u64::MAX);
-        self.percepts.leave(agent);
-        match self.news.joined.iter().position(|joined| *joined == agent) {
-            Some(unannounced) => drop(self.news.joined.remove(unannounced)),
-            None => self.news.left.push(agent),
+        self.bodiless.remove(&agent);
+        let was_announced = self.percepts.leave(agent);
+        if !was_announced {
+            self.news.joined.retain(|joined| *joined != agent);
+        }
+        // An agent that was hatched has a body before it is announced.
+        if was_announced || self.space().is_some_and(|space| space.position(agent).is_some()) {
+            self.news.left.push(agent);
         }
     }
 
@@ -161,7 +169,8 @@ impl WorldHost {
 
     /// When the world next needs an update, if nothing else happens. It may be in the past.
     pub(crate) fn next_update(&self) -> Option<u64> {
-        if self.updates == 0 || !self.news.is_empty() {
+        let has_moved = || self.space().is_some_and(|space| space.needs_update());
+        if self.updates == 0 || !self.news.is_empty() || has_moved() {
             return Some(0);
         }
         let micros = self.agenda.next_alarm()?.as_nanos().div_ceil(1000);
@@ -196,6 +205,7 @@ impl WorldHost {
                     error.note(format!("in this update, {agent} does {term}{at}"))
                 })
             })??;
+        self.note_bodiless(&round.joined);
         self.apply(effects, &round)
     }
 

@@ -31,9 +31,10 @@ impl Percepts {
         self.present.insert(agent);
     }
 
-    pub(super) fn leave(&mut self, agent: Symbol) {
-        self.present.remove(&agent);
+    /// Returns whether the agent had joined.
+    pub(super) fn leave(&mut self, agent: Symbol) -> bool {
         self.own.remove(&agent);
+        self.present.remove(&agent).is_some()
     }
 
     pub(super) fn members(&self, audience: Audience) -> Vec<Symbol> {

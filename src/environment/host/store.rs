@@ -6,7 +6,7 @@ use super::{WorldHost, WorldSlot};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_struct, v2};
 use crate::environment::scene::Speech;
 use crate::environment::vocabulary::Signature;
-use crate::environment::{Action, ActionId, Round, Vocabulary, WorldBytes, WorldKind};
+use crate::environment::{Action, ActionId, Audience, Round, Vocabulary, WorldBytes, WorldKind};
 
 impl WorldHost {
     /// An error is the reason why the world cannot be saved.
@@ -41,10 +41,12 @@ impl WorldHost {
             agenda: from.import(&host.agenda)?,
             speech: from.import(&host.speech)?,
             news: from.import(&host.news)?,
+            bodiless: im::OrdSet::new(),
             wants_idle: host.wants_idle,
             updates: host.updates,
         };
         world.revive(kinds).map_err(|error| error.message().to_owned())?;
+        world.note_bodiless(&world.percepts.members(Audience::All));
         Ok(world)
     }
 }

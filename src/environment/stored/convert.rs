@@ -54,6 +54,20 @@ macro_rules! stored {
         stored!(@convert $name, ($($live),*), ([Self] [($($field),*)] $($field)*));
         stored!($($rest)*);
     };
+    // The live type has further fields, which get their defaults.
+    (struct $name:ident for part of $module:ident::$live:ident { $($field:ident: $type:ty),* $(,)? } $($rest:tt)*) => {
+        stored!(@declare struct $name { $($field: $type),* });
+        impl Stored<$module::$live> for $name {
+            fn of(live: &$module::$live) -> Self {
+                Self { $($field: Stored::of(&live.$field)),* }
+            }
+
+            fn restore(self) -> Result<$module::$live, String> {
+                Ok($module::$live { $($field: self.$field.restore()?,)* ..Default::default() })
+            }
+        }
+        stored!($($rest)*);
+    };
     (struct $name:ident for $module:ident::$live:ident { $($field:ident: $type:ty),* $(,)? } $($rest:tt)*) => {
         stored!(@declare struct $name { $($field: $type),* });
         stored!(@convert $name, $module::$live, ([Self] [$module::$live { $($field),* }] $($field)*));

@@ -79,7 +79,7 @@ impl<W, S: Stored<W> + Serialize + DeserializeOwned + 'static> Format<W> for Nam
     }
 }
 
-fn unknown_version(version: u32, latest: u32) -> String {
+pub(crate) fn unknown_version(version: u32, latest: u32) -> String {
     format!("it has version {version}, and this Tertulia reads versions 1 to {latest}")
 }
 

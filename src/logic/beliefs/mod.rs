@@ -14,7 +14,7 @@ use triomphe::Arc;
 
 use super::store::RuleInputs;
 use super::{Base, Bindings, Compiler, Fault, Functions, Query, clashes};
-use crate::term::{Annotations, Predicate, Term, VarSlot, sym};
+use crate::term::{Annotations, Predicate, Symbol, Term, VarSlot, sym};
 use table::{Belief, Detail, Rule, Table, sender};
 use tables::Tables;
 
@@ -38,6 +38,8 @@ pub(crate) struct BeliefBase {
     selects: bool,
     /// Facts added minus facts removed, since the program was loaded.
     pub gained: isize,
+    /// Set by every change, and cleared only by whoever wants to know.
+    pub changed: bool,
 }
 
 /// A predicate's table at one moment. While the snapshot exists, a change copies the table.
@@ -203,6 +205,7 @@ impl BeliefBase {
     }
 
     fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
+        self.changed = true;
         self.selects |= predicate.functor == sym::SELECT_OPTION;
         Arc::make_mut(&mut self.tables).get_mut(predicate)
     }
@@ -225,6 +228,15 @@ impl BeliefBase {
         predicates
     }
 
+    /// The first ground fact with this name, of the lowest arity that has one.
+    pub(crate) fn fact_named(&self, name: Symbol) -> Option<&Term> {
+        let named = self.tables.iter().filter(|(key, _)| **key == Predicate::new(name, key.arity));
+        let facts = named.filter_map(|(_, table)| {
+            table.iter().find(|belief| !matches!(belief.detail, Detail::Rule(_)))
+        });
+        facts.map(|belief| &belief.head).min_by_key(|fact| fact.args().len())
+    }
+
     /// The facts and rules of a predicate, in query order.
     pub(crate) fn of(&self, predicate: &Predicate) -> impl Iterator<Item = &Belief> + use<'_> {
         self.table(predicate).into_iter().flat_map(Table::iter)
@@ -233,6 +245,7 @@ impl BeliefBase {
     /// Adds a stored literal, or merges its annotations into the existing fact. Returns the literal
     /// with only the new annotations, or `None` if nothing changed.
     pub(crate) fn add(&mut self, literal: Term, end: End) -> Option<Term> {
+        let had_changed = self.changed;
         let table = self.table_mut(literal.predicate()?);
         let same = table.scan(i64::MIN, literal.args(), |entry| {
             match entry.head.args() == literal.args() && entry.rule().is_none() {
@@ -242,6 +255,7 @@ impl BeliefBase {
         });
         if let Some(order) = same {
             let new = table.update(order, |belief| belief.merge(literal.annotations()))?;
+            self.changed = had_changed || !new.is_empty();
             return (!new.is_empty()).then(|| literal.with_annotations(new));
         }
         let Belief { head, detail, .. } = Belief::fact(0, literal.clone());

@@ -31,6 +31,7 @@ impl BeliefBase {
                 selects: tables.iter().any(|(key, _)| key.functor == sym::SELECT_OPTION),
                 tables: Arc::new(tables.into_iter().collect()),
                 gained: 0,
+                changed: false,
             })
         })
     }

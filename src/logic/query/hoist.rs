@@ -7,6 +7,24 @@ use std::convert::Infallible;
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::term::{Form, Function, Rewriter, Symbol, Term, VarSlot, Visit, sym};
 
+/// The functions that draw from a distribution, with their arities.
+pub(crate) const DISTRIBUTIONS: [(&str, usize); 14] = [
+    ("math.uniform", 2),
+    ("math.integer", 2),
+    ("math.bernoulli", 1),
+    ("math.binomial", 2),
+    ("math.poisson", 1),
+    ("math.normal", 2),
+    ("math.lognormal", 2),
+    ("math.exponential", 1),
+    ("math.gamma", 2),
+    ("math.beta", 2),
+    ("math.weibull", 2),
+    ("math.pareto", 2),
+    ("math.choice", 1),
+    ("math.choice", 2),
+];
+
 /// The rules that `register_function` made into functions: name, arity and rule.
 #[derive(Clone, Default)]
 pub(crate) struct Functions(Vec<(Symbol, u32, Symbol)>);
@@ -30,6 +48,9 @@ impl Functions {
             (Form::Action, 1) if name == sym::COUNT => Some(Hoisted::Action),
             (Form::Action, 0 | 1) if name == sym::RANDOM => Some(Hoisted::Action),
             (Form::Action, 0) if name.as_str() == "system.time" => Some(Hoisted::Action),
+            (Form::Action, _) if DISTRIBUTIONS.contains(&(name.as_str(), arity as usize)) => {
+                Some(Hoisted::Action)
+            }
             _ => None,
         }
     }

@@ -13,5 +13,5 @@ mod machine;
 pub(crate) use compile::{Compiler, Query};
 pub(crate) use deterministic::DeterministicResult;
 pub(crate) use guard::Guard;
-pub(crate) use hoist::Functions;
+pub(crate) use hoist::{DISTRIBUTIONS, Functions};
 pub(crate) use machine::{Answer, Machine, QueryHost, Search};

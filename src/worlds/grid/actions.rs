@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::terrain::Cell;
-use super::{Body, Changed, Grid, Pile};
+use super::{Body, Grid, Pile};
 use crate::environment::{Action, Context};
 use crate::{Symbol, Term};
 
@@ -24,15 +24,10 @@ fn described(wanted: &[Term]) -> String {
 }
 
 impl Grid {
-    pub(super) fn perform_all(
-        &mut self,
-        actions: &[Action],
-        changed: &mut Changed,
-        context: &mut Context,
-    ) {
+    pub(super) fn perform_all(&mut self, actions: &[Action], context: &mut Context) {
         let stored = self.stored.clone();
         for action in actions {
-            match self.perform(action, context.now(), changed) {
+            match self.perform(action, context.now()) {
                 Ok(Some(kind)) if !action.term.is_ground() => {
                     context.succeed_with(action, Term::compound(action.parts().0, [kind.into()]));
                 }
@@ -49,40 +44,33 @@ impl Grid {
     }
 
     /// Returns the kind of the item that was handled, if any.
-    fn perform(
-        &mut self,
-        action: &Action,
-        now: Duration,
-        changed: &mut Changed,
-    ) -> Result<Option<Symbol>, String> {
+    fn perform(&mut self, action: &Action, now: Duration) -> Result<Option<Symbol>, String> {
         let (agent, here) = (action.agent, self.bodies[&action.agent].cell);
         let next = match action.parts() {
-            ("pick", wanted) => return self.pick(agent, wanted, changed).map(Some),
-            ("drop", wanted) => return self.drop(agent, wanted, changed).map(Some),
+            ("pick", wanted) => return self.pick(agent, wanted).map(Some),
+            ("drop", wanted) => return self.drop(agent, wanted).map(Some),
             ("move", [direction]) => {
-                let next = here.neighbours().find(|(name, _)| *direction == Term::atom(*name));
-                next.ok_or_else(|| format!("`{direction}` is not north, east, south or west"))?.1
+                let wanted = direction.as_atom().map(Symbol::as_str);
+                let next = self.terrain.neighbours(here).find(|(name, _)| wanted == Some(name));
+                let rest = if self.terrain.diagonals { ", or one such as northeast" } else { "" };
+                next.ok_or_else(|| {
+                    format!("`{direction}` is not north, east, south or west{rest}")
+                })?
+                .1
             }
-            ("move_towards", [x, y]) => self.next_towards(agent, Cell::from_terms(x, y)?)?,
+            ("move_towards", [x, y]) => {
+                self.next_towards(agent, self.terrain.wrapped(Cell::from_terms(x, y)?))?
+            }
             _ => here,
         };
         if next == here {
             return Ok(None);
         }
-        if !self.terrain.is_floor(next) {
-            return Err(format!("there is no floor at {next}"));
-        }
-        if self.is_taken(next) {
-            return Err(format!("another agent stands at {next}"));
-        }
-        self.vacate(here, agent, changed);
-        self.occupy(next, agent, changed);
-        let body = &mut self.bodies[&agent];
-        (body.cell, body.last_move) = (next, Some((here, now)));
+        let body = self.step_onto(agent, here, next)?;
+        body.last_move = Some((here, now));
         if body.route.pop() != Some(next) {
             body.route.clear();
         }
-        self.moves += 1;
         Ok(None)
     }
 
@@ -99,12 +87,7 @@ impl Grid {
         Ok(self.bodies[&agent].route.last().copied().unwrap_or(here))
     }
 
-    fn pick(
-        &mut self,
-        agent: Symbol,
-        wanted: &[Term],
-        changed: &mut Changed,
-    ) -> Result<Symbol, String> {
+    fn pick(&mut self, agent: Symbol, wanted: &[Term]) -> Result<Symbol, String> {
         let body = &mut self.bodies[&agent];
         if body.load.values().sum::<usize>() >= self.settings.capacity as usize {
             return Err(format!("`{agent}` cannot carry any more"));
@@ -116,16 +99,11 @@ impl Grid {
             self.items.remove(&cell);
         }
         *body.load.entry(kind).or_default() += 1;
-        changed.insert(cell);
+        self.touch(cell);
         Ok(kind)
     }
 
-    fn drop(
-        &mut self,
-        agent: Symbol,
-        wanted: &[Term],
-        changed: &mut Changed,
-    ) -> Result<Symbol, String> {
+    fn drop(&mut self, agent: Symbol, wanted: &[Term]) -> Result<Symbol, String> {
         let body = &mut self.bodies[&agent];
         let (cell, kind) = (body.cell, take(&mut body.load, wanted));
         let kind = kind.ok_or_else(|| format!("`{agent}` carries {}", described(wanted)))?;
@@ -136,7 +114,7 @@ impl Grid {
             }
             None => self.lay(cell, kind, 1),
         }
-        changed.insert(cell);
+        self.touch(cell);
         Ok(kind)
     }
 }

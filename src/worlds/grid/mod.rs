@@ -1,6 +1,8 @@
 //! The `grid` world: agents that walk among walls, and pick and drop items.
 
 mod actions;
+mod instant;
+mod layers;
 mod percepts;
 mod settings;
 pub(super) mod stored;
@@ -11,14 +13,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use im::{OrdMap, OrdSet};
+use im::OrdMap;
 
+use super::bodies::Bodies;
+use crate::diagnostic::Place;
 use crate::environment::scene::Scene;
+use crate::environment::spatial::SHARED_ACTIONS;
 use crate::environment::{
     Audience, Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary,
 };
 use crate::{Diagnostic, Random, Symbol, Term};
-use settings::Settings;
+use layers::Layer;
+use settings::{PERCEPTS, Settings};
 use terrain::{Cell, Terrain};
 use turns::Turns;
 
@@ -42,8 +48,11 @@ pub(super) struct Grid {
     places: Arc<BTreeMap<Cell, Symbol>>,
     /// The `@` cells that nobody has started on yet.
     starts: im::Vector<Cell>,
-    bodies: OrdMap<Symbol, Body>,
-    occupants: OrdMap<Cell, OrdSet<Symbol>>,
+    /// A body's bucket is the index of its cell.
+    bodies: Bodies<Body>,
+    layers: Vec<Layer>,
+    /// The cells whose contents have changed since percepts were last given.
+    changed: BTreeSet<Cell>,
     items: OrdMap<Cell, Pile>,
     /// By place and kind.
     stored: OrdMap<(Symbol, Symbol), usize>,
@@ -54,27 +63,48 @@ pub(super) struct Grid {
     failures: u64,
     random: Random,
     ontology: Option<Ontology>,
+    /// Where the project gives the size, for the error that the grid is full.
+    place: Option<Place>,
 }
 
-/// The cells whose contents changed in an update.
-type Changed = BTreeSet<Cell>;
-
 impl Grid {
+    /// For a cell that is on the map.
+    #[inline(always)]
+    fn is_occupied(&self, cell: Cell) -> bool {
+        self.bodies.is_occupied(self.terrain.index(cell))
+    }
+
     fn is_taken(&self, cell: Cell) -> bool {
-        self.settings.collisions && self.occupants.contains_key(&cell)
+        self.settings.collisions && self.is_occupied(cell)
     }
 
-    fn occupy(&mut self, cell: Cell, agent: Symbol, changed: &mut Changed) {
-        self.occupants.entry(cell).or_default().insert(agent);
-        changed.insert(cell);
-    }
-
-    fn vacate(&mut self, cell: Cell, agent: Symbol, changed: &mut Changed) {
-        let others = self.occupants.remove(&cell).unwrap_or_default().without(&agent);
-        if !others.is_empty() {
-            self.occupants.insert(cell, others);
+    fn touch(&mut self, cell: Cell) {
+        if self.settings.percepts.as_ref().is_none_or(|chosen| !chosen.is_empty()) {
+            self.changed.insert(cell);
         }
-        changed.insert(cell);
+    }
+
+    fn embody(&mut self, agent: Symbol, cell: Cell) {
+        let body = Body { cell, last_move: None, load: Pile::new(), route: Vec::new() };
+        self.bodies.insert(agent, body, self.terrain.index(cell));
+        self.touch(cell);
+    }
+
+    /// Moves a body from `here` to another cell, if that is open.
+    fn step_onto(&mut self, agent: Symbol, here: Cell, next: Cell) -> Result<&mut Body, String> {
+        if !self.terrain.is_floor(next) {
+            return Err(format!("there is no floor at {next}"));
+        }
+        if self.is_taken(next) {
+            return Err(format!("another agent stands at {next}"));
+        }
+        self.touch(here);
+        self.touch(next);
+        self.moves += 1;
+        let occupant = self.bodies.find(agent).expect("the agent has a body");
+        let body = self.bodies.relocate(occupant, self.terrain.index(next));
+        body.cell = next;
+        Ok(body)
     }
 
     fn lay(&mut self, cell: Cell, kind: Symbol, count: usize) {
@@ -119,36 +149,41 @@ impl Grid {
         self.terrain.floor().find(|cell| !self.is_taken(*cell))
     }
 
-    fn admit(&mut self, agent: Symbol, changed: &mut Changed) -> Result<(), Diagnostic> {
-        let no_room = || Diagnostic::error(format!("the grid has no free cell for `{agent}`"));
-        let cell = self.starting_cell().ok_or_else(no_room)?;
-        self.bodies
-            .insert(agent, Body { cell, last_move: None, load: Pile::new(), route: Vec::new() });
-        self.occupy(cell, agent, changed);
+    fn admit(&mut self, agent: Symbol) -> Result<(), Diagnostic> {
+        let cell = self.starting_cell().ok_or_else(|| {
+            Diagnostic::error(format!("the grid has no free cell for `{agent}`")).at(self.place)
+        })?;
+        self.embody(agent, cell);
         Ok(())
     }
 
     /// What a departing agent carried stays where it stood.
-    fn dismiss(&mut self, agent: Symbol, changed: &mut Changed) {
-        let Some(Body { cell, load, .. }) = self.bodies.remove(&agent) else { return };
-        self.vacate(cell, agent, changed);
+    fn dismiss(&mut self, agent: Symbol) {
+        let Some(Body { cell, load, .. }) = self.bodies.remove(agent) else { return };
+        self.touch(cell);
         load.into_iter().for_each(|(kind, count)| self.lay(cell, kind, count));
     }
 }
 
 impl Environment for Grid {
     fn new(setup: &Setup) -> Result<Grid, Diagnostic> {
-        let settings: Settings = setup.settings()?;
+        let settings = Settings::read(setup)?;
         let layout = settings.layout(setup)?;
+        let layers = settings.cells.iter().map(|(name, layer)| {
+            let random = &mut setup.random(&format!("cells {name}"));
+            layer.build(*name, &layout.terrain, setup.has_steps, random)
+        });
         let mut grid = Grid {
+            layers: layers.collect::<Result<_, _>>()?,
+            place: setup.places.get("size").copied().or(setup.place),
             ontology: settings.ontology.as_ref().map(|file| setup.ontology(file)).transpose()?,
             turns: Turns::new(&settings),
             settings: Arc::new(settings),
             terrain: Arc::new(layout.terrain),
             places: Arc::new(layout.places),
             starts: layout.starts.into(),
-            bodies: OrdMap::new(),
-            occupants: OrdMap::new(),
+            bodies: Bodies::new(),
+            changed: BTreeSet::new(),
             items: OrdMap::new(),
             stored: OrdMap::new(),
             remaining: Pile::new(),
@@ -164,19 +199,23 @@ impl Environment for Grid {
         Ok(grid)
     }
 
-    fn vocabulary(_: &Setup) -> Result<Vocabulary, Diagnostic> {
-        let own = ["at/2", "carrying/2", "item/3", "agent/3", "wall/2"];
-        let shared = ["grid_size/2", "place/3", "remaining/2", "stored/3", "step/1"];
+    fn vocabulary(setup: &Setup) -> Result<Vocabulary, Diagnostic> {
+        let settings = Settings::read(setup)?;
+        let shown = PERCEPTS.iter().filter(|(name, _)| settings.shows(name));
+        let percepts = shown.map(|(name, arity)| format!("{name}/{arity}"));
+        let timed = ["move/1", "move_towards/2", "pick/0", "pick/1", "drop/0", "drop/1", "skip/0"];
         Ok(Vocabulary::default()
-            .percepts(own.into_iter().chain(shared))
-            .actions(["move/1", "move_towards/2", "pick/0", "pick/1", "drop/0", "drop/1", "skip/0"])
+            .percepts(percepts.chain(["step/1".to_owned()]))
+            .actions(timed.into_iter().chain(SHARED_ACTIONS).chain(instant::ACTIONS))
             .queries(["grid.path/5", "grid.distance/5"]))
     }
 
     fn start(&mut self, context: &mut Context) -> Result<(), Diagnostic> {
-        let size = [self.terrain.width.into(), self.terrain.height.into()];
-        context.add_percept(Audience::All, Term::compound("grid_size", size));
-        for (cell, name) in self.places.iter() {
+        if self.settings.shows("grid_size") {
+            let size = [self.terrain.width.into(), self.terrain.height.into()];
+            context.add_percept(Audience::All, Term::compound("grid_size", size));
+        }
+        for (cell, name) in self.places.iter().filter(|_| self.settings.shows("place")) {
             context.add_percept(Audience::All, cell.fact("place", [(*name).into()]));
         }
         self.show_stock(context);
@@ -188,11 +227,11 @@ impl Environment for Grid {
         if let Some(ontology) = &mut self.ontology {
             ontology.follow_agents(round)?;
         }
-        let mut changed = Changed::new();
-        round.left.iter().for_each(|agent| self.dismiss(*agent, &mut changed));
+        round.left.iter().for_each(|agent| self.dismiss(*agent));
         for &agent in &round.joined {
-            if self.settings.has_body(agent) {
-                self.admit(agent, &mut changed)?;
+            // An agent that was hatched has its body already.
+            if !self.bodies.contains(agent) && self.settings.has_body(agent) {
+                self.admit(agent)?;
             }
         }
         let mut due = self.turns.finish(round, context);
@@ -200,9 +239,9 @@ impl Environment for Grid {
         // order.
         due.sort_by_key(|action| action.agent);
         self.random.shuffle(&mut due);
-        self.perform_all(&due, &mut changed, context);
+        self.perform_all(&due, context);
         for action in &round.actions {
-            match self.bodies.contains_key(&action.agent) {
+            match self.bodies.contains(action.agent) {
                 true => self.turns.enqueue(action.clone()),
                 false => {
                     context.fail(action, format!("`{}` has no body on the grid", action.agent))
@@ -210,6 +249,7 @@ impl Environment for Grid {
             }
         }
         self.turns.begin(round, self.bodies.len(), context);
+        let changed = std::mem::take(&mut self.changed);
         self.show_surroundings(&changed, context);
         Ok(())
     }
@@ -219,6 +259,7 @@ impl Environment for Grid {
             return Ok(Vec::new());
         };
         let (from, to) = (Cell::from_terms(x, y)?, Cell::from_terms(to_x, to_y)?);
+        let (from, to) = (self.terrain.wrapped(from), self.terrain.wrapped(to));
         let result = self.terrain.path(from, to, |_| false).map(|path| match name.as_str() {
             "grid.distance" => path.len().into(),
             _ => Term::list(path.iter().map(|(direction, _)| Term::atom(*direction))),
@@ -229,9 +270,10 @@ impl Environment for Grid {
     }
 
     fn delivers(&self, from: Symbol, to: Symbol, _: Duration) -> Result<bool, Diagnostic> {
-        Ok(match (self.settings.hearing, self.bodies.get(&from), self.bodies.get(&to)) {
+        Ok(match (self.settings.hearing, self.bodies.get(from), self.bodies.get(to)) {
             (Some(range), Some(from), Some(to)) => {
-                from.cell.is_within(range, to.cell) && self.is_visible(from.cell, to.cell)
+                self.terrain.is_within(from.cell, range, to.cell)
+                    && self.is_visible(from.cell, to.cell)
             }
             _ => true,
         })
@@ -252,6 +294,7 @@ impl Environment for Grid {
             ("stored", self.stored.values().sum::<usize>() as f64),
             ("remaining", self.remaining.values().sum::<usize>() as f64),
         ];
-        figures.map(|(name, value)| (name.to_owned(), value)).into()
+        let totals = self.layers.iter().map(|it| (it.name.as_str(), it.values.iter().sum()));
+        figures.into_iter().chain(totals).map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }

@@ -4,12 +4,27 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::layers::LayerSettings;
 use super::terrain::{Cell, Terrain};
 use crate::environment::Setup;
+use crate::environment::spatial::is_among;
 use crate::{Diagnostic, Symbol};
 
 /// Placing things at random lists the free cells, which must fit in memory.
-const MOST_CELLS: u64 = 25_000_000;
+pub(super) const MOST_CELLS: u64 = 25_000_000;
+
+/// The percepts that `percepts` can choose from. The first five are each body's own.
+pub(super) const PERCEPTS: [(&str, usize); 9] = [
+    ("at", 2),
+    ("carrying", 2),
+    ("item", 3),
+    ("agent", 3),
+    ("wall", 2),
+    ("grid_size", 2),
+    ("place", 3),
+    ("remaining", 2),
+    ("stored", 3),
+];
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +45,11 @@ pub(super) struct Settings {
     pub action_time: u32,
     pub lock_step: bool,
     pub ontology: Option<String>,
+    pub torus: bool,
+    pub directions: u32,
+    /// `None` for all.
+    pub percepts: Option<Vec<String>>,
+    pub cells: BTreeMap<Symbol, LayerSettings>,
 }
 
 impl Default for Settings {
@@ -50,6 +70,10 @@ impl Default for Settings {
             action_time: 200,
             lock_step: false,
             ontology: None,
+            torus: false,
+            directions: 4,
+            percepts: None,
+            cells: BTreeMap::new(),
         }
     }
 }
@@ -62,15 +86,29 @@ pub(super) struct Layout {
     pub places: BTreeMap<Cell, Symbol>,
 }
 
-/// An agent's name without its number: the name of its group.
-pub(super) fn group_of(agent: Symbol) -> &'static str {
-    agent.as_str().trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
-}
-
 impl Settings {
+    pub(super) fn read(setup: &Setup) -> Result<Settings, Diagnostic> {
+        let mut settings: Settings = setup.settings()?;
+        if ![4, 8].contains(&settings.directions) {
+            return Err(Diagnostic::error("a grid has 4 or 8 `directions`"));
+        }
+        let known = PERCEPTS.map(|(name, _)| name);
+        if let Some(name) = settings.percepts.iter().flatten().find(|it| !known.contains(&&***it)) {
+            return Err(Diagnostic::error(format!("the grid's `percepts` have no `{name}`"))
+                .help(format!("choose from {}", known.join(", "))));
+        }
+        if setup.has_steps {
+            settings.percepts.get_or_insert_default();
+        }
+        Ok(settings)
+    }
+
     pub(super) fn has_body(&self, agent: Symbol) -> bool {
-        let names = |name: &String| name == agent.as_str() || name == group_of(agent);
-        self.bodies.as_ref().is_none_or(|bodies| bodies.iter().any(names))
+        is_among(self.bodies.as_deref(), agent.as_str())
+    }
+
+    pub(super) fn shows(&self, percept: &str) -> bool {
+        self.percepts.as_ref().is_none_or(|chosen| chosen.iter().any(|name| name == percept))
     }
 
     pub(super) fn layout(&self, setup: &Setup) -> Result<Layout, Diagnostic> {
@@ -88,7 +126,9 @@ impl Settings {
                 "a grid has from 1 to {MOST_CELLS} cells, and this one is {width} by {height}"
             )));
         }
-        let terrain = Terrain { width: width as i32, height: height as i32, walls: [].into() };
+        let (torus, diagonals, walls) = (self.torus, self.directions == 8, [].into());
+        let terrain =
+            Terrain { width: width as i32, height: height as i32, walls, torus, diagonals };
         let mut layout = Layout { terrain, starts: vec![], items: vec![], places: [].into() };
         for (y, row) in (0..).zip(rows) {
             let length = row.chars().count();

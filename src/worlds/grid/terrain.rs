@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Term;
 use crate::environment::space::Point;
@@ -16,20 +16,22 @@ pub(super) struct Cell {
     pub x: i32,
 }
 
-pub(super) const DIRECTIONS: [(&str, i32, i32); 4] =
-    [("north", 0, -1), ("east", 1, 0), ("south", 0, 1), ("west", -1, 0)];
+const DIRECTIONS: [(&str, i32, i32); 8] = [
+    ("north", 0, -1),
+    ("east", 1, 0),
+    ("south", 0, 1),
+    ("west", -1, 0),
+    ("northeast", 1, -1),
+    ("southeast", 1, 1),
+    ("southwest", -1, 1),
+    ("northwest", -1, -1),
+];
 
 impl Cell {
     pub(super) fn from_terms(x: &Term, y: &Term) -> Result<Cell, String> {
         let whole = |term: &Term| term.as_number().filter(|n| n.fract() == 0.0).map(|n| n as i32);
         let cell = whole(x).zip(whole(y)).map(|(x, y)| Cell { x, y });
         cell.ok_or_else(|| format!("a cell is two whole numbers, not {x} and {y}"))
-    }
-
-    pub(super) fn neighbours(self) -> impl Iterator<Item = (&'static str, Cell)> {
-        DIRECTIONS
-            .into_iter()
-            .map(move |(name, x, y)| (name, Cell { x: self.x + x, y: self.y + y }))
     }
 
     /// `name(first..., X, Y)`.
@@ -40,11 +42,6 @@ impl Cell {
     pub(super) fn centre(self) -> Point {
         Point::new(f64::from(self.x) + 0.5, f64::from(self.y) + 0.5)
     }
-
-    /// Whether `other` is at most `range` cells away along each axis.
-    pub(super) fn is_within(self, range: u32, other: Cell) -> bool {
-        self.x.abs_diff(other.x).max(self.y.abs_diff(other.y)) <= range
-    }
 }
 
 impl std::fmt::Display for Cell {
@@ -53,13 +50,71 @@ impl std::fmt::Display for Cell {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Terrain {
     pub width: i32,
     pub height: i32,
     pub walls: std::collections::BTreeSet<Cell>,
+    /// Whether opposite edges meet.
+    pub torus: bool,
+    /// Whether there are eight directions.
+    pub diagonals: bool,
 }
 
 impl Terrain {
+    pub(super) fn area(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// The number of a cell that is on the map, counting row by row.
+    #[inline(always)]
+    pub(super) fn index(&self, cell: Cell) -> u32 {
+        (cell.y * self.width + cell.x) as u32
+    }
+
+    pub(super) fn cell_at(&self, index: u32) -> Cell {
+        Cell { x: index as i32 % self.width, y: index as i32 / self.width }
+    }
+
+    pub(super) fn directions(&self) -> &'static [(&'static str, i32, i32)] {
+        &DIRECTIONS[..if self.diagonals { 8 } else { 4 }]
+    }
+
+    /// The cell on the map that this one stands for, on a torus.
+    #[inline]
+    pub(super) fn wrapped(&self, cell: Cell) -> Cell {
+        match self.torus {
+            true => Cell { x: cell.x.rem_euclid(self.width), y: cell.y.rem_euclid(self.height) },
+            false => cell,
+        }
+    }
+
+    #[inline]
+    pub(super) fn shifted(&self, cell: Cell, x: i32, y: i32) -> Cell {
+        self.wrapped(Cell { x: cell.x.saturating_add(x), y: cell.y.saturating_add(y) })
+    }
+
+    /// The adjacent cells, which may be walls or off the map.
+    pub(super) fn neighbours(&self, cell: Cell) -> impl Iterator<Item = (&'static str, Cell)> {
+        self.directions().iter().map(move |&(name, x, y)| (name, self.shifted(cell, x, y)))
+    }
+
+    /// The shortest way between two cells of the map, along each axis.
+    #[inline(always)]
+    pub(super) fn offset(&self, from: Cell, to: Cell) -> [i32; 2] {
+        let along = |ahead: i32, side: i32| match self.torus && 2 * ahead.abs() > side {
+            true => ahead - side * ahead.signum(),
+            false => ahead,
+        };
+        [along(to.x - from.x, self.width), along(to.y - from.y, self.height)]
+    }
+
+    /// Whether two cells are at most `range` apart along each axis.
+    pub(super) fn is_within(&self, one: Cell, range: u32, other: Cell) -> bool {
+        self.offset(one, other).iter().all(|part| part.unsigned_abs() <= range)
+    }
+
+    #[inline]
     pub(super) fn is_floor(&self, cell: Cell) -> bool {
         (0..self.width).contains(&cell.x)
             && (0..self.height).contains(&cell.y)
@@ -71,26 +126,45 @@ impl Terrain {
         cells.filter(|cell| self.is_floor(*cell))
     }
 
+    /// The columns and the rows of the square around a cell, in order. Each is two stretches, of
+    /// which the second is empty unless the square crosses the edge of a torus.
+    #[inline]
+    pub(super) fn spans(&self, centre: Cell, range: u32) -> [[Range<i32>; 2]; 2] {
+        let along = |centre: i32, side: i32| {
+            let range = range.min(side as u32) as i32;
+            let (low, end) = (centre - range, centre + range + 1);
+            match self.torus {
+                true if end - low >= side => [0..side, 0..0],
+                true if low < 0 => [0..end, low + side..side],
+                true if end > side => [0..end - side, low..side],
+                _ => [low.max(0)..end.min(side), 0..0],
+            }
+        };
+        [along(centre.x, self.width), along(centre.y, self.height)]
+    }
+
     /// The square around a cell, row by row.
     pub(super) fn around(
         &self,
-        Cell { x, y }: Cell,
+        centre: Cell,
         range: u32,
     ) -> impl Iterator<Item = RangeInclusive<Cell>> + use<> {
-        let (left, right) = (x.saturating_sub_unsigned(range), x.saturating_add_unsigned(range));
-        let top = y.saturating_sub_unsigned(range).max(0);
-        let bottom = y.saturating_add_unsigned(range).min(self.height - 1);
-        (top..=bottom).map(move |y| Cell { x: left, y }..=Cell { x: right, y })
+        let [columns, rows] = self.spans(centre, range);
+        rows.into_iter().flatten().flat_map(move |y| {
+            let stretches = columns.clone().into_iter().filter(|stretch| !stretch.is_empty());
+            stretches.map(move |it| Cell { x: it.start, y }..=Cell { x: it.end - 1, y })
+        })
     }
 
     /// Whether no wall lies between two cells. It is the same in both directions.
     pub(super) fn is_clear(&self, one: Cell, other: Cell) -> bool {
-        let (from, to) = (one.min(other), one.max(other));
-        let steps = from.x.abs_diff(to.x).max(from.y.abs_diff(to.y));
+        let from = one.min(other);
+        let [x, y] = self.offset(from, one.max(other));
+        let steps = x.abs().max(y.abs());
         (1..steps).all(|step| {
             let part = f64::from(step) / f64::from(steps);
-            let along = |from: i32, to: i32| from + (f64::from(to - from) * part).round() as i32;
-            !self.walls.contains(&Cell { x: along(from.x, to.x), y: along(from.y, to.y) })
+            let along = |whole: i32| (f64::from(whole) * part).round() as i32;
+            !self.walls.contains(&self.shifted(from, along(x), along(y)))
         })
     }
 
@@ -104,16 +178,33 @@ impl Terrain {
         if !self.is_floor(from) || !self.is_floor(to) {
             return None;
         }
-        let left = |cell: Cell| cell.x.abs_diff(to.x) + cell.y.abs_diff(to.y);
+        let left = |cell: Cell| {
+            let [x, y] = self.offset(cell, to).map(i32::unsigned_abs);
+            if self.diagonals { x.max(y) } else { x + y }
+        };
+        // Flooding from the goal finds early that it is shut in, and spares searching the whole map.
+        let (mut flood, mut flooded) = (Some(vec![to]), FxHashSet::from_iter([to]));
         let mut reached = FxHashMap::from_iter([(from, (0, "", from))]);
         let mut open = BinaryHeap::from([Reverse((left(from), left(from), from))]);
-        loop {
+        for expanded in 0_usize.. {
             let Reverse((_, _, cell)) = open.pop()?;
             if cell == to {
                 break;
             }
+            if expanded.is_multiple_of(4)
+                && let Some(edge) = &mut flood
+            {
+                let mut has_met = false;
+                for (_, next) in self.neighbours(edge.pop()?) {
+                    has_met |= reached.contains_key(&next);
+                    if self.is_floor(next) && !avoided(next) && flooded.insert(next) {
+                        edge.push(next);
+                    }
+                }
+                flood.take_if(|_| has_met);
+            }
             let steps = reached[&cell].0 + 1;
-            for (direction, next) in cell.neighbours() {
+            for (direction, next) in self.neighbours(cell) {
                 let shorter = reached.get(&next).is_none_or(|(known, ..)| steps < *known);
                 if shorter && self.is_floor(next) && !avoided(next) {
                     reached.insert(next, (steps, direction, cell));
