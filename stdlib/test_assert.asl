@@ -6,7 +6,12 @@ assertion_equal(A, B) :- .list(A) & .list(B) & assertion_within(A, B) & assertio
 assertion_within(A, B) :- .difference(A, B, Rest) & not (.member(X, Rest) & not .member(X, B)).
 
 +!assert_equals(N::Expected, M::Actual) : N::Expected == M::Actual.
-+!assert_equals(Expected, Actual) : assertion_equal(Expected, Actual).
+// This repeats the rules above, since the code under test could add to those.
++!assert_equals(A, B)
+   :  A == B |
+      .list(A) & .list(B) &
+      .difference(A, B, OnlyA) & not (.member(X, OnlyA) & not .member(X, B)) &
+      .difference(B, A, OnlyB) & not (.member(Y, OnlyB) & not .member(Y, A)).
 +!assert_equals(N::Expected, M::Actual)
    <- .assertion_failed("expected %s, but got %s", N::Expected, M::Actual).
 

@@ -12,8 +12,8 @@ use super::regex;
 use crate::agent::{Action, Call, Effect, Society};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Fault};
-use crate::platform::files;
 use crate::platform::threads::wait_for_earlier_jobs;
+use crate::platform::{files, sandbox};
 use crate::program::Program;
 use crate::source::path;
 use crate::term::{Symbol, Term};
@@ -121,11 +121,15 @@ fn save_agent(call: &mut Call) -> Outcome {
     let text = source_text(call, if call.args.len() == 2 { call.list(1)? } else { &Term::Nil })?;
     let society = call.cx.society;
     let name = society.files.one_name(&path::join(society.files.base(), &call.text_at(0)?));
-    if society.replaying {
+    let failure = |error: Diagnostic| Fault::internal_action(error.message().to_owned());
+    // Not even among the files that the command itself may write.
+    if sandbox::is_active() {
+        let cause = sandbox::refusal("lets a program write nothing");
+        return Err(failure(source::cannot_write(Path::new(&name), cause)));
+    } else if society.replaying {
         return Ok(Answer::Yes);
     }
     wait_for_earlier_jobs();
-    let failure = |error: Diagnostic| Fault::internal_action(error.message().to_owned());
     if let Some(mut withheld) = society.withheld_files() {
         source::check_replaceable(Path::new(&name)).map_err(failure)?;
         society.files.forget(&name);
@@ -160,6 +164,9 @@ fn files_found(call: &Call) -> Result<Term, Fault> {
     let pattern = if call.args.len() == 3 { Some(call.string(1)?) } else { None };
     let on_disk = |shown: &str| path::join(call.cx.society.files.base(), shown);
     let (mut folders, mut found) = (vec![call.string(0)?.to_owned()], Vec::new());
+    if let Err(cause) = source::check_readable(&on_disk(&folders[0])) {
+        return Err(Fault::internal_action(format!("cannot list `{}`: {cause}", folders[0])));
+    }
     while let Some(folder) = folders.pop() {
         for name in names_in(&on_disk(&folder), call.cx.society) {
             let separator = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };

@@ -33,6 +33,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn main(arguments: &Arguments) -> u8 {
+    arguments.input.enter_sandbox();
     let found = match arguments.syntax_only {
         true => syntax_of(&arguments.input),
         false => arguments.input.project().map_or_else(|error| vec![error], |it| check::check(&it)),
@@ -49,7 +50,7 @@ pub(super) fn main(arguments: &Arguments) -> u8 {
     console.finish(if errors == 0 { FINISHED } else { REFUSED })
 }
 
-fn as_json(diagnostic: &Diagnostic) -> Value {
+pub(super) fn as_json(diagnostic: &Diagnostic) -> Value {
     let span = diagnostic.location();
     let span = span.as_ref();
     json!({

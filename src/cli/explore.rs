@@ -49,6 +49,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
+    // The user's own file, which is read before any sandbox is entered.
+    let properties = arguments.properties.as_deref().map(Properties::load).transpose()?;
     let project = arguments.input.project()?;
     let starts_tests = testing::has_tests(&project);
     if !starts_tests {
@@ -63,7 +65,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         losses: arguments.lose_messages,
         kills: arguments.kill_agents,
         keeps_going: arguments.keep_going,
-        properties: arguments.properties.as_deref().map(Properties::load).transpose()?,
+        properties,
     };
     crate::platform::memory::end_loading();
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} schedules");

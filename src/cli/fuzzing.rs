@@ -184,7 +184,8 @@ fn repl(input: &[u8]) {
     write("a.asl", "+open <- .send(bob, achieve, serve(tea)).");
     write("bob.asl", BOB);
     let paths = vec!["bob.asl".into(), "a.asl".into()];
-    let program = Input { paths, example: None, settings: Vec::new(), limits: limits() };
+    let program =
+        Input { paths, example: None, settings: Vec::new(), limits: limits(), sandbox: false };
     super::repl::try_script(program, BOUNDS.round, input);
 }
 

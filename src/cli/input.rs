@@ -7,6 +7,7 @@ use clap::Args;
 use super::{Refusal, console, shell_word};
 use crate::check;
 use crate::diagnostic::Diagnostic;
+use crate::platform::sandbox::{self, Scope};
 use crate::project::{Project, ResolvedProject};
 use crate::runtime::checkpoint_file::is_checkpoint;
 pub(super) use crate::runtime::parse_duration as duration;
@@ -26,6 +27,9 @@ pub(super) struct Input {
     /// Change a limit, such as goal_depth
     #[arg(long = "limit", value_name = "NAME=N", value_parser = limit)]
     pub limits: Vec<(String, u64)>,
+    /// For code that is not your own: it reads only its project, writes nothing and starts no program
+    #[arg(long)]
+    pub sandbox: bool,
 }
 
 pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
@@ -38,7 +42,7 @@ pub(super) fn interval(text: &str) -> Result<u64, String> {
     Some(duration(text)?).filter(|it| *it > 0).ok_or("give a duration above 0".to_owned())
 }
 
-fn limit(text: &str) -> Result<(String, u64), String> {
+pub(super) fn limit(text: &str) -> Result<(String, u64), String> {
     let (name, value) = assignment(text)?;
     Ok((
         name,
@@ -58,13 +62,24 @@ impl Input {
         let settings = self.settings.iter().map(|(key, value)| ("set", format!("{key}={value}")));
         let limits = self.limits.iter().map(|(name, value)| ("limit", format!("{name}={value}")));
         let options = example.chain(settings).chain(limits);
-        paths
-            .chain(options.map(|(name, value)| format!("--{name} {}", shell_word(&value))))
-            .collect()
+        let options = options.map(|(name, value)| format!("--{name} {}", shell_word(&value)));
+        paths.chain(options).chain(self.sandbox.then(|| "--sandbox".to_owned())).collect()
+    }
+
+    /// With `--sandbox`, confines this process to the program's folders. Call it before any file
+    /// of the program is read.
+    pub(super) fn enter_sandbox(&self) {
+        if self.sandbox && !sandbox::is_active() {
+            sandbox::enter(Scope {
+                readable: Project::folders_of(&self.paths),
+                ..Scope::default()
+            });
+        }
     }
 
     /// The project with the settings applied.
     pub(super) fn project(&self) -> Result<Project, Diagnostic> {
+        self.enter_sandbox();
         if let Some(path) = self.paths.iter().find(|path| is_checkpoint(path)) {
             let error = format!("`{}` is a checkpoint, not a program", path.display());
             return Err(Diagnostic::error(error).help("continue from it with `--resume`"));
@@ -81,7 +96,7 @@ impl Input {
             None => Project::load(&self.paths)?,
         };
         self.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
-        project.limits.extend(self.limits.iter().cloned());
+        project.override_limits(&self.limits);
         crate::platform::memory::begin_loading(crate::runtime::memory_limit(&project));
         Ok(project)
     }

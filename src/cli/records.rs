@@ -13,6 +13,7 @@ use super::{Refusal, console};
 use crate::diagnostic::Diagnostic;
 use crate::logic::Limit;
 use crate::platform::files::destination;
+use crate::platform::sandbox;
 use crate::project::Project;
 use crate::runtime::{RunState, Schedule, Simulation, checkpoint_file};
 use crate::source::{cannot_write, check_replaceable, replace};
@@ -50,6 +51,8 @@ impl Records {
             return Ok(simulation);
         }
         let Some(path) = &self.resume else { return input.start(seed) };
+        input.enter_sandbox();
+        sandbox::allow(path);
         let limits = input.limits.iter();
         for (_, megabytes) in limits.filter(|(name, _)| name == Limit::Memory.name()) {
             crate::platform::memory::begin_loading(
@@ -77,6 +80,9 @@ impl Records {
         state: &RunState,
         others: &[&Option<PathBuf>],
     ) -> Result<Option<TraceFile>, Diagnostic> {
+        let outputs =
+            [&self.save, &self.trace, &self.metrics].into_iter().chain(others.iter().copied());
+        outputs.flatten().for_each(|path| sandbox::allow(path));
         self.save.iter().try_for_each(|path| checkpoint_file::check_savable(state, path))?;
         let checkpoints = self.save.iter().chain(&self.resume);
         let mut taken: BTreeSet<PathBuf> = checkpoints.map(|path| destination(path)).collect();

@@ -82,7 +82,8 @@ impl Arguments {
 
     fn start_recording(&self, simulation: &mut Simulation) -> Result<Option<Recorder>, Diagnostic> {
         let Some(folder) = &self.record_folder else { return Ok(None) };
-        std::fs::create_dir_all(folder)
+        crate::platform::sandbox::allow(folder);
+        crate::platform::files::create_folder(folder)
             .map_err(|cause| crate::source::cannot_write(folder, cause))?;
         simulation.watch_rows(self.sample.map(Duration::from_micros));
         Recorder::open(folder, &simulation.state, self.sample.is_some()).map(Some)
@@ -102,8 +103,9 @@ pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
 }
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
-    let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
+    // The user's own file, which is read before any sandbox is entered.
     let properties = arguments.properties.as_deref().map(Properties::load).transpose()?;
+    let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
     crate::platform::memory::end_loading();
     #[cfg(feature = "viewer")]
     let report = arguments.watching.prepare(arguments, &mut simulation.state)?;

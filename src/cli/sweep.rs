@@ -73,6 +73,8 @@ pub(super) struct Arguments {
 
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     let mut input = Input { settings: Vec::new(), ..arguments.input.clone() };
+    input.enter_sandbox();
+    crate::platform::sandbox::allow(&arguments.out);
     let in_file = match &input.paths[..] {
         [only] => experiment::experiments_in_file(&only.to_string_lossy())?,
         _ => None,
@@ -258,6 +260,7 @@ fn command_for(run: &SweepRun, sweep: &Sweep, input: &Input) -> String {
     let stopping = sweep.design.stopping;
     stopping.until.iter().for_each(|time| option("until", format!("{}s", *time as f64 / 1e6)));
     stopping.max_cycles.iter().for_each(|rounds| option("max-cycles", rounds.to_string()));
+    words.extend(input.sandbox.then(|| "--sandbox".to_owned()));
     words.extend(stopping.strict.then(|| "--strict".to_owned()));
     format!("tertulia run {}", words.join(" "))
 }

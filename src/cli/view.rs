@@ -39,6 +39,7 @@ impl Watching {
             .help("use `--speed 1` in place of `--clock real`"));
         }
         let begin = |path: std::path::PathBuf| {
+            crate::platform::sandbox::allow(&path);
             crate::runtime::checkpoint_file::check_not_a_source(start, &path)?;
             Report::begin(path, title(&arguments.input), start)
         };

@@ -6,7 +6,9 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ use crate::diagnostic::Diagnostic;
 use crate::experiment::{Job, JobResult, JobRunner, Runner};
 use crate::logic::Limit;
 use crate::platform::memory;
+use crate::platform::sandbox::{self, Scope};
 use crate::project::Project;
 
 /// The first argument of a worker. The second is its verbosity.
@@ -31,7 +34,9 @@ pub(super) enum Request {
     Project(Box<Project>),
     /// A run, and the megabytes that it may take at most.
     Run(Job, usize),
-    Test(test::Arguments),
+    Test(Box<test::Job>),
+    /// The parent's sandbox, which the worker enters too.
+    Sandbox(Scope),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +103,8 @@ pub(super) fn serve_if_asked() {
                 let result = runner.run_job(&job);
                 answer((result, memory::sample().unwrap_or(0) <= at_start + MOST_GROWTH));
             }
-            Request::Test(arguments) => test::serve(&arguments),
+            Request::Test(job) => test::serve(&job),
+            Request::Sandbox(scope) => sandbox::enter(scope),
         }
     }
     std::process::exit(0)
@@ -108,6 +114,8 @@ pub(super) fn serve_if_asked() {
 pub(super) struct Worker {
     process: Child,
     replies: BufReader<ChildStdout>,
+    /// Dropping it closes the worker's input, once a timer holds that.
+    timer: Option<mpsc::Sender<()>>,
 }
 
 impl Worker {
@@ -120,7 +128,23 @@ impl Worker {
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(failure)?;
         let replies = BufReader::new(process.stdout.take().expect("the output is piped"));
-        Ok(Worker { process, replies })
+        let mut worker = Worker { process, replies, timer: None };
+        sandbox::scope().into_iter().for_each(|scope| worker.send(&Request::Sandbox(scope)));
+        Ok(worker)
+    }
+
+    /// Ends the worker after this time, and then raises the flag. Nothing more can be sent to it.
+    pub(super) fn end_after(&mut self, time: Duration) -> Arc<AtomicBool> {
+        let (input, (timer, is_dropped)) = (self.process.stdin.take(), mpsc::channel());
+        let flag = Arc::<AtomicBool>::default();
+        let raised = flag.clone();
+        std::thread::spawn(move || {
+            let is_late = is_dropped.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout);
+            raised.store(is_late, Ordering::Relaxed);
+            drop(input);
+        });
+        self.timer = Some(timer);
+        flag
     }
 
     /// If this fails, the worker ends, and [`Worker::receive`] reports that.
@@ -144,6 +168,7 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         // Waiting closes the worker's input, which ends it.
+        self.timer = None;
         let _ = self.process.wait();
     }
 }

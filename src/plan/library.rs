@@ -1,10 +1,13 @@
 //! An agent's plans, indexed by trigger and kept in source order.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use triomphe::Arc;
 
 use super::Plan;
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, v2};
+use crate::diagnostic::Place;
 use crate::logic::{End, Fault, Functions};
 use crate::program::Origin;
 use crate::term::{Annotations, PlanParts, Predicate, Symbol, Term, TriggerKind, sym};
@@ -30,6 +33,26 @@ pub(crate) struct Library {
     pub(crate) handles_messages: bool,
     /// Whether it has plans for `+jag_sleeping` or `+jag_awaking`.
     pub(crate) watches_sleep: bool,
+    /// A checkpoint does not hold it.
+    seal: Option<std::sync::Arc<Seal>>,
+}
+
+/// Goals whose plans are fixed: only those from certain files count, and none can come or go.
+pub(crate) struct Seal {
+    pub files: BTreeSet<std::sync::Arc<str>>,
+    pub goals: BTreeSet<Predicate>,
+}
+
+impl Seal {
+    const KINDS: [TriggerKind; 2] = [TriggerKind::Goal, TriggerKind::GoalFailed];
+
+    pub(crate) fn trusts(&self, place: Option<Place>) -> bool {
+        place.is_some_and(|place| self.files.contains(&place.span().file))
+    }
+
+    pub(crate) fn covers(&self, kind: TriggerKind, goal: Option<Predicate>) -> bool {
+        Seal::KINDS.contains(&kind) && goal.is_some_and(|goal| self.goals.contains(&goal))
+    }
 }
 
 fn insert(list: &mut Vec<Arc<Plan>>, plan: &Arc<Plan>, end: End) {
@@ -59,6 +82,24 @@ impl Library {
     #[inline]
     pub(crate) fn has_relevant(&self, kind: TriggerKind, predicate: &Predicate) -> bool {
         self.candidates(kind, predicate).iter().any(|plan| plan.is_for(predicate))
+    }
+
+    pub(crate) fn seal(&mut self, seal: std::sync::Arc<Seal>) {
+        for key in seal.goals.iter().flat_map(|goal| Seal::KINDS.map(|kind| (kind, *goal))) {
+            let plans =
+                self.by_trigger.entry(key).or_insert_with(|| self.open[key.0 as usize].clone());
+            plans.retain(|plan| seal.trusts(plan.source.place()));
+        }
+        self.seal = Some(seal);
+    }
+
+    pub(crate) fn is_sealed(&self, kind: TriggerKind, goal: Option<Predicate>) -> bool {
+        self.seal.as_ref().is_some_and(|seal| seal.covers(kind, goal))
+    }
+
+    /// Whether code at this place may end a sealed goal.
+    pub(crate) fn trusts(&self, place: Option<Place>) -> bool {
+        self.seal.as_ref().is_none_or(|seal| seal.trusts(place))
     }
 
     /// The plan with this label, whatever the annotations.
@@ -101,7 +142,9 @@ impl Library {
         }
         let labelled = Term::plan(PlanParts { label: Some(label), ..parts });
         let plan = Plan::compile(&labelled, &self.functions).ok_or_else(not_a_plan)?;
-        self.file(&Arc::new(plan), end);
+        if !self.is_sealed(plan.kind, plan.predicate) {
+            self.file(&Arc::new(plan), end);
+        }
         Ok(())
     }
 
@@ -117,7 +160,8 @@ impl Library {
 
     /// Removes a source from the plan with this label, and the plan itself if no source is left.
     pub(crate) fn remove(&mut self, label: &Term, origin: &Term) {
-        let Some(plan) = self.labelled(label).cloned() else { return };
+        let plan = self.labelled(label).filter(|it| !self.is_sealed(it.kind, it.predicate));
+        let Some(plan) = plan.cloned() else { return };
         let had = plan.label().map(|own| own.annotations().clone()).unwrap_or_default();
         let left =
             had.keeping(|annotation| !annotation.is_source() || annotation.args()[0] != *origin);
@@ -165,8 +209,12 @@ impl Library {
         let open = &mut self.open[plan.kind as usize];
         let Some(predicate) = plan.predicate else {
             insert(open, plan, end);
-            let of_its_kind =
-                self.by_trigger.iter_mut().filter(|((kind, _), _)| *kind == plan.kind);
+            let is_sealed =
+                |goal| self.seal.as_ref().is_some_and(|it| it.covers(plan.kind, Some(goal)));
+            let of_its_kind = self
+                .by_trigger
+                .iter_mut()
+                .filter(|((kind, goal), _)| *kind == plan.kind && !is_sealed(*goal));
             return of_its_kind.for_each(|(_, list)| insert(list, plan, end));
         };
         insert(

@@ -7,4 +7,4 @@ mod library;
 mod listing;
 
 pub(crate) use compile::{END, Op, Plan, Step, StepIndex};
-pub(crate) use library::{KQML_RECEIVED, Library};
+pub(crate) use library::{KQML_RECEIVED, Library, Seal};

@@ -5,27 +5,22 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use super::replace::{check_replaceable, destination, replace};
-
-/// The same path, except that while fuzzing nothing exists outside the working directory.
-pub(super) fn confined(path: &Path) -> &Path {
-    let leaves = || path.has_root() || path.iter().any(|part| part == "..");
-    if cfg!(fuzzing) && leaves() { Path::new("nowhere/nothing") } else { path }
-}
+use super::sandbox::{readable, writable};
 
 pub(crate) fn exists(path: impl AsRef<Path>) -> bool {
-    confined(path.as_ref()).exists()
+    readable(path.as_ref()).is_ok_and(Path::exists)
 }
 
 pub(crate) fn is_file(path: impl AsRef<Path>) -> bool {
-    confined(path.as_ref()).is_file()
+    readable(path.as_ref()).is_ok_and(Path::is_file)
 }
 
 pub(crate) fn is_folder(path: impl AsRef<Path>) -> bool {
-    confined(path.as_ref()).is_dir()
+    readable(path.as_ref()).is_ok_and(Path::is_dir)
 }
 
 pub(crate) fn is_link(path: impl AsRef<Path>) -> bool {
-    confined(path.as_ref()).is_symlink()
+    readable(path.as_ref()).is_ok_and(Path::is_symlink)
 }
 
 /// The empty path if the working directory is gone.
@@ -40,21 +35,26 @@ pub(crate) fn absolute(path: impl AsRef<Path>) -> io::Result<PathBuf> {
 
 /// The absolute path of an existing file, with symbolic links resolved.
 pub(crate) fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
-    fs::canonicalize(confined(path.as_ref()))
+    fs::canonicalize(readable(path.as_ref())?)
 }
 
 /// The paths in a folder, in no fixed order; none if it cannot be read.
 pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    confined(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    readable(folder)
+        .and_then(Path::read_dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 pub(crate) fn open(path: &Path) -> io::Result<impl Read + use<>> {
-    File::open(confined(path))
+    File::open(readable(path)?)
 }
 
 /// The bytes of a file. If there are more than `most`, the error is [`ErrorKind::FileTooLarge`].
 pub(crate) fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(confined(path))?;
+    let file = File::open(readable(path)?)?;
     let size = file.metadata()?.len();
     if size > most {
         return Err(ErrorKind::FileTooLarge.into());
@@ -69,15 +69,15 @@ pub(crate) fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 
 /// Makes the folder, and those above it that are missing.
 pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(confined(path))
+    fs::create_dir_all(writable(path)?)
 }
 
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    fs::remove_file(confined(path))
+    fs::remove_file(writable(path)?)
 }
 
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    fs::rename(confined(from), confined(to))
+    fs::rename(writable(from)?, writable(to)?)
 }
 
 /// A file that one process at a time appends to.
@@ -86,7 +86,7 @@ pub(crate) struct LockedFile(File);
 impl LockedFile {
     /// Opens or creates the file. `None` if someone else holds its lock.
     pub(crate) fn open(path: &Path) -> io::Result<Option<LockedFile>> {
-        let file = File::options().create(true).read(true).append(true).open(confined(path))?;
+        let file = File::options().create(true).read(true).append(true).open(writable(path)?)?;
         Ok(match file.try_lock() {
             Err(TryLockError::WouldBlock) => None,
             // Some cluster file systems have no locks.

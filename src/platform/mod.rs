@@ -16,4 +16,5 @@ pub(crate) mod memory;
 #[cfg_attr(fuzzing, path = "scripted.rs")]
 pub(crate) mod process;
 mod replace;
+pub(crate) mod sandbox;
 pub(crate) mod threads;

@@ -62,6 +62,7 @@ impl Child {
         args: &[String],
         folder: Option<&Path>,
     ) -> io::Result<Child> {
+        super::sandbox::check_outside()?;
         let in_project = folder.filter(|_| program.contains(std::path::is_separator));
         let mut command = match in_project {
             Some(folder) => Command::new(std::path::absolute(folder.join(program))?),

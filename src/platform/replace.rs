@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
+use super::sandbox::writable;
+
 /// The path with symbolic links resolved, even if there is no such file yet.
 pub(crate) fn destination(path: &Path) -> PathBuf {
-    let path = super::files::confined(path);
     let new = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(new).unwrap_or_else(|| path.to_owned())
 }
@@ -63,11 +64,11 @@ fn draft_for(target: &Path, parts: &[&[u8]]) -> io::Result<TempPath> {
 }
 
 pub(crate) fn check_replaceable(path: &Path) -> io::Result<()> {
-    draft_for(&destination(path), &[]).map(drop)
+    draft_for(&destination(writable(path)?), &[]).map(drop)
 }
 
 /// Replaces the file's contents with these parts.
 pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
-    let target = destination(path);
+    let target = destination(writable(path)?);
     Ok(draft_for(&target, parts)?.persist(&target)?)
 }

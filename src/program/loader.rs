@@ -155,7 +155,15 @@ impl<'a> Loader<'a> {
         let name = name_of(&block.call);
         if patterns::names().any(|pattern| pattern == name) {
             let plans = self.program.plans.split_off(block.first_plan);
-            if let Err(error) =
+            let is_included = |plan: &Term| {
+                plan.place().is_some_and(|it| it.span().file != block.place.span().file)
+            };
+            if crate::platform::sandbox::is_active() && plans.iter().any(is_included) {
+                // They might be the assertions of a test.
+                let problem =
+                    "under `--sandbox`, a goal pattern cannot rewrite the plans of another file";
+                self.report_at(block.place, Diagnostic::error(problem));
+            } else if let Err(error) =
                 patterns::apply(&block.call, block.place, scope, plans, &mut self.program)
             {
                 self.report_at(block.place, error);

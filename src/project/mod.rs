@@ -19,12 +19,14 @@ pub(crate) mod toml_file;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
+use crate::logic::Limit;
+use crate::platform::{memory, sandbox};
 use crate::source;
 use crate::source::{Files, path};
 pub(crate) use duration::{microseconds, parse_duration};
@@ -144,14 +146,37 @@ impl Project {
         Ok(project)
     }
 
-    /// A project with one agent, from a source file. Its folder is `base`.
-    pub(crate) fn of_file(file: &str, base: &str) -> Result<Project, Diagnostic> {
-        let mut project = Project { files: Arc::new(Files::new(base)), ..Project::default() };
-        project.add_file(file)?;
-        Ok(project)
+    /// A project with no agents yet, whose folder is `base`.
+    pub(crate) fn in_folder(base: &str) -> Project {
+        Project { files: Arc::new(Files::new(base)), ..Project::default() }
     }
 
-    fn add_file(&mut self, given: &str) -> Result<(), Diagnostic> {
+    /// What the sandbox lets a program read that is given by these paths.
+    pub(crate) fn folders_of(paths: &[impl AsRef<Path>]) -> Vec<PathBuf> {
+        let paths = paths.iter().map(|given| path::normal(&given.as_ref().to_string_lossy()));
+        let is_file =
+            |name: &str| is_project_file(name) || path::stem_and_extension(name).1 == "asl";
+        let folder = |name: String| match is_file(&name) || crate::platform::files::is_file(&name) {
+            true => path::folder_of(&name).into(),
+            false => name.into(),
+        };
+        paths.map(folder).collect()
+    }
+
+    /// Applies the limits of the command line. Under the sandbox, the project's own can only be
+    /// lower than the defaults.
+    pub(crate) fn override_limits(&mut self, limits: &[(String, u64)]) {
+        for limit in Limit::ALL.iter().filter(|_| sandbox::is_active()) {
+            let most = match limit {
+                Limit::Memory => memory::megabytes_available(),
+                _ => limit.default_value(),
+            };
+            self.limits.retain(|name, value| name != limit.name() || *value <= most as u64);
+        }
+        self.limits.extend(limits.iter().cloned());
+    }
+
+    pub(crate) fn add_file(&mut self, given: &str) -> Result<(), Diagnostic> {
         let file = self.files.open(given)?;
         // Sources are relative to the base, and this path to the working directory.
         let source = match self.files.base() {
@@ -168,7 +193,7 @@ impl Project {
         Ok(())
     }
 
-    fn search_in(&mut self, folder: &str) {
+    pub(crate) fn search_in(&mut self, folder: &str) {
         Arc::make_mut(&mut self.files).search_in(folder);
     }
 }

@@ -17,11 +17,15 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::platform::files;
+use crate::platform::{files, sandbox};
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
-pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, is_folder, list, read};
+pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, check_readable, is_folder, list, read};
 pub(crate) use write::{cannot_write, check_replaceable, replace};
+
+/// The bundled files that tests rely on. Under the sandbox, no other file can take their names.
+pub(crate) const TEST_LIBRARIES: [&str; 4] =
+    ["tester_agent.asl", "test_assert.asl", "test_performance.asl", "mock_agent.asl"];
 
 /// A decoded text with LF line ends, and its name in diagnostics.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,11 +135,18 @@ impl Files {
             Some(known) => IndexSet::from([known.to_string()]),
             None => self.candidates(name, near),
         };
-        for candidate in &candidates {
+        let is_allowed =
+            |it: &&String| self.text(it).is_some() || storage::check_readable(it).is_ok();
+        for candidate in candidates.iter().filter(is_allowed) {
             if let Some(file) = self.load(candidate)? {
                 self.memory().found.insert(question, file.name.clone());
                 return Ok(file);
             }
+        }
+        // A plain name is only missing, even if some folders of the search path are out of reach.
+        let mut meant = candidates.iter().take(if name.contains("..") { usize::MAX } else { 1 });
+        if let Some(cause) = meant.find_map(|it| storage::check_readable(it).err()) {
+            return Err(Diagnostic::error(format!("cannot read `{name}`: {cause}")));
         }
         Err(missing(name, &candidates))
     }
@@ -229,7 +240,8 @@ impl Files {
     }
 
     fn candidates(&self, name: &str, near: Option<&str>) -> IndexSet<String> {
-        if name.starts_with("$jason") {
+        let is_protected = TEST_LIBRARIES.contains(&path::file_name(name)) && sandbox::is_active();
+        if name.starts_with("$jason") || is_protected {
             return IndexSet::from([path::join(STDLIB, path::file_name(name))]);
         }
         let name = name.strip_prefix("file:").unwrap_or(name);

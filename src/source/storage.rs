@@ -6,7 +6,7 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 
 use super::path;
-use crate::platform::files;
+use crate::platform::{files, sandbox};
 
 pub(super) const EXAMPLES: &str = "<agents>";
 pub(crate) const STDLIB: &str = "<stdlib>";
@@ -30,6 +30,14 @@ pub(super) fn is_bundled(path: &str) -> bool {
 
 fn on_disk(path: &str) -> &Path {
     Path::new(if path.is_empty() { "." } else { path })
+}
+
+/// Fails if the sandbox keeps this path from being read.
+pub(crate) fn check_readable(path: &str) -> io::Result<()> {
+    if is_bundled(path) || !sandbox::is_active() {
+        return Ok(());
+    }
+    sandbox::readable(on_disk(path)).map(drop)
 }
 
 pub(crate) fn is_folder(path: &str) -> bool {

@@ -2,7 +2,9 @@
 //!
 //! As in Jason, a file is one agent, and its tests are intentions that start together.
 
+mod protection;
 mod run;
+mod setting;
 mod start;
 
 use std::path::Path;
@@ -10,15 +12,19 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use crate::agent::AgentId;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::program::Program;
-use crate::project::{Project, USUAL_FOLDERS, is_project_file};
+use crate::index::Idx;
+use crate::program::{self, Program};
+use crate::project::{USUAL_FOLDERS, is_project_file};
 use crate::runtime::{Simulation, load_programs};
 use crate::source;
 use crate::source::{Files, path};
 use crate::term::{PlanParts, Symbol, Term, TriggerKind, sym};
 
+pub(crate) use run::Timeout;
 pub use run::{TestReport, TestVerdict};
+pub(crate) use setting::{Setting, submissions_in};
 pub(crate) use start::{StartedTest, has_tests, start_with_tests};
 
 /// Where a Jason or JaCaMo project keeps its tests and the files that only tests include.
@@ -54,15 +60,18 @@ impl Default for TestOptions {
 
 /// The tests of one file, loaded and ready to run.
 pub struct TestSuite {
-    pub(crate) file: String,
+    file: String,
     warnings: Vec<Diagnostic>,
     tests: Vec<Test>,
     simulation: Simulation,
+    tester: AgentId,
+    /// The folder of the code under test.
+    submission: Option<String>,
     max_rounds: u64,
 }
 
 /// The files that are named, and the `.asl` files in and below the folders, each once.
-fn source_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> IndexSet<String> {
+pub(crate) fn source_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> IndexSet<String> {
     let within = |name: String| {
         if source::is_folder(&name) { source::sources_under(&name) } else { vec![name] }
     };
@@ -73,9 +82,19 @@ fn source_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> IndexSet<S
 /// The base folder for the paths in a file's tests: the project folder in a Gradle layout, as under
 /// Gradle, and otherwise the working directory.
 fn project_folder(file: &str) -> String {
-    let whole = path::absolute(file);
-    let end = TEST_FOLDERS.iter().filter_map(|folder| whole.rfind(folder)).max();
-    end.map(|end| path::relative("", &whole[..=end])).unwrap_or_default()
+    gradle_folder(&path::absolute(file)).map(|root| path::relative("", root)).unwrap_or_default()
+}
+
+fn gradle_folder(absolute: &str) -> Option<&str> {
+    TEST_FOLDERS
+        .iter()
+        .filter_map(|folder| absolute.rfind(folder))
+        .max()
+        .map(|end| &absolute[..=end])
+}
+
+fn is_test(label: &Term) -> bool {
+    label.annotations().find(Symbol::new("test"), 0).is_some()
 }
 
 /// Adds the folders in which tests look for the files that they include.
@@ -90,7 +109,6 @@ fn search_for_tests(files: &mut Files) {
 /// Finds the tests. A test with the same goal as an earlier one gets its own goal and plan, since
 /// it would otherwise never be selected.
 fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
-    let is_test = |label: &Term| label.annotations().find(Symbol::new("test"), 0).is_some();
     let mut tests: Vec<Test> = Vec::new();
     let mut own_plans = Vec::new();
     for plan in program.plans.iter().filter_map(Term::as_plan) {
@@ -133,19 +151,10 @@ impl TestSuite {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: &TestOptions,
     ) -> Result<Vec<TestSuite>, Vec<Diagnostic>> {
-        TestSuite::find_and_map(paths, options, |suite| suite)
-    }
-
-    /// The same, but keeps only what `keep` makes of each suite.
-    pub(crate) fn find_and_map<T>(
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        options: &TestOptions,
-        mut keep: impl FnMut(TestSuite) -> T,
-    ) -> Result<Vec<T>, Vec<Diagnostic>> {
         let (mut suites, mut errors) = (Vec::new(), Vec::new());
         for file in source_files(paths) {
-            match TestSuite::load(&file, options) {
-                Ok(suite) => suites.extend(suite.map(&mut keep)),
+            match TestSuite::load_in(&file, &Setting::default(), options) {
+                Ok(suite) => suites.extend(suite),
                 Err(mut found) => {
                     // A broken file that many others include is reported once.
                     found.retain(|error| !errors.contains(error));
@@ -166,29 +175,59 @@ impl TestSuite {
         &self.warnings
     }
 
-    /// `None` if the file has no test that passes the filter.
-    fn load(file: &str, options: &TestOptions) -> Result<Option<TestSuite>, Vec<Diagnostic>> {
+    /// The tests that are written in a file, even if what it includes does not load.
+    pub(crate) fn names_in(file: &str, options: &TestOptions) -> Vec<String> {
+        let program = Files::default().open(file).ok().and_then(|it| program::load_alone(&it).ok());
+        let tests = program.and_then(|mut it| take_tests(&mut it).ok()).unwrap_or_default();
+        tests.into_iter().map(|test| test.name).filter(|it| it.contains(&options.filter)).collect()
+    }
+
+    /// `None` if the file has no test that passes the filter. If the setting has the sandbox, this
+    /// process enters it.
+    pub(crate) fn load_in(
+        file: &str,
+        setting: &Setting,
+        options: &TestOptions,
+    ) -> Result<Option<TestSuite>, Vec<Diagnostic>> {
         let &TestOptions { ref filter, seed, max_rounds } = options;
         if is_project_file(file) {
             let error = Diagnostic::error(format!("`{file}` is a project, not a file of tests"));
             return Err(vec![
-                error.help("name the .asl files that have the tests, or their folder"),
+                error.help("name the .asl files that have the tests, or their folder, and a project with `--project`"),
             ]);
         }
-        let project = Project::of_file(file, &project_folder(file));
-        let mut setup = project.map_err(|error| vec![error])?.resolve()?;
+        let helpers = setting.confine(file);
+        let mut setup = setting.project_with(file).map_err(|error| vec![error])?.resolve()?;
         search_for_tests(Arc::make_mut(&mut setup.files));
+        // If the project has an agent for this file already, that one runs the tests.
+        let name_of =
+            |source: &Option<String>| Some(setup.files.find(source.as_ref()?, None).ok()?.name);
+        let own = setup.agents.last().and_then(|group| name_of(&group.source));
+        let same = setup.agents.iter().position(|it| it.count > 0 && name_of(&it.source) == own);
+        let last = setup.agents.len() - 1;
+        let index = same.filter(|_| setting.submission.is_none()).unwrap_or(last);
+        setup.agents.truncate(last + usize::from(index == last));
+        let earlier = setup.agents[..index].iter().map(|group| group.count);
+        let tester = AgentId::new(earlier.fold(0, usize::saturating_add));
+
         let mut programs = load_programs(&setup)?;
-        let Some(program) = programs.values_mut().next().map(Arc::make_mut) else {
-            return Ok(None);
-        };
+        let program = setup.agents[index].source.as_ref().and_then(|it| programs.get_mut(it));
+        let Some(program) = program.map(Arc::make_mut) else { return Ok(None) };
+        let seal = protection::seal_for(program, &setup.files, &helpers).map_err(|it| vec![it])?;
         let mut tests = take_tests(program).map_err(|error| vec![setup.files.quote(error)])?;
         tests.retain(|test| test.name.contains(filter));
         if tests.is_empty() {
             return Ok(None);
         }
         let warnings = program.warnings.clone();
-        let simulation = Simulation::start(setup, programs, seed).map_err(|error| vec![error])?;
-        Ok(Some(TestSuite { file: file.to_owned(), warnings, tests, simulation, max_rounds }))
+        let mut simulation =
+            Simulation::start(setup, programs, seed).map_err(|error| vec![error])?;
+        seal.into_iter().for_each(|seal| protection::protect(&mut simulation, tester, seal));
+        if let Some(token) = &setting.schedule {
+            simulation
+                .set_schedule(token.parse().map_err(|it: String| vec![Diagnostic::error(it)])?);
+        }
+        let (file, submission) = (file.to_owned(), setting.submission.clone());
+        Ok(Some(TestSuite { file, warnings, tests, simulation, tester, submission, max_rounds }))
     }
 }

@@ -1,18 +1,24 @@
 //! Running the tests of one file, and deciding which of them failed.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::{Test, TestSuite};
 use crate::agent::{AgentId, Frame, Intention};
 use crate::diagnostic::Diagnostic;
-use crate::runtime::{Bounds, Client, Driver, Ending, Output, Pause, RunState, Simulation};
+use crate::runtime::{
+    Bounds, Client, Driver, Ending, Output, Pause, RunState, SavedFiles, Simulation,
+};
+use crate::source::path;
 
-const TESTER: AgentId = AgentId(0);
 /// How long intentions started by the tests may run after the tests end. They may assert too.
 const ROUNDS_AFTER_TESTS: u64 = 200_000;
 /// A test that fails or prints in an endless loop must not fill memory.
 const MOST_PROBLEMS: usize = 20;
 const MOST_LINES: usize = 1000;
+const LONGEST_LINE: usize = 4000;
 
 /// How one test went.
 #[derive(Clone, Debug)]
@@ -43,8 +49,22 @@ pub struct TestReport {
     pub output: Vec<Output>,
 }
 
+/// A bound on real time, and the flag that is raised when it is reached.
+pub(crate) struct Timeout {
+    pub length: Duration,
+    pub flag: Arc<AtomicBool>,
+}
+
+pub(crate) struct FinishedRun {
+    pub report: TestReport,
+    /// What its agents saved, if that was withheld.
+    pub saved: SavedFiles,
+    pub has_timed_out: bool,
+}
+
 /// The tests of a file while they run.
 struct Run<'a> {
+    tester: AgentId,
     tests: Vec<Test>,
     /// The indexes of the tests that have not ended.
     running: Vec<usize>,
@@ -59,42 +79,81 @@ struct Run<'a> {
 impl TestSuite {
     /// Runs the tests, and passes output to `listener` as it is produced.
     pub fn run(self, listener: impl FnMut(&Output)) -> TestReport {
-        self.run_and_keep(listener).0
+        self.run_apart(None, false, listener).report
     }
 
-    /// The same for one file of many: the files that its agents save come back unwritten.
-    #[cfg(feature = "cli")]
+    /// The same for one file of many. With `withholds`, the files that its agents save come back
+    /// unwritten.
     pub(crate) fn run_apart(
-        mut self,
-        listener: impl FnMut(&Output),
-    ) -> (TestReport, crate::runtime::SavedFiles) {
-        self.simulation.withhold_saved_files();
-        let (report, mut simulation) = self.run_and_keep(listener);
-        (report, simulation.take_saved_files())
-    }
-
-    fn run_and_keep(self, mut listener: impl FnMut(&Output)) -> (TestReport, Simulation) {
-        let TestSuite { file, tests, mut simulation, max_rounds, .. } = self;
-        let mut run = Run::start(&mut simulation, tests, &mut listener);
+        self,
+        timeout: Option<Timeout>,
+        withholds: bool,
+        mut listener: impl FnMut(&Output),
+    ) -> FinishedRun {
+        let TestSuite { file, tests, mut simulation, tester, submission, max_rounds, .. } = self;
+        if withholds {
+            simulation.withhold_saved_files();
+        }
+        let mut run = Run::start(&mut simulation, tester, tests, &mut listener);
         let mut driver = Driver::within(Bounds::up_to(Some(max_rounds), None));
+        if let Some(Timeout { flag, .. }) = &timeout {
+            driver.interrupt_on(flag.clone());
+            simulation.state.society.abort = flag.clone();
+        }
         let ending = match driver.run_for(&mut simulation, &mut run) {
             Pause::Ended(ending) => Some(ending),
             Pause::Arrived | Pause::Interrupted => None,
         };
-        run.conclude(&simulation.state, ending.as_ref(), max_rounds);
+        // A query that is interrupted breaks the run.
+        let is_cut_short = matches!(ending, None | Some(Ending::Broken(_)));
+        let expired = timeout.filter(|it| is_cut_short && it.flag.load(Ordering::Relaxed));
+        let state = &simulation.state;
+        match &expired {
+            Some(timeout) => run.time_out(state, timeout.length),
+            None => run.conclude(state, ending.as_ref(), max_rounds),
+        }
+        if let (Err(error), false) =
+            (simulation.finish_world(), matches!(ending, Some(Ending::Broken(_))))
+        {
+            run.blame(state, None, error);
+        }
+        if let Some(problem) = submission.and_then(|folder| unused_submission(state, &folder)) {
+            run.problems.iter_mut().take(run.tests.len()).for_each(|it| it.push(problem.clone()));
+        }
         let names = run.tests.into_iter().map(|test| test.name).chain(["(other goals)".to_owned()]);
         let mut verdicts: Vec<_> = names
             .zip(run.problems)
             .map(|(name, problems)| TestVerdict { name, problems })
             .collect();
         verdicts.pop_if(|rest| rest.problems.is_empty());
-        (TestReport { file, verdicts, output: run.output.into() }, simulation)
+        let report = TestReport { file, verdicts, output: run.output.into() };
+        FinishedRun {
+            report,
+            saved: simulation.take_saved_files(),
+            has_timed_out: expired.is_some(),
+        }
     }
 }
 
+/// The problem if the run has read nothing from a submission, whose verdict would then be that of
+/// some other code.
+fn unused_submission(state: &RunState, folder: &str) -> Option<Diagnostic> {
+    let inside = format!("{}/", path::absolute(folder));
+    let read = state.society.files.given_out();
+    (!read.iter().any(|file| path::absolute(&file.name).starts_with(&inside))).then(|| {
+        Diagnostic::error(format!("no file of `{folder}` was loaded"))
+            .help("a file of the same name beside the tests or in their project is found first")
+    })
+}
+
 impl Client for Run<'_> {
-    fn show(&mut self, output: Output) {
+    fn show(&mut self, mut output: Output) {
         (self.listener)(&output);
+        if let Output::Line(_, text) | Output::Text(_, text) = &mut output
+            && let Some((end, _)) = text.char_indices().nth(LONGEST_LINE)
+        {
+            *text = format!("{}...", &text[..end]);
+        }
         if self.output.len() == MOST_LINES {
             self.output.pop_front();
         }
@@ -107,9 +166,9 @@ impl Client for Run<'_> {
         let round = bounds.round.min(simulation.state.round + 1);
         let ending = simulation.advance(Bounds { round, ..bounds }, &mut |it| self.show(it));
         let failures = simulation.withheld_failures.replace(Vec::new()).unwrap_or_default();
-        let tester = simulation.state.agent(TESTER);
+        let tester = simulation.state.agent(self.tester);
         for (agent, intention, problem) in failures {
-            let test = tester.filter(|_| agent == TESTER).and_then(|it| it.tag_of(intention));
+            let test = tester.filter(|_| agent == self.tester).and_then(|it| it.tag_of(intention));
             self.blame(&simulation.state, test, problem);
         }
         // A limit ends the intention that hits it, and that test has not passed.
@@ -127,10 +186,12 @@ impl Client for Run<'_> {
 impl<'a> Run<'a> {
     fn start(
         simulation: &mut Simulation,
+        tester: AgentId,
         tests: Vec<Test>,
         listener: &'a mut dyn FnMut(&Output),
     ) -> Run<'a> {
         let run = Run {
+            tester,
             tests: Vec::new(),
             running: (0..tests.len()).collect(),
             problems: vec![Vec::new(); tests.len() + 1],
@@ -139,7 +200,7 @@ impl<'a> Run<'a> {
             listener,
         };
         simulation.withheld_failures = Some(Vec::new());
-        super::start::post_tests(simulation, TESTER, &tests);
+        super::start::post_tests(simulation, tester, &tests);
         Run { tests, ..run }
     }
 
@@ -153,8 +214,21 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Fails the tests that are still running.
+    fn time_out(&mut self, state: &RunState, length: Duration) {
+        for test in std::mem::take(&mut self.running) {
+            let problem =
+                Diagnostic::error(format!("the test did not end within {length:?} of real time"));
+            let problem = match state.agent(self.tester).and_then(|tester| tester.tagged(test)) {
+                Some(it) => it.with_goal_stack(problem.at(it.frames.last().and_then(Frame::place))),
+                None => problem.at(self.tests[test].place),
+            };
+            self.blame(state, Some(test), problem);
+        }
+    }
+
     fn conclude(&mut self, state: &RunState, ending: Option<&Ending>, most_rounds: u64) {
-        let tester = state.agent(TESTER);
+        let tester = state.agent(self.tester);
         match ending {
             Some(Ending::Broken(error)) => {
                 let has_ended = |test: &usize| tester.is_some_and(|it| it.tagged(*test).is_none());

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::run::unfinished;
-use super::{Test, search_for_tests, take_tests};
+use super::{Test, protection, search_for_tests, take_tests};
 use crate::agent::AgentId;
 use crate::diagnostic::Diagnostic;
 use crate::index::Idx;
+use crate::plan::Seal;
 use crate::project::{Project, ResolvedProject};
 use crate::runtime::{Ending, Programs, RunState, Simulation, load_programs};
 use crate::term::{TriggerKind, sym};
@@ -46,20 +47,22 @@ pub(super) fn post_tests(simulation: &mut Simulation, tester: AgentId, tests: &[
 }
 
 /// A project ready to start, with the tests of each agent that has some.
-type Loaded = (ResolvedProject, Programs, Vec<(AgentId, Vec<Test>)>);
+type Loaded = (ResolvedProject, Programs, Vec<(AgentId, Vec<Test>, Option<Arc<Seal>>)>);
 
 fn load(project: &Project) -> Result<Loaded, Vec<Diagnostic>> {
     let mut setup = project.resolve()?;
     search_for_tests(Arc::make_mut(&mut setup.files));
     let (mut programs, mut testers) = (load_programs(&setup)?, Vec::new());
     for (source, program) in &mut programs {
-        let tests = take_tests(Arc::make_mut(program)).map_err(|it| vec![setup.files.quote(it)])?;
+        let program = Arc::make_mut(program);
+        let seal = protection::seal_for(program, &setup.files, &[]).map_err(|it| vec![it])?;
+        let tests = take_tests(program).map_err(|it| vec![setup.files.quote(it)])?;
         let mut first = 0_usize;
         for group in setup.agents.iter().filter(|_| !tests.is_empty()) {
             let ids = first..first.saturating_add(group.count);
             first = ids.end;
             if group.source.as_ref() == Some(source) {
-                testers.extend(ids.map(|id| (AgentId::new(id), tests.clone())));
+                testers.extend(ids.map(|id| (AgentId::new(id), tests.clone(), seal.clone())));
             }
         }
     }
@@ -79,7 +82,8 @@ pub(crate) fn start_with_tests(
     let (setup, programs, testers) = load(project)?;
     let mut simulation = Simulation::start(setup, programs, seed).map_err(|error| vec![error])?;
     let mut started = Vec::new();
-    for (agent, tests) in testers {
+    for (agent, tests, seal) in testers {
+        seal.into_iter().for_each(|seal| protection::protect(&mut simulation, agent, seal));
         post_tests(&mut simulation, agent, &tests);
         started.extend(tests.into_iter().zip(0..).map(|(test, tag)| StartedTest {
             test,

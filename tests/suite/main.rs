@@ -27,9 +27,12 @@ mod like_jason;
 mod limits;
 mod madem;
 mod manual;
+mod marking;
 mod projects;
 mod queries;
 mod running;
+#[cfg(unix)]
+mod sandbox;
 mod semantics;
 #[cfg(target_os = "linux")]
 mod signals;

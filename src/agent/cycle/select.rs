@@ -279,7 +279,8 @@ impl Agent {
     ) -> Result<bool, Fault> {
         let is_default_plan =
             plan.predicate == Some(KQML_RECEIVED) && !self.library.handles_messages;
-        if is_default_plan || !self.beliefs.has(&SELECT_OPTION) {
+        let is_sealed = self.library.is_sealed(event.kind, event.literal.predicate());
+        if is_default_plan || is_sealed || !self.beliefs.has(&SELECT_OPTION) {
             return Ok(true);
         }
         let bindings = &intention.machine.bindings;

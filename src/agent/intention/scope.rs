@@ -22,6 +22,9 @@ impl Agent {
         predicate: &Predicate,
         cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
+        if self.library.is_sealed(event.kind, Some(*predicate)) {
+            return Ok(None);
+        }
         let mark = intention.machine.bindings.mark();
         for index in (0..intention.frames.len()).rev() {
             let Frame { plan: outer, base: outer_base, .. } = intention.frames[index].clone();

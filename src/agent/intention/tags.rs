@@ -4,8 +4,11 @@
 //! intention before the end of its plan must report one.
 
 use super::Posted;
-use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionRef, IntentionState};
+use crate::agent::{
+    Agent, Call, CycleContext, Effect, Frame, Intention, IntentionRef, IntentionState, Intervention,
+};
 use crate::diagnostic::Diagnostic;
+use crate::index::Idx;
 use crate::plan::{END, Plan};
 use crate::term::{Symbol, Term, TriggerKind};
 
@@ -98,6 +101,41 @@ impl Agent {
         tags.retain(|(name, _)| *name == running || self.intention(*name).is_some());
         tags.extend(branches.map(|name| (name, tag)));
         self.cold_mut().tags = tags;
+    }
+}
+
+impl Call<'_, '_> {
+    /// Call this after an action that ends goals. Fails each test of which the code under test is
+    /// about to drop a branch, or to end a sealed goal.
+    pub(crate) fn report_tampering(&mut self) {
+        let (agent, running) = (&*self.agent, self.running);
+        // In a query, the place is that of the caller, and not that of the rule or context.
+        if self.is_whole_step() && agent.library.trusts(self.place()) {
+            return;
+        }
+        let is_sealed = |name: IntentionRef, index: usize| {
+            let target = agent.intention(name);
+            let frames = target.map_or(running.frames, |it| &it.frames);
+            let posted = target.map_or(running.choosing, |it| match &it.state {
+                IntentionState::Posted(event) => Some(event),
+                _ => None,
+            });
+            let goal = frames.get(index).map(|it| (it.plan.kind, &it.goal));
+            let goal = goal.or(posted.map(|it| (it.kind, &it.literal)));
+            goal.is_some_and(|(kind, goal)| agent.library.is_sealed(kind, goal.predicate()))
+        };
+        let victims = self.cx.outbox.interventions.iter().filter_map(|it| match *it {
+            Intervention::Drop(name) => Some(name),
+            Intervention::Succeed(name, frame)
+            | Intervention::Done(name, frame)
+            | Intervention::Fail(name, frame, _) => is_sealed(name, frame.index()).then_some(name),
+            _ => None,
+        });
+        for test in Vec::from_iter(victims.filter(|name| agent.tag_of(*name).is_some())) {
+            let problem = format!("the code under test used `{}` on a goal of the test", self.name);
+            let problem = Diagnostic::error(problem).at(self.place());
+            self.cx.emit(Effect::Failed(test, problem));
+        }
     }
 }
 

@@ -121,6 +121,7 @@ impl Arguments {
         if !self.input.is_empty() || self.records.resume.is_some() {
             return self.records.start(&self.input, self.seed);
         }
+        Input { paths: vec![".".into()], ..self.input.clone() }.enter_sandbox();
         let mut project = Project::new();
         project.limits.extend(self.input.limits.iter().cloned());
         self.input.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;

@@ -207,6 +207,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn save(&mut self, file: &str) -> Done {
+        crate::platform::sandbox::allow(file_name(file).as_ref());
         let saved = self.debugger.session.simulation().save_checkpoint(file_name(file));
         self.is_unsaved = saved.is_err();
         saved?;
@@ -215,6 +216,7 @@ impl Repl<'_> {
     }
 
     pub(super) fn open(&mut self, file: &str) -> Done {
+        crate::platform::sandbox::allow(file_name(file).as_ref());
         let simulation = Simulation::from_checkpoint(file_name(file), &Project::new())?;
         let (opened, first) = self.arguments.debugger(simulation, &self.interrupt);
         if opened.session.state().agent_named(self.agent.as_str()).is_err() {
