@@ -89,7 +89,7 @@ impl Agent {
     /// Adds a stored literal that already has its source, and raises the event if anything is new.
     #[inline]
     pub(crate) fn add_belief(&mut self, literal: Term, end: End) {
-        if let Some(new) = self.beliefs.add(literal, end) {
+        if let Some(new) = self.add_traced(literal, end) {
             self.post(TriggerKind::Added, new, None);
         }
     }

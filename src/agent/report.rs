@@ -4,7 +4,7 @@ use super::{Agent, CycleContext, Effect, Event, Frame, Intention, Posted};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::{Base, Fault, Limit};
 use crate::plan::KQML_RECEIVED;
-use crate::term::sym;
+use crate::term::{Symbol, Term, sym};
 
 /// For a deeper goal stack, only the top and bottom frames are shown.
 const SHOWN_FRAMES: usize = 12;
@@ -39,6 +39,14 @@ impl Intention {
             stack if stack.is_empty() => diagnostic,
             stack => diagnostic.note(format!("goal stack, innermost first:\n{}", stack.join("\n"))),
         }
+    }
+}
+
+impl Term {
+    /// The other agent that a goal names as its source.
+    pub(crate) fn sender(&self) -> Option<Symbol> {
+        let source = self.annotation(sym::SOURCE, 1)?.args()[0].as_atom();
+        source.filter(|name| ![sym::SELF, sym::PERCEPT].contains(name))
     }
 }
 
@@ -94,9 +102,11 @@ impl Agent {
         }
     }
 
+    /// `posted` is the goal that failed, if it has no frame.
     pub(super) fn report_failure(
         &self,
         intention: &Intention,
+        posted: &Term,
         fault: &Fault,
         place: Option<Place>,
         note: Option<String>,
@@ -106,10 +116,14 @@ impl Agent {
             format!("a goal of {} failed: {} ({})", self.name, fault.message(), fault.error());
         let diagnostic =
             note.into_iter().fold(Diagnostic::warning(message).at(place), Diagnostic::note);
-        cx.emit(Effect::Failed(
-            intention.name,
-            with_help(intention.with_goal_stack(diagnostic), fault),
-        ));
+        let diagnostic = with_help(intention.with_goal_stack(diagnostic), fault);
+        let root =
+            intention.frames.first().map_or(Some(posted), |it| it.is_goal().then_some(&it.goal));
+        let root = root.map(|goal| intention.machine.bindings.view(goal, Base::ZERO));
+        cx.emit(match root.filter(|goal| goal.sender().is_some()) {
+            Some(goal) => Effect::RequestFailed(intention.name, diagnostic, goal),
+            None => Effect::Failed(intention.name, diagnostic),
+        });
     }
 
     pub(super) fn warn_of_deadlock(&self, intention: &Intention, cx: &mut CycleContext) {

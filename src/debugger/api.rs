@@ -20,7 +20,8 @@ pub struct Debugger {
 
 impl Debugger {
     /// Takes over a simulation. The past begins at the round that it has reached.
-    pub fn new(simulation: Simulation) -> Debugger {
+    pub fn new(mut simulation: Simulation) -> Debugger {
+        simulation.names_senders = true;
         let mut session = Session::new(simulation);
         session.set_budget(super::DEFAULT_BUDGET >> 20);
         Debugger { session, breakpoints: Breakpoints::default(), held_at: None }

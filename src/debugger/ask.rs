@@ -11,12 +11,12 @@ pub(crate) type Values = Vec<(Symbol, Term)>;
 
 /// An agent, possibly from a past round, with the shared state that it can read.
 #[derive(Clone, Copy)]
-pub(crate) struct Witness<'a> {
+pub(crate) struct QueryTarget<'a> {
     pub agent: &'a Agent,
     pub state: &'a RunState,
 }
 
-impl Witness<'_> {
+impl QueryTarget<'_> {
     /// Up to `most` instances of `template`, which shares the formula's variables, and the lines
     /// that the query printed.
     pub(crate) fn ask(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Observed;
-use super::ask::{Values, Witness, answer_text, named_variables, values_text, with_values};
+use super::ask::{QueryTarget, Values, answer_text, named_variables, values_text, with_values};
 use super::causes::queued_events;
 use super::inspect::formula_text;
 use super::subject::Subject;
@@ -46,7 +46,7 @@ pub struct Hit {
     pub(crate) agent: Symbol,
     pub(crate) intention: Option<u32>,
     /// What the agent did or is about to do, worded to follow its name in a sentence.
-    pub(crate) deed: String,
+    pub(crate) description: String,
     pub(crate) place: Option<Place>,
     /// Whether to stop before the round rather than after it.
     pub(crate) is_ahead: bool,
@@ -59,7 +59,7 @@ pub(crate) struct Breakpoints {
 }
 
 /// The breakpoints being checked during a run, with the latest answers to each watch.
-pub(super) struct Lookout<'a> {
+pub(super) struct BreakpointChecker<'a> {
     breakpoints: &'a Breakpoints,
     answers: BTreeMap<usize, Vec<String>>,
     /// Hits on the initial events, which no round raises. They stop the run before its first round.
@@ -82,8 +82,8 @@ impl Hit {
         self.place.map(Place::location)
     }
 
-    pub(crate) fn of(agent: Symbol, note: &TraceEvent) -> Hit {
-        let intention = match note {
+    pub(crate) fn of(agent: Symbol, event: &TraceEvent) -> Hit {
+        let intention = match event {
             TraceEvent::Step { intention, .. } | TraceEvent::Failed { intention, .. } => {
                 Some(*intention)
             }
@@ -93,14 +93,25 @@ impl Hit {
             } => Some(*intention),
             _ => None,
         };
-        let deed = note.in_words().unwrap_or_default();
-        Hit { breakpoint: None, agent, intention, deed, place: note.place(), is_ahead: false }
+        let description = event.in_words().unwrap_or_default();
+        Hit {
+            breakpoint: None,
+            agent,
+            intention,
+            description,
+            place: event.place(),
+            is_ahead: false,
+        }
     }
 
     /// A stop before the step of this trace event.
-    pub(super) fn ahead_of(agent: Symbol, note: &TraceEvent) -> Hit {
-        let hit = Hit::of(agent, note);
-        Hit { deed: hit.deed.replacen("does", "is about to do", 1), is_ahead: true, ..hit }
+    pub(super) fn ahead_of(agent: Symbol, event: &TraceEvent) -> Hit {
+        let hit = Hit::of(agent, event);
+        Hit {
+            description: hit.description.replacen("does", "is about to do", 1),
+            is_ahead: true,
+            ..hit
+        }
     }
 }
 
@@ -108,7 +119,7 @@ impl Hit {
 impl fmt::Display for Hit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.breakpoint.iter().try_for_each(|number| write!(f, "breakpoint {number}: "))?;
-        write!(f, "{} {}", self.agent, self.deed)
+        write!(f, "{} {}", self.agent, self.description)
     }
 }
 
@@ -177,14 +188,18 @@ impl Breakpoints {
         SnapshotFilter { lines: lines.collect(), ..SnapshotFilter::default() }
     }
 
-    pub(super) fn lookout(&self, state: &RunState) -> Lookout<'_> {
+    pub(super) fn checker(&self, state: &RunState) -> BreakpointChecker<'_> {
         let answers = self.by_number.iter().map(|(number, it)| (*number, it.answers(state)));
         let initial =
             self.by_number.iter().filter(|_| state.round == 0).filter_map(|(number, it)| {
                 let hit = state.agents().find_map(|(_, agent)| it.find_at_birth(agent, state))?;
                 Some(Hit { breakpoint: Some(*number), is_ahead: true, ..hit })
             });
-        Lookout { breakpoints: self, answers: answers.collect(), initial: initial.collect() }
+        BreakpointChecker {
+            breakpoints: self,
+            answers: answers.collect(),
+            initial: initial.collect(),
+        }
     }
 }
 
@@ -210,7 +225,7 @@ impl Breakpoint {
         let variables = named_variables(query);
         let template = Term::list(variables.iter().cloned());
         let describe = |answer: &Term| answer_text(&variables, answer);
-        match (Witness { agent, state }).ask(query, &template, MOST_ANSWERS) {
+        match (QueryTarget { agent, state }).ask(query, &template, MOST_ANSWERS) {
             Ok((answers, _)) => answers.iter().map(describe).collect(),
             Err(fault) => vec![format!("an error: {fault}")],
         }
@@ -226,11 +241,12 @@ impl Breakpoint {
         state: &RunState,
     ) -> Option<Hit> {
         let Some(condition) = &self.condition else { return Some(hit) };
-        match (Witness { agent: agent?, state }).first(&with_values(condition, values), &Term::Nil)
+        match (QueryTarget { agent: agent?, state })
+            .first(&with_values(condition, values), &Term::Nil)
         {
             Ok(answer) => answer.map(|_| hit),
             Err(fault) => {
-                hit.deed += &format!(" (the condition is an error: {fault})");
+                hit.description += &format!(" (the condition is an error: {fault})");
                 Some(hit)
             }
         }
@@ -243,36 +259,38 @@ impl Breakpoint {
     /// Looks among the initial beliefs and goals of a new agent.
     fn find_at_birth(&self, agent: &Agent, state: &RunState) -> Option<Hit> {
         let Trap::On(subject) = &self.trap else { return None };
-        queued_events(agent).filter(|_| self.is_for(agent.name)).find_map(|note| {
-            let values = subject.matches(&note)?;
-            self.confirm(Hit::of(agent.name, &note), Some(agent), &values, state)
+        queued_events(agent).filter(|_| self.is_for(agent.name)).find_map(|event| {
+            let values = subject.matches(&event)?;
+            self.confirm(Hit::of(agent.name, &event), Some(agent), &values, state)
         })
     }
 
     fn find_in(&self, seen: &Observed, state: &RunState) -> Option<Hit> {
-        let mut notes = seen.notes.iter().enumerate().filter(|(_, (agent, _))| self.is_for(*agent));
-        notes.find_map(|(index, (agent, note))| match (&self.trap, note) {
+        let mut events = seen.events.iter().enumerate().filter(|(_, (agent, event))| {
+            self.is_for(*agent) || self.agent.is_some_and(|it| event.is_sent_to(it))
+        });
+        events.find_map(|(index, (agent, event))| match (&self.trap, event) {
             (_, TraceEvent::Created(created)) => self.find_at_birth(created, state),
             (Trap::On(subject), _) => {
-                let values = subject.matches(note)?;
-                let mut hit = Hit::of(*agent, note);
+                let values = subject.matches(event)?;
+                let mut hit = Hit::of(*agent, event);
                 // An event or a message has no location of its own, so use that of its step.
-                let earlier = seen.notes[..index].iter().rev().take_while(|(by, _)| by == agent);
+                let earlier = seen.events[..index].iter().rev().take_while(|(by, _)| by == agent);
                 let mut steps = earlier
-                    .map(|(_, note)| note)
-                    .filter(|note| matches!(note, TraceEvent::Step { .. }));
+                    .map(|(_, event)| event)
+                    .filter(|event| matches!(event, TraceEvent::Step { .. }));
                 hit.place = hit.place.or_else(|| steps.next()?.place());
-                self.confirm(hit, living(state, *agent), &values, state)
+                self.confirm(hit, living(state, self.agent.unwrap_or(*agent)), &values, state)
             }
             (Trap::Line(file, line), TraceEvent::AgentSnapshot(snapshot)) => {
-                let (_, step) = seen.notes.get(index + 1)?;
+                let (_, step) = seen.events.get(index + 1)?;
                 let (place, mut hit) = (step.place()?, Hit::ahead_of(*agent, step));
                 let span = place.span();
                 if (&span.file, &span.line) != (file, line) || !opens_line(&snapshot.plan, place) {
                     return None;
                 }
                 if !snapshot.values.is_empty() {
-                    hit.deed += &format!(", with {}", values_text(&snapshot.values));
+                    hit.description += &format!(", with {}", values_text(&snapshot.values));
                 }
                 self.confirm(hit, Some(&snapshot.agent), &snapshot.values, state)
             }
@@ -289,21 +307,21 @@ fn summary(answers: &[String]) -> String {
     }
 }
 
-impl Lookout<'_> {
+impl BreakpointChecker<'_> {
     /// The breakpoints that a round hits. `state` is the state after it.
     pub(super) fn hits(&mut self, seen: &Observed, state: &RunState) -> Vec<Hit> {
         let mut hits = std::mem::take(&mut self.initial);
         for (number, breakpoint) in &self.breakpoints.by_number {
             let hit = match (&breakpoint.trap, breakpoint.agent) {
                 (Trap::Watch(query), Some(agent))
-                    if seen.notes.iter().any(|(by, _)| *by == agent) =>
+                    if seen.events.iter().any(|(by, _)| *by == agent) =>
                 {
                     let new = breakpoint.answers(state);
                     let old = self.answers.insert(*number, new.clone()).unwrap_or_default();
                     let changed = (old != new).then(|| {
                         let (query, old, new) = (formula_text(query), summary(&old), summary(&new));
                         Hit {
-                            deed: format!("now answers {query} with {new} (was {old})"),
+                            description: format!("now answers {query} with {new} (was {old})"),
                             ..Hit::of(agent, &TraceEvent::Committing)
                         }
                     });

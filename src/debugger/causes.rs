@@ -17,13 +17,13 @@ const KEPT_LATEST: usize = 48;
 const KEPT_EARLIEST: usize = 24;
 
 /// A trace event with its position in the run.
-pub(crate) struct Happening {
+pub(crate) struct TraceRecord {
     /// From 1, in the order of the run.
     pub id: u64,
     pub round: u64,
     pub time: u64,
     pub agent: Symbol,
-    pub note: TraceEvent,
+    pub event: TraceEvent,
 }
 
 /// Where a chain of causes begins.
@@ -49,15 +49,15 @@ pub(crate) enum Cause {
 
 /// A trace event with its chain of causes.
 pub(crate) struct Link {
-    pub happening: Rc<Happening>,
+    pub record: Rc<TraceRecord>,
     pub cause: Cause,
     length: u32,
 }
 
 impl Link {
-    fn new(happening: Rc<Happening>, cause: Cause) -> Rc<Link> {
+    fn new(record: Rc<TraceRecord>, cause: Cause) -> Rc<Link> {
         let length = cause.link().map_or(1, |link| link.length + 1);
-        Rc::new(Link { happening, cause, length })
+        Rc::new(Link { record, cause, length })
     }
 
     /// This link and its causes, latest first.
@@ -84,9 +84,9 @@ impl Link {
         let middle = &chain[KEPT_LATEST - 1..chain.len() - KEPT_EARLIEST];
         let Some(earliest) = middle[middle.len() - 1].cause.link() else { return self };
         let gap = middle.iter().map(|link| link.left_out() + 1).sum::<u64>() - 1;
-        let below = Link::new(middle[0].happening.clone(), Cause::After(earliest.clone(), gap));
+        let below = Link::new(middle[0].record.clone(), Cause::After(earliest.clone(), gap));
         chain[..KEPT_LATEST - 1].iter().rfold(below, |below, link| {
-            Link::new(link.happening.clone(), Cause::After(below, link.left_out()))
+            Link::new(link.record.clone(), Cause::After(below, link.left_out()))
         })
     }
 }
@@ -170,8 +170,8 @@ impl Causes {
     pub(crate) fn follow(&mut self, seen: &Observed, state: &RunState, reader: Reader) {
         (self.round, self.time, self.activity) = (seen.round, seen.time, None);
         self.requests.clear();
-        for (agent, note) in &seen.notes {
-            match note {
+        for (agent, event) in &seen.events {
+            match event {
                 TraceEvent::Committing => self.activity = None,
                 TraceEvent::AgentSnapshot(_)
                 | TraceEvent::Narrated(_)
@@ -189,14 +189,14 @@ impl Causes {
                     *self.thread(*agent, *to) = copy;
                 }
                 // These are not in the trace file, so they must not use up one of its ids.
-                TraceEvent::Departure(_) => {
-                    let cause = self.cause_of(*agent, note);
-                    reader(&self.link(*agent, note.clone(), cause));
+                TraceEvent::Departure(_) | TraceEvent::AlreadyBelieved(_) => {
+                    let cause = self.cause_of(*agent, event);
+                    reader(&self.link(*agent, event.clone(), cause));
                     self.count -= 1;
                 }
                 _ => {
-                    let cause = self.cause_of(*agent, note);
-                    let link = self.link(*agent, note.clone(), cause);
+                    let cause = self.cause_of(*agent, event);
+                    let link = self.link(*agent, event.clone(), cause);
                     reader(&link);
                     self.file(link, state, reader);
                 }
@@ -204,15 +204,15 @@ impl Causes {
         }
     }
 
-    fn link(&mut self, agent: Symbol, note: TraceEvent, cause: Cause) -> Rc<Link> {
+    fn link(&mut self, agent: Symbol, event: TraceEvent, cause: Cause) -> Rc<Link> {
         self.count += 1;
         let (id, round, time) = (self.count, self.round, self.time);
-        Link::new(Rc::new(Happening { id, round, time, agent, note }), cause)
+        Link::new(Rc::new(TraceRecord { id, round, time, agent, event }), cause)
     }
 
     fn enter(&mut self, agent: &Agent, cause: &Cause, reader: Reader) {
-        for note in queued_events(agent) {
-            let link = self.link(agent.name, note, cause.clone());
+        for event in queued_events(agent) {
+            let link = self.link(agent.name, event, cause.clone());
             reader(&link);
             self.pending(agent.name).events.push_back(link);
         }
@@ -226,9 +226,9 @@ impl Causes {
         self.pending(agent).threads.entry(intention).or_default()
     }
 
-    fn cause_of(&mut self, agent: Symbol, note: &TraceEvent) -> Cause {
-        let activity = self.activity.clone().filter(|link| link.happening.agent == agent);
-        let (link, otherwise) = match note {
+    fn cause_of(&mut self, agent: Symbol, event: &TraceEvent) -> Cause {
+        let activity = self.activity.clone().filter(|link| link.record.agent == agent);
+        let (link, otherwise) = match event {
             TraceEvent::Typed(_) => (None, Origin::Prompt),
             TraceEvent::Due(_) | TraceEvent::Killed | TraceEvent::Departure(_) => {
                 (None, Origin::Runtime)
@@ -238,7 +238,7 @@ impl Causes {
                 let reorders = self.reorders;
                 let mail = &mut self.pending(agent).mail;
                 let at = mail.iter().position(|link| {
-                    matches!(&link.happening.note, TraceEvent::Sent(_, sent)
+                    matches!(&link.record.event, TraceEvent::Sent(_, sent)
                         if sent.sender == message.sender && sent.role == message.role)
                 });
                 // In the usual order, the earlier messages that are still pending were dropped by
@@ -251,7 +251,7 @@ impl Causes {
                 let event = self.thread(agent, *intention).raised.take().or_else(|| {
                     let events = &mut self.pending(agent).events;
                     let at = events.iter().position(|link| {
-                        matches!(&link.happening.note, TraceEvent::Raised { kind: own, literal: raised, .. }
+                        matches!(&link.record.event, TraceEvent::Raised { kind: own, literal: raised, .. }
                             if own == kind && raised == literal)
                     })?;
                     // Sub-plans handle an event before the agent's own plans do.
@@ -285,16 +285,16 @@ impl Causes {
     /// The request that created this agent. A name that was in use has gained a suffix.
     fn request_for(&mut self, agent: Symbol) -> Option<Rc<Link>> {
         let at = self.requests.iter().position(|link| {
-            matches!(link.happening.note, TraceEvent::Creating(name) if agent.as_str().starts_with(name.as_str()))
+            matches!(link.record.event, TraceEvent::Creating(name) if agent.as_str().starts_with(name.as_str()))
         });
         self.requests.remove(at?)
     }
 
     /// Stores a link where the trace events that it causes can find it.
     fn file(&mut self, link: Rc<Link>, state: &RunState, reader: Reader) {
-        let agent = link.happening.agent;
+        let agent = link.record.agent;
         let own = || Some(link.clone());
-        match &link.happening.note {
+        match &link.record.event {
             TraceEvent::Created(created) => {
                 self.enter(created, &Cause::After(link.clone(), 0), reader);
                 self.activity = own();
@@ -343,7 +343,7 @@ pub(super) fn queued_events(agent: &Agent) -> impl Iterator<Item = TraceEvent> {
 }
 
 fn is_typed(link: &Rc<Link>) -> bool {
-    matches!(link.happening.note, TraceEvent::Typed(_))
+    matches!(link.record.event, TraceEvent::Typed(_))
 }
 
 fn is_percept(literal: &Term) -> bool {

@@ -30,14 +30,14 @@ pub(crate) fn stride(
 ) -> impl FnMut(&Observed) -> Option<Hit> {
     let mut deepest = None;
     move |seen| {
-        let mut notes = seen.notes.iter().filter(|(by, _)| *by == agent);
-        notes.find_map(|(_, note)| match note {
+        let mut events = seen.events.iter().filter(|(by, _)| *by == agent);
+        events.find_map(|(_, event)| match event {
             TraceEvent::Step { intention, depth, .. }
                 if *followed.get_or_insert(*intention) == *intention =>
             {
                 match deepest {
                     Some((most, round)) if *depth <= most && seen.round > round => {
-                        return Some(Hit::ahead_of(agent, note));
+                        return Some(Hit::ahead_of(agent, event));
                     }
                     Some(_) => {}
                     None => deepest = Some((depth - usize::from(leaves_plan), seen.round)),
@@ -45,8 +45,8 @@ pub(crate) fn stride(
                 None
             }
             TraceEvent::Ended(intention) if followed == Some(*intention) => Some(Hit {
-                deed: format!("has ended intention {intention}"),
-                ..Hit::of(agent, note)
+                description: format!("has ended intention {intention}"),
+                ..Hit::of(agent, event)
             }),
             _ => None,
         })
@@ -64,11 +64,11 @@ impl Session {
         mut leaving: bool,
         listener: Listener,
     ) -> Stop {
-        let (filter, mut lookout) = (breakpoints.filter(), breakpoints.lookout(self.state()));
+        let (filter, mut checker) = (breakpoints.filter(), breakpoints.checker(self.state()));
         while self.round() < bounds.round {
             let mut hits = Vec::new();
             let pause = self.observe(bounds.time, &filter, listener, |seen, state| {
-                hits = lookout.hits(seen, state);
+                hits = checker.hits(seen, state);
                 hits.retain(|hit| !(leaving && hit.is_ahead));
                 if !hits.iter().any(|hit| hit.is_ahead) {
                     hits.extend(aim.as_mut().and_then(|aim| aim(seen)));
@@ -94,9 +94,9 @@ impl Session {
             let from = last.saturating_sub(window).max(first);
             let mut latest: Option<(u64, Vec<Hit>)> = None;
             let whole = self.visit(from, |past| {
-                let mut lookout = breakpoints.lookout(past.state());
+                let mut checker = breakpoints.checker(past.state());
                 past.replay(last, &filter, |seen, state| {
-                    for hit in lookout.hits(seen, state) {
+                    for hit in checker.hits(seen, state) {
                         let round = seen.round - u64::from(hit.is_ahead);
                         match &mut latest {
                             _ if round >= present => {}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Notes, Session};
+use super::{Session, TraceEvents};
 use crate::agent::observe::trace::{TraceEvent, observe};
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef};
 use crate::diagnostic::Diagnostic;
@@ -19,7 +19,7 @@ use crate::source::{Files, SourceFile};
 use crate::term::{Symbol, Term};
 
 /// Up to this many typed steps run immediately. The rest are scheduled in normal rounds.
-const MOST_HURRIED: usize = 1000;
+const MOST_IMMEDIATE_STEPS: usize = 1000;
 
 type Errors = Vec<Diagnostic>;
 
@@ -74,7 +74,7 @@ impl Session {
         text: &str,
         listener: Listener,
         change: impl FnOnce(&mut Simulation, Listener) -> Result<T, Errors>,
-    ) -> Result<(T, Notes), Errors> {
+    ) -> Result<(T, TraceEvents), Errors> {
         self.edit(listener, |simulation, listener| {
             observe(agent, || TraceEvent::Typed(text.to_owned()));
             let result = change(simulation, listener)?;
@@ -92,12 +92,12 @@ impl Session {
         body: &Term,
         text: &str,
         listener: Listener,
-    ) -> Result<(IntentionRef, Notes), Errors> {
+    ) -> Result<(IntentionRef, TraceEvents), Errors> {
         let id = self.state().id_of(agent)?;
         self.typed(agent, text, listener, |simulation, listener| {
             let name = simulation.with_agent(id, listener, |agent, cx| agent.perform(body, cx));
             let name = name.unwrap_or_default();
-            for _ in 0..MOST_HURRIED {
+            for _ in 0..MOST_IMMEDIATE_STEPS {
                 if simulation.with_agent(id, listener, |agent, cx| agent.step_now(name, cx))
                     != Some(true)
                 {

@@ -11,6 +11,7 @@ mod control;
 mod decision;
 mod edits;
 pub(crate) mod inspect;
+mod log;
 mod parse;
 mod reasons;
 mod reload;
@@ -38,7 +39,7 @@ pub(crate) use crate::runtime::Pause;
 use crate::term::Symbol;
 
 /// Trace events in run order, each with its agent.
-pub(crate) type Notes = Vec<(Symbol, TraceEvent)>;
+pub(crate) type TraceEvents = Vec<(Symbol, TraceEvent)>;
 
 /// Rows of cells as lines, with the columns aligned.
 pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Why a formula holds, and why it does not.
 
-use super::ask::{Witness, named_variables, values_of, values_text};
+use super::ask::{QueryTarget, named_variables, values_of, values_text};
 use super::inspect::{conjuncts, formula_text, line_of, matched};
 use crate::logic::Fault;
 use crate::term::{Form, Term, VarSlot, sym};
@@ -18,7 +18,7 @@ fn all_of(parts: &[Term]) -> Term {
 
 /// Writes explanations as indented lines.
 pub(super) struct Reasons<'a> {
-    pub witness: Witness<'a>,
+    pub target: QueryTarget<'a>,
     pub lines: &'a mut Vec<String>,
 }
 
@@ -33,7 +33,7 @@ impl Reasons<'_> {
 
     /// Each rule whose head matches a literal, and its body with the head's bindings applied.
     fn rules_for(&self, literal: &Term) -> Vec<(String, Term)> {
-        let beliefs = &self.witness.agent.beliefs;
+        let beliefs = &self.target.agent.beliefs;
         let clauses = literal.predicate().into_iter().flat_map(|key| beliefs.of(&key));
         let fitting = clauses.filter_map(|clause| {
             let rule = &clause.rule()?.source;
@@ -56,7 +56,7 @@ impl Reasons<'_> {
         for count in 1..=parts.len() {
             let next = parts.get(count).cloned().unwrap_or_default();
             let template = Term::compound("next", [next, Term::list(variables.iter().cloned())]);
-            let Some(answer) = self.witness.first(&all_of(&parts[..count]), &template)? else {
+            let Some(answer) = self.target.first(&all_of(&parts[..count]), &template)? else {
                 return Ok(Some(candidate));
             };
             let values = values_text(&values_of(&variables, &answer.args()[1]));
@@ -78,7 +78,7 @@ impl Reasons<'_> {
         self.say(depth, &format!("{} is false{values}", formula_text(&part)));
         match (part.form(), part.args()) {
             (Some(Form::Not), [inner]) => {
-                if let Ok(Some(instance)) = self.witness.first(inner, inner) {
+                if let Ok(Some(instance)) = self.target.first(inner, inner) {
                     self.say(depth + 1, &format!("since {} holds", formula_text(&instance)));
                 }
             }
@@ -95,7 +95,7 @@ impl Reasons<'_> {
     /// Shows the facts that nearly match a literal, and where each of its rules fails.
     pub(super) fn refute_literal(&mut self, literal: &Term, depth: usize, rules_deep: usize) {
         let Some(key) = literal.predicate() else { return };
-        let beliefs = &self.witness.agent.beliefs;
+        let beliefs = &self.target.agent.beliefs;
         if !beliefs.has(&key) {
             return self.say(depth, &format!("there is no belief or rule for {key}"));
         }
@@ -117,7 +117,7 @@ impl Reasons<'_> {
 
     /// The fact that a literal matches, with all its annotations.
     pub(super) fn fact_for(&self, literal: &Term) -> Option<Term> {
-        let facts = self.witness.agent.beliefs.of(&literal.predicate()?);
+        let facts = self.target.agent.beliefs.of(&literal.predicate()?);
         let mut facts = facts.filter(|belief| belief.rule().is_none()).map(|fact| fact.to_term());
         facts.find(|fact| matched(&literal.renumbered(), fact).is_some())
     }
@@ -131,7 +131,7 @@ impl Reasons<'_> {
             } else if depth > DEEPEST_PROOF {
                 self.say(depth, &format!("{text} ..."));
             } else if part.form() == Some(Form::Or) {
-                let holding = |side: &Term| self.witness.first(side, side).ok().flatten();
+                let holding = |side: &Term| self.target.first(side, side).ok().flatten();
                 part.args()
                     .iter()
                     .find_map(holding)
@@ -142,7 +142,7 @@ impl Reasons<'_> {
             } else if let Some(fact) = self.fact_for(part) {
                 self.say(depth, &format!("{} is believed", fact.brief()));
             } else {
-                let holding = |(name, body)| Some((name, self.witness.first(&body, &body).ok()??));
+                let holding = |(name, body)| Some((name, self.target.first(&body, &body).ok()??));
                 match self.rules_for(part).into_iter().find_map(holding) {
                     Some((name, body)) => {
                         self.say(depth, &format!("{text} follows by {name}"));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Notes;
+use super::TraceEvents;
 use super::timeline::Timeline;
 use crate::agent::observe::trace::{SnapshotFilter, observed};
 use crate::logic::Limit;
@@ -23,16 +23,16 @@ pub(crate) struct Observed {
     pub round: u64,
     /// The time at which it took place.
     pub time: u64,
-    pub notes: Notes,
+    pub events: TraceEvents,
 }
 
 impl Observed {
     /// The trace events of the round that produced this state.
-    pub(crate) fn leading_to(state: &RunState, notes: Notes) -> Observed {
+    pub(crate) fn leading_to(state: &RunState, events: TraceEvents) -> Observed {
         Observed {
             round: state.round,
             time: state.now.saturating_sub(state.last_round_length()),
-            notes,
+            events,
         }
     }
 }
@@ -143,18 +143,21 @@ impl Session {
         filter: &SnapshotFilter,
         listener: Listener,
         accept: impl FnOnce(&Observed, &RunState) -> bool,
-    ) -> (Option<Pause>, Option<Notes>) {
+    ) -> (Option<Pause>, Option<TraceEvents>) {
         let was_running = self.state().ending.is_none();
         let (before, frontier) = (self.round(), (self.frontier, self.frontier_is_end));
         let edit = self.timeline.next_edit(before).filter(|(round, ..)| *round == before + 1);
-        let edit =
-            edit.map(|(_, time, notes)| Observed { round: before + 1, time, notes: notes.clone() });
+        let edit = edit.map(|(_, time, events)| Observed {
+            round: before + 1,
+            time,
+            events: events.clone(),
+        });
         let mut outputs = Vec::new();
         let bounds = Bounds { round: before + 1, time, cycles: SLICE };
-        let (pause, notes) =
+        let (pause, events) =
             observed(filter, || self.slice(bounds, &mut |output| outputs.push(output)));
         let moved = self.round() > before;
-        let seen = edit.unwrap_or_else(|| Observed::leading_to(self.state(), notes));
+        let seen = edit.unwrap_or_else(|| Observed::leading_to(self.state(), events));
         if moved && !accept(&seen, self.state()) {
             self.rewind(before);
             (self.frontier, self.frontier_is_end) = frontier;
@@ -162,7 +165,7 @@ impl Session {
         }
         outputs.into_iter().for_each(listener);
         let has_ended = was_running && !moved && self.state().ending.is_some();
-        (pause.filter(|pause| !moved || *pause != Pause::Arrived), has_ended.then_some(seen.notes))
+        (pause.filter(|pause| !moved || *pause != Pause::Arrived), has_ended.then_some(seen.events))
     }
 
     /// Goes to any round, back or forwards.
@@ -230,11 +233,11 @@ impl Session {
         &mut self,
         listener: Listener,
         change: impl FnOnce(&mut Simulation, Listener) -> Result<T, E>,
-    ) -> Result<(T, Notes), E> {
+    ) -> Result<(T, TraceEvents), E> {
         let (before, clock, mut outputs) = (self.round(), self.clock(), Vec::new());
         self.simulation.state.ending = None;
         self.simulation.state.society.replaying = false;
-        let (result, notes) = observed(&SnapshotFilter::default(), || {
+        let (result, events) = observed(&SnapshotFilter::default(), || {
             change(&mut self.simulation, &mut |output| outputs.push(output))
         });
         let value = result.inspect_err(|_| {
@@ -245,9 +248,9 @@ impl Session {
         state.round += 1;
         (self.frontier, self.frontier_is_end) = (state.round, false);
         self.rewritten = Some(self.rewritten.map_or(before, |round| round.min(before)));
-        self.timeline.keep_edit(state, notes.clone());
+        self.timeline.keep_edit(state, events.clone());
         outputs.into_iter().for_each(listener);
-        Ok((value, notes))
+        Ok((value, events))
     }
 
     fn is_stopped(&self) -> bool {

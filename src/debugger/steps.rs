@@ -1,7 +1,7 @@
 //! Steps that a user types for an agent to take, followed to their end.
 
 use super::ask::{answer_text, named_variables};
-use super::{Hit, Notes, Observed, Session};
+use super::{Hit, Observed, Session, TraceEvents};
 use crate::agent::IntentionRef;
 use crate::agent::observe::trace::TraceEvent;
 use crate::diagnostic::Diagnostic;
@@ -42,18 +42,18 @@ fn only_changes_beliefs(body: &Term) -> bool {
 }
 
 /// Whether typed steps have left a message, or an event that a plan may handle.
-fn leaves_work(notes: &Notes, state: &RunState) -> bool {
-    notes.iter().any(|(by, note)| match note {
+fn leaves_work(events: &TraceEvents, state: &RunState) -> bool {
+    events.iter().any(|(by, event)| match event {
         TraceEvent::Raised { kind, literal, .. } => {
             state.agent_named(by.as_str()).is_ok_and(|it| it.has_plan_named(*kind, literal))
         }
-        note => matches!(note, TraceEvent::Sent(..)),
+        event => matches!(event, TraceEvent::Sent(..)),
     })
 }
 
 /// The values shown by the last step of a prepared body, if that step is among these trace events.
-fn shown_values(notes: &Notes, agent: Symbol, id: u32) -> Option<Term> {
-    notes.iter().find_map(|(by, note)| match note {
+fn shown_values(events: &TraceEvents, agent: Symbol, id: u32) -> Option<Term> {
+    events.iter().find_map(|(by, event)| match event {
         TraceEvent::Step { intention, operand, .. } if (*by, *intention) == (agent, id) => {
             match operand.args() {
                 [Term::Variable(_, name), values] if name.as_str() == SHOWN => Some(values.clone()),
@@ -73,7 +73,7 @@ pub(crate) struct TypedSteps {
     /// The list of the variables' values, once the last step has been taken.
     values: Option<Term>,
     /// What happened before the first round.
-    notes: Notes,
+    events: TraceEvents,
     was_quiet: bool,
     pub have_ended: bool,
 }
@@ -89,9 +89,9 @@ impl Session {
         let body = parse_body(text).map_err(|error| vec![error])?;
         let (variables, was_quiet) = (named_variables(&body), self.state().is_quiet());
         let body = prepared(&body, &variables);
-        let (intention, notes) = self.perform(agent, &body, text, listener)?;
-        let (values, have_ended) = (shown_values(&notes, agent, intention.id), false);
-        Ok(TypedSteps { agent, intention, body, variables, values, notes, was_quiet, have_ended })
+        let (intention, events) = self.perform(agent, &body, text, listener)?;
+        let (values, have_ended) = (shown_values(&events, agent, intention.id), false);
+        Ok(TypedSteps { agent, intention, body, variables, values, events, was_quiet, have_ended })
     }
 }
 
@@ -108,19 +108,26 @@ impl TypedSteps {
     /// The aim of a run that waits for the steps: it hits when they end.
     pub(crate) fn follow(&mut self, seen: &Observed) -> Option<Hit> {
         let (agent, own) = (self.agent, self.intention.id);
-        self.values = self.values.take().or_else(|| shown_values(&seen.notes, agent, own));
-        let is_end = |note: &TraceEvent| {
-            matches!(note, TraceEvent::Killed)
-                || matches!(note, TraceEvent::Ended(id) if *id == own)
+        self.values = self.values.take().or_else(|| shown_values(&seen.events, agent, own));
+        let is_end = |event: &TraceEvent| {
+            matches!(event, TraceEvent::Killed)
+                || matches!(event, TraceEvent::Ended(id) if *id == own)
         };
-        let (_, end) = seen.notes.iter().find(|(by, note)| *by == agent && is_end(note))?;
+        let (_, end) = seen.events.iter().find(|(by, event)| *by == agent && is_end(event))?;
         self.have_ended = true;
         Some(Hit::of(agent, end))
     }
 
     /// Whether the steps have left work that waits because the run is paused.
     pub(crate) fn are_held_up(&self, state: &RunState) -> bool {
-        !self.was_quiet && state.ending.is_none() && leaves_work(&self.notes, state)
+        !self.was_quiet && state.ending.is_none() && leaves_work(&self.events, state)
+    }
+
+    /// A sentence for each belief that the steps added again before the first round.
+    pub(crate) fn repetitions(&self) -> impl Iterator<Item = String> {
+        let repeated =
+            self.events.iter().filter(|(_, it)| matches!(it, TraceEvent::AlreadyBelieved(_)));
+        repeated.filter_map(|(agent, event)| Some(format!("{agent} {}", event.in_words()?)))
     }
 
     /// `X = 1, Y = a`, if the steps have variables and got to their end.

@@ -1,7 +1,9 @@
 //! What a user can refer to in a run, for a breakpoint or a "why" question.
 
 use super::ask::{Values, named_variables, values_of};
+use super::causes::Link;
 use super::inspect::{formula_text, matched};
+use crate::agent::Message;
 use crate::agent::observe::trace::TraceEvent;
 use crate::diagnostic::Diagnostic;
 use crate::index::Idx;
@@ -73,8 +75,8 @@ impl Subject {
     }
 
     /// The values of the pattern's variables, if the trace event is about this subject.
-    pub(super) fn matches(&self, note: &TraceEvent) -> Option<Values> {
-        match (self, note) {
+    pub(super) fn matches(&self, event: &TraceEvent) -> Option<Values> {
+        match (self, event) {
             (Subject::Event(wanted, pattern), TraceEvent::Raised { kind, literal, .. })
                 if wanted == kind =>
             {
@@ -89,8 +91,7 @@ impl Subject {
                 values_for(pattern, operand)
             }
             (Subject::Message(pattern), TraceEvent::Sent(_, message)) => {
-                let by_performative = pattern.as_atom() == Some(message.performative);
-                values_for(pattern, &message.content).or(by_performative.then(Vec::new))
+                values_in(pattern, message)
             }
             (Subject::Failure(pattern), TraceEvent::Failed { fault, .. }) => {
                 values_for(pattern, &fault.error().into())
@@ -103,6 +104,28 @@ impl Subject {
             _ => None,
         }
     }
+
+    /// Whether the trace event is the reading of a message that this subject is about.
+    pub(super) fn is_read_in(&self, event: &TraceEvent) -> bool {
+        match (self, event) {
+            (Subject::Message(pattern), TraceEvent::Read(it)) => values_in(pattern, it).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether the link is this belief change or this message, in a case where it raised no event.
+    pub(super) fn is_repeated_in(&self, link: &Link) -> bool {
+        let TraceEvent::AlreadyBelieved(literal) = &link.record.event else { return false };
+        match self {
+            Subject::Event(TriggerKind::Added, pattern) => values_for(pattern, literal).is_some(),
+            _ => link.cause.link().is_some_and(|cause| self.is_read_in(&cause.record.event)),
+        }
+    }
+}
+
+fn values_in(pattern: &Term, message: &Message) -> Option<Values> {
+    let by_performative = pattern.as_atom() == Some(message.performative);
+    values_for(pattern, &message.content).or(by_performative.then(Vec::new))
 }
 
 fn values_for(pattern: &Term, term: &Term) -> Option<Values> {

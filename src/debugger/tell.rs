@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use rustc_hash::FxHashMap;
 
-use super::causes::{Happening, Link, Origin};
+use super::causes::{Link, Origin, TraceRecord};
 use super::inspect::{event_text, heading, line_of};
 use crate::agent::observe::trace::TraceEvent;
 use crate::index::Idx;
@@ -49,6 +49,9 @@ impl TraceEvent {
             TraceEvent::Created(_) => "is created".to_owned(),
             TraceEvent::Killed => "is killed".to_owned(),
             TraceEvent::Typed(text) => format!("is told `{}`", text.replace('\n', " ")),
+            TraceEvent::AlreadyBelieved(literal) => {
+                format!("already believes {}, so there is no event", literal.brief())
+            }
             TraceEvent::Departure(words) => words.clone(),
             TraceEvent::Forked { .. }
             | TraceEvent::Launched(_)
@@ -58,6 +61,11 @@ impl TraceEvent {
             | TraceEvent::AgentSnapshot(_)
             | TraceEvent::Committing => return None,
         })
+    }
+
+    /// Whether this is the sending of a message to the agent, or to everybody.
+    pub(super) fn is_sent_to(&self, agent: Symbol) -> bool {
+        matches!(self, TraceEvent::Sent(to, _) if to.is_none_or(|to| to == agent))
     }
 
     /// A row of a table: the round, the agent, what it did, and the source location.
@@ -93,8 +101,8 @@ impl Fold {
 impl Link {
     /// Whether the next link in the chain says the same.
     fn is_implied(&self) -> bool {
-        let cause = self.cause.link().map(|link| &link.happening.note);
-        match (&self.happening.note, cause) {
+        let cause = self.cause.link().map(|link| &link.record.event);
+        match (&self.record.event, cause) {
             (
                 TraceEvent::Raised { kind: TriggerKind::GoalFailed, .. },
                 Some(TraceEvent::Failed { .. }),
@@ -108,16 +116,16 @@ impl Link {
 
     /// A key that stays the same across iterations of a loop.
     fn role(&self) -> impl Eq + Hash {
-        let Happening { agent, note, .. } = &*self.happening;
-        let name = match note {
+        let TraceRecord { agent, event, .. } = &*self.record;
+        let name = match event {
             TraceEvent::Raised { literal, .. } | TraceEvent::Selected { literal, .. } => {
                 literal.functor()
             }
             TraceEvent::Sent(_, message) | TraceEvent::Read(message) => message.content.functor(),
             _ => None,
         };
-        let place = note.place().map(|it| it.span()).map(|it| (it.file, it.line, it.column));
-        (*agent, discriminant(note), name, place)
+        let place = event.place().map(|it| it.span()).map(|it| (it.file, it.line, it.column));
+        (*agent, discriminant(event), name, place)
     }
 
     /// A row for each link of the chain, but only the first and last iterations of a loop.
@@ -128,8 +136,8 @@ impl Link {
         }
         let (mut rows, mut fold) = (Vec::new(), Fold::default());
         for (index, link) in self.chain().enumerate() {
-            let it = &link.happening;
-            let row = it.note.row(it.round, it.agent).filter(|_| index == 0 || !link.is_implied());
+            let it = &link.record;
+            let row = it.event.row(it.round, it.agent).filter(|_| index == 0 || !link.is_implied());
             if row.is_some() && extents[&link.role()].contains(&index) {
                 rows.extend(std::mem::take(&mut fold).into_rows());
                 rows.extend(row);
@@ -143,10 +151,24 @@ impl Link {
         rows
     }
 
+    /// A sentence about the message by which this agent was given the goal that led here, if it was.
+    pub(super) fn request(&self) -> Option<String> {
+        let mut own = self.chain().take_while(|link| link.record.agent == self.record.agent);
+        own.find_map(|link| match &link.record.event {
+            TraceEvent::Read(message) if message.performative == crate::term::sym::ACHIEVE => {
+                let place = link.chain().take(3).find_map(|link| link.record.event.place());
+                let line = place.map(|place| format!(" at {}", line_of(place))).unwrap_or_default();
+                let (goal, sender) = (message.content.brief(), message.sender);
+                Some(format!("it comes from the goal {goal}, which {sender} sent{line}"))
+            }
+            _ => None,
+        })
+    }
+
     /// This trace event and its causes, latest first.
     pub(super) fn story(&self) -> Vec<String> {
         let mut rows = self.rows();
-        let earliest = self.chain().last().map(|link| &link.happening.note);
+        let earliest = self.chain().last().map(|link| &link.record.event);
         let origin = match (self.origin(), earliest) {
             (Origin::Program, Some(TraceEvent::Raised { kind: TriggerKind::Goal, .. })) => {
                 "as an initial goal"
@@ -160,8 +182,8 @@ impl Link {
             }
             (Origin::Runtime, _) => return super::columns(&rows),
         };
-        if let Some(deed) = rows.last_mut().and_then(|row| row.last_mut()) {
-            *deed += &format!(", {origin}");
+        if let Some(description) = rows.last_mut().and_then(|row| row.last_mut()) {
+            *description += &format!(", {origin}");
         }
         super::columns(&rows)
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::Notes;
+use super::TraceEvents;
 use crate::platform::clock::Stopwatch;
 use crate::runtime::{Member, RunState};
 
@@ -31,7 +31,7 @@ struct Snapshot {
 /// A round that was an edit by the user. A replay cannot reproduce it, so it is never dropped.
 struct Edit {
     snapshot: Snapshot,
-    notes: Notes,
+    events: TraceEvents,
 }
 
 pub(super) struct Timeline {
@@ -148,10 +148,10 @@ impl Timeline {
 
     /// Records the round that an edit has just made, and discards the later rounds that it
     /// replaces.
-    pub(super) fn keep_edit(&mut self, state: &mut RunState, notes: Notes) {
+    pub(super) fn keep_edit(&mut self, state: &mut RunState, events: TraceEvents) {
         self.snapshots.truncate(self.snapshots.partition_point(|it| it.state.round < state.round));
         self.edits.truncate(self.edits_up_to(state.round - 1));
-        self.edits.push(Edit { snapshot: copy(state, &mut self.base, Duration::ZERO), notes });
+        self.edits.push(Edit { snapshot: copy(state, &mut self.base, Duration::ZERO), events });
     }
 
     fn edits_up_to(&self, round: u64) -> usize {
@@ -159,9 +159,9 @@ impl Timeline {
     }
 
     /// The round, time and trace events of the first edit after this round.
-    pub(super) fn next_edit(&self, round: u64) -> Option<(u64, u64, &Notes)> {
-        let Edit { snapshot, notes } = self.edits.get(self.edits_up_to(round))?;
-        Some((snapshot.state.round, snapshot.state.now, notes))
+    pub(super) fn next_edit(&self, round: u64) -> Option<(u64, u64, &TraceEvents)> {
+        let Edit { snapshot, events } = self.edits.get(self.edits_up_to(round))?;
+        Some((snapshot.state.round, snapshot.state.now, events))
     }
 
     /// The index of the latest snapshot up to a round, and that of a later edit if there is one.

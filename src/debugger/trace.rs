@@ -123,6 +123,7 @@ impl TraceEvent {
             | TraceEvent::Warned(_)
             | TraceEvent::Delivery(..)
             | TraceEvent::Departure(_)
+            | TraceEvent::AlreadyBelieved(_)
             | TraceEvent::Ended(_)
             | TraceEvent::AgentSnapshot(_)
             | TraceEvent::Committing => return None,
@@ -132,16 +133,16 @@ impl TraceEvent {
 
 impl Link {
     pub(crate) fn entry(&self) -> Option<Entry> {
-        let it = &self.happening;
+        let it = &self.record;
         Some(Entry {
             id: it.id,
             round: it.round,
             time: it.time,
             agent: it.agent,
-            what: it.note.as_data()?,
-            place: it.note.place().map(|place| place.to_string()),
+            what: it.event.as_data()?,
+            place: it.event.place().map(|place| place.to_string()),
             cause: match &self.cause {
-                Cause::After(link, _) => Blame::Entry(link.happening.id),
+                Cause::After(link, _) => Blame::Entry(link.record.id),
                 Cause::Origin(origin) => Blame::Origin(origin.name()),
             },
         })
@@ -151,17 +152,16 @@ impl Link {
 impl Session {
     /// Passes `reader` the trace events after round `from` and up to round `to`, without changing
     /// the session's position. From round 0 that includes the initial events.
-    pub(crate) fn happenings(
+    pub(crate) fn for_each_record(
         &mut self,
         from: u64,
         to: u64,
+        filter: &SnapshotFilter,
         mut reader: impl FnMut(&Rc<Link>),
     ) -> Result<(), Diagnostic> {
         let follow = |past: &mut Session| {
             let mut causes = Causes::new(past.state(), &mut reader);
-            past.replay(to, &SnapshotFilter::default(), |seen, state| {
-                causes.follow(seen, state, &mut reader)
-            })
+            past.replay(to, filter, |seen, state| causes.follow(seen, state, &mut reader))
         };
         self.visit(from, follow)
             .filter(|whole| *whole)
@@ -172,7 +172,12 @@ impl Session {
     /// Writes the trace of the run up to the present.
     pub(crate) fn write_trace(&mut self, out: impl Write) -> io::Result<()> {
         let mut lines = Lines::new(out);
-        match self.happenings(self.first_round(), self.round(), |link| lines.write(link)) {
+        match self.for_each_record(
+            self.first_round(),
+            self.round(),
+            &SnapshotFilter::default(),
+            |link| lines.write(link),
+        ) {
             Ok(()) => lines.finish(),
             Err(_) => Err(io::Error::other("interrupted")),
         }
@@ -224,11 +229,11 @@ impl<W: Write> Tracer<W> {
         loop {
             let before = simulation.state.round;
             let one = Bounds { round: bounds.round.min(before + 1), ..bounds };
-            let (ending, notes) =
+            let (ending, events) =
                 observed(&SnapshotFilter::default(), || simulation.advance(one, listener));
             let state = &simulation.state;
-            bounds.cycles = bounds.cycles.saturating_sub(notes.len().max(1) as u64);
-            let seen = Observed::leading_to(state, notes);
+            bounds.cycles = bounds.cycles.saturating_sub(events.len().max(1) as u64);
+            let seen = Observed::leading_to(state, events);
             self.causes.follow(&seen, state, &mut |link| self.lines.write(link));
             if ending.is_some() || state.round == before || bounds.cycles == 0 {
                 return ending;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use triomphe::Arc;
 
-use super::ask::{Witness, error_of, values_text};
-use super::causes::{Causes, Happening, Link, Origin};
+use super::ask::{QueryTarget, error_of, values_text};
+use super::causes::{Causes, Link, Origin, TraceRecord};
 use super::inspect::{event_text, fits, formula_text, heading, line_of};
 use super::reasons::Reasons;
 use super::subject::Subject;
@@ -30,6 +30,34 @@ pub(crate) struct Whose {
     pub only: bool,
 }
 
+impl Whose {
+    /// An agent that is named is also that of the messages that are sent to it.
+    fn includes(self, record: &TraceRecord) -> bool {
+        record.agent == self.agent || self.only && record.event.is_sent_to(self.agent)
+    }
+
+    /// The line that says so, if the search had to go on to another agent.
+    fn drift(self, record: &TraceRecord) -> Option<String> {
+        let (own, other) = (self.agent, record.agent);
+        (!self.includes(record))
+            .then(|| format!("nothing in {own} matches, so this is about {other}"))
+    }
+}
+
+/// Tells of a belief that was added again, if that is what the link is.
+fn repetition(link: &Link) -> Option<Vec<String>> {
+    let TraceRecord { round, agent, event: TraceEvent::AlreadyBelieved(literal), .. } =
+        &*link.record
+    else {
+        return None;
+    };
+    let opening = format!(
+        "{} raised no event in round {round}, because {agent} already believed it:",
+        literal.brief()
+    );
+    Some([opening].into_iter().chain(link.story()).collect())
+}
+
 pub(super) fn interrupted() -> Diagnostic {
     Diagnostic::error("the search was interrupted")
 }
@@ -39,15 +67,15 @@ impl Session {
     fn search(
         &mut self,
         whose: Whose,
-        test: impl Fn(&Happening) -> bool,
+        test: impl Fn(&Link) -> bool,
     ) -> Result<Option<Rc<Link>>, Diagnostic> {
         let (first, mut last, mut window) = (self.first_round(), self.round(), FIRST_WINDOW);
         loop {
             let from = last.saturating_sub(window).max(first);
             let (mut own, mut other) = (None, None);
-            let mut reader = |link: &Rc<Link>| match link.happening.agent == whose.agent {
-                true if test(&link.happening) => own = Some(link.clone()),
-                false if !whose.only && test(&link.happening) => other = Some(link.clone()),
+            let mut reader = |link: &Rc<Link>| match whose.includes(&link.record) {
+                true if test(link) => own = Some(link.clone()),
+                false if !whose.only && test(link) => other = Some(link.clone()),
                 _ => {}
             };
             let count = self.visit(from, |past| {
@@ -66,7 +94,7 @@ impl Session {
             if from == first || own.as_ref().is_some_and(is_evaluated) {
                 return Ok(own.or(other));
             }
-            last = own.map_or(last, |link| link.happening.round);
+            last = own.map_or(last, |link| link.record.round);
             window = window.saturating_mul(WINDOW_GROWTH);
         }
     }
@@ -80,21 +108,50 @@ impl Session {
         if let Subject::Formula(formula) = subject {
             return self.why_believed(formula, whose);
         }
-        let is_choice = |it: &Happening| match (subject, &it.note) {
+        let is_choice = |event: &TraceEvent| match (subject, event) {
             (Subject::Event(wanted, pattern), TraceEvent::Selected { kind, literal, .. }) => {
                 wanted == kind && fits(pattern, literal)
             }
             _ => false,
         };
-        match self.search(whose, |it| subject.matches(&it.note).is_some() || is_choice(it))? {
-            Some(link) => self.explain(&link),
+        let is_it = |link: &Link| {
+            let event = &link.record.event;
+            subject.matches(event).is_some()
+                || is_choice(event)
+                || whose.only && subject.is_read_in(event)
+        };
+        let is_message = matches!(subject, Subject::Message(_));
+        let is_repeated = |link: &Link| (whose.only || !is_message) && subject.is_repeated_in(link);
+        let mut found = self.search(whose, |link| is_it(link) || is_repeated(link))?;
+        let mut lines = Vec::from_iter(found.as_ref().and_then(|link| whose.drift(&link.record)));
+        let mut whose = whose;
+        if let Some((repeated, link)) = found.as_deref().and_then(repetition).zip(found.as_ref()) {
+            lines.extend(repeated);
+            if is_message {
+                return Ok(lines);
+            }
+            whose = Whose { agent: link.record.agent, only: true };
+            found = self.search(whose, is_it)?;
+            lines.extend(
+                found
+                    .as_ref()
+                    .map(|it| format!("the latest event was in round {}", it.record.round)),
+            );
+        }
+        match found {
+            Some(link) => lines.extend(self.explain(&link)?),
             None => {
-                if whose.only {
+                if whose.only && lines.is_empty() {
                     self.state().agent_named(whose.agent.as_str())?;
                 }
-                Ok(vec![format!("there was no {} {}", subject.noun(), self.span_searched(whose))])
+                lines.push(format!(
+                    "there was no {} {}",
+                    subject.noun(),
+                    self.span_searched(whose)
+                ));
             }
         }
+        Ok(lines)
     }
 
     fn span_searched(&self, whose: Whose) -> String {
@@ -103,15 +160,20 @@ impl Session {
     }
 
     fn explain(&mut self, link: &Link) -> Result<Vec<String>, Diagnostic> {
-        let Happening { round, agent, note, .. } = &*link.happening;
+        let TraceRecord { round, agent, event, .. } = &*link.record;
         let mut lines = Vec::new();
-        match note {
+        match event {
             TraceEvent::Selected { kind, literal, .. } => {
                 lines.push(format!(
                     "{agent} took up {} in round {round}:",
                     event_text(*kind, literal)
                 ));
-                self.explain_choice(&link.happening, &mut lines)?;
+                self.explain_choice(&link.record, &mut lines)?;
+            }
+            TraceEvent::Failed { fault, .. } => {
+                if let Some(request) = link.request() {
+                    lines.extend([format!("{agent} failed in round {round}: {fault}"), request]);
+                }
             }
             TraceEvent::Decided(record) => {
                 lines.push(format!("decision {} of {agent}, made in round {round}:", record.id));
@@ -132,10 +194,10 @@ impl Session {
     /// tested.
     fn explain_choice(
         &mut self,
-        choice: &Happening,
+        choice: &TraceRecord,
         lines: &mut Vec<String>,
     ) -> Result<(), Diagnostic> {
-        let TraceEvent::Selected { kind, literal, plan: chosen, intention, .. } = &choice.note
+        let TraceEvent::Selected { kind, literal, plan: chosen, intention, .. } = &choice.event
         else {
             return Ok(());
         };
@@ -146,8 +208,8 @@ impl Session {
                 past.state().agent_named(choice.agent.as_str()).map(|it| it.library.clone());
             past.replay(choice.round, &filter, |seen, state| {
                 let mut tested: Vec<&AgentSnapshot> = Vec::new();
-                for (_, note) in seen.notes.iter().filter(|(agent, _)| *agent == choice.agent) {
-                    match note {
+                for (_, event) in seen.events.iter().filter(|(agent, _)| *agent == choice.agent) {
+                    match event {
                         TraceEvent::AgentSnapshot(snapshot) => tested.push(snapshot),
                         TraceEvent::Selected { intention: own, .. } if own == intention => break,
                         TraceEvent::Selected { .. } => tested.clear(),
@@ -171,10 +233,10 @@ impl Session {
 
     fn why_believed(&mut self, formula: &Term, whose: Whose) -> Result<Vec<String>, Diagnostic> {
         let (state, name, mut lines) = (self.state(), whose.agent, Vec::new());
-        let witness = Witness { agent: state.agent_named(name.as_str())?, state };
-        let mut reasons = Reasons { witness, lines: &mut lines };
+        let target = QueryTarget { agent: state.agent_named(name.as_str())?, state };
+        let mut reasons = Reasons { target, lines: &mut lines };
         // A bare name stands for that name with any arguments.
-        let mut named = witness.agent.beliefs.predicates().into_iter();
+        let mut named = target.agent.beliefs.predicates().into_iter();
         let formula =
             &match named.find(|key| Some(key.functor) == formula.as_atom() && !key.negated) {
                 Some(key) => Term::compound(
@@ -183,7 +245,7 @@ impl Session {
                 ),
                 None => formula.clone(),
             };
-        let answer = witness.first(formula, formula).map_err(|fault| error_of(&fault))?;
+        let answer = target.first(formula, formula).map_err(|fault| error_of(&fault))?;
         let (is_literal, text) = (formula.form() == Some(Form::Literal), formula_text(formula));
         match answer {
             Some(answer) if is_literal && reasons.fact_for(&answer).is_some() => {
@@ -202,28 +264,30 @@ impl Session {
             return Ok(lines);
         }
         reasons.refute_literal(formula, 1, 0);
-        let is_goal = witness.agent.has_plan_named(TriggerKind::Goal, formula);
+        let is_goal = target.agent.has_plan_named(TriggerKind::Goal, formula);
         let subjects = [
             Subject::Event(TriggerKind::Removed, formula.clone()),
             Subject::Event(TriggerKind::Added, formula.clone()),
             Subject::Action(formula.clone()),
         ];
-        let found =
-            self.search(whose, |it| subjects.iter().any(|one| one.matches(&it.note).is_some()))?;
+        let found = self.search(whose, |it| {
+            subjects.iter().any(|one| one.matches(&it.record.event).is_some())
+        })?;
         let Some(link) = found else {
             lines.push(format!("it has neither come nor gone {}", self.span_searched(whose)));
             lines.extend(is_goal.then(|| format!("for the goal, ask `:why !{text}`")));
             return Ok(lines);
         };
-        let Happening { round, agent, note, .. } = &*link.happening;
-        match note {
+        let TraceRecord { round, agent, event, .. } = &*link.record;
+        match event {
             TraceEvent::Raised { kind, literal, .. } => {
+                lines.extend(whose.drift(&link.record));
                 let verb = if *kind == TriggerKind::Added { "came to" } else { "went from" };
                 lines.push(format!("{} {verb} {agent} in round {round}:", literal.brief()));
                 lines.extend(link.story());
                 Ok(lines)
             }
-            _ => self.explain(&link),
+            _ => Ok(whose.drift(&link.record).into_iter().chain(self.explain(&link)?).collect()),
         }
     }
 
@@ -234,21 +298,29 @@ impl Session {
         agent: Symbol,
     ) -> Result<Vec<String>, Diagnostic> {
         let arrival = Subject::Event(TriggerKind::Added, answer.clone());
-        let is_it = |it: &Happening| match &it.note {
+        let is_it = |it: &Link| match &it.record.event {
             TraceEvent::Raised { literal, .. } if literal.args().len() != answer.args().len() => {
                 false
             }
-            note => matches!(note, TraceEvent::Created(_)) || arrival.matches(note).is_some(),
+            event => matches!(event, TraceEvent::Created(_)) || arrival.matches(event).is_some(),
         };
         let opening = format!("{agent} believes {}", fact.brief());
-        Ok(match (self.search(Whose { agent, only: true }, is_it)?, self.first_round()) {
-            (Some(link), _) if link.happening.round > 0 => {
-                let opening = format!("{opening} since round {}:", link.happening.round);
+        let whose = Whose { agent, only: true };
+        let mut found = self.search(whose, |link| is_it(link) || arrival.is_repeated_in(link))?;
+        let repeated = found.as_deref().and_then(repetition);
+        if repeated.is_some() {
+            found = self.search(whose, is_it)?;
+        }
+        let mut lines: Vec<String> = match (found, self.first_round()) {
+            (Some(link), _) if link.record.round > 0 => {
+                let opening = format!("{opening} since round {}:", link.record.round);
                 [opening].into_iter().chain(link.story()).collect()
             }
             (_, 0) => vec![format!("{opening} since round 0: it is an initial belief")],
             (_, first) => vec![format!("{opening} since before the checkpoint at round {first}")],
-        })
+        };
+        lines.extend(repeated.into_iter().flatten());
+        Ok(lines)
     }
 }
 
@@ -277,11 +349,11 @@ fn list_plans(
             lines.push("    its trigger does not match".to_owned());
             continue;
         };
-        let mut reasons = Reasons { witness: Witness { agent, state }, lines };
+        let mut reasons = Reasons { target: QueryTarget { agent, state }, lines };
         if index < earlier {
             reasons.refute(context, &values_text(values), 2, 0);
         } else if *context != Term::TRUE
-            && let Ok(Some(instance)) = reasons.witness.first(context, context)
+            && let Ok(Some(instance)) = reasons.target.first(context, context)
         {
             lines.push(format!("    since {}", formula_text(&instance)));
         }

@@ -85,6 +85,12 @@ impl Simulation {
                     None => state.warn(author, warning.into_warning(), listener),
                 }
             }
+            Effect::RequestFailed(intention, warning, goal) => {
+                let is_wanted = self.names_senders || state.schedule.is_some();
+                let note = is_wanted.then(|| state.origin_of(&goal, author)).flatten();
+                let warning = note.into_iter().fold(warning, Diagnostic::note);
+                self.carry_out(author, Effect::Failed(intention, warning), listener);
+            }
             Effect::List(listing, service) => state.list_service(author, listing, &service),
             Effect::Halt(error) => state.halt(error),
             Effect::HaltInBid(error, auctioneer, decision) => {

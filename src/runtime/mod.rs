@@ -62,6 +62,8 @@ pub struct Simulation {
     /// If set, failures are collected here with their agent and intention, and not sent to the
     /// listener.
     pub(crate) withheld_failures: Option<Vec<(AgentId, IntentionRef, Diagnostic)>>,
+    /// Whether the failure of a goal that came by message is reported with its sender.
+    pub(crate) names_senders: bool,
     /// The round and time at which a sleep began, if a time bound interrupted it.
     pub(crate) slept_from: Option<(u64, u64)>,
     /// What the driver has the scheduler look at between two rounds.

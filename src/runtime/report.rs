@@ -1,9 +1,14 @@
-//! Reports the intentions that are still blocked when a run goes idle.
+//! Reports that need the whole run: who is still blocked, and who sent a goal that failed.
 
-use super::Simulation;
-use crate::agent::{Agent, Frame, Intention, IntentionState, Wait};
+use std::collections::BTreeSet;
+
+use super::{RunState, Simulation};
+use crate::agent::{Agent, AgentId, Frame, Intention, IntentionState, Wait};
 use crate::diagnostic::Diagnostic;
+use crate::index::Idx;
 use crate::logic::Base;
+use crate::plan::Step;
+use crate::term::{Symbol, Term, sym};
 
 /// When many agents are blocked, it is usually for the same reason.
 const MOST_REPORTED: usize = 10;
@@ -80,5 +85,56 @@ impl Simulation {
             ));
         }
         self.state.society.files.quote(warning)
+    }
+}
+
+/// The content of a step that could have sent this goal to the receiver.
+fn content_sent<'a>(step: &'a Step, goal: &Term, receiver: Symbol) -> Option<&'a Term> {
+    let (performative, content) = match (step.operand.functor()?.as_str(), step.operand.args()) {
+        (".send", [to, ..]) if to.as_atom().is_some_and(|to| to != receiver) => return None,
+        (".send", [_, performative, content, ..]) | (".broadcast", [performative, content]) => {
+            (performative, content)
+        }
+        _ => return None,
+    };
+    let agrees =
+        |(own, sent): (&Term, &Term)| !own.is_ground() || !own.is_evaluated() || own == sent;
+    let could_be = |it: &Term| {
+        !it.is_literal()
+            || it.predicate() == goal.predicate() && it.args().iter().zip(goal.args()).all(agrees)
+    };
+    let fits = if content.is_list() { content.items().any(could_be) } else { could_be(content) };
+    (fits && performative.as_atom().is_none_or(|it| it == sym::ACHIEVE)).then_some(content)
+}
+
+impl RunState {
+    /// A sentence about who sent a goal, and where. A message does not carry its line, so this
+    /// gives each line of the sender's that fits.
+    pub(super) fn origin_of(&self, goal: &Term, receiver: AgentId) -> Option<String> {
+        const MOST_LINES: usize = 3;
+        let (sender, receiver) = (goal.sender()?, self.members[receiver.index()].name);
+        let agent = self.society.directory.find(sender).and_then(|id| self.agent(id));
+        let mut plans = Vec::from_iter(agent.iter().flat_map(|agent| agent.library.plans()));
+        let mut sends = Vec::new();
+        while let Some(plan) = plans.pop() {
+            plans.extend(plan.scope.iter().flat_map(|scope| &scope.sub_plans));
+            let steps = plan.steps.iter();
+            sends.extend(
+                steps.filter_map(|step| content_sent(step, goal, receiver).zip(step.place)),
+            );
+        }
+        let is_its_text =
+            |content: &Term| goal.place().is_some() && content.place() == goal.place();
+        if sends.iter().any(|(content, _)| is_its_text(content)) {
+            sends.retain(|(content, _)| is_its_text(content));
+        }
+        let spans = sends.iter().map(|(_, place)| place.span());
+        let lines = BTreeSet::from_iter(spans.map(|span| (span.file, span.line)));
+        let lines = Vec::from_iter(lines.iter().map(|(file, line)| format!("{file}:{line}")));
+        let place = match lines.len() {
+            1..=MOST_LINES => format!(" at {}", lines.join(" or ")),
+            _ => String::new(),
+        };
+        Some(format!("{sender} sent the goal `{}`{place}", goal.without_annotations().brief()))
     }
 }

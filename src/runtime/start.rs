@@ -217,6 +217,7 @@ impl Simulation {
             row_watch: None,
             instant_actions: Vec::new(),
             withheld_failures: None,
+            names_senders: false,
             slept_from: None,
             outside: Default::default(),
         }

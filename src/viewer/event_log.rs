@@ -154,7 +154,7 @@ impl EventLog {
     pub(super) fn note(&mut self, seen: &Observed) {
         let mut events: Vec<Event> = Vec::new();
         let mut sent: FxHashMap<Symbol, Vec<(MessageRole, usize)>> = FxHashMap::default();
-        for (from, note) in &seen.notes {
+        for (from, note) in &seen.events {
             let (kind, to, text, record) = match note {
                 TraceEvent::Sent(to, it) => {
                     sent.entry(*from).or_default().push((it.role, events.len()));
@@ -190,7 +190,7 @@ impl EventLog {
     /// Logs what an alarm did that ended the run, unless that is known already.
     pub(super) fn note_ending(&mut self, state: &RunState, notes: Vec<(Symbol, TraceEvent)>) {
         if state.round == self.round && !std::mem::replace(&mut self.ended_by_alarm, true) {
-            self.note(&Observed { round: state.round + 1, time: state.now, notes });
+            self.note(&Observed { round: state.round + 1, time: state.now, events: notes });
             self.round = state.round;
         }
     }

@@ -29,6 +29,8 @@ pub(crate) enum Effect {
     Warn(Diagnostic),
     /// A goal of this intention failed and no plan handled it, or an assertion failed.
     Failed(IntentionRef, Diagnostic),
+    /// Like `Failed`, for an intention whose outermost goal came by message. Holds that goal.
+    RequestFailed(IntentionRef, Diagnostic, Term),
     /// A change to the directory of services.
     List(Listing, String),
     /// A limit was hit: the run ends.

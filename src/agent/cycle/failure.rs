@@ -177,7 +177,7 @@ impl Agent {
             self.raise_failure_states(&intention, origin, &failure.fault, handler.is_some());
         }
         let Some(index) = handler else {
-            self.report_failure(&intention, &failure.fault, failure.place, None, cx);
+            self.report_failure(&intention, &failure.code, &failure.fault, failure.place, None, cx);
             return self.retire(intention, cx);
         };
         let atomic_frames = intention.atomic_frames;
@@ -241,7 +241,14 @@ impl Agent {
         if self.is_test_without_handler(&intention, &goal.literal) {
             let note = "a failure plan for any goal, in another file, does not make a test pass"
                 .to_owned();
-            self.report_failure(&intention, &failure.fault, failure.place, Some(note), cx);
+            self.report_failure(
+                &intention,
+                &goal.literal,
+                &failure.fault,
+                failure.place,
+                Some(note),
+                cx,
+            );
         }
         let bindings = &mut intention.machine.bindings;
         let details = bindings
@@ -288,7 +295,7 @@ impl Agent {
                 event.kind.prefix(),
                 event.literal.without_annotations().brief()
             );
-            self.report_failure(&intention, &fault, event.place, Some(note), cx);
+            self.report_failure(&intention, &event.literal, &fault, event.place, Some(note), cx);
         }
         self.retire(intention, cx);
     }

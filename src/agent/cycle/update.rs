@@ -40,9 +40,9 @@ impl Execution<'_, '_> {
                 (TriggerKind::Removed, agent.beliefs.remove(&literal, bindings)?)
             }
             StepKind::AddLast => {
-                (TriggerKind::Added, agent.beliefs.add(literal.into_stored(), End::Back))
+                (TriggerKind::Added, agent.add_traced(literal.into_stored(), End::Back))
             }
-            _ => (TriggerKind::Added, agent.beliefs.add(literal.into_stored(), End::Front)),
+            _ => (TriggerKind::Added, agent.add_traced(literal.into_stored(), End::Front)),
         };
         Ok(match change {
             Some(change) if matches!(kind, StepKind::AddApart | StepKind::RemoveApart) => {

@@ -10,7 +10,7 @@ use triomphe::Arc;
 use crate::agent::intention::Posted;
 use crate::agent::{Agent, CycleContext, Effect, Event, Intention, Message, MessageRole};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::logic::{Base, Bindings, Fault};
+use crate::logic::{Base, Bindings, End, Fault};
 use crate::madem::Record;
 use crate::plan::{Plan, StepIndex};
 use crate::term::{Symbol, Term, TriggerKind, sym};
@@ -31,6 +31,8 @@ pub(crate) enum TraceEvent {
         literal: Term,
         route: Route,
     },
+    /// A belief was added again, which raises no event.
+    AlreadyBelieved(Term),
     /// An event was selected. If there is no plan, none was applicable.
     Selected {
         intention: u32,
@@ -46,6 +48,8 @@ pub(crate) enum TraceEvent {
         plan: Arc<Plan>,
         index: StepIndex,
         operand: Term,
+        /// The plan's variables that have values, if the [`SnapshotFilter`] wants them.
+        values: Vec<(Symbol, Term)>,
     },
     Forked {
         from: u32,
@@ -119,6 +123,8 @@ pub(crate) struct SnapshotFilter {
     pub contexts_of: Option<Symbol>,
     /// The files and lines whose steps are wanted.
     pub lines: Vec<(std::sync::Arc<str>, u32)>,
+    /// Whether each step comes with the values of its plan's variables.
+    pub wants_values: bool,
 }
 
 thread_local! {
@@ -196,6 +202,25 @@ impl Agent {
         })
     }
 
+    /// Adds a stored literal to the beliefs, and returns what is new of it.
+    #[inline(always)]
+    pub(in crate::agent) fn add_traced(&mut self, literal: Term, end: End) -> Option<Term> {
+        if is_observing() {
+            self.add_and_trace(literal, end)
+        } else {
+            self.beliefs.add(literal, end)
+        }
+    }
+
+    #[cold]
+    fn add_and_trace(&mut self, literal: Term, end: End) -> Option<Term> {
+        let new = self.beliefs.add(literal.clone(), end);
+        if new.is_none() {
+            write(self.name, || TraceEvent::AlreadyBelieved(literal));
+        }
+        new
+    }
+
     /// Traces an event that an intention raises for itself. The literal is a run-time term.
     #[inline(always)]
     pub(in crate::agent) fn trace_raised(
@@ -245,6 +270,10 @@ impl Agent {
             plan: frame.plan.clone(),
             index: frame.step,
             operand: bindings.view(step.heading(), frame.base),
+            values: match FILTER.with_borrow(|filter| filter.wants_values) {
+                true => frame.variable_values(bindings),
+                false => Vec::new(),
+            },
         });
     }
 

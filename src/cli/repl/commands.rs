@@ -47,6 +47,10 @@ commands! {
     "events" "[AGENT]", "list the events that await a plan", [":events"], |repl, words| repl.events(words);
     "mailbox" "[AGENT]", "list the unread messages", [":mailbox bob"], |repl, words| repl.mailbox(words);
     "world" "", "show the clock, percepts, objects and figures", [":world"], |repl, _| repl.world();
+    "all" "QUERY", "ask every agent", [":all stock(X, N) & N > 0"], |repl, words| repl.query_all(words);
+    "metrics" "[TEXT]", "show the run's metrics so far", [":metrics", ":metrics wait"], |repl, words| repl.metrics(words);
+    "history" "BELIEF [in AGENT]", "tell each time that a belief came or went",
+        [":history stock", ":history stock(tea, _) in bob"], |repl, words| repl.history(words);
     "log" "[N] [in AGENT]", "tell what happened in the last N rounds", [":log", ":log 50 in bob"], |repl, words| repl.log(words);
 
     "run" | "continue" | "c" | "r" | "until" "[ROUND | TIME]", "run to a breakpoint, the end, or that moment",

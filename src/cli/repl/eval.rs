@@ -3,7 +3,7 @@
 use super::args::{file_name, first_word};
 use super::{Done, Repl, entry, refuse, shown};
 use crate::cli::{Refusal, console};
-use crate::debugger::ask::{Witness, answer_text, error_of, named_variables};
+use crate::debugger::ask::{QueryTarget, answer_text, error_of, named_variables};
 use crate::debugger::{Pause, Session, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{Ending, Listener};
@@ -48,13 +48,13 @@ impl Repl<'_> {
 
     fn query(&mut self, formula: &Term) -> Done {
         let state = self.debugger.session.state();
-        let witness = Witness { agent: state.agent_named(self.agent.as_str())?, state };
+        let target = QueryTarget { agent: state.agent_named(self.agent.as_str())?, state };
         let variables = named_variables(formula);
         let most = if variables.is_empty() { 1 } else { MOST_ANSWERS + 1 };
-        let outcome = witness.ask(formula, &Term::list(variables.iter().cloned()), most);
+        let outcome = target.ask(formula, &Term::list(variables.iter().cloned()), most);
         let (answers, printed) = outcome.map_err(|fault| error_of(&fault))?;
         let speaker = self.agent;
-        let has_plan = witness.agent.has_plan_named(TriggerKind::Test, formula);
+        let has_plan = target.agent.has_plan_named(TriggerKind::Test, formula);
         self.answer(printed.iter().map(|line| format!("[{speaker}] {line}")));
         self.answer(
             answers.iter().take(MOST_ANSWERS).map(|answer| answer_text(&variables, answer)),
@@ -73,9 +73,37 @@ impl Repl<'_> {
         Ok(())
     }
 
+    /// `:all QUERY`.
+    pub(super) fn query_all(&mut self, words: &str) -> Done {
+        let formula = parse_term(entry::trimmed(words).0.trim_start_matches('?'))?;
+        let (state, variables) = (self.debugger.session.state(), named_variables(&formula));
+        let (template, mut rows) = (Term::list(variables.iter().cloned()), Vec::new());
+        for (_, agent) in state.agents() {
+            let left = MOST_ANSWERS + 1 - rows.len();
+            let most = if variables.is_empty() { 1 } else { left };
+            let outcome = QueryTarget { agent, state }.ask(&formula, &template, most);
+            let (answers, _) =
+                outcome.map_err(|it| error_of(&it).note(format!("in {}", agent.name)))?;
+            rows.extend(
+                answers.iter().map(|it| format!("{}: {}", agent.name, answer_text(&variables, it))),
+            );
+            if rows.len() > MOST_ANSWERS {
+                break;
+            }
+        }
+        self.answer(rows.iter().take(MOST_ANSWERS));
+        match rows.len() {
+            0 => self.answer(["false"]),
+            1..=MOST_ANSWERS => {}
+            _ => self.remark(format!("there are more than these {MOST_ANSWERS} answers")),
+        }
+        Ok(())
+    }
+
     pub(super) fn perform(&mut self, text: &str) -> Done {
         let (agent, was_quiet) = (self.agent, self.debugger.session.state().is_quiet());
         let mut steps = self.change(|session, out| session.start_steps(agent, text, out))?;
+        steps.repetitions().for_each(|line| self.remark(line));
         let mut stop = Stop::Paused(Pause::Arrived);
         if steps.are_awaited(self.debugger.session.state()) {
             stop = self.run_to_stop(self.limits(), Some(&mut |seen| steps.follow(seen)), false);

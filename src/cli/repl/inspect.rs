@@ -1,10 +1,9 @@
 //! The commands that inspect a run without changing it.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::args::{clock, count};
-use super::{Done, Repl};
+use super::{Done, Repl, refuse};
 use crate::agent::Agent;
 use crate::cli::Refusal;
 use crate::debugger::inspect::{fits, line_of};
@@ -15,7 +14,6 @@ use crate::term::{PlanParts, Term, abridged};
 
 /// At most this many agents are listed, unless a name narrows the list.
 const MOST_AGENTS: usize = 200;
-const MOST_LOGGED: usize = 10_000;
 
 impl Repl<'_> {
     /// The agent that the words name, or the current one if there are none.
@@ -190,22 +188,37 @@ impl Repl<'_> {
 
     pub(super) fn log(&mut self, words: &str) -> Done {
         let (rounds, agent) = qualified(words, "in");
-        let (last, mut rows, mut dropped) = (self.debugger.session.round(), VecDeque::new(), 0_u64);
-        let from = last.saturating_sub(count(rounds, 10)?);
-        self.debugger.session.happenings(from, last, |link| {
-            let it = &link.happening;
-            if agent.is_none_or(|agent| agent == it.agent.as_str()) {
-                rows.extend(it.note.row(it.round, it.agent));
-            }
-            if rows.len() > MOST_LOGGED {
-                rows.pop_front();
-                dropped += 1;
-            }
-        })?;
-        if rows.is_empty() {
+        let from = self.debugger.session.round().saturating_sub(count(rounds, 10)?);
+        let lines = self.debugger.session.log(from, agent.map(Into::into))?;
+        let has_lived = |name: &str| {
+            self.debugger.session.state().members.iter().any(|it| it.name.as_str() == name)
+        };
+        if !agent.is_none_or(has_lived) {
             self.subject_agent(agent.unwrap_or_default())?;
         }
-        self.answer((dropped > 0).then(|| format!("  ... {dropped} earlier lines")));
-        self.list(columns(rows.make_contiguous()), "nothing has happened")
+        self.list(lines, "nothing has happened")
+    }
+
+    pub(super) fn history(&mut self, words: &str) -> Done {
+        let (pattern, agent) = qualified(words, "in");
+        let (pattern, agent) = (parse_term(pattern)?, agent.map_or(self.agent, Into::into));
+        if !pattern.is_literal() && !pattern.is_variable() {
+            return refuse(
+                format!("`{}` is not a belief", pattern.brief()),
+                "write `:history stock(tea, _)`",
+            );
+        }
+        let lines = self.debugger.session.history(&pattern, agent)?;
+        if lines.is_empty() {
+            self.subject_agent(agent.as_str())?;
+        }
+        self.list(lines, &format!("{agent} has had no belief {}", pattern.brief()))
+    }
+
+    pub(super) fn metrics(&mut self, part: &str) -> Done {
+        let metrics = self.debugger.simulation().metrics_until(self.arguments.until).into_iter();
+        let wanted = metrics.filter(|(name, _)| name.contains(part));
+        let rows = Vec::from_iter(wanted.map(|(name, value)| vec![name, value.to_string()]));
+        self.list(columns(&rows), &format!("no metric has `{part}` in its name"))
     }
 }

@@ -118,8 +118,8 @@ impl Repl<'_> {
         let round = self.debugger.session.round().saturating_add(count(words, 1)?);
         let (agent, mut intention, mut rows) = (self.agent, self.intention, Vec::new());
         let mut tell = |seen: &Observed| {
-            for (by, note) in &seen.notes {
-                match note {
+            for (by, event) in &seen.events {
+                match event {
                     TraceEvent::Step { intention: own, .. } if *by == agent => {
                         intention = Some(*own)
                     }
@@ -132,7 +132,7 @@ impl Repl<'_> {
                     _ => {}
                 }
                 if seen.round == round {
-                    rows.extend(note.row(seen.round, *by));
+                    rows.extend(event.row(seen.round, *by));
                 }
             }
             None

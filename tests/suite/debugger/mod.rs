@@ -2,6 +2,7 @@
 
 mod commands;
 mod format;
+mod history;
 mod numbering;
 mod properties;
 mod records;
