@@ -16,6 +16,7 @@ mod modes;
 mod plot;
 mod program;
 mod report;
+mod spaces;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -93,6 +94,8 @@ enum Mode {
     Replication,
     /// `.madem_decide` against the same auction written out in AgentSpeak.
     Auction,
+    /// An election and a matching, decided over option spaces.
+    Spaces,
     /// The cost of running under the debugger, and of a step back.
     Debugger,
     /// The cost of one schedule of `explore`.
@@ -113,6 +116,7 @@ fn main() -> ExitCode {
             Mode::Customers => bar::customers(&options),
             Mode::Replication => bar::replication(&options),
             Mode::Auction => auction::run(&options),
+            Mode::Spaces => spaces::run(&options),
             Mode::Debugger => debugger::run(&options),
             Mode::Explore => explore::run(&options),
         };

@@ -1,11 +1,16 @@
 //! Group decisions and their settings.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::agent::{Action, Call, ResultTarget, Wait};
 use crate::logic::{Answer, Fault, Limit};
-use crate::madem::{Favours, OpenDecision, Settings, assignments_of, combinations, not_one_of};
+use crate::madem::{
+    Favours, OpenDecision, Options, Settings, Space, assignments_of, combinations, cost_view,
+    not_one_of,
+};
 use crate::term::{Symbol, Term, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -13,7 +18,8 @@ pub(super) const ACTIONS: &[Action] = &[
         ".madem_decide",
         &["(Allocations, Targets, Views, Winner[, Report])"],
         4..=5,
-        "Asks the targets what each allocation is worth from each view, and waits for the group's choice.",
+        "Asks the targets what each allocation is worth from each view, and waits for the group's choice. \
+         `Allocations` is a list, `subsets(Items, Budget)` or `matchings(Tasks, Agents)`.",
         decide,
     )
     .body_only(),
@@ -177,17 +183,46 @@ fn voters(call: &Call, allocations: &[Term]) -> Result<Vec<Symbol>, Fault> {
     }
 }
 
+fn options(call: &mut Call) -> Result<Options, Fault> {
+    let term = ground(call, ALLOCATIONS)?;
+    if term.is_list() {
+        return Ok(Options::Listed(filled_list(call, ALLOCATIONS)?.items().cloned().collect()));
+    }
+    call.cx.society.limits.check(Limit::Allocations, Space::size_of(&term).unwrap_or(0))?;
+    let space = Space::read(&term).map_err(|problem| bad(call, ALLOCATIONS, problem))?;
+    if let Some(budget) = space.useless_budget() {
+        let fault = Fault::wrong_arguments(format!("no item fits in the budget of {budget}"));
+        let place = call.place();
+        call.agent.warn_once(&fault, "the winner is the empty list", place, call.cx);
+    }
+    Ok(Options::Described(Arc::new(space)))
+}
+
+/// All the views, and those of them that are costs.
+fn views(call: &Call) -> Result<(Vec<Symbol>, Vec<Symbol>), Fault> {
+    let list = filled_list(call, VIEWS)?;
+    let views = names(call, VIEWS, &list, |view| cost_view(view).unwrap_or(view).as_atom())?;
+    let costs: Vec<Symbol> = list.items().filter_map(|view| cost_view(view)?.as_atom()).collect();
+    match list.items().filter_map(Term::as_atom).find(|view| costs.contains(view)) {
+        Some(view) => Err(bad(call, VIEWS, format!("holds both `{view}` and `minimise({view})`"))),
+        None => Ok((views, costs)),
+    }
+}
+
 /// Reads the first three arguments, and fixes the weights.
 fn prepare(call: &mut Call) -> Result<OpenDecision, Fault> {
-    let allocations: Vec<Term> = filled_list(call, ALLOCATIONS)?.items().cloned().collect();
-    let voters = voters(call, &allocations)?;
-    let views = names(call, VIEWS, &filled_list(call, VIEWS)?, Term::as_atom)?;
+    let options = options(call)?;
+    let voters = match &options {
+        Options::Listed(allocations) => voters(call, allocations)?,
+        Options::Described(space) => voters(call, &space.assignments)?,
+    };
+    let (views, costs) = views(call)?;
     let mut random = call.agent.random.clone();
     let views = call.agent.madem_settings().select(views, &mut random);
     let views = views.map_err(|problem| bad(call, VIEWS, problem))?;
     call.agent.random = random;
     let (me, id) = (call.agent.name, call.agent.next_decision());
-    OpenDecision::new(me, id, allocations, voters, views, call.agent.madem_settings())
+    OpenDecision::new(me, id, options, voters, views, &costs, call.agent.madem_settings())
         .map_err(|error| bad(call, ALLOCATIONS, format!("is too long: {error}")))
 }
 

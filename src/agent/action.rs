@@ -240,6 +240,9 @@ impl QueryHost for QueryContext<'_, '_> {
 #[cold]
 fn unknown(name: Symbol, registry: &Registry) -> Fault {
     let fault = Fault::new("action_failed", format!("there is no internal action `{name}`"));
+    if let Some(help) = crate::madem::in_place_of_jmadem(name.as_str()) {
+        return fault.with_help(help);
+    }
     match registry.nearest(name.as_str()) {
         Some(near) => fault.with_help(format!("did you mean `{near}`?")),
         None => fault,

@@ -71,6 +71,8 @@ pub(super) fn internal(
     let unknown = Diagnostic::warning(format!("unknown action `{functor}`"));
     Some(if hint::near(name, of_world.clone()).is_some() {
         hint::suggest(unknown, name, of_world)
+    } else if let Some(help) = crate::madem::in_place_of_jmadem(functor.as_str()) {
+        unknown.help(help)
     } else if functor.as_str().starts_with('.') {
         match registry.nearest(functor.as_str()) {
             Some(near) => unknown.help(format!("did you mean `{near}`?")),

@@ -186,7 +186,8 @@ impl<'a> Supply<'a> {
         {
             return Vec::new();
         }
-        let unvalued = views.items().filter(|view| view.is_ground() && !valued.contains(view));
+        let names = views.items().map(|view| crate::madem::cost_view(view).unwrap_or(view));
+        let unvalued = names.filter(|view| view.is_ground() && !valued.contains(view));
         let warning = |view: &Term| {
             let warning = Diagnostic::warning(format!(
                 "nobody has a utility for the view `{}`",

@@ -26,12 +26,33 @@ pub(crate) struct DecisionView {
     pub ties: Vec<usize>,
     /// The winner under each other welfare function.
     pub alternatives: Vec<(&'static str, Choice)>,
+    /// For an option space. `allocations` then holds only the winners of the auctions, and there
+    /// is no runner-up, tie or alternative among them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
     /// The margin before the view's weight, if the runner-up is in the winner's view.
     #[serde(skip)]
     pub margin_in_view: Option<String>,
     /// The ties in the winner's own view. The others lost because their view was listed later.
     #[serde(skip)]
     pub ties_in_view: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Search {
+    space: String,
+    proven: bool,
+    alternatives: Vec<Alternative>,
+}
+
+/// The winner of an option space under another welfare function.
+#[derive(Serialize)]
+struct Alternative {
+    function: &'static str,
+    allocation: String,
+    view: usize,
+    same: bool,
+    proven: bool,
 }
 
 #[derive(Serialize)]
@@ -45,6 +66,9 @@ pub(crate) struct Voter {
 pub(crate) struct View {
     pub name: Symbol,
     pub weight: f64,
+    /// Whether its bids are costs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub minimised: bool,
     /// By allocation, then by voter, before any weight.
     pub utilities: Vec<Vec<f64>>,
     /// By allocation. As text, since a Nash product can be beyond the range of a number.
@@ -84,6 +108,7 @@ impl DecisionView {
             View {
                 name: record.views[view],
                 weight: decision.view_weights()[view],
+                minimised: decision.is_cost(view),
                 utilities: allocations.clone().map(bids).collect(),
                 welfare: allocations
                     .clone()
@@ -93,7 +118,21 @@ impl DecisionView {
                 weighted: decision.weighted(won).to_string(),
             }
         };
-        let runner_up = decision.runner_up();
+        let is_listed = record.search.is_none();
+        let runner_up = decision.runner_up().filter(|_| is_listed);
+        let search = record.search.as_ref().map(|search| Search {
+            space: search.space(),
+            proven: search.is_proven(),
+            alternatives: Vec::from_iter(search.alternatives(record.welfare).map(|it| {
+                Alternative {
+                    function: it.welfare.name(),
+                    allocation: abridged(&it.allocation),
+                    view: it.view,
+                    same: it.allocation == *record.winner(),
+                    proven: it.proven,
+                }
+            })),
+        });
         DecisionView {
             auctioneer: record.auctioneer,
             decision: record.id,
@@ -109,20 +148,24 @@ impl DecisionView {
             margin: runner_up.map(|(_, margin)| margin.to_string()),
             margin_in_view: runner_up
                 .and_then(|(second, _)| Some(decision.margin_in_view(second)?.to_string())),
-            ties: decision.ties(),
-            ties_in_view: decision.ties_in_view(),
-            alternatives: decision
-                .alternatives()
+            ties: if is_listed { decision.ties() } else { Vec::new() },
+            ties_in_view: if is_listed { decision.ties_in_view() } else { Vec::new() },
+            alternatives: (decision.alternatives().take_while(|_| is_listed))
                 .map(|(by, won)| (by.name(), won.into()))
                 .collect(),
+            search,
         }
     }
 
     /// The bids and the welfare of each view, then the outcome and its margin.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
+        if let Some(Search { space, .. }) = &self.search {
+            lines.push(format!("options: {space}; only the best of each view is shown"));
+        }
         for view in &self.views {
-            lines.push(format!("view {}, weight {}:", view.name, short(view.weight)));
+            let kind = if view.minimised { ", costs to minimise" } else { "" };
+            lines.push(format!("view {}, weight {}{kind}:", view.name, short(view.weight)));
             lines.extend(super::columns(&self.rows(view)).iter().map(|row| format!("  {row}")));
         }
         if self.views.len() > 1 {
@@ -131,7 +174,10 @@ impl DecisionView {
             );
             let best = |view: &View| {
                 let (welfare, weight) = (&view.welfare[view.winner], short(view.weight));
-                let product = format!("{welfare} x {weight} = {}", view.weighted);
+                let product = match view.minimised {
+                    true => format!("1 / (1 + {welfare}) x {weight} = {}", view.weighted),
+                    false => format!("{welfare} x {weight} = {}", view.weighted),
+                };
                 vec![format!("  {}", view.name), self.allocations[view.winner].clone(), product]
             };
             lines.extend(super::columns(&self.views.iter().map(best).collect::<Vec<_>>()));
@@ -143,10 +189,12 @@ impl DecisionView {
             )
         };
         let welfare = &self.views[self.winner.view].welfare[self.winner.allocation];
+        let is_cost = self.views[self.winner.view].minimised;
         lines.push(format!(
-            "winner: {}, with {} welfare {welfare}",
+            "winner: {}, with {} {} {welfare}",
             named(self.winner),
-            self.function
+            self.function,
+            if is_cost { "cost" } else { "welfare" }
         ));
         if let (Some(second), Some(margin)) = (self.runner_up, &self.margin) {
             let weight = self.views[self.winner.view].weight;
@@ -154,7 +202,11 @@ impl DecisionView {
                 Some(plain) if weight != 1.0 => format!("{plain} x {} = ", short(weight)),
                 _ => String::new(),
             };
-            lines.push(format!("margin: {product}{margin} over {}", named(second)));
+            let margin = match &self.margin_in_view {
+                Some(plain) if is_cost => plain.clone(),
+                _ => format!("{product}{margin}"),
+            };
+            lines.push(format!("margin: {margin} over {}", named(second)));
         }
         let (near, far): (Vec<usize>, Vec<usize>) =
             self.ties.iter().partition(|at| self.ties_in_view.binary_search(at).is_ok());
@@ -162,7 +214,12 @@ impl DecisionView {
             let tied: Vec<&str> = tied.iter().map(|at| self.allocations[*at].as_str()).collect();
             lines.extend((!tied.is_empty()).then(|| format!("ties: {}; {rule}", listed(&tied))));
         }
-        lines.extend(self.ties.is_empty().then(|| "ties: none".to_owned()));
+        let verdict = match &self.search {
+            None => self.ties.is_empty().then_some("ties: none"),
+            Some(search) if search.proven => Some("proven best; of any that tie, it comes first"),
+            Some(_) => Some("not proven best: the search reached the limit `search_steps`"),
+        };
+        lines.extend(verdict.map(str::to_owned));
         let silent: Vec<_> =
             self.voters.iter().filter(|it| it.silent).map(|it| it.name.as_str()).collect();
         if !silent.is_empty() {
@@ -174,7 +231,13 @@ impl DecisionView {
                 if won.allocation == self.winner.allocation { "the same" } else { "differs" };
             vec![format!("  {function}"), named(*won), verdict.to_owned()]
         });
-        lines.extend(super::columns(&others.collect::<Vec<_>>()));
+        let searched = self.search.iter().flat_map(|search| &search.alternatives).map(|it| {
+            let winner = format!("{} (view {})", it.allocation, self.views[it.view].name);
+            let verdict = if it.same { "the same" } else { "differs" };
+            let doubt = if it.proven { "" } else { ", not proven best" };
+            vec![format!("  {}", it.function), winner, format!("{verdict}{doubt}")]
+        });
+        lines.extend(super::columns(&others.chain(searched).collect::<Vec<_>>()));
         lines
     }
 
@@ -188,8 +251,9 @@ impl DecisionView {
         };
         let names = voters.iter().map(|voter| voter.name.to_string()).collect();
         let weights = voters.iter().map(|voter| format!("x{}", short(voter.weight))).collect();
+        let total = if view.minimised { "cost" } else { "welfare" };
         let mut rows = vec![
-            row("allocation", names, &format!("{more} more"), &["welfare"]),
+            row("allocation", names, &format!("{more} more"), &[total]),
             row("(weight)", weights, "", &[]),
         ];
         let leaders = [Some(view.winner), self.runner_up.map(|second| second.allocation)];

@@ -44,6 +44,7 @@ limits! {
     Size "size" = 20_000_000, "items in one list or collection, or bytes in one string";
     Allocations "allocations" = 1_000_000, "allocations in one option set";
     StepRounds "step_rounds" = 1_000_000, "rounds in one phase of a step";
+    SearchSteps "search_steps" = 2_000_000_000, "steps in the search of an option space";
     Agents "agents" = 2_000_000, "agents";
     Memory "memory" = usize::MAX, "megabytes of memory";
 }

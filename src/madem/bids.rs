@@ -37,6 +37,9 @@ pub struct Bids {
     allocations: usize,
     voter_weights: Vec<f64>,
     view_weights: Vec<f64>,
+    /// The views whose bids are costs.
+    #[serde(default)]
+    cost_views: Vec<usize>,
     /// Each bid with its cell, in order of arrival.
     received: Vec<(usize, Bid)>,
 }
@@ -65,8 +68,29 @@ impl Bids {
         }
         match voter_weights.iter().chain(&view_weights).find(|weight| !is_amount(**weight)) {
             Some(weight) => Err(Error::BadValue("weight", *weight)),
-            None => Ok(Bids { allocations, voter_weights, view_weights, received: Vec::new() }),
+            None => {
+                let (cost_views, received) = Default::default();
+                Ok(Bids { allocations, voter_weights, view_weights, cost_views, received })
+            }
         }
+    }
+
+    /// Makes the bids in a view costs, so that the allocation with the least wins its auction.
+    pub fn minimise(&mut self, view: usize) -> Result<(), Error> {
+        if view >= self.view_weights.len() {
+            return Err(Error::OutOfRange("view", view));
+        }
+        self.cost_views.push(view);
+        Ok(())
+    }
+
+    pub(super) fn is_cost(&self, view: usize) -> bool {
+        self.cost_views.contains(&view)
+    }
+
+    /// The same voters and views, with no bids yet on this many allocations.
+    pub(super) fn for_allocations(&self, allocations: usize) -> Bids {
+        Bids { allocations, received: Vec::new(), ..self.clone() }
     }
 
     /// Sets what an allocation is worth to a voter from one point of view. The last value counts.
@@ -141,7 +165,7 @@ impl Bids {
     /// A counting sort by cell. Each cell ends up in voter order, so no sum depends on arrival
     /// order.
     fn into_table(self) -> Table {
-        let Bids { allocations, voter_weights, view_weights, mut received } = self;
+        let Bids { allocations, voter_weights, view_weights, cost_views, mut received } = self;
         received.sort_by_key(|(_, bid)| bid.voter);
         let cells = allocations * view_weights.len();
 
@@ -162,7 +186,7 @@ impl Bids {
             bids[ends[cell]] = bid;
             ends[cell] += 1;
         }
-        Table { allocations, voter_weights, view_weights, ends, bids }
+        Table { allocations, voter_weights, view_weights, cost_views, ends, bids }
     }
 }
 
@@ -172,6 +196,8 @@ pub(super) struct Table {
     pub allocations: usize,
     pub voter_weights: Vec<f64>,
     pub view_weights: Vec<f64>,
+    #[serde(default)]
+    cost_views: Vec<usize>,
     /// Where each cell's bids end.
     ends: Vec<usize>,
     bids: Vec<Bid>,
@@ -180,6 +206,10 @@ pub(super) struct Table {
 impl Table {
     pub(super) fn cells(&self) -> usize {
         self.ends.len()
+    }
+
+    pub(super) fn is_cost(&self, cell: usize) -> bool {
+        self.cost_views.iter().any(|view| *view == cell / self.allocations)
     }
 
     pub(super) fn bids(&self, cell: usize) -> &[Bid] {
@@ -193,7 +223,7 @@ impl Table {
     }
 
     /// Equation 4, with the zeros.
-    fn weighted_utilities(&self, cell: usize) -> Vec<f64> {
+    pub(super) fn weighted_utilities(&self, cell: usize) -> Vec<f64> {
         let mut utilities = vec![0.0; self.voter_weights.len()];
         for bid in self.bids(cell) {
             utilities[bid.voter] = self.voter_weights[bid.voter] * bid.utility;
@@ -203,7 +233,8 @@ impl Table {
 
     pub(super) fn scores(&self, welfare: Welfare) -> Vec<Score> {
         let voters = self.voter_weights.len();
-        (0..self.cells()).map(|cell| welfare.of(self.weighed(cell), voters)).collect()
+        let function = |cell| if self.is_cost(cell) { welfare.for_costs() } else { welfare };
+        (0..self.cells()).map(|cell| function(cell).of(self.weighed(cell), voters)).collect()
     }
 }
 

@@ -6,7 +6,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, stored_struct, v2};
+use super::{Options, Space};
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, v2};
 use crate::term::{Symbol, Term};
 
 /// What an auctioneer asks. One call is shared by all its targets, and holds each distinct
@@ -20,6 +21,8 @@ pub(crate) struct CallForBids {
     assignments: Vec<Term>,
     /// Each allocation as positions in `assignments`.
     allocations: Vec<SmallVec<[u32; 4]>>,
+    /// In place of those two.
+    pub(super) space: Option<Arc<Space>>,
 }
 
 /// A bidder's answer: the utilities that are not 0, each with its cell of the table of bids.
@@ -32,6 +35,13 @@ pub(crate) trait Preferences {
     /// Whether it is worth asking about pairs at all.
     fn has_pairs(&self, view: Symbol) -> bool;
     fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64>;
+    /// The heads of the clauses that may value assignments, or pairs, in a view. `None` if
+    /// anything may have a value.
+    fn heads(&self, view: Symbol, of_pairs: bool) -> Option<Vec<Term>>;
+    /// How many pairs of an option space may be asked about.
+    fn most_pairs(&self) -> usize;
+    /// Reports that there are more.
+    fn refuse_pairs(&mut self);
 }
 
 /// The items of a list. Any other term is a single assignment.
@@ -44,8 +54,12 @@ impl CallForBids {
         auctioneer: Symbol,
         id: u32,
         views: Vec<Symbol>,
-        options: &[Term],
+        options: &Options,
     ) -> CallForBids {
+        let (options, space) = match options {
+            Options::Listed(options) => (&options[..], None),
+            Options::Described(space) => (&[][..], Some(space.clone())),
+        };
         let mut distinct = IndexSet::with_capacity_and_hasher(options.len(), FxBuildHasher);
         let allocations = options
             .iter()
@@ -54,10 +68,13 @@ impl CallForBids {
             })
             .collect();
         let assignments = distinct.into_iter().cloned().collect();
-        CallForBids { auctioneer, id, views, assignments, allocations }
+        CallForBids { auctioneer, id, views, assignments, allocations, space }
     }
 
     pub(crate) fn answer(&self, preferences: &mut impl Preferences) -> Ballot {
+        if let Some(space) = &self.space {
+            return space.answer(&self.views, preferences);
+        }
         let mut ballot = Vec::new();
         let mut singles: SmallVec<[f64; 32]> = SmallVec::new();
         for (row, &view) in self.views.iter().enumerate() {
@@ -112,7 +129,38 @@ impl CallForBids {
     }
 }
 
-stored_struct!(CallForBids as CallForBids { auctioneer, id, views, assignments, allocations });
+impl Stored<v2::CallForBids> for CallForBids {
+    fn to_stored(&self, to: &mut Exporter) -> v2::CallForBids {
+        let space = self.space.as_deref();
+        v2::CallForBids {
+            auctioneer: to.export(&self.auctioneer),
+            id: self.id,
+            views: to.export(&self.views),
+            assignments: to.export(space.map_or(&self.assignments, |space| &space.assignments)),
+            allocations: to.export(&self.allocations),
+            space: space.map(|space| to.export(&space.term)),
+        }
+    }
+
+    fn from_stored(stored: &v2::CallForBids, from: &Importer) -> Checked<Self> {
+        let mut call = CallForBids {
+            auctioneer: from.import(&stored.auctioneer)?,
+            id: stored.id,
+            views: from.import(&stored.views)?,
+            assignments: from.import(&stored.assignments)?,
+            allocations: from.import(&stored.allocations)?,
+            space: None,
+        };
+        if let Some(term) = &stored.space {
+            let space = Space::read(&from.import(term)?);
+            let space = space.map_err(|problem| format!("an option space {problem}"))?;
+            let assignments = std::mem::take(&mut call.assignments);
+            ensure(space.assignments == assignments, "an option space has other assignments")?;
+            call.space = Some(Arc::new(space));
+        }
+        Ok(call)
+    }
+}
 
 impl Stored<v2::CallId> for Arc<CallForBids> {
     fn to_stored(&self, to: &mut Exporter) -> v2::CallId {

@@ -136,7 +136,13 @@ impl Decision {
 
     /// The welfare of an auction's winner times the weight of its view. Views are ranked by this.
     pub(crate) fn weighted(&self, winner: Winner) -> Score {
-        winner.welfare.times(Score::new(self.view_weights()[winner.view]))
+        let cell = winner.view * self.allocations();
+        self.ranking().merit(winner.welfare, cell, RankingScope::AcrossViews)
+    }
+
+    /// Whether the bids in a view are costs.
+    pub(crate) fn is_cost(&self, view: usize) -> bool {
+        self.table.is_cost(view * self.allocations())
     }
 
     /// What would have won with the same bids and weights under another welfare function.

@@ -36,7 +36,7 @@ impl<'a> Ranking<'a> {
     /// Those of the cells that share first place, in the order given.
     pub(super) fn leaders(&self, mut cells: Vec<usize>, scope: RankingScope) -> Vec<usize> {
         if !self.leximin {
-            keep_best(&mut cells, |cell| self.scores[*cell].times(self.weight(*cell, scope)));
+            keep_best(&mut cells, |cell| self.merit(self.scores[*cell], *cell, scope));
             return cells;
         }
         // Zeros sort first, so the cells with the fewest zeros win whatever their other values.
@@ -53,7 +53,7 @@ impl<'a> Ranking<'a> {
     pub(super) fn lead(&self, cell: usize, other: usize, scope: RankingScope) -> Score {
         let values = |cell: usize| {
             if !self.leximin {
-                return vec![self.scores[cell].times(self.weight(cell, scope))];
+                return vec![self.merit(self.scores[cell], cell, scope)];
             }
             let ladder = self.ladder(cell, scope);
             [vec![Score::ZERO; self.table.voter_weights.len() - ladder.len()], ladder].concat()
@@ -63,19 +63,30 @@ impl<'a> Ranking<'a> {
         difference.map_or(Score::ZERO, |(mine, theirs)| mine.minus(theirs))
     }
 
-    fn weight(&self, cell: usize, scope: RankingScope) -> Score {
-        Score::new(match scope {
-            RankingScope::OneAuction => 1.0,
-            RankingScope::AcrossViews => self.table.view_weights[cell / self.table.allocations],
-        })
+    /// A value in a cell as it is ranked, so that more is better.
+    pub(super) fn merit(&self, value: Score, cell: usize, scope: RankingScope) -> Score {
+        let weight = || Score::new(self.table.view_weights[cell / self.table.allocations]);
+        match (scope, self.table.is_cost(cell)) {
+            (RankingScope::OneAuction, false) => value,
+            (RankingScope::OneAuction, true) => value.negated(),
+            (RankingScope::AcrossViews, false) => value.times(weight()),
+            (RankingScope::AcrossViews, true) => value.cheapness().times(weight()),
+        }
     }
 
-    /// The cell's non-zero weighted utilities, in ascending order.
+    /// The merits of the cell's weighted utilities in ascending order, without leading zeros.
     fn ladder(&self, cell: usize, scope: RankingScope) -> Vec<Score> {
+        if self.table.is_cost(cell) {
+            let mut costs = self.table.weighted_utilities(cell);
+            costs.sort_unstable_by(|a, b| b.total_cmp(a));
+            let rungs = costs.into_iter().map(|cost| self.merit(Score::new(cost), cell, scope));
+            // Within an auction 0 is the best merit of a cost, and not the worst.
+            let is_own = matches!(scope, RankingScope::OneAuction);
+            return rungs.filter(|rung| is_own || *rung != Score::ZERO).collect();
+        }
         let mut utilities: Vec<f64> = self.table.weighed(cell).map(|(w, u)| w * u).collect();
         utilities.sort_unstable_by(f64::total_cmp);
-        let weight = self.weight(cell, scope);
-        let rungs = utilities.into_iter().map(|utility| Score::new(utility).times(weight));
+        let rungs = utilities.into_iter().map(|it| self.merit(Score::new(it), cell, scope));
         rungs.filter(|rung| *rung != Score::ZERO).collect()
     }
 }

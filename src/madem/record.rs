@@ -2,15 +2,23 @@
 
 use std::sync::Arc;
 
-use super::{Ballot, Bids, CallForBids, Decision, Error, Settings, WelfareChoice};
+use super::space::{Auctions, Searched};
+use super::{Ballot, Bids, CallForBids, Decision, Error, Settings, Space, WelfareChoice};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 use crate::term::{Symbol, Term, sym};
+
+/// What a decision chooses from.
+pub(crate) enum Options {
+    Listed(Vec<Term>),
+    Described(Arc<Space>),
+}
 
 /// A decision that waits for bids. It holds the settings that it was launched with.
 #[derive(Clone, Debug)]
 pub(crate) struct OpenDecision {
     pub call: Arc<CallForBids>,
     pub voters: Vec<Symbol>,
+    /// None if the call is about an option space.
     allocations: Vec<Term>,
     welfare: WelfareChoice,
     bids: Bids,
@@ -24,7 +32,9 @@ pub(crate) struct OpenDecision {
 pub(crate) struct Record {
     pub auctioneer: Symbol,
     pub id: u32,
+    /// Of an option space, only the winners of the auctions.
     pub allocations: Vec<Term>,
+    pub search: Option<Searched>,
     pub voters: Vec<Symbol>,
     /// The views whose auctions were held: one, under probabilistic selection.
     pub views: Vec<Symbol>,
@@ -38,15 +48,27 @@ impl OpenDecision {
     pub(crate) fn new(
         auctioneer: Symbol,
         id: u32,
-        allocations: Vec<Term>,
+        options: Options,
         voters: Vec<Symbol>,
         (views, view_weights): (Vec<Symbol>, Vec<f64>),
+        cost_views: &[Symbol],
         settings: &Settings,
     ) -> Result<OpenDecision, Error> {
         let weights = voters.iter().map(|voter| settings.weight_of(*voter, auctioneer)).collect();
+        let call = Arc::new(CallForBids::new(auctioneer, id, views, &options));
+        let (count, allocations) = match options {
+            Options::Listed(allocations) => (allocations.len(), allocations),
+            Options::Described(_) => (call.views.len(), Vec::new()),
+        };
+        let mut bids = Bids::new(count, weights, view_weights)?;
+        for (at, view) in call.views.iter().enumerate() {
+            if cost_views.contains(view) {
+                bids.minimise(at)?;
+            }
+        }
         Ok(OpenDecision {
-            bids: Bids::new(allocations.len(), weights, view_weights)?,
-            call: Arc::new(CallForBids::new(auctioneer, id, views, &allocations)),
+            bids,
+            call,
             ballots: vec![None; voters.len()],
             awaited: voters.len(),
             welfare: settings.welfare,
@@ -67,32 +89,43 @@ impl OpenDecision {
     }
 
     /// Decides on the ballots of the voters that are still `alive`. `ask_rule` gives the welfare
-    /// that the auctioneer's rule finds for a list of weighted utilities.
+    /// that the auctioneer's rule finds for a list of weighted utilities. `steps` limits the search
+    /// of an option space in each view.
     pub(crate) fn close<E>(
         self,
+        steps: usize,
         alive: impl Fn(Symbol) -> bool,
         mut ask_rule: impl FnMut(Symbol, Term) -> Result<f64, E>,
     ) -> Result<Record, E> {
-        let OpenDecision { call, voters, allocations, welfare, mut bids, ballots, .. } = self;
-        let mut silent = Vec::new();
+        let OpenDecision { call, voters, mut allocations, welfare, mut bids, ballots, .. } = self;
+        let (mut silent, mut kept) = (Vec::new(), Vec::new());
         for (voter, (name, ballot)) in voters.iter().zip(ballots).enumerate() {
-            match ballot.filter(|_| alive(*name)) {
-                None => silent.push(*name),
-                Some(Ballot(values)) => {
-                    for (cell, utility) in values {
-                        bids.bid_in_cell(voter, cell, utility);
-                    }
-                }
+            let ballot = ballot.filter(|_| alive(*name)).unwrap_or_else(|| {
+                silent.push(*name);
+                Ballot::default()
+            });
+            if call.space.is_some() {
+                kept.push(ballot);
+            } else {
+                ballot.0.into_iter().for_each(|(cell, it)| bids.bid_in_cell(voter, cell, it));
             }
+        }
+        let mut rule = |name, utilities: &[f64]| {
+            ask_rule(name, Term::list(utilities.iter().copied().map(Term::Number)))
+        };
+        let mut search = None;
+        if let Some(space) = call.space.clone() {
+            let auctions = Auctions { space, ballots: kept, weights: bids, steps };
+            let searched;
+            (allocations, bids, searched) = auctions.hold(welfare, &mut rule)?;
+            search = Some(searched);
         }
         let decision = match welfare {
             WelfareChoice::BuiltIn(welfare) => bids.decide(welfare),
-            WelfareChoice::Rule(name) => bids.decide_with(|utilities| {
-                ask_rule(name, Term::list(utilities.iter().copied().map(Term::Number)))
-            })?,
+            WelfareChoice::Rule(name) => bids.decide_with(|utilities| rule(name, utilities))?,
         };
         let (auctioneer, id, views) = (call.auctioneer, call.id, call.views.clone());
-        Ok(Record { auctioneer, id, allocations, voters, views, silent, welfare, decision })
+        Ok(Record { auctioneer, id, allocations, search, voters, views, silent, welfare, decision })
     }
 }
 
@@ -102,22 +135,28 @@ impl Record {
         &self.allocations[self.decision.winner().allocation]
     }
 
-    /// `report(View, Welfare, Auctions, Silent)`.
+    /// False if the search of an option space was cut short.
+    pub(crate) fn is_proven(&self) -> bool {
+        self.search.as_ref().is_none_or(Searched::is_proven)
+    }
+
+    /// `report(View, Welfare, Auctions, Silent)`. `Auctions` ends in `unproven(View)` for each
+    /// search that was cut short. An annotation would stop the report from unifying as usual.
     pub(crate) fn report(&self) -> Term {
         let auctions = self.decision.auctions().map(|won| {
             let (view, allocation) = (self.views[won.view], &self.allocations[won.allocation]);
-            Term::compound(
-                sym::AUCTION,
-                [view.into(), allocation.clone(), won.welfare.value().into()],
-            )
+            let parts = [view.into(), allocation.clone(), won.welfare.value().into()];
+            Term::compound(sym::AUCTION, parts)
         });
+        let searches = self.search.iter().flat_map(|search| search.proven.iter().zip(&self.views));
+        let unproven = searches.filter(|(is_proven, _)| !**is_proven);
+        let auctions =
+            auctions.chain(unproven.map(|(_, view)| Term::compound("unproven", [(*view).into()])));
         let won = self.decision.winner();
         let silent = Term::list(self.silent.iter().copied().map(Term::Atom));
         let view = self.views[won.view].into();
-        Term::compound(
-            sym::REPORT,
-            [view, won.welfare.value().into(), Term::list(auctions), silent],
-        )
+        let parts = [view, won.welfare.value().into(), Term::list(auctions), silent];
+        Term::compound(sym::REPORT, parts)
     }
 }
 
@@ -134,17 +173,22 @@ impl Stored<v2::OpenDecision> for OpenDecision {
             view_weights: view_weights.to_vec(),
             ballots: to.export(&self.ballots),
             awaited: to.export(&self.awaited),
+            cost_views: to.export_all(&Vec::from_iter(
+                (0..view_weights.len()).filter(|view| self.bids.is_cost(*view)),
+            )),
         }
     }
 
     fn from_stored(stored: &v2::OpenDecision, from: &Importer) -> Checked<Self> {
-        let bids = Bids::new(
-            stored.allocations.len(),
-            stored.voter_weights.clone(),
-            stored.view_weights.clone(),
-        );
+        let call: Arc<CallForBids> = from.import(&stored.call)?;
+        let count = if call.space.is_some() { call.views.len() } else { stored.allocations.len() };
+        let cost_views: Vec<usize> = from.import(&stored.cost_views)?;
+        let bids = Bids::new(count, stored.voter_weights.clone(), stored.view_weights.clone())
+            .and_then(|mut bids| {
+                cost_views.into_iter().try_for_each(|view| bids.minimise(view)).map(|()| bids)
+            });
         Ok(OpenDecision {
-            call: from.import(&stored.call)?,
+            call,
             voters: from.import(&stored.voters)?,
             allocations: from.import(&stored.allocations)?,
             welfare: from.import(&stored.welfare)?,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Scores that differ by no more than this fraction of the greater are tied, so that rounding (0.1
 /// + 0.2 against 0.3) never picks a winner.
-const TOLERANCE: f64 = 1e-9;
+pub(super) const TOLERANCE: f64 = 1e-9;
 
 /// A social welfare value: an `f64` that neither underflows nor overflows.
 ///
@@ -68,6 +68,16 @@ impl Score {
     pub(super) fn minus(self, other: Score) -> Score {
         let (mine, theirs, unit) = self.aligned(other);
         Score::scaled(mine - theirs, unit)
+    }
+
+    pub(super) fn negated(self) -> Score {
+        Score::ZERO.minus(self)
+    }
+
+    /// A cost as a utility, 1 / (1 + cost). Below 0 it goes on rising, as 1 - cost.
+    pub(super) fn cheapness(self) -> Score {
+        let sum = Score::new(1.0).minus(if self.fraction < 0.0 { self } else { self.negated() });
+        if self.fraction < 0.0 { sum } else { Score::scaled(1.0 / sum.fraction, -sum.exponent) }
     }
 
     pub(super) fn ties_with(self, other: Score) -> bool {

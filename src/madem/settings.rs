@@ -83,6 +83,12 @@ fn unary(term: &Term) -> Option<(Symbol, &Term)> {
     }
 }
 
+/// The view in `minimise(View)`.
+pub(crate) fn cost_view(term: &Term) -> Option<&Term> {
+    let (name, view) = unary(term)?;
+    matches!(name.as_str(), "minimise" | "minimize").then_some(view)
+}
+
 fn weights(list: &Term, of: &str) -> Result<Weights, String> {
     if !list.is_list() {
         return Err(format!("must be a list of {of}(Weight), not `{}`", list.brief()));

@@ -38,11 +38,21 @@ pub trait Utility: Send + Sync {
     fn pair(&self, _bidder: &mut Bidder, _first: &Term, _second: &Term) -> Option<f64> {
         None
     }
+
+    /// Return `false` if [`Utility::pair`] never has a value. A large option space has too many
+    /// pairs to ask about.
+    fn has_pairs(&self) -> bool {
+        true
+    }
 }
 
 impl<F: Fn(&mut Bidder, &Term) -> f64 + Send + Sync> Utility for F {
     fn single(&self, bidder: &mut Bidder, assignment: &Term) -> f64 {
         self(bidder, assignment)
+    }
+
+    fn has_pairs(&self) -> bool {
+        false
     }
 }
 

@@ -49,6 +49,15 @@ impl Welfare {
         Welfare::ALL.iter().copied().find(|welfare| welfare.name() == name)
     }
 
+    /// The function that ranks costs as this one ranks utilities. The worst off pays the most.
+    pub(super) fn for_costs(self) -> Welfare {
+        match self {
+            Welfare::Egalitarian | Welfare::Leximin => Welfare::Elitist,
+            Welfare::Elitist => Welfare::Egalitarian,
+            Welfare::Utilitarian | Welfare::Nash => self,
+        }
+    }
+
     /// The welfare of an allocation, from the weight and utility of those of the `voters` who bid.
     pub(super) fn of(
         self,

@@ -35,7 +35,8 @@ impl DecisionDetail {
             margin_in_view: view.margin_in_view.take(),
             ties_in_view: std::mem::take(&mut view.ties_in_view),
             weighted: decision.auctions().map(weighted).collect(),
-            runner_up_weighted: decision.runner_up().map(|(second, _)| weighted(second)),
+            runner_up_weighted: (view.runner_up.and_then(|_| decision.runner_up()))
+                .map(|(second, _)| weighted(second)),
             view,
         }
     }

@@ -62,7 +62,10 @@ impl Event {
     }
 
     fn weight(&self) -> usize {
-        let bids = |it: &Arc<Record>| it.allocations.len() * it.voters.len() * it.views.len();
+        let bids = |it: &Arc<Record>| {
+            let searched = it.search.as_ref().map_or(0, |search| search.values());
+            searched + it.allocations.len() * it.voters.len() * it.views.len()
+        };
         1 + (self.record.as_ref().map_or(0, bids) + self.blocked.len()) / PARTS_PER_EVENT
     }
 }

@@ -11,7 +11,7 @@ use crate::agent::wait::TimerKey;
 use crate::agent::{Agent, AgentId, CycleContext, Effect, Timer, WaitId, microseconds};
 use crate::checkpoint::{stored_enum, stored_struct};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::logic::Fault;
+use crate::logic::{Fault, Limit};
 use crate::madem::{Ballot, CallForBids, OpenDecision, Settings};
 use crate::term::{Symbol, Term, TriggerKind, VarSlot, sym};
 
@@ -149,7 +149,11 @@ impl Agent {
 
     /// The location of the step that launched an open decision.
     pub(crate) fn place_of_decision(&self, id: u32) -> Option<Place> {
-        match self.cold()?.auctions.open.get(&id)?.target {
+        self.origin(&self.cold()?.auctions.open.get(&id)?.target)
+    }
+
+    fn origin(&self, target: &ResultTarget) -> Option<Place> {
+        match *target {
             ResultTarget::Intention { wait_id, .. } => self.place_of(wait_id),
             ResultTarget::Event { place, .. } => place,
         }
@@ -179,9 +183,13 @@ impl Agent {
         let Some(Pending { decision, target, .. }) = self.take_decision(id) else { return };
         let directory = &cx.society.directory;
         let alive = |name| directory.find(name).is_some();
-        let outcome =
-            decision.close(alive, |rule, utilities| self.welfare_by_rule(rule, utilities, cx));
+        let steps = cx.society.limits[Limit::SearchSteps];
+        let outcome = decision
+            .close(steps, alive, |rule, utilities| self.welfare_by_rule(rule, utilities, cx));
         let result = outcome.map(|record| {
+            if !record.is_proven() {
+                self.warn_unproven(&target, steps, cx);
+            }
             let winner = record.winner().clone();
             let result = match &target {
                 ResultTarget::Intention { with_report: false, .. } => winner,
@@ -208,6 +216,14 @@ impl Agent {
                 cx.emit(Effect::Failed(Default::default(), Diagnostic::warning(message).at(place)));
             }
         }
+    }
+
+    fn warn_unproven(&mut self, target: &ResultTarget, steps: usize, cx: &mut CycleContext) {
+        let fault = Fault::internal_action(format!(
+            "the winner is not proven best: the search stopped after {steps} steps"
+        ))
+        .with_help("allow more with `--limit search_steps=N`");
+        self.warn_once(&fault, "the best option that was found wins", self.origin(target), cx);
     }
 
     fn welfare_by_rule(

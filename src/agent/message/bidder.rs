@@ -2,7 +2,7 @@
 
 use crate::agent::{Agent, CycleContext, Effect};
 use crate::diagnostic::Diagnostic;
-use crate::logic::{Belief, Clauses, Fault, Machine};
+use crate::logic::{Belief, Clauses, Fault, Limit, Machine};
 use crate::madem::{Ballot, Bidder, CallForBids, Preferences, is_amount};
 use crate::term::{Predicate, Symbol, Term, VarSlot, sym};
 
@@ -63,7 +63,26 @@ impl Preferences for BidContext<'_, '_> {
     }
 
     fn has_pairs(&self, view: Symbol) -> bool {
-        self.pairs.is_some() || self.cx.society.utilities.contains_key(&view)
+        let function = self.cx.society.utilities.get(&view);
+        function.map_or(self.pairs.is_some(), |function| function.has_pairs())
+    }
+
+    fn heads(&self, view: Symbol, of_pairs: bool) -> Option<Vec<Term>> {
+        let (clauses, predicate) =
+            if of_pairs { (self.pairs, PAIR) } else { (self.singles, SINGLE) };
+        let heads =
+            || clauses.map_or(Vec::new(), |it| it.heads_for(view, predicate.arity as usize));
+        (!self.cx.society.utilities.contains_key(&view)).then(heads)
+    }
+
+    fn most_pairs(&self) -> usize {
+        self.cx.society.limits[Limit::Allocations]
+    }
+
+    fn refuse_pairs(&mut self) {
+        let culprit = ", counting the pairs of assignments that `pair_utility` must be asked about";
+        let fault = self.cx.society.limits.exceeded(Limit::Allocations, culprit);
+        self.blame(Term::Nil, "", Err(fault));
     }
 
     fn pair(&mut self, view: Symbol, first: &Term, second: &Term) -> Option<f64> {

@@ -320,6 +320,7 @@ impl Reader<'_> {
                 view_weights,
                 ballots,
                 awaited,
+                cost_views: Vec::new(),
             },
             target: match self.variant(2)? {
                 0 => {

@@ -163,6 +163,7 @@ impl Reader<'_> {
                 views: r.list(Self::symbol)?,
                 assignments: r.list(Self::term)?,
                 allocations: r.list(|r| r.list(Self::plain))?,
+                space: None,
             })
         })
     }

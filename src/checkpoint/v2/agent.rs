@@ -7,6 +7,7 @@ use super::{
 /// The time in microseconds, then the serial number that orders simultaneous timers.
 pub(crate) type TimerKey = (u64, u32);
 /// The utilities that are not 0, each after its cell: view times allocations, plus allocation.
+/// For an option space of N assignments a view has N + N * N cells: the assignments, then the pairs.
 pub(crate) type Ballot = Vec<(u64, f64)>;
 
 records! {
@@ -195,6 +196,9 @@ records! {
         ballots: Vec<Option<Ballot>>,
         /// How many voters have neither answered nor been found missing.
         awaited: u64,
+    } optional {
+        /// The positions of the views to minimise.
+        cost_views: Vec<u64>,
     }
 
     /// The weights are the terms that the program gave.

@@ -4,9 +4,9 @@
 //! rules claim, on which the checks here rely.
 
 use super::{
-    Agent, Alarm, Alternative, AuctionMessage, Ballot, BeliefDetail, Checkpoint, Event, Id,
-    Intention, IntentionState, Machine, Mark, OpenDecision, Position, RuleId, RuleKind, Tables,
-    Term, TermId, Wait,
+    Agent, Alarm, Alternative, AuctionMessage, Ballot, BeliefDetail, CallForBids, Checkpoint,
+    Event, Id, Intention, IntentionState, Machine, Mark, OpenDecision, Position, RuleId, RuleKind,
+    Tables, Term, TermId, Wait,
 };
 use crate::checkpoint::{Checked, ensure, row};
 
@@ -263,7 +263,7 @@ impl Checker<'_> {
                 && decision.view_weights.len() == call.views.len()
                 && decision.allocations.len() == call.allocations.len();
             ensure(fits, "the parts of a decision differ in size")?;
-            decision.ballots.iter().flatten().try_for_each(|it| ballot_fits(it, decision))?;
+            decision.ballots.iter().flatten().try_for_each(|it| ballot_fits(it, call))?;
         }
         for message in &auctions.inbox {
             let (auctioneer, id, voter, ballot) = match message {
@@ -280,7 +280,8 @@ impl Checker<'_> {
                 continue;
             };
             row(&decision.voters, *voter, "voter")?;
-            ballot.iter().try_for_each(|ballot| ballot_fits(ballot, decision))?;
+            let call = self.tables.get(decision.call)?;
+            ballot.iter().try_for_each(|ballot| ballot_fits(ballot, call))?;
         }
         Ok(())
     }
@@ -298,8 +299,12 @@ fn open_decision(agent: &Agent, id: u32) -> Option<&OpenDecision> {
     Some(&open[index].1.decision)
 }
 
-fn ballot_fits(ballot: &Ballot, decision: &OpenDecision) -> Checked {
-    let cells = decision.allocations.len() as u64 * decision.view_weights.len() as u64;
+fn ballot_fits(ballot: &Ballot, call: &CallForBids) -> Checked {
+    let count = call.assignments.len() as u64;
+    let each =
+        if call.space.is_some() { count * (1 + count) } else { call.allocations.len() as u64 };
+    let cells = each.saturating_mul(call.views.len() as u64);
+    let is_sorted = call.space.is_none() || ballot.is_sorted_by(|a, b| a.0 < b.0);
     let fits = |(cell, utility): &(u64, f64)| *cell < cells && (0.0..=f64::MAX).contains(utility);
-    ensure(ballot.iter().all(fits), "a ballot does not fit its decision")
+    ensure(is_sorted && ballot.iter().all(fits), "a ballot does not fit its decision")
 }

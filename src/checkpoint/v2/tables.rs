@@ -202,5 +202,8 @@ records! {
         assignments: Vec<TermId>,
         /// Each allocation as positions in `assignments`.
         allocations: Vec<Vec<u32>>,
+    } optional {
+        /// The term that describes the options. There are then no `allocations`.
+        space: Option<TermId>,
     }
 }

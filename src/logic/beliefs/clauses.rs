@@ -6,12 +6,25 @@ use triomphe::Arc;
 
 use super::table::{Detail, Table};
 use crate::logic::{Base, Belief, Fault, Machine, QueryHost, clashes};
-use crate::term::{Args, Term, VarSlot, sym};
+use crate::term::{Args, Symbol, Term, VarSlot, sym};
 
 /// A snapshot of the facts and rules of one predicate.
 pub(crate) struct Clauses(pub(in crate::logic) Arc<Table>);
 
 impl Clauses {
+    /// The heads of the clauses whose first argument may unify with this atom.
+    pub(crate) fn heads_for(&self, first: Symbol, arity: usize) -> Vec<Term> {
+        let any = vec![Term::Variable(VarSlot(0), sym::ANONYMOUS); arity];
+        let mut heads = Vec::new();
+        self.0.scan(i64::MIN, &any, |clause| {
+            if clause.head.args()[0].as_atom().is_none_or(|own| own == first) {
+                heads.push(clause.head.clone());
+            }
+            ControlFlow::<()>::Continue(())
+        });
+        heads
+    }
+
     /// The first clause that holds for these ground leading arguments, and the value of its next
     /// argument. A big table is searched by the arguments from `first_key` on, since an index does
     /// not help on arguments that most clauses leave unbound.

@@ -49,6 +49,13 @@ function chart(layout, { welfare, winner }, rows) {
   return h("div.bars", { role: "group", "aria-label": "Welfare by allocation" }, bars);
 }
 
+/** What a view's score is called. @param {Auction} auction */
+const measure = ({ minimised }) => (minimised ? "cost" : "welfare");
+
+/** A score as it competes with other views. @param {Auction} auction @param {string} text */
+const timesWeight = ({ minimised, weight }, text) =>
+  `${minimised ? `1 / (1 + ${text})` : text} × ${figure(weight)}`;
+
 /** @param {Node[]} head @param {Node[]} body */
 const scrollingTable = (head, body, name = "table") =>
   h("div.scroll", { tabindex: 0 }, h(name, {}, h("thead", {}, head), h("tbody", {}, body)));
@@ -61,7 +68,8 @@ const rowHead = (title) => h("th", { scope: "row" }, title);
 
 /** @param {Decision} decision @param {Layout} layout @param {Auction} auction
  * @param {number[]} rows @param {number[]} columns */
-function bidTable(decision, layout, { utilities, welfare, winner }, rows, columns) {
+function bidTable(decision, layout, auction, rows, columns) {
+  const { utilities, welfare, winner } = auction;
   const voters = columns.map((by) => decision.voters[by]);
   const bids = rows.map((at) => columns.map((by) => utilities[at][by]));
   const most = bids.flat().reduce((a, b) => Math.max(a, Math.abs(b)), 0) || 1;
@@ -76,7 +84,7 @@ function bidTable(decision, layout, { utilities, welfare, winner }, rows, column
   const links = voters.map(({ name }) => h("button.link", { "data-agent": name }, name));
   const factors = weights.map(distinguishing(weights, figure)).map((it) => h("td", {}, `×${it}`));
   const head = [
-    h("tr", {}, ["bids", ...links, "welfare"].map(columnHead)),
+    h("tr", {}, ["bids", ...links, measure(auction)].map(columnHead)),
     h("tr", {}, rowHead("weight"), factors, h("td", {})),
   ];
   const body = rows.map((at, line) =>
@@ -93,15 +101,18 @@ function bidTable(decision, layout, { utilities, welfare, winner }, rows, column
 
 /** The voters in the order of how much their bids set a view's best two allocations apart.
  * @param {Decision} decision @param {Auction} auction @param {number[]} voters */
-function byInfluence(decision, { utilities, welfare, winner }, voters) {
-  const values = proportions(welfare);
+function byInfluence(decision, { utilities, welfare, winner, minimised }, voters) {
+  const sign = minimised ? -1 : 1;
+  const values = proportions(welfare).map((value) => sign * value);
   const others = [...values.keys()].filter((at) => at !== winner);
   const second = others.reduce((a, b) => (values[b] > values[a] ? b : a), others[0] ?? winner);
   const influence = (/** @type {number} */ by) => {
-    const [a, b] = [winner, second].map((at) => utilities[at][by] * decision.voters[by].weight);
+    const [a, b] = [winner, second].map(
+      (at) => sign * utilities[at][by] * decision.voters[by].weight,
+    );
     if (["egalitarian", "leximin"].includes(decision.function)) return -Math.min(a, b);
     if (decision.function === "elitist") return Math.max(a, b);
-    return decision.function === "nash" ? Math.abs(a - b) / (a + b || 1) : Math.abs(a - b);
+    return decision.function === "nash" ? Math.abs((a - b) / (a + b || 1)) : Math.abs(a - b);
   };
   return voters.toSorted((a, b) => influence(b) - influence(a));
 }
@@ -122,6 +133,7 @@ function auctionSection(decision, layout, auction) {
     [decision.voters.length - columns.length, "voter"],
   ].flatMap(([count, noun]) => (count ? counted(Number(count), String(noun)) : []));
   const remarks = [
+    auction.minimised && "These bids are costs, so the least wins.",
     isWide && "The voters whose bids matter most come first.",
     hidden.length > 0 && `Not shown: ${hidden.join(" and ")}. The filter finds them by name.`,
   ].filter(Boolean);
@@ -147,7 +159,7 @@ function viewTable({ views, weighted, winner }, { names, welfare }) {
       h(
         "td",
         {},
-        `${welfare(view.welfare[view.winner])} × ${figure(view.weight)} = ${welfare(weighted[at])}`,
+        `${timesWeight(view, welfare(view.welfare[view.winner]))} = ${welfare(weighted[at])}`,
       ),
     ),
   );
@@ -159,6 +171,14 @@ function viewTable({ views, weighted, winner }, { names, welfare }) {
  * @param {Decision} decision @param {Layout} layout @returns {(Node | string | false)[]} */
 function reason(decision, { names, welfare }) {
   const { views, winner, runner_up, margin, margin_in_view, ties, ties_in_view } = decision;
+  if (decision.search) {
+    return [
+      decision.search.proven
+        ? "It is proven best, and comes first of any that tie with it."
+        : "It is not proven best: the search reached the limit search_steps.",
+      " Only the best of each view is shown.",
+    ];
+  }
   const some = (/** @type {number[]} */ tied) =>
     tied.length === 1 ? code(names[tied[0]]) : counted(tied.length, "other");
   const later = ties.filter((at) => !ties_in_view.includes(at));
@@ -188,7 +208,7 @@ function reason(decision, { names, welfare }) {
   }
   /** @param {Choice} choice @param {string | null} weighted */
   const product = ({ view, allocation }, weighted) =>
-    `${welfare(views[view].welfare[allocation])} × ${figure(views[view].weight)} = ${welfare(weighted ?? "0")}`;
+    `${timesWeight(views[view], welfare(views[view].welfare[allocation]))} = ${welfare(weighted ?? "0")}`;
   return [
     `With the views' weights it has ${product(winner, decision.weighted[winner.view])}, and `,
     rival,
@@ -235,6 +255,18 @@ export function decisionPage({ decision, position }, event, filter, extent) {
       choice.allocation === winner.allocation ? h("span.faint", {}, "the same") : named(choice),
     ),
   );
+  const searched = (decision.search?.alternatives ?? []).map((it) =>
+    h(
+      "li",
+      {},
+      `${it.function}: `,
+      it.same ? h("span.faint", {}, "the same") : code(it.allocation),
+      !it.proven && h("span.faint", {}, " (not proven best)"),
+    ),
+  );
+  const options = decision.search
+    ? `Among ${decision.search.space}`
+    : counted(allocations.length, "allocation");
   const moment = `${clock(event.time)}, round ${figure(event.round)}`;
   return h(
     "article.decision",
@@ -252,7 +284,7 @@ export function decisionPage({ decision, position }, event, filter, extent) {
       "At ",
       h("button.link", { "data-round": event.round, title: "Go to that moment" }, moment),
       event.round > position && ", after the moment shown",
-      `. ${counted(allocations.length, "allocation")}, ${counted(voters.length, "voter")}, ${decision.function} welfare.`,
+      `. ${options}, ${counted(voters.length, "voter")}, ${decision.function} welfare.`,
     ),
     h(
       "div.outcome",
@@ -261,14 +293,14 @@ export function decisionPage({ decision, position }, event, filter, extent) {
         "p",
         {},
         named(winner),
-        ` wins in the view ${view.name}, with welfare ${layout.welfare(view.welfare[winner.allocation])}.`,
+        ` wins in the view ${view.name}, with ${measure(view)} ${layout.welfare(view.welfare[winner.allocation])}.`,
       ),
       h("small", {}, reason(decision, layout)),
     ),
     views.length > 1 && [h("h3", {}, "Between the views"), viewTable(decision, layout)],
     views.flatMap((auction) => auctionSection(decision, layout, auction)),
     h("h3", {}, "Under other welfare functions"),
-    h("ul.facts", {}, alternatives),
+    h("ul.facts", {}, alternatives, searched),
     layout.names !== allocations && [
       h("h3", {}, "The allocations in full"),
       h("ul.facts", {}, layout.allocations.slice(0, MOST_ALLOCATIONS * extent).map(inFull)),

@@ -43,12 +43,14 @@
  *   intentions: Intention[]}} Portrait
  * @typedef {{allocation: number, view: number}} Choice
  * @typedef {{name: string, weight: number, utilities: number[][], welfare: string[],
- *   winner: number}} Auction
+ *   winner: number, minimised?: boolean}} Auction
  * @typedef {{auctioneer: string, decision: number, function: string, allocations: string[],
  *   voters: {name: string, weight: number, silent: boolean}[], views: Auction[], winner: Choice,
  *   runner_up: Choice | null, margin: string | null, ties: number[],
  *   alternatives: [string, Choice][], margin_in_view: string | null, ties_in_view: number[],
- *   weighted: string[], runner_up_weighted: string | null}} Decision
+ *   weighted: string[], runner_up_weighted: string | null, search?: Search}} Decision
+ * @typedef {{space: string, proven: boolean, alternatives: {function: string, allocation: string,
+ *   view: number, same: boolean, proven: boolean}[]}} Search
  */
 
 /**

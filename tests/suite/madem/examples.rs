@@ -1,4 +1,4 @@
-//! The examples `hello` and `lunch`.
+//! The examples `hello`, `lunch`, `budget` and `office`.
 
 use crate::support::{Run, run_with};
 
@@ -50,4 +50,39 @@ fn lunch_changes_with_the_welfare_function_and_the_attitude() {
         }
         assert!(compared > 0, "{settings:?}: {lines:#?}");
     }
+}
+
+#[test]
+fn the_welfare_function_decides_whether_the_farms_are_served() {
+    for (welfare, served) in [("utilitarian", 0), ("elitist", 0), ("egalitarian", 4), ("nash", 4)] {
+        let run = example(&["budget", "--set", &format!("welfare={welfare}")]);
+        let farms = run.said().into_iter().find(|line| line.contains("farms")).unwrap();
+        assert!(farms.contains(&format!(" {served} of ")), "{welfare}: {farms}");
+    }
+}
+
+#[test]
+fn every_citizen_is_served_by_the_rules_of_the_office() {
+    for (seed, fairness) in [("1", "fairness=0"), ("2", "fairness=0.5"), ("3", "fairness=1")] {
+        let settings = ["--set", fairness, "--set", "prepared=0"];
+        let run = example(&[&["office", "--strict", "--seed", seed], &settings[..]].concat());
+        let count = |text| run.stdout.matches(text).count();
+        assert_eq!((count("has settled"), count("closes the office")), (12, 1));
+        assert_eq!(count("turned away"), 12 - count("comes about a fine"));
+        assert_eq!(count("to clerk1 for payment") + count("to clerk3 for application"), 0);
+    }
+}
+
+#[test]
+fn why_explains_a_decision_over_an_option_space() {
+    use std::io::{Seek, Write};
+    let mut typed = tempfile::tempfile().unwrap();
+    typed.write_all(b":run\n:why decision\n").and_then(|()| typed.rewind()).unwrap();
+    let mut repl = crate::support::command(std::path::Path::new("."));
+    repl.args(["repl", "--example", "budget", "--set", "welfare=utilitarian"]).stdin(typed);
+    let screen = Run::from(repl.output().unwrap()).stdout;
+    assert!(screen.contains("options: the subsets of 20 items within a budget of 750000"));
+    assert!(screen.contains("proven best") && !screen.contains("not proven"), "{screen}");
+    let nash = screen.lines().find(|line| line.trim_start().starts_with("nash")).unwrap();
+    assert!(nash.contains("well") && nash.ends_with("differs"), "{nash}");
 }

@@ -8,6 +8,7 @@ mod examples;
 mod libraries;
 mod mathematics;
 mod protocol;
+mod spaces;
 
 use tertulia::{Ending, Output, Project, Simulation};
 
