@@ -91,6 +91,6 @@ impl Setup<'_> {
     /// The ontology in a file of the project, with the project's agents among its instances.
     pub fn ontology(&self, file: &str) -> Result<Ontology, Diagnostic> {
         let file = self.files.find(file, None)?;
-        Ontology::read(&file, self.agents).map_err(|error| error.quoting(&file.text))
+        Ontology::read(&file, self.files, self.agents).map_err(|error| self.files.quote(error))
     }
 }

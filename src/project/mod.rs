@@ -97,7 +97,7 @@ impl Project {
 
     /// Loads one of the examples built into Tertulia, such as `lunch`.
     pub fn example(name: &str) -> Result<Project, Diagnostic> {
-        Project::read(&source::example_folder(name)?)
+        Project::read(&source::variant_folder(name)?)
     }
 
     /// Sets a parameter to a value, written as it would be after `--set KEY=`.

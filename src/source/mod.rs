@@ -10,7 +10,7 @@ mod storage;
 mod store;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexSet;
@@ -54,6 +54,8 @@ struct Memory {
     size_limit: Option<usize>,
     #[serde(skip)]
     revision: usize,
+    #[serde(skip)]
+    remarked_on: BTreeSet<Arc<str>>,
     /// The offset of each line, for the texts that have been quoted.
     #[serde(skip)]
     line_starts: BTreeMap<Arc<str>, Arc<[usize]>>,
@@ -102,6 +104,18 @@ pub(crate) fn example_folder(name: &str) -> Result<String, Diagnostic> {
     })
 }
 
+/// The folder of a bundled example, or of a variant within one, such as `bar/fitted`.
+pub(crate) fn variant_folder(name: &str) -> Result<String, Diagnostic> {
+    let (example, variant) = name.split_once('/').unwrap_or((name, ""));
+    let folder = example_folder(example)?;
+    let is_variant = list(&folder).iter().any(|it| it == variant);
+    match path::join(&folder, variant) {
+        _ if variant.is_empty() => Ok(folder),
+        inner if is_variant && is_folder(&inner) => Ok(inner),
+        _ => Err(Diagnostic::error(format!("the example `{example}` has no variant `{variant}`"))),
+    }
+}
+
 impl Files {
     /// Files under a folder on disk, or under an [`example_folder`].
     pub(crate) fn new(base: impl AsRef<std::path::Path>) -> Files {
@@ -120,6 +134,12 @@ impl Files {
             name if name.starts_with(['/', '<']) => ["file:", name].concat(),
             name => ["file:./", name].concat(),
         }
+    }
+
+    /// True once for each file, so that one which is read for a check and for each run gets one
+    /// warning.
+    pub(crate) fn is_first_remark_on(&self, file: &SourceFile) -> bool {
+        self.memory().remarked_on.insert(file.name.clone())
     }
 
     /// Adds a folder, relative to the base, at the end of the search path.

@@ -1,8 +1,10 @@
 //! The semantic layer: classes, their instances, properties, relations and tasks with typed slots.
 
+mod graph;
 mod query;
 mod read;
 pub(super) mod stored;
+mod turtle;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

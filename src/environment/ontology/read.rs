@@ -1,12 +1,12 @@
-//! An ontology from a file of AgentSpeak facts, in any order.
+//! An ontology from a file of AgentSpeak facts, in any order, or from Turtle.
 
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{AGENT, Ontology, Relation, unknown};
+use super::{AGENT, Ontology, Relation, turtle, unknown};
 use crate::diagnostic::Diagnostic;
-use crate::source::SourceFile;
+use crate::source::{Files, SourceFile, path};
 use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
 use crate::term::{Symbol, Term};
 
@@ -31,10 +31,10 @@ fn each(facts: &[Term], step: Declare) -> Result<(), Diagnostic> {
     })
 }
 
-type Parents = IndexMap<Symbol, Vec<Symbol>>;
+pub(super) type Parents = IndexMap<Symbol, Vec<Symbol>>;
 
 /// The class and then its ancestors, breadth first.
-fn lineage(parents: &Parents, class: Symbol) -> Vec<Symbol> {
+pub(super) fn lineage(parents: &Parents, class: Symbol) -> Vec<Symbol> {
     let mut found = IndexSet::from([class]);
     let mut next = 0;
     while let Some(&class) = found.get_index(next) {
@@ -90,13 +90,44 @@ fn facts_in(file: &SourceFile) -> Result<Vec<Term>, Diagnostic> {
     }
 }
 
+/// The facts of a Turtle file. What is left out is logged.
+fn facts_in_turtle(file: &SourceFile, files: &Files) -> Result<Vec<Term>, Diagnostic> {
+    let (facts, warning) = turtle::translate(file)?;
+    if let Some(warning) = warning.filter(|_| files.is_first_remark_on(file)) {
+        tracing::warn!("{warning}");
+    }
+    Ok(facts)
+}
+
+/// The facts of a file in either language, with those of the Turtle files that it imports.
+fn all_facts(file: &SourceFile, files: &Files) -> Result<Vec<Term>, Diagnostic> {
+    let extension = path::stem_and_extension(&file.name).1.to_lowercase();
+    let is_rdf = ["ttl", "turtle", "nt", "n3", "owl", "rdf", "rdfs"].contains(&&*extension);
+    if is_rdf {
+        return facts_in_turtle(file, files);
+    }
+    let mut facts = Vec::new();
+    for fact in facts_in(file)? {
+        match (fact.functor().map(Symbol::as_str), fact.args()) {
+            (Some("import"), [name]) => {
+                let found = files.find(&name.text(), Some(&file.name));
+                let found = found.map_err(|error| error.at(fact.place()))?;
+                facts.extend(facts_in_turtle(&found, files)?);
+            }
+            _ => facts.push(fact),
+        }
+    }
+    Ok(facts)
+}
+
 impl Ontology {
     /// Reads a file. The `agents` that it does not mention become instances too.
     pub(in crate::environment) fn read(
         file: &SourceFile,
+        files: &Files,
         agents: &[Symbol],
     ) -> Result<Ontology, Diagnostic> {
-        let facts = &facts_in(file)?;
+        let facts = &all_facts(file, files)?;
         let (mut ontology, agents) = (Ontology::default(), IndexSet::from_iter(agents.to_vec()));
         Arc::make_mut(&mut ontology.schema).classes = taxonomy(facts)?;
         each(facts, &mut |functor, args, fact| match (functor, args) {

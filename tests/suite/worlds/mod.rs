@@ -7,6 +7,7 @@ mod ion;
 mod ontology;
 #[cfg(unix)]
 mod process;
+mod turtle;
 
 use crate::support::{Run, run_with};
 
