@@ -9,7 +9,8 @@
 // Errands are longer than the look ahead, so one task that seems not to help starts a complete search.
 patience(tasks, 1).
 
-{ include("task_controller.asl") }
+{ include("sofa.asl") }
+{ include("joint_tasks.asl") }
 { include("memory.asl") }
 
 /* What can be done */
@@ -46,6 +47,7 @@ shareable(Room) :- door(Room, _).
 +!tidy(Goal) <- !pursue(Goal).
 -!tidy(_)[error(Error)] : .member(Error, [no_plan, out_of_budget]).
 
++!look_around : pledged(_, _) <- !help.
 +!look_around <-
     .wait(not dialogue(_, _));
     .my_name(Me);

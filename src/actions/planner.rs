@@ -52,7 +52,7 @@ pub(super) const ACTIONS: &[Action] = &[
 const MAX_DEPTH: f64 = 100.0;
 const MAX_WEIGHT: f64 = 1e6;
 
-const SHARED_OPTIONS: [&str; 9] = [
+const SHARED_OPTIONS: [&str; 11] = [
     "operators",
     "state",
     "after",
@@ -62,6 +62,8 @@ const SHARED_OPTIONS: [&str; 9] = [
     "budget",
     "best_effort",
     "outcome",
+    "team",
+    "agents",
 ];
 
 /// The list of options of one call.
@@ -196,7 +198,10 @@ fn solve(call: &mut Call) -> Result<Answer, Fault> {
 
 fn plan(call: &mut Call, options: &Options, search: Search) -> Result<Answer, Fault> {
     let goal = Goal::read(&call.args[0])?;
-    let operators = operators(call, options.list("operators")?)?;
+    let mut operators = operators(call, options.list("operators")?)?;
+    if let Some(team) = options.number("team", 1.0, 1e9)? {
+        operators.retain(|operator| operator.agents as f64 <= team);
+    }
     let mut facts = match options.list("state")? {
         Some(facts) => facts.iter().map(state_fact).collect::<Result<_, _>>()?,
         None => believed_facts(call, &operators, &goal)?,
@@ -224,6 +229,12 @@ fn plan(call: &mut Call, options: &Options, search: Search) -> Result<Answer, Fa
     let (outcome, why) = match result {
         Ok(Some((answer, mut results))) => {
             results.push(("outcome", Term::atom("found")));
+            if options.find("agents").is_some() {
+                let plan = results.iter().find(|(name, _)| *name == "tasks");
+                let tasks = plan.map_or(vec![&answer], |(_, tasks)| tasks.items().collect());
+                let agents = tasks.into_iter().map(|task| agents_for(task, &operators)).max();
+                results.push(("agents", (agents.unwrap_or(1) as f64).into()));
+            }
             return if options.report(call, &results)? {
                 call.give(1, answer)
             } else {
@@ -244,6 +255,12 @@ fn plan(call: &mut Call, options: &Options, search: Search) -> Result<Answer, Fa
         outcome,
         format!("the planner has no task for the goal `{}`: {why}", wishes.brief()),
     ))
+}
+
+/// The fewest agents with which some operator gives this task.
+fn agents_for(task: &Term, operators: &[Operator]) -> usize {
+    let own = operators.iter().filter(|operator| operator.may_give(task));
+    own.map(|operator| operator.agents).min().unwrap_or(1)
 }
 
 /// Every instance of a predicate that the agent's beliefs and rules give.

@@ -1,4 +1,4 @@
-//! Reading `operator(Task, Preconditions, Adds, Deletes)`.
+//! Reading `operator(Task, Preconditions, Adds, Deletes)`, which may end in `agents(N)`.
 
 use std::cmp::Ordering;
 
@@ -17,6 +17,8 @@ pub(crate) struct Operator {
     pub(super) adds: Vec<Term>,
     pub(super) deletes: Vec<Term>,
     pub(super) slots: u32,
+    /// How many agents must do the task together.
+    pub(crate) agents: usize,
 }
 
 /// A comparison, or a calculation such as `Sum = X + Y`.
@@ -35,13 +37,14 @@ impl Operator {
     pub(crate) fn read(term: &Term) -> Result<Operator, Fault> {
         let term = term.renumbered();
         let named = term.functor().is_some_and(|name| name.as_str() == "operator");
-        let (true, [task, conditions, adds, deletes]) = (named, term.args()) else {
+        let (true, [task, conditions, adds, deletes, team @ ..]) = (named, term.args()) else {
             return Err(malformed(&term, "write `operator(Task, Preconditions, Adds, Deletes)`"));
         };
         if task.form() != Some(Form::Literal) {
             return Err(malformed(task, "its task must be a literal, such as `go(From, To)`"));
         }
         let mut operator = Operator {
+            agents: team_size(task, team)?,
             task: task.clone(),
             needs: Vec::new(),
             tests: Vec::new(),
@@ -99,6 +102,13 @@ impl Operator {
         rest.into_iter().try_for_each(|term| check(term, &bound))
     }
 
+    /// Whether a task may be an instance of this operator's.
+    pub(crate) fn may_give(&self, task: &Term) -> bool {
+        let mut bindings = Bindings::default();
+        bindings.allocate(self.slots);
+        bindings.unify(&self.task, Base::ZERO, task, Base::ZERO).unwrap_or(false)
+    }
+
     fn effects(&self) -> impl Iterator<Item = &Term> {
         self.adds.iter().chain(&self.deletes)
     }
@@ -139,6 +149,20 @@ impl Test {
         };
         Ok(accepts(left.cmp(&right)))
     }
+}
+
+/// Reads what follows an operator's deletes.
+fn team_size(task: &Term, rest: &[Term]) -> Result<usize, Fault> {
+    let size = match rest {
+        [] => Some(1.0),
+        [team] if team.functor().is_some_and(|name| name.as_str() == "agents") => {
+            team.args().first().filter(|_| team.args().len() == 1).and_then(Term::as_number)
+        }
+        _ => None,
+    };
+    size.filter(|size| *size >= 1.0 && size.fract() == 0.0).map(|size| size as usize).ok_or_else(
+        || malformed(task, "only `agents(N)` may follow its deletes, with a whole number from 1"),
+    )
 }
 
 fn list<'a>(

@@ -1,6 +1,6 @@
 //! The `flat` world: four rooms to tidy. An agent sees only its own room, and walls block speech.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -29,15 +29,35 @@ struct Settings {
     /// By agent.
     goals: BTreeMap<String, Vec<String>>,
     starts: BTreeMap<String, String>,
+    sofa: Option<Sofa>,
     earshot: f64,
     task_seconds: [u32; 2],
     time_limit: u32,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Sofa {
+    /// So that a parameter can take it away.
+    present: Option<bool>,
+    room: String,
+    /// The room in which each of these agents wants it.
+    #[serde(default)]
+    goals: BTreeMap<String, String>,
+}
+
 impl Default for Settings {
     fn default() -> Settings {
-        let (stacks, goals, starts) = Default::default();
-        Settings { stacks, goals, starts, earshot: 5.0, task_seconds: [1, 3], time_limit: 1200 }
+        let (stacks, goals, starts, sofa) = Default::default();
+        Settings {
+            stacks,
+            goals,
+            starts,
+            sofa,
+            earshot: 5.0,
+            task_seconds: [1, 3],
+            time_limit: 1200,
+        }
     }
 }
 
@@ -109,8 +129,8 @@ fn wish(text: &str) -> Result<Term, Diagnostic> {
 
 impl Layout for Flat {
     const NAME: &str = "flat";
-    const PERCEPTS: &[&str] = &["stack/2", "at/2", "table/2", "door/2", "fragile/1"];
-    const ACTIONS: &[&str] = &["go/2", "reach/1"];
+    const PERCEPTS: &[&str] = &["stack/2", "at/2", "table/2", "door/2", "fragile/1", "sofa/1"];
+    const ACTIONS: &[&str] = &["go/2", "reach/1", "carry/3"];
 
     fn site(setup: &Setup) -> Result<Site, Diagnostic> {
         let settings: Settings = setup.settings()?;
@@ -126,20 +146,28 @@ impl Layout for Flat {
             tables[index].things =
                 things.iter().map(|thing| name_of(thing)).collect::<Result<_, _>>()?;
         }
-        let (mut goals, mut starts) = (BTreeMap::new(), BTreeMap::new());
+        let room = |name: &str| find(name, "room", rooms.iter().map(|it| it.0)).map(|at| rooms[at]);
+        let (mut goals, mut starts) = (BTreeMap::<_, Vec<Term>>::new(), BTreeMap::new());
         for (name, wishes) in &settings.goals {
             goals.insert(
                 Some(agent(name)?),
                 wishes.iter().map(|text| wish(text)).collect::<Result<_, _>>()?,
             );
         }
-        for (name, room) in &settings.starts {
-            starts.insert(
-                agent(name)?,
-                rooms[find(room, "room", rooms.iter().map(|room| room.0))?].0,
-            );
+        for (name, start) in &settings.starts {
+            starts.insert(agent(name)?, room(start)?.0);
         }
         let things = tables.iter().flat_map(|table| table.things.iter().copied());
+        let mut fragile = BTreeSet::from_iter(things.filter(|it| it.as_str().starts_with("plant")));
+        if let Some(settings) = settings.sofa.filter(|sofa| sofa.present != Some(false)) {
+            let sofa = room(&settings.room).map(|(room, centre)| Table::sofa(room, centre))?;
+            for (name, wanted) in &settings.goals {
+                let wish = fact("in", [sofa.name, room(wanted)?.0]);
+                goals.entry(Some(agent(name)?)).or_default().push(wish);
+            }
+            fragile.insert(sofa.name);
+            tables.push(sofa);
+        }
         Ok(Site {
             space: floor_plan(&rooms),
             doors: DOORS
@@ -147,7 +175,7 @@ impl Layout for Flat {
                 .flat_map(|[a, b]| [[a, b], [b, a]])
                 .map(|door| door.map(|side| rooms[side].0))
                 .collect(),
-            fragile: things.filter(|thing| thing.as_str().starts_with("plant")).collect(),
+            fragile,
             earshot: settings.earshot,
             timing: Timing {
                 task: settings.task_seconds,
@@ -162,7 +190,9 @@ impl Layout for Flat {
     }
 
     fn introduce(site: &Site, context: &mut Context) {
-        tell_all(context, "table", site.tables.iter().map(|table| [table.name, table.room]));
+        let tables = site.tables.iter().filter(|table| !table.is_sofa());
+        tell_all(context, "table", tables.map(|table| [table.name, table.room]));
+        site.show_sofa(context);
         tell_all(context, "door", site.doors.iter().copied());
         tell_all(context, "fragile", site.fragile.iter().map(|thing| [*thing]));
     }

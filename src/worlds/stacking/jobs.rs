@@ -39,6 +39,7 @@ impl<L: Layout> Stacking<L> {
             ("pick", &[thing, from]) => Deed::Pick { thing, from },
             ("drop", &[thing, onto]) => Deed::Drop { thing, onto },
             ("go", &[from, to]) => Deed::Go { from, to },
+            ("carry", &[thing, from, to]) => return self.carry(action, [thing, from, to], context),
             ("reach", &[other]) => Deed::Reach(other),
             ("join" | "leave", &[other]) => {
                 self.body(other)?;
@@ -59,16 +60,21 @@ impl<L: Layout> Stacking<L> {
         self.bodies.get(&agent).ok_or_else(|| format!("there is no agent `{agent}`"))
     }
 
+    pub(super) fn idle_body(&self, agent: Symbol) -> Result<&Body, String> {
+        let body = self.body(agent)?;
+        match &body.job {
+            Some(job) => Err(format!("{agent} is still busy with {}", job.action.term)),
+            None => Ok(body),
+        }
+    }
+
     fn set_off(
         &mut self,
         action: &Action,
         deed: Deed,
         context: &mut Context,
     ) -> Result<(), String> {
-        let (now, body) = (context.now(), self.body(action.agent)?);
-        if let Some(job) = &body.job {
-            return Err(format!("{} is still busy with {}", action.agent, job.action.term));
-        }
+        let (now, body) = (context.now(), self.idle_body(action.agent)?);
         let target = self.target(body, deed)?;
         let path = self.site.space.path(body.motion.position(now), target);
         let mut path = path.ok_or("there is no way there")?;
@@ -87,7 +93,8 @@ impl<L: Layout> Stacking<L> {
         let this_second = (now + Duration::from_millis(500)).as_secs();
         let mut ends = Duration::from_secs(this_second + walk.unwrap_or(0) + handling).max(now);
         if let Deed::Reach(other) = deed {
-            ends = self.body(other)?.job.as_ref().map_or(ends, |job| job.ends.max(ends));
+            let job = self.bodies.get(&other).and_then(|body| body.job.as_ref());
+            ends = job.map_or(ends, |job| job.ends.max(ends));
         }
         let walk = walk.map_or((ends - now) * 2 / 3, Duration::from_secs).min(ends - now);
         self.bodies.entry(action.agent).and_modify(|body| {
@@ -100,7 +107,7 @@ impl<L: Layout> Stacking<L> {
     }
 
     /// Where the agent must be for the action, or why it cannot be done.
-    fn target(&self, body: &Body, deed: Deed) -> Result<Point, String> {
+    pub(super) fn target(&self, body: &Body, deed: Deed) -> Result<Point, String> {
         let table_under = |object: Symbol| match self.site.table_of(object) {
             Some(table) if table.room == body.room && table.top() == object => Ok(table),
             Some(table) if table.room == body.room => {
@@ -134,7 +141,10 @@ impl<L: Layout> Stacking<L> {
                     .map(|centre| aside(centre, body))
                     .ok_or_else(|| format!("no door leads from {from} to {to}"))
             }
-            Deed::Reach(other) => Ok(self.body(other)?.motion.destination()),
+            Deed::Reach(other) => match self.site.sofa().filter(|sofa| sofa.name == other) {
+                Some(sofa) => Ok(sofa.position),
+                None => Ok(self.body(other)?.motion.destination()),
+            },
         }
     }
 
@@ -165,6 +175,7 @@ impl<L: Layout> Stacking<L> {
         let (support, dropped) = match job.deed {
             Deed::Pick { from, .. } => (from, None),
             Deed::Drop { thing, onto } => (onto, Some(thing)),
+            Deed::Go { to, .. } if job.is_carrying() => return self.put_sofa_down(to, context),
             Deed::Go { .. } | Deed::Reach(_) => return,
         };
         let table = self.site.tables.iter_mut().find(|table| table.has(support));

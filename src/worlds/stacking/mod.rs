@@ -4,6 +4,7 @@
 mod jobs;
 mod picture;
 mod site;
+mod sofa;
 pub(super) mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -75,7 +76,8 @@ impl<L: Layout> Stacking<L> {
     fn dismiss(&mut self, agent: Symbol) {
         self.teams.retain(|(one, other)| *one != agent && *other != agent);
         let held = self.bodies.remove(&agent).and_then(|body| body.holding);
-        let lowest = self.site.tables.iter_mut().min_by_key(|table| table.things.len());
+        let tables = self.site.tables.iter_mut().filter(|table| !table.is_sofa());
+        let lowest = tables.min_by_key(|table| table.things.len());
         if let (Some(thing), Some(table)) = (held, lowest) {
             table.things.insert(0, thing);
         }
@@ -93,8 +95,8 @@ impl<L: Layout> Stacking<L> {
                 "empty_handed",
                 empty.map(|(who, _)| fact("empty_handed", [*who])),
             );
-            let tables: Vec<&Table> =
-                self.site.tables.iter().filter(|table| table.room == room).collect();
+            let is_here = |table: &&Table| table.room == room && !table.is_sofa();
+            let tables: Vec<&Table> = self.site.tables.iter().filter(is_here).collect();
             let company: Vec<Symbol> = present().map(|(who, _)| *who).collect();
             L::show(agent, &tables, &company, context);
         }
@@ -141,6 +143,10 @@ impl<L: Layout> Environment for Stacking<L> {
     }
 
     fn update(&mut self, round: &Round, context: &mut Context) -> Result<(), Diagnostic> {
+        let quitters = round.cancelled.iter().filter(|action| action.parts().0 == "carry");
+        for agent in quitters.map(|action| action.agent).chain(round.left.iter().copied()) {
+            self.let_go(agent, context);
+        }
         round.left.iter().for_each(|agent| self.dismiss(*agent));
         round.joined.iter().for_each(|agent| self.admit(*agent, context));
         round.cancelled.iter().for_each(|action| self.cancel(action, round.now));
@@ -184,7 +190,8 @@ impl<L: Layout> Environment for Stacking<L> {
             ("solved", self.site.is_solved().into()),
             ("seconds", now.as_secs() as f64),
         ];
-        figures.map(|(name, value)| (name.to_owned(), value)).into()
+        let sofa = self.site.sofa().map(|sofa| ("sofa_in_place", self.site.is_placed(sofa).into()));
+        figures.into_iter().chain(sofa).map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }
 

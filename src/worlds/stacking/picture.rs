@@ -28,7 +28,14 @@ pub(super) fn draw(
     teams: &BTreeSet<(Symbol, Symbol)>,
 ) -> Scene {
     let mut scene = Scene::new(&site.space);
-    for table in &site.tables {
+    if let Some(sofa) = site.sofa() {
+        let look = Object::new("sofa", Shape::Box).size(1.8, 0.8, 0.5).colour(Colour::Group(3));
+        let look = look.label(sofa.name.as_str()).at(sofa.position);
+        let carrier = bodies.iter().find(|(_, body)| body.is_under_way());
+        scene
+            .put(sofa.name, carrier.iter().fold(look, |look, (agent, _)| look.carried_by(**agent)));
+    }
+    for table in site.tables.iter().filter(|table| !table.is_sofa()) {
         let top = Object::new("table", Shape::Box).size(1.1, 0.8, 0.6).label(table.name.as_str());
         scene.put(table.name, top.at(table.position));
         for [thing, support] in table.pairs() {

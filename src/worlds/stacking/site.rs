@@ -127,6 +127,13 @@ impl Site {
         wishes.peek().is_some() && wishes.all(|wish| self.holds(wish).unwrap_or(false))
     }
 
+    /// Whether every wish about this piece of furniture holds.
+    pub(super) fn is_placed(&self, piece: &Table) -> bool {
+        let wishes = self.goals.values().flatten();
+        let mut own = wishes.filter(|wish| wish.args().first() == Some(&piece.name.into()));
+        own.all(|wish| self.holds(wish).unwrap_or(false))
+    }
+
     fn holds(&self, wish: &Term) -> Option<bool> {
         let [thing, place] = wish.args() else { return None };
         let (thing, place) = (thing.as_atom()?, place.as_atom()?);

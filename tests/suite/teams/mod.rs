@@ -1,5 +1,6 @@
 //! The planner, and the libraries and worlds of task-oriented teams.
 
+mod joint;
 mod libraries;
 mod planner;
 mod validity;

@@ -3,7 +3,7 @@ use serde_json::Value;
 use crate::support::{Run, folder_with, run_with, tertulia};
 
 /// Runs a bundled example, which must solve its problem with nothing to complain of.
-fn example(name: &str, seed: u32, settings: &[&str]) -> (Run, Value) {
+pub(super) fn example(name: &str, seed: u32, settings: &[&str]) -> (Run, Value) {
     let (folder, seed) = (folder_with(&[]), seed.to_string());
     let mut args =
         vec!["run", "--example", name, "--strict", "--seed", &seed, "--metrics", "m.json"];
@@ -47,7 +47,7 @@ fn the_flat_is_tidied_and_the_story_told() {
     assert!(!story.contains("[agent1] joins agent2"), "{story}");
 }
 
-fn project(world: &str, a: &str, b: &str) -> Run {
+pub(super) fn project(world: &str, a: &str, b: &str) -> Run {
     let manifest = format!("[[agents]]\nname = 'a'\n[[agents]]\nname = 'b'\n[world]\n{world}");
     run_with(&[("tertulia.toml", &manifest), ("a.asl", a), ("b.asl", b)], &["run", "."])
 }
