@@ -4,6 +4,7 @@ mod behaviour;
 mod invariants;
 mod libraries;
 mod physics;
+mod variants;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,8 +20,12 @@ struct Day {
 impl Day {
     /// Runs the example with settings such as `"waiters=3 customers=20"`. No goal may fail.
     fn new(seed: u64, settings: &str) -> Day {
+        Day::of("bar", seed, settings)
+    }
+
+    fn of(example: &str, seed: u64, settings: &str) -> Day {
         let (folder, seed) = (folder_with(&[]), seed.to_string());
-        let mut args = vec!["run", "--example", "bar", "--strict", "--metrics", "m.json"];
+        let mut args = vec!["run", "--example", example, "--strict", "--metrics", "m.json"];
         args.extend(["--seed", &seed]);
         args.extend(settings.split_whitespace().flat_map(|setting| ["--set", setting]));
         let run = tertulia(folder.path(), &args);
