@@ -44,6 +44,8 @@ struct Translation<'a> {
     graph: &'a Graph,
     file: &'a SourceFile,
     roles: IndexMap<&'a str, Role>,
+    /// Those that are declared, and any other predicate that links two instances.
+    relations: IndexSet<&'a str>,
     /// Classes and instances cannot share a name, nor can two properties or relations.
     things: Names,
     predicates: Names,
@@ -61,10 +63,12 @@ pub(super) fn translate(file: &SourceFile) -> Result<(Vec<Term>, Option<Diagnost
     let graph = &Graph::read(file)?;
     let (things, predicates, parents, instances, values, facts, ignored) = Default::default();
     let roles = roles(graph);
+    let relations = roles.iter().filter(|it| *it.1 == Role::Relation).map(|it| *it.0).collect();
     let mut it = Translation {
         graph,
         file,
         roles,
+        relations,
         things,
         predicates,
         parents,
@@ -236,8 +240,7 @@ impl<'a> Translation<'a> {
                 return Err(kind());
             }
             (None, ..) => {
-                let role = self.roles.entry(predicate).or_insert(Role::Relation);
-                *role = Role::Relation.min(*role);
+                self.relations.insert(predicate);
                 let [from, to] = [(iri, "rdfs:domain"), (other, "rdfs:range")].map(|(iri, end)| {
                     let classes = self.ends(predicate, end);
                     self.instance(iri, classes, line)
@@ -311,7 +314,7 @@ impl<'a> Translation<'a> {
     /// Adds the facts that depend on the whole file.
     fn finish(&mut self) {
         let thing = self.class(THING);
-        for (iri, _) in self.roles.clone().into_iter().filter(|(_, role)| *role == Role::Relation) {
+        for iri in std::mem::take(&mut self.relations) {
             let mut ends = ["rdfs:domain", "rdfs:range"]
                 .map(|end| self.ends(iri, end).first().copied().unwrap_or(thing));
             let mut types = self.graph.objects(&Resource::Iri(iri.to_owned()), "rdf:type");
@@ -327,8 +330,7 @@ impl<'a> Translation<'a> {
                 fact
             });
         }
-        let ancestors = lineage(&self.parents, thing);
-        for (_, parents) in self.parents.iter_mut().filter(|it| !ancestors.contains(it.0)) {
+        for (_, parents) in self.parents.iter_mut().filter(|it| *it.0 != thing) {
             parents.extend(parents.is_empty().then_some(thing));
         }
         let mut made = IndexMap::new();
