@@ -15,6 +15,8 @@ pub(super) enum GoalState<'a> {
     Executing,
     /// Executing again, since a failure plan was found.
     Recovering,
+    /// Executing again, since a sub-goal that had stopped was made to succeed.
+    Released,
     /// With the reason, as a term of the goal's intention.
     Waiting(Term),
     Suspended,
@@ -32,6 +34,8 @@ impl GoalState<'_> {
             GoalState::Pending => ("pending", None),
             GoalState::Executing => ("executing", None),
             GoalState::Recovering => ("executing", Some(Term::atom("has_failure_plan"))),
+            // Spelt as in Jason.
+            GoalState::Released => ("executing", Some(Term::atom("suceed_internal_action"))),
             GoalState::Waiting(reason) => ("waiting", Some(reason.clone())),
             GoalState::Suspended => ("suspended", Some(Term::atom("suspend_ia"))),
             GoalState::Resumed => ("resumed", Some(Term::atom("resume_ia"))),

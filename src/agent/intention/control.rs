@@ -123,6 +123,9 @@ impl Agent {
         if let (FrameIndex(0), Some(intention)) = (frame, self.intentions.get(slot)) {
             self.report_achieved_test(intention, cx);
         }
+        let was_stopped = self.intentions.get(slot).is_some_and(|intention| {
+            intention.suspended || matches!(intention.state, IntentionState::Waiting(_))
+        });
         let Some(mut intention) = self.interrupt(slot, cx) else { return };
         self.drop_dependents(&intention, frame, cx);
         self.raise_achieved(&intention, frame);
@@ -135,6 +138,10 @@ impl Agent {
         }
         intention.suspended = false;
         self.proceed(intention, cx);
+        if was_stopped && let Some(intention) = self.intentions.take(slot) {
+            self.raise_progress(&intention, |_| GoalState::Released);
+            self.intentions.put(intention);
+        }
     }
 
     fn done(&mut self, name: IntentionRef, frame: FrameIndex, cx: &mut CycleContext) {
