@@ -1,4 +1,4 @@
-//! Random well-formed AgentSpeak programs that end, and that print what they do.
+//! Random programs of one agent that end, and that print what they do.
 //!
 //! Goals and changing beliefs have levels, and a plan raises only events of later levels. The
 //! programs keep clear of the Jason bugs that Tertulia does not copy: every variable that is
@@ -350,5 +350,5 @@ pub fn program(seed: u64) -> String {
     Generator { random: Random::new(seed, "program"), names: 0, atomic: seed % 2 == 1 }
         .program()
         .join("\n")
-        + "\n"
+        + "\n+jag_sleeping <- .send(referee, tell, done).\n"
 }
