@@ -54,12 +54,14 @@ fn the_miners_bring_in_all_the_gold_and_repeat_from_a_seed() {
 
 #[test]
 fn the_examples_pass_check_and_go_on_from_a_checkpoint() {
-    for example in ["playground", "miners"] {
+    for (example, half) in
+        [("playground", "22s"), ("miners", "22s"), ("mars", "9s"), ("beer", "9s")]
+    {
         let folder = folder_with(&[]);
         let run = |args: &[&str]| tertulia(folder.path(), args);
         let checked = run(&["check", "--example", example]);
         assert!(checked.status == 0 && !checked.stderr.contains("warning:"), "{checked:#?}");
-        let first = run(&["run", "--example", example, "--until", "22s", "--save", "half"]);
+        let first = run(&["run", "--example", example, "--until", half, "--save", "half"]);
         let second = run(&["run", "--resume", "half"]);
         assert_ne!(second.stdout, "");
         assert_eq!(first.stdout + &second.stdout, run(&["run", "--example", example]).stdout);
@@ -95,4 +97,29 @@ fn the_manual_shows_the_python_world_that_ci_runs() {
     let manual = include_str!("../../../docs/process.md");
     assert!(manual.contains(include_str!("../../../docs/greenhouse/world.py")));
     assert!(manual.contains(include_str!("../../../docs/greenhouse/tertulia.toml")));
+}
+
+#[test]
+fn the_robots_burn_all_the_garbage_on_mars() {
+    for (seed, garbage) in [("0", 5), ("1", 1), ("2", 20)] {
+        let setting = format!("garbage={garbage}");
+        let run = run_with(&[], &["run", "--example", "mars", "--seed", seed, "--set", &setting]);
+        assert_eq!((run.status, &*run.stderr), (0, ""));
+        assert!(run.stdout.ends_with(&format!("pieces burnt: {garbage}\n")), "{run:?}");
+    }
+}
+
+#[test]
+fn the_robot_serves_beer_up_to_the_limit() {
+    for (limit, batch, orders) in [(5, 3, 2), (0, 3, 0), (10, 1, 10), (10, 3, 4)] {
+        let settings = [format!("limit={limit}"), format!("batch={batch}")];
+        let args = ["run", "--example", "beer", "--set", &settings[0], "--set", &settings[1]];
+        let run = run_with(&[], &args);
+        assert_eq!((run.status, &*run.stderr), (0, ""));
+        let count = |text| run.stdout.matches(text).count();
+        assert_eq!(
+            [count("that was good"), count("has come"), count("Oh well")],
+            [limit, orders, 1]
+        );
+    }
 }

@@ -1,0 +1,2 @@
++!go(X, Y) : at(X, Y).
++!go(X, Y) <- move_towards(X, Y); !go(X, Y).
