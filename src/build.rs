@@ -5,5 +5,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=agents");
     println!("cargo::rerun-if-changed=stdlib");
+    println!("cargo::rerun-if-changed=src/java/bridge");
     println!("cargo::rerun-if-changed=src/viewer/page");
 }

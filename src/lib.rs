@@ -35,6 +35,8 @@ pub mod environment;
 
 mod worlds;
 
+mod java;
+
 mod plan;
 
 mod agent;

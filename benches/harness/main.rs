@@ -11,6 +11,7 @@ mod auction;
 mod bar;
 mod debugger;
 mod explore;
+mod java;
 mod measure;
 mod modes;
 mod plot;
@@ -100,6 +101,8 @@ enum Mode {
     Debugger,
     /// The cost of one schedule of `explore`.
     Explore,
+    /// Projects with a Java environment, on the jar that JASON_JAR names.
+    Java,
 }
 
 fn main() -> ExitCode {
@@ -119,6 +122,7 @@ fn main() -> ExitCode {
             Mode::Spaces => spaces::run(&options),
             Mode::Debugger => debugger::run(&options),
             Mode::Explore => explore::run(&options),
+            Mode::Java => java::run(&options),
         };
         if let Err(error) = outcome {
             eprintln!("error: {error}");

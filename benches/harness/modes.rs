@@ -22,12 +22,12 @@ pub struct Entry {
     ratio: f64,
 }
 
-fn comparison_table(title: &str) -> Table {
+pub fn comparison_table(title: &str) -> Table {
     Table::new(title, &["program", "system", "median s", "peak MiB", "time / Tertulia's"])
 }
 
 /// Adds a row for Tertulia and for each of the peers.
-fn compare(
+pub fn compare(
     program: &Program,
     peers: Vec<Job>,
     table: &mut Table,

@@ -144,7 +144,7 @@ impl Program {
         Ok(jobs)
     }
 
-    fn job<'a>(
+    pub fn job<'a>(
         &self,
         system: &'static str,
         words: impl Iterator<Item = &'a str>,

@@ -12,6 +12,7 @@ mod filter;
 mod format;
 mod goals;
 mod intentions;
+mod java;
 mod lists;
 mod madem;
 mod messages;
@@ -37,6 +38,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::agent::{Action, Registry};
 pub(crate) use filter::Filter;
+pub(crate) use java::with_java;
 pub use native::Invocation;
 pub(crate) use native::Native;
 #[cfg(feature = "cli")]

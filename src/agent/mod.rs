@@ -85,6 +85,8 @@ pub(crate) struct AgentCold {
     /// What `.verbose` or the project has set.
     pub verbosity: Option<u8>,
     tags: Vec<(IntentionRef, usize)>,
+    /// Answers from Java that wait for the next cycle. Such a run is never stored.
+    feedback: Vec<(WaitId, wait::Feedback)>,
 }
 
 // These sizes are multiplied by the number of agents, and each cycle copies some of these types.
@@ -170,6 +172,11 @@ impl Agent {
 
     pub(crate) fn library_mut(&mut self) -> &mut Library {
         Arc::make_mut(&mut self.library)
+    }
+
+    /// For whoever changes beliefs without an event.
+    pub(crate) fn retest_conditions_soon(&mut self) {
+        self.conditions_dirty = true;
     }
 
     /// A serial number that this agent has not used recently.

@@ -74,6 +74,7 @@ impl AgentCold {
             namespaces,
             verbosity,
             tags,
+            feedback: _,
         } = self;
         waits.export(into, to);
         collections.export(into, to);
@@ -103,6 +104,7 @@ impl AgentCold {
             namespaces: from.import(&stored.namespaces)?,
             verbosity: stored.verbosity,
             tags: from.import(&stored.tags)?,
+            feedback: Vec::new(),
         };
         let is_empty = cold.waits.is_empty()
             && cold.goal_states.is_empty()

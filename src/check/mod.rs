@@ -37,7 +37,12 @@ const MOST_WARNINGS: usize = 200;
 
 /// The errors and likely mistakes in a project, as `tertulia check` reports them. Nothing is run.
 pub fn check(project: &Project) -> Vec<Diagnostic> {
-    examine(project, &project.resolve_partly()).1
+    let setup = project.resolve_partly();
+    let mut found = examine(project, &setup).1;
+    // It is no mistake in the project, although a run here would not start.
+    let obstacle = setup.java.as_ref().and_then(|java| java.obstacle());
+    found.extend(obstacle.map(|error| setup.files.quote(error.into_warning())));
+    found
 }
 
 /// Loads a project's sources and reports all its problems. Returns the programs if the run can

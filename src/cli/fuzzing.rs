@@ -184,8 +184,14 @@ fn repl(input: &[u8]) {
     write("a.asl", "+open <- .send(bob, achieve, serve(tea)).");
     write("bob.asl", BOB);
     let paths = vec!["bob.asl".into(), "a.asl".into()];
-    let program =
-        Input { paths, example: None, settings: Vec::new(), limits: limits(), sandbox: false };
+    let program = Input {
+        paths,
+        example: None,
+        settings: Vec::new(),
+        limits: limits(),
+        sandbox: false,
+        jason_jar: None,
+    };
     super::repl::try_script(program, BOUNDS.round, input);
 }
 

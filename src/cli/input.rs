@@ -30,6 +30,9 @@ pub(super) struct Input {
     /// For code that is not your own: it reads only its project, writes nothing and starts no program
     #[arg(long)]
     pub sandbox: bool,
+    /// Jason's jar, or a class path with it, for a project that has Java [default: $JASON_JAR]
+    #[arg(long, value_name = "FILE")]
+    pub jason_jar: Option<String>,
 }
 
 pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
@@ -97,6 +100,7 @@ impl Input {
         };
         self.settings.iter().try_for_each(|(key, value)| project.set(key, value))?;
         project.override_limits(&self.limits);
+        project.set_jason_jar(self.jason_jar.clone());
         crate::platform::memory::begin_loading(crate::runtime::memory_limit(&project));
         Ok(project)
     }

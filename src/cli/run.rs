@@ -178,6 +178,10 @@ pub(super) fn wind_up(
     if let Err(error) = simulation.finish_world() {
         status = conclude(simulation, &Ending::Broken(error));
     }
+    if let Some(text) = simulation.last_java_output() {
+        console.line(format_args!("{text}"));
+        console.flush();
+    }
     if arguments.strict && status == FINISHED && simulation.state.failures > 0 {
         status = FAILED;
     }

@@ -254,6 +254,7 @@ fn command_for(run: &SweepRun, sweep: &Sweep, input: &Input) -> String {
     let mut option =
         |name: &str, value: String| words.push(format!("--{name} {}", shell_word(&value)));
     input.example.iter().for_each(|name| option("example", name.clone()));
+    input.jason_jar.iter().for_each(|jar| option("jason-jar", jar.clone()));
     option("seed", run.seed.to_string());
     sweep.changes(run).for_each(|(key, value)| option("set", format!("{key}={value}")));
     input.limits.iter().for_each(|(name, value)| option("limit", format!("{name}={value}")));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::ActionId;
+use super::{ActionId, Directive};
 use crate::term::{Symbol, Term};
 
 /// Who perceives something. An agent's name converts into it.
@@ -60,6 +60,7 @@ pub(super) enum WorldEffect {
     Print(Symbol, String),
     Say(Symbol, String),
     Stop,
+    Direct(Directive),
 }
 
 /// Collects a world's effects. They are applied together, when the update returns.
@@ -177,6 +178,10 @@ impl Context {
     /// Shows `text` as the speech of an object in the scene. Nothing is printed.
     pub fn say(&mut self, object: Symbol, text: impl Into<String>) {
         self.effects.push(WorldEffect::Say(object, text.into()));
+    }
+
+    pub(crate) fn direct(&mut self, directive: Directive) {
+        self.effects.push(WorldEffect::Direct(directive));
     }
 
     /// Ends the run, with exit status 0.

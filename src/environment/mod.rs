@@ -4,6 +4,7 @@
 //! and only when something has happened to it.
 
 mod context;
+mod directive;
 mod host;
 pub mod ion;
 mod kind;
@@ -21,6 +22,7 @@ mod vocabulary;
 use std::time::Duration;
 
 pub use context::{Audience, Context, NewAgent};
+pub(crate) use directive::{Directive, Revision};
 pub(crate) use host::{Change, WorldHost};
 pub use kind::WorldKind;
 pub use ontology::Ontology;

@@ -72,6 +72,17 @@ pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(writable(path)?)
 }
 
+/// A new folder inside `parent`, which is removed with its contents when the value is dropped.
+pub(crate) fn scratch_folder(parent: &Path) -> io::Result<tempfile::TempDir> {
+    create_folder(parent)?;
+    tempfile::tempdir_in(confined(parent))
+}
+
+/// Writes a scratch file. A user's file is written with [`replace`].
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::write(confined(path), bytes)
+}
+
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(writable(path)?)
 }

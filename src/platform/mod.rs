@@ -17,4 +17,5 @@ pub(crate) mod memory;
 pub(crate) mod process;
 mod replace;
 pub(crate) mod sandbox;
+pub(crate) mod settings;
 pub(crate) mod threads;

@@ -62,6 +62,19 @@ impl Child {
         args: &[String],
         folder: Option<&Path>,
     ) -> io::Result<Child> {
+        let (mut child, input, output) = Child::spawn(program, args, folder)?;
+        let ((questions, asked), (answered, answers)) = (channel(), sync_channel(1));
+        (child.questions, child.answers) = (Some(questions), answers);
+        std::thread::Builder::new().spawn(move || write_lines(input, asked))?;
+        std::thread::Builder::new().spawn(move || read_lines(output, answered))?;
+        Ok(child)
+    }
+
+    fn spawn(
+        program: &str,
+        args: &[String],
+        folder: Option<&Path>,
+    ) -> io::Result<(Child, ChildStdin, ChildStdout)> {
         super::sandbox::check_outside()?;
         let in_project = folder.filter(|_| program.contains(std::path::is_separator));
         let mut command = match in_project {
@@ -78,13 +91,10 @@ impl Child {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process = command.spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take());
-        let ((questions, asked), (answered, answers)) = (channel(), sync_channel(1));
         let child =
-            Child { watchdog: watchdog(&process), process, questions: Some(questions), answers };
+            Child { watchdog: watchdog(&process), process, questions: None, answers: channel().1 };
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        std::thread::Builder::new().spawn(move || write_lines(input, asked))?;
-        std::thread::Builder::new().spawn(move || read_lines(output, answered))?;
-        Ok(child)
+        Ok((child, input, output))
     }
 
     /// The answer to a line, or what the child did instead, to follow its name in a sentence.
@@ -167,5 +177,38 @@ impl Drop for Child {
         for process in std::iter::once(&mut self.process).chain(&mut self.watchdog) {
             let _ = process.kill().and_then(|()| process.wait());
         }
+    }
+}
+
+/// A child that is trusted to answer. With no timeouts it needs no threads, so an exchange is
+/// several times quicker.
+pub(crate) struct Peer {
+    // The input is dropped first, which tells the child to exit.
+    input: ChildStdin,
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Peer {
+    pub(crate) fn start(program: &str, args: &[String], folder: Option<&Path>) -> io::Result<Peer> {
+        let (child, input, output) = Child::spawn(program, args, folder)?;
+        Ok(Peer { input, child, output: BufReader::new(output) })
+    }
+
+    /// If the child has gone, [`Peer::receive`] tells.
+    pub(crate) fn send(&mut self, line: &str) {
+        let _ = self.input.write_all([line, "\n"].concat().as_bytes());
+    }
+
+    /// The next line, or `None` if the child has closed its output.
+    pub(crate) fn receive(&mut self) -> Option<Vec<u8>> {
+        let mut line = Vec::new();
+        let _ = self.output.read_until(b'\n', &mut line);
+        (!line.is_empty()).then_some(line)
+    }
+
+    /// The exit status of a child that is ending by itself, or `None` if it had to be killed.
+    pub(crate) fn finish(mut self) -> Option<ExitStatus> {
+        self.child.exit_within(10 * GRACE)
     }
 }

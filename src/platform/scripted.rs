@@ -27,3 +27,22 @@ impl Child {
         self.0.next().and_then(Result::ok).ok_or("ended without answering".to_owned())
     }
 }
+
+/// Never starts.
+pub(crate) enum Peer {}
+
+impl Peer {
+    pub(crate) fn start(_: &str, _: &[String], _: Option<&Path>) -> io::Result<Peer> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn send(&mut self, _: &str) {}
+
+    pub(crate) fn receive(&mut self) -> Option<Vec<u8>> {
+        None
+    }
+
+    pub(crate) fn finish(self) -> Option<ExitStatus> {
+        None
+    }
+}

@@ -214,9 +214,15 @@ impl<'a> Loader<'a> {
                 self.program.functions.push(RuleFunction { name, arity: *arity as u32, rule });
                 Ok(())
             }
-            [Term::String(class)] => self.files.map_or(Ok(()), |_| {
-                Err(Diagnostic::warning(format!("the function `{}` needs Java", &**class))
-                    .help(format!("write it as a rule, and name that with {FORM}")))
+            [Term::String(class)] => self.files.map_or(Ok(()), |files| {
+                let java = files.java_function(class).ok_or_else(|| {
+                    Diagnostic::warning(format!("the function `{}` needs Java", &**class))
+                        .help(format!("write it as a rule, and name that with {FORM}"))
+                })?;
+                let (name, rule) = (java.name, java.action);
+                let functions = java.arities.map(|arity| RuleFunction { name, arity, rule });
+                self.program.functions.extend(functions);
+                Ok(())
             }),
             _ => Err(misuse(&Term::compound("register_function", args.iter().cloned()), FORM)),
         }

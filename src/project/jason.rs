@@ -7,6 +7,7 @@ use super::setup::{Count, Declaration, with_extension};
 use super::template::Literals;
 use super::{Project, layout};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::java::EnvironmentClass;
 use crate::source::{Lines, SourceFile, path};
 
 #[derive(pest_derive::Parser)]
@@ -36,6 +37,10 @@ const DEFAULT_CLASSES: [&str; 4] = [
 
 pub(super) const USE_A_WORLD: &str = "declare a `[world]` in a tertulia.toml: `kind = \"grid\"` is \
     ready to use, and `kind = \"process\"` runs an environment written in any language";
+
+fn is_cartago(class: &str) -> bool {
+    ["jaca.", "c4jason.", "jacamo."].iter().any(|package| class.starts_with(package))
+}
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
     Reader::new(file, project).read(Rule::mas2j, Reader::section)
@@ -128,6 +133,10 @@ impl<'a> Reader<'a> {
             Rule::source_path => {
                 parts(&section, Rule::string).for_each(|folder| self.source_folder(&folder));
             }
+            Rule::classpath => {
+                let entries = parts(&section, Rule::string).map(|it| unquoted(it.as_str()).into());
+                self.project.java.class_path.extend(entries);
+            }
             _ => {
                 for class in parts(&section, Rule::class) {
                     self.project_class(section.as_rule(), &class);
@@ -155,10 +164,17 @@ impl<'a> Reader<'a> {
                 "the infrastructure `{name}` needs Java and is left out"
             ))
             .note("all agents run in this process, as with `Local`"),
-            Rule::environment => Diagnostic::error(format!(
-                "the environment `{name}` is a Java class, which Tertulia cannot run"
+            Rule::environment if is_cartago(name) => Diagnostic::error(format!(
+                "the environment `{name}` is CArtAgO's, which Tertulia cannot run"
             ))
             .help(USE_A_WORLD),
+            Rule::environment => {
+                let (name, arguments) = (name.to_owned(), text(class, Rule::brackets).to_owned());
+                let place = self.place(class);
+                self.project.java.environment = Some(EnvironmentClass { name, arguments, place });
+                self.project.needs_java = true;
+                return;
+            }
             Rule::control => Diagnostic::warning(format!(
                 "the execution control `{name}` needs Java and is left out"
             ))

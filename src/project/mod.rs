@@ -6,6 +6,7 @@ mod duration;
 mod embedding;
 mod jacamo;
 mod jason;
+mod java;
 mod layout;
 mod manifest;
 mod model;
@@ -58,11 +59,13 @@ pub struct Project {
     world: Option<WorldSpec>,
     #[serde(default)]
     model: model::ModelDeclaration,
+    #[serde(default)]
+    java: crate::java::JavaSettings,
     round: Option<u64>,
     pub(crate) limits: BTreeMap<String, u64>,
     /// Diagnostics for unsupported parts of the project file. An error among them prevents a run.
     remarks: Vec<Diagnostic>,
-    /// Whether the project file names Java classes, which are left out.
+    /// Whether the project file names Java classes, which may be left out.
     #[serde(skip)]
     needs_java: bool,
     #[serde(skip)]

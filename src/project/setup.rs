@@ -22,6 +22,8 @@ pub(crate) struct ResolvedProject {
     pub parameters: BTreeMap<String, Term>,
     pub world: Option<WorldSpec>,
     pub model: super::Model,
+    /// The Java to host, which takes the place of a world.
+    pub java: Option<crate::java::JavaProject>,
     /// In microseconds.
     pub round: u64,
     pub limits: BTreeMap<String, u64>,
@@ -156,6 +158,7 @@ impl Project {
         let is_whole = !remarks.iter().any(Diagnostic::is_error);
         let model = is_whole.then(|| self.model.resolve(self, &agents, &mut remarks)).transpose();
         let model = model.map_err(|error| remarks.push(error)).ok().flatten().unwrap_or_default();
+        let java = self.find_java(&agents, &mut remarks);
         let remarks: Vec<_> = remarks.into_iter().map(|remark| self.files.quote(remark)).collect();
         let parameters = self.parameters.iter();
         ResolvedProject {
@@ -168,13 +171,14 @@ impl Project {
             model,
             // A step takes no time, so that all that it records has the same time.
             round: self.round.unwrap_or(if self.model.has_steps() { 0 } else { DEFAULT_ROUND }),
+            java,
             limits: self.limits.clone(),
             warnings: remarks,
             extensions: self.extensions.clone(),
         }
     }
 
-    fn is_from_jason(&self) -> bool {
+    pub(super) fn is_from_jason(&self) -> bool {
         let extension = self.inputs.first().map(|input| path::stem_and_extension(input).1);
         matches!(extension.as_deref(), Some("mas2j" | "jcm"))
     }

@@ -104,6 +104,10 @@ impl Simulation {
                 state.cancel_action(author, wait_id);
                 self.instant_actions.retain(|it| (it.author, it.wait_id) != (author, wait_id));
             }
+            Effect::WakeWorld(delay) => {
+                let time = state.now.saturating_add(delay);
+                state.tell_world(|host| host.wake_at(time));
+            }
             Effect::Create { name, source, place } => {
                 if let Err(error) = self.create(name, source.as_ref().and_then(Term::as_str), place)
                 {

@@ -208,7 +208,9 @@ impl Driver {
         simulation.outside.interrupt_flag = self.interrupt_flag.clone();
         let pause = self.run_slices(simulation, client);
         simulation.outside = Outside::default();
-        simulation.state.round_length = round_length;
+        if self.is_real() {
+            simulation.state.round_length = round_length;
+        }
         pause
     }
 

@@ -9,6 +9,7 @@ mod commit;
 mod driver;
 mod embedding;
 mod inbox;
+mod java;
 mod metrics;
 mod picture;
 pub(crate) mod recorder;
@@ -66,6 +67,8 @@ pub struct Simulation {
     pub(crate) names_senders: bool,
     /// The round and time at which a sleep began, if a time bound interrupted it.
     pub(crate) slept_from: Option<(u64, u64)>,
+    /// Whether the world has taken real time, so that the slice must end for its output to show.
+    has_waited: bool,
     /// What the driver has the scheduler look at between two rounds.
     outside: driver::Outside,
 }
@@ -155,6 +158,7 @@ pub enum Output {
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Output::Line(nobody, text) if nobody.as_str().is_empty() => f.write_str(text),
             Output::Line(speaker, text) => write!(f, "[{speaker}] {text}"),
             Output::Text(_, text) => f.write_str(text.strip_suffix('\n').unwrap_or(text)),
             Output::Warning(warning) => warning.fmt(f),

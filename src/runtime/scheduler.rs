@@ -86,7 +86,8 @@ impl Simulation {
                 }
                 // The debugger looks at its interrupt only between slices.
                 let is_aborted = self.state.society.abort.load(Ordering::Relaxed);
-                bounds.cycles = if is_aborted { 0 } else { bounds.cycles.saturating_sub(done) };
+                let is_cut = std::mem::take(&mut self.has_waited) || is_aborted;
+                bounds.cycles = if is_cut { 0 } else { bounds.cycles.saturating_sub(done) };
             }
         }
     }

@@ -148,6 +148,9 @@ impl Simulation {
         programs: Programs,
         seed: u64,
     ) -> Result<Simulation, Diagnostic> {
+        if let Some(java) = &setup.java {
+            java.compile().map_err(|error| setup.files.quote(error))?;
+        }
         let world = super::build_world(&setup, seed)?;
         let limits = limits(&setup)?;
         let society = Society {
@@ -219,6 +222,7 @@ impl Simulation {
             withheld_failures: None,
             names_senders: false,
             slept_from: None,
+            has_waited: false,
             outside: Default::default(),
         }
     }

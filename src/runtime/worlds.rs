@@ -26,16 +26,22 @@ pub(crate) fn build_world(
     setup: &ResolvedProject,
     seed: u64,
 ) -> Result<Option<WorldHost>, Diagnostic> {
+    // Too many agents is reported when they are created. Cap the count so memory does not fill
+    // first.
+    let names = || -> Result<Vec<Symbol>, Diagnostic> {
+        let most = super::start::limits(setup)?[crate::logic::Limit::Agents];
+        Ok(setup.agents.iter().flat_map(AgentGroup::names).take(most).collect())
+    };
+    if let Some(project) = &setup.java {
+        return Ok(Some(crate::java::host(project, seed, names()?)));
+    }
     let Some(spec) = &setup.world else { return Ok(None) };
     let kinds: Vec<WorldKind> = setup.extensions.worlds();
     let kind = kinds.iter().find(|kind| kind.name == spec.kind).ok_or_else(|| {
         let known: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
         setup.files.quote(project::unknown("world", &spec.kind, &known).at(spec.place))
     })?;
-    // Too many agents is reported when they are created. Cap the count so memory does not fill
-    // first.
-    let most = super::start::limits(setup)?[crate::logic::Limit::Agents];
-    let agents: Vec<Symbol> = setup.agents.iter().flat_map(AgentGroup::names).take(most).collect();
+    let agents = names()?;
     let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
     let (agents, files, has_steps) = (&agents[..], &*setup.files, setup.model.steps.is_some());
     WorldHost::new(
@@ -48,7 +54,8 @@ pub(crate) fn build_world(
 impl RunState {
     /// Puts the world in place, before any agent is made.
     pub(super) fn install_world(&mut self, host: WorldHost) {
-        self.society.actions = actions::with_queries(&self.society.actions, host.vocabulary());
+        let extended = if host.is_java() { actions::with_java } else { actions::with_queries };
+        self.society.actions = extended(&self.society.actions, host.vocabulary());
         self.society.world = Some(Box::new(host));
         self.refile_world(self.now);
     }
@@ -212,6 +219,12 @@ impl Simulation {
                 let Some(id) = state.society.directory.find(agent) else { return };
                 let result = result.map(|result| result.as_ref().map(Term::renumbered));
                 let result = result.map_err(|reason| Fault::new("action_failed", reason));
+                if state.society.world.as_ref().is_some_and(|host| host.is_java()) {
+                    if let Some(agent) = state.wake(id) {
+                        agent.complete_after_event(unpacked(wait_id), result);
+                    }
+                    return;
+                }
                 self.with_agent(id, listener, |agent, cx| {
                     agent.complete(unpacked(wait_id), result, cx)
                 });
@@ -232,6 +245,7 @@ impl Simulation {
                 listener(Output::Line(name, text));
             }
             Change::Stop => state.end(Ending::Stopped(0)),
+            Change::Direct(directive) => self.follow_java(directive, listener),
         }
     }
 

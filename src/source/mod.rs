@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::platform::{files, sandbox};
+use crate::term::Symbol;
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
 pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, check_readable, is_folder, list, read};
@@ -32,6 +33,16 @@ pub(crate) const TEST_LIBRARIES: [&str; 4] =
 pub(crate) struct SourceFile {
     pub name: Arc<str>,
     pub text: Arc<str>,
+}
+
+/// A function that `register_function` finds among the project's Java classes.
+#[derive(Clone, Debug)]
+pub(crate) struct JavaFunction {
+    pub class: String,
+    pub name: Symbol,
+    pub arities: std::ops::RangeInclusive<u32>,
+    /// The internal action that evaluates it into an extra last argument.
+    pub action: Symbol,
 }
 
 /// Where a program's files come from. A stored copy includes the files already found, so it needs
@@ -56,6 +67,8 @@ struct Memory {
     revision: usize,
     #[serde(skip)]
     remarked_on: BTreeSet<Arc<str>>,
+    #[serde(skip)]
+    java_functions: Vec<JavaFunction>,
     /// The offset of each line, for the texts that have been quoted.
     #[serde(skip)]
     line_starts: BTreeMap<Arc<str>, Arc<[usize]>>,
@@ -244,6 +257,14 @@ impl Files {
     /// The limit on bracket nesting in these sources, if the user has set one.
     pub(crate) fn nesting_limit(&self) -> Option<usize> {
         self.memory().nesting_limit
+    }
+
+    pub(crate) fn set_java_functions(&self, functions: &[JavaFunction]) {
+        self.memory().java_functions = functions.to_vec();
+    }
+
+    pub(crate) fn java_function(&self, class: &str) -> Option<JavaFunction> {
+        self.memory().java_functions.iter().find(|function| function.class == class).cloned()
     }
 
     pub(crate) fn set_size_limit(&self, size: usize) {

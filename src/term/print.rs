@@ -36,6 +36,8 @@ enum Piece<'a> {
     Code(&'a Term),
     /// What follows the first item of a list, without the closing bracket.
     ListRest(&'a Term),
+    /// A string without its quotes.
+    Bare(&'a Term),
 }
 
 use Piece::{Code, ListRest, Text};
@@ -132,6 +134,10 @@ fn compound<'a>(term: &'a Term, compound: &'a Compound, exact: bool, out: &mut P
             out.extend([Text("<collection "), Piece::Term(number), Text(">")])
         }
         (Form::Collection, _) => collection(compound, out),
+        // A Java object: its number in the JVM, and its text.
+        (_, [_, text]) if compound.functor() == sym::OBJECT => {
+            out.push(if exact { Piece::Term(text) } else { Piece::Bare(text) })
+        }
         _ => literal(compound, out),
     }
 }
@@ -191,6 +197,7 @@ fn write_pieces(first: Piece, f: &mut fmt::Formatter) -> fmt::Result {
         match piece {
             Text(text) => f.write_str(text)?,
             Code(term) => code(term, &mut pending),
+            Piece::Bare(text) => f.write_str(text.as_str().unwrap_or_default())?,
             ListRest(Term::Nil) => {}
             ListRest(Term::Cons(cell)) => {
                 pending.extend([Text(","), Piece::Term(cell.head()), ListRest(cell.tail())]);

@@ -141,7 +141,7 @@ known_symbols! {
     STEP_REMOVE = "{-}" => Form::Step(StepKind::Remove),
     STEP_REMOVE_APART = "{--}" => Form::Step(StepKind::RemoveApart),
     STEP_REPLACE = "{-+}" => Form::Step(StepKind::Replace),
-    EMPTY_BODY = "{ }",
+    EMPTY_BODY = "{ }", OBJECT = "{object}",
     ON_GOAL = "{+!}" => Form::Trigger(TriggerKind::Goal),
     ON_GOAL_FAILED = "{-!}" => Form::Trigger(TriggerKind::GoalFailed),
     ON_GOAL_STATE = "{^!}" => Form::Trigger(TriggerKind::GoalState),

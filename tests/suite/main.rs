@@ -21,6 +21,8 @@ mod explore;
 mod faults;
 mod fuzzed;
 mod goal_patterns;
+#[cfg(unix)]
+mod java;
 mod layers;
 mod library;
 mod like_jason;

@@ -44,6 +44,8 @@ pub(crate) enum Effect {
     Act(WaitId, Term),
     /// The intention that waited for this action is gone.
     Cancel(WaitId),
+    /// A call has changed the world, which needs an update within so many microseconds.
+    WakeWorld(u64),
     Create {
         name: Symbol,
         source: Option<Term>,

@@ -92,8 +92,13 @@ impl Agent {
 
     #[inline(always)]
     fn take_step(&mut self, cx: &mut CycleContext) {
-        if self.has_scopes() {
-            self.test_goal_conditions(cx);
+        if let Some(cold) = self.cold() {
+            if !cold.feedback.is_empty() {
+                self.take_feedback(cx);
+            }
+            if self.has_scopes() {
+                self.test_goal_conditions(cx);
+            }
         }
         let intention = match self.intentions.has_atomic() {
             true => self.intentions.take_atomic(IntentionState::is_ready),

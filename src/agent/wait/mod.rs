@@ -36,6 +36,9 @@ impl Waits {
     }
 }
 
+/// The answer to an action: a term to unify it with, if any, or why it failed.
+pub(super) type Feedback = Result<Option<Term>, Fault>;
+
 /// Identifies one wait of one intention, so that a late answer cannot end a later wait.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct WaitId {
@@ -207,6 +210,20 @@ impl Agent {
     /// The location of the step that waits with this id.
     pub(crate) fn place_of(&self, wait_id: WaitId) -> Option<Place> {
         self.intentions.get(wait_id.slot)?.frames.last()?.place()
+    }
+
+    /// Like [`Agent::complete`], but only after the next cycle has taken its event, as in Jason. So
+    /// the plan for a percept that an action brings starts before the intention that acted goes on.
+    pub(crate) fn complete_after_event(&mut self, wait_id: WaitId, result: Feedback) {
+        self.cold_mut().feedback.push((wait_id, result));
+    }
+
+    #[inline(never)]
+    pub(super) fn take_feedback(&mut self, cx: &mut CycleContext) {
+        for (wait_id, result) in std::mem::take(&mut self.cold_mut().feedback) {
+            self.complete(wait_id, result, cx);
+            self.apply_interventions(cx);
+        }
     }
 
     /// Ends a wait. A stored result is unified with what the intention awaited; a fault fails its step.

@@ -15,10 +15,11 @@ use im::OrdMap;
 use super::context::WorldEffect;
 use super::scene::{Scene, Speech};
 use super::{
-    Action, Audience, NewAgent, Ontology, QueryError, Round, Setup, Vocabulary, WorldKind,
+    Action, Audience, Directive, Environment, NewAgent, Ontology, QueryError, Round, Setup,
+    Vocabulary, WorldKind,
 };
 use crate::diagnostic::{Diagnostic, Place, catch_panic};
-use crate::term::{Symbol, Term};
+use crate::term::{Form, Symbol, Term};
 use agenda::{Agenda, Alarm};
 use percepts::{Percepts, Touched};
 pub(super) use recorded::Recorded;
@@ -40,6 +41,7 @@ pub(crate) enum Change {
     Remove(Symbol),
     Print(Symbol, String),
     Stop,
+    Direct(Directive),
 }
 
 /// A world with its percepts, open actions and timers. Times are in microseconds.
@@ -48,6 +50,7 @@ pub(crate) struct WorldHost {
     name: Symbol,
     world: WorldSlot,
     storable: bool,
+    is_java: bool,
     vocabulary: Arc<Vocabulary>,
     percepts: Percepts,
     agenda: Agenda,
@@ -68,10 +71,21 @@ impl WorldHost {
         let name = Symbol::new(kind.name);
         let built = built.unwrap_or_else(|cause| Err(panicked(name, &cause)));
         let (vocabulary, world) = built.map_err(|error| setup.locate(error))?;
-        Ok(WorldHost {
+        Ok(WorldHost { storable: kind.restore.is_some(), ..WorldHost::of(name, world, vocabulary) })
+    }
+
+    /// Hosts the world of a project's Java, which has no `[world]` table to be built from.
+    pub(crate) fn for_java(world: impl Environment, vocabulary: Vocabulary) -> WorldHost {
+        let world = Box::new(Recorded::new(world));
+        WorldHost { is_java: true, ..WorldHost::of("java".into(), world, vocabulary) }
+    }
+
+    fn of(name: Symbol, world: Box<dyn super::kind::World>, vocabulary: Vocabulary) -> WorldHost {
+        WorldHost {
             name,
             world: WorldSlot::Live(world),
-            storable: kind.restore.is_some(),
+            storable: false,
+            is_java: false,
             vocabulary: Arc::new(vocabulary),
             percepts: Percepts::default(),
             agenda: Agenda::default(),
@@ -80,7 +94,7 @@ impl WorldHost {
             bodiless: im::OrdSet::new(),
             wants_idle: false,
             updates: 0,
-        })
+        }
     }
 
     /// Restores the world after the host was read from a checkpoint.
@@ -113,6 +127,15 @@ impl WorldHost {
         self.name
     }
 
+    pub(crate) fn is_java(&self) -> bool {
+        self.is_java
+    }
+
+    /// Asks for an update at this time, on behalf of a query that has changed the world.
+    pub(crate) fn wake_at(&mut self, time: u64) {
+        self.agenda.arm(Alarm::Timer(Term::Nil), Duration::from_micros(time));
+    }
+
     pub(crate) fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
@@ -137,7 +160,9 @@ impl WorldHost {
     /// Queues an action for the world, or says why the world has no such action. No two open
     /// actions of one agent may have the same `wait_id`.
     pub(crate) fn act(&mut self, agent: Symbol, wait_id: u64, term: Term) -> Result<(), String> {
-        if let Some(reason) = self.vocabulary.refusal(&term) {
+        // An internal action that waits in Java is completed as an action is.
+        let is_call = self.is_java && term.form() == Some(Form::Action);
+        if let Some(reason) = self.vocabulary.refusal(&term).filter(|_| !is_call) {
             return Err(reason);
         }
         self.news.actions.push(self.agenda.open(agent, wait_id, term));
@@ -269,6 +294,7 @@ impl WorldHost {
                     self.speech.insert(object, Speech { text, time: round.now.as_secs_f64() });
                 }
                 WorldEffect::Stop => rest.push(Change::Stop),
+                WorldEffect::Direct(directive) => rest.push(Change::Direct(directive)),
             }
         }
         let mut changes = self.percepts.changes(&touched, &round.joined);

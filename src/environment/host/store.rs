@@ -36,6 +36,7 @@ impl WorldHost {
             name: from.import(kind)?,
             world: WorldSlot::Stored(Arc::new(saved)),
             storable: true,
+            is_java: false,
             vocabulary: Arc::new(from.import(&host.vocabulary)?),
             percepts: from.import(&host.percepts)?,
             agenda: from.import(&host.agenda)?,

@@ -1,0 +1,1 @@
++news(N)[source(S)] <- .print(N, " from ", S).

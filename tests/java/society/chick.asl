@@ -1,0 +1,1 @@
++!greet : colour(C) & warm <- .print(C).

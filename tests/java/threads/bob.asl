@@ -1,0 +1,3 @@
+!start.
+
++!start <- .wait(200); .print(opening); open.
