@@ -8,12 +8,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tracing::info;
 
 use super::console::{self, Console};
-use super::input::{Input, duration};
+use super::input::{Input, assignment, duration, interval};
 use super::worker::Workers;
 use super::{FAILED, FINISHED, Outcome, Refusal, shell_word};
 use crate::diagnostic::Diagnostic;
 use crate::experiment::{
-    self, Experiment, Results, RunStatus, Seeds, Setting, Shard, Sweep, SweepRun,
+    self, Experiment, Range, Results, RunStatus, Sampling, Seeds, Setting, Shard, Sweep, SweepRun,
 };
 use crate::platform::memory;
 use crate::project::{Project, unknown};
@@ -33,6 +33,15 @@ pub(super) struct Arguments {
     /// List the project's experiments
     #[arg(long)]
     list: bool,
+    /// A range from which to draw a parameter, for --random or --latin-hypercube
+    #[arg(long = "range", value_name = "KEY=LOW..HIGH", value_parser = assignment)]
+    ranges: Vec<(String, String)>,
+    /// Draw N points from the ranges, independently
+    #[arg(long, value_name = "N")]
+    random: Option<usize>,
+    /// Draw N points from the ranges, one from each Nth of every range
+    #[arg(long, value_name = "N", conflicts_with = "random")]
+    latin_hypercube: Option<usize>,
     /// A count, a range such as 101..130, or a list such as 3,7 [default: 10]
     #[arg(long)]
     seeds: Option<Seeds>,
@@ -51,6 +60,18 @@ pub(super) struct Arguments {
     /// Show and plot only these metrics
     #[arg(long = "metric", value_name = "NAME", value_delimiter = ',')]
     metrics: Vec<String>,
+    /// Sample the metrics at this interval, for records/series.csv and curves over time
+    #[arg(long, value_name = "DURATION", value_parser = interval)]
+    sample: Option<u64>,
+    /// The parameter on the plots' horizontal axis
+    #[arg(long, value_name = "KEY")]
+    axis: Option<String>,
+    /// What the plots call a parameter or a metric
+    #[arg(long = "label", value_name = "NAME=TEXT", value_parser = assignment)]
+    labels: Vec<(String, String)>,
+    /// The unit of a parameter or a metric in the plots
+    #[arg(long = "unit", value_name = "NAME=TEXT", value_parser = assignment)]
+    units: Vec<(String, String)>,
     /// The folder for the tables and plots; a named experiment gets its own inside
     #[arg(long, value_name = "DIR", default_value = "results")]
     out: PathBuf,
@@ -161,6 +182,18 @@ fn with_options(mut design: Experiment, arguments: &Arguments) -> Result<Experim
         }
         design.set(Setting::parse(key, values)?);
     }
+    for (key, range) in &arguments.ranges {
+        if arguments.input.settings.iter().any(|(other, _)| other == key) {
+            return Err(Diagnostic::error(format!("`{key}` has both `--set` and `--range`")));
+        }
+        design.set_range(Range::parse(key, range)?);
+    }
+    let hypercube = arguments.latin_hypercube.map(Sampling::LatinHypercube);
+    design.sampling = arguments.random.map(Sampling::Random).or(hypercube).or(design.sampling);
+    let words = &mut design.presentation;
+    words.axis = arguments.axis.clone().or(words.axis.take());
+    words.labels.extend(arguments.labels.iter().cloned());
+    words.units.extend(arguments.units.iter().cloned());
     design.seeds = arguments.seeds.clone().unwrap_or(design.seeds);
     if let Some(first) = arguments.seed {
         design.seeds = design.seeds.starting_at(first);
@@ -168,6 +201,7 @@ fn with_options(mut design: Experiment, arguments: &Arguments) -> Result<Experim
     let stopping = &mut design.stopping;
     stopping.until = arguments.until.or(stopping.until);
     stopping.max_cycles = arguments.max_cycles.or(stopping.max_cycles);
+    stopping.sample = arguments.sample.or(stopping.sample);
     stopping.strict |= arguments.strict;
     if !arguments.metrics.is_empty() {
         design.metrics = arguments.metrics.clone();

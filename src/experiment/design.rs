@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::Stopping;
+use super::figure::Presentation;
+use super::{Range, Sampling, Stopping};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::project::Project;
 use crate::runtime::microseconds;
 use crate::source::Files;
 
 /// More runs than this is probably a typo, and would fill memory before the first run.
-const MOST_RUNS: usize = 10_000_000;
+pub(super) const MOST_RUNS: usize = 10_000_000;
 
 /// The settings and seeds that a sweep covers. The default is the project's own settings, with the
 /// seeds 0 to 9.
@@ -25,6 +26,10 @@ pub struct Experiment {
     /// Settings that change together. Each case is crossed with the grid.
     pub(crate) cases: Vec<Vec<Setting>>,
     pub(crate) grid: Vec<Setting>,
+    /// The parameters that are drawn, for each point of the sample.
+    pub(crate) ranges: Vec<Range>,
+    pub(crate) sampling: Option<Sampling>,
+    pub(crate) presentation: Presentation,
     pub(crate) seeds: Seeds,
     pub(crate) stopping: Stopping,
     /// The metrics to show and plot; all if empty.
@@ -88,6 +93,7 @@ impl Experiment {
     /// Adds a setting, replacing any earlier values for its parameter.
     pub(crate) fn set(&mut self, setting: Setting) {
         self.cases.iter_mut().for_each(|case| case.retain(|other| other.key != setting.key));
+        self.ranges.retain(|range| range.key != setting.key);
         match self.grid.iter_mut().find(|other| other.key == setting.key) {
             Some(earlier) => *earlier = setting,
             None => self.grid.push(setting),

@@ -1,6 +1,7 @@
 //! Reading experiment files.
 
 use super::design::{Experiment, Seeds, Setting};
+use super::{Range, Sampling};
 use crate::diagnostic::Diagnostic;
 use crate::project::toml_file::Item;
 use crate::project::{Project, toml_file, value_text};
@@ -13,7 +14,18 @@ const VERSION: u64 = 1;
 const HOME: &str = "experiments";
 
 /// Keys that can be set at the top of a file for all its experiments.
-const SHARED: [&str; 6] = ["set", "seeds", "until", "max_cycles", "strict", "metrics"];
+const SHARED: [&str; 10] = [
+    "set",
+    "seeds",
+    "until",
+    "max_cycles",
+    "strict",
+    "metrics",
+    "sample",
+    "axis",
+    "labels",
+    "units",
+];
 
 /// The experiments that are kept beside a project's file.
 pub(crate) fn experiments_of(project: &Project) -> Result<Vec<Experiment>, Diagnostic> {
@@ -81,7 +93,10 @@ fn read(name: &str, designs: &mut Vec<Experiment>) -> Result<(), Diagnostic> {
 }
 
 fn experiment(shared: Experiment, item: Item) -> Result<Experiment, Diagnostic> {
-    item.allow(&[&["description", "grid", "cases"][..], &SHARED].concat())?;
+    item.allow(
+        &[&["description", "grid", "cases", "ranges", "random", "latin_hypercube"][..], &SHARED]
+            .concat(),
+    )?;
     let mut design = with_shared_keys(shared, item)?;
     design.name = Some(item.key.to_owned());
     design.description = item.optional("description", Item::text)?.unwrap_or_default();
@@ -95,6 +110,26 @@ fn experiment(shared: Experiment, item: Item) -> Result<Experiment, Diagnostic> 
         false => setting(entry, vec![entry]),
     };
     design.cases = item.each("cases", |case| case.entries()?.into_iter().map(in_case).collect())?;
+    for entry in item.optional("ranges", Item::entries)?.unwrap_or_default() {
+        let [low, high] = entry.items()[..] else {
+            return Err(entry.expected("two numbers, such as [0, 0.5]"));
+        };
+        if axes.iter().any(|axis| axis.key == entry.key) {
+            return Err(
+                entry.error(format!("`{}` has a range, and is also in the grid", entry.key))
+            );
+        }
+        let (key, ends) = (entry.key.to_owned(), [low.number()?, high.number()?]);
+        design.set_range(Range { key, ends, place: Some(entry.key_place()) });
+    }
+    design.sampling = match (item.get("random"), item.get("latin_hypercube")) {
+        (Some(one), Some(_)) => {
+            return Err(one.error("give `random` or `latin_hypercube`, not both"));
+        }
+        (Some(count), None) => Some(Sampling::Random(count.whole()? as usize)),
+        (None, Some(count)) => Some(Sampling::LatinHypercube(count.whole()? as usize)),
+        (None, None) => None,
+    };
     Ok(design)
 }
 
@@ -106,6 +141,19 @@ fn with_shared_keys(mut design: Experiment, item: Item) -> Result<Experiment, Di
             "max_cycles" => design.stopping.max_cycles = Some(entry.whole()?),
             "strict" => design.stopping.strict = entry.flag()?,
             "metrics" => design.metrics = item.each(entry.key, Item::text)?,
+            "sample" => match duration(entry)? {
+                0 => return Err(entry.expected("a duration above 0")),
+                interval => design.stopping.sample = Some(interval),
+            },
+            "axis" => design.presentation.axis = Some(entry.text()?),
+            "labels" | "units" => {
+                let words = &mut design.presentation;
+                let words =
+                    if entry.key == "labels" { &mut words.labels } else { &mut words.units };
+                for name in entry.entries()? {
+                    words.insert(name.key.to_owned(), name.text()?);
+                }
+            }
             "set" => {
                 for fixed in entry.entries()? {
                     design.set(setting(fixed, vec![fixed])?);

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::single::JobResult;
 use super::tables::{RUNS, SUMMARY, runs_of};
-use super::{RunStatus, Shard, Stopping, SweepRun, plot_files};
+use super::{RunStatus, Shard, Stopping, SweepRun, curves, plot_files, records};
 use crate::diagnostic::Diagnostic;
 use crate::platform::clock::Stopwatch;
 use crate::platform::files::{self, LockedFile};
@@ -179,6 +179,9 @@ fn check_header(line: &[u8], project: &Project, stopping: Stopping) -> Result<()
         Some(header) if header.inputs != project.inputs => {
             Err(format!("they are of another program, {}", header.inputs.join(" ")))
         }
+        Some(header) if header.stopping.sample != stopping.sample => {
+            Err("they were made with another `--sample`".into())
+        }
         Some(header) if header.stopping != stopping => {
             Err("they were made with another `--until`, `--max-cycles` or `--strict`".into())
         }
@@ -204,15 +207,20 @@ impl Journal {
     pub(super) fn discard(folder: &Path) -> Result<(), Diagnostic> {
         let journals = journals(folder);
         let _held = journals.iter().map(|journal| lock(journal)).collect::<Result<Vec<_>, _>>()?;
-        let mut metrics = BTreeSet::new();
+        let (mut metrics, mut has_curves) = (BTreeSet::new(), false);
         for journal in &journals {
             for line in entries(&whole_lines(journal)?) {
                 if let Line::Run(run) = line {
+                    records::discard(folder, &run)?;
+                    has_curves |= run.tables.iter().any(|table| table == crate::runtime::SERIES);
                     metrics.extend(run.metrics.into_keys());
                 }
             }
         }
         plot_files::remove(folder, &metrics)?;
+        if has_curves {
+            curves::remove(folder, &metrics)?;
+        }
         let shards = journals.iter().filter_map(|journal| shard_of(journal));
         let parts = shards.map(|shard| folder.join(runs_of(shard)));
         let parts: Vec<PathBuf> = parts.filter(|table| files::exists(table)).collect();

@@ -1,12 +1,16 @@
 //! Sweeps: a project run over a grid of settings and seeds, with tables and plots of the metrics.
 
+mod curves;
 mod design;
+mod figure;
 mod file;
 mod journal;
 mod plot;
 mod plot_files;
+mod records;
 mod results;
 mod runner;
+mod sampling;
 mod single;
 mod statistics;
 mod tables;
@@ -23,6 +27,7 @@ pub(crate) use file::experiments_in_file;
 use journal::Journal;
 pub(crate) use results::Results;
 pub use runner::Sweep;
+pub(crate) use sampling::{Range, Sampling};
 #[cfg(feature = "cli")]
 pub(crate) use single::{Job, JobResult, JobRunner, Runner};
 
@@ -43,6 +48,9 @@ pub struct SweepRun {
     pub failed_goals: u64,
     /// The run's metrics. A run that failed has none.
     pub metrics: BTreeMap<String, f64>,
+    /// The tables that it has written in the sweep's folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tables: Vec<String>,
 }
 
 /// How a run of a sweep ended.
@@ -58,13 +66,16 @@ pub enum RunStatus {
     Failed,
 }
 
-/// When a run ends early, and what makes it fail.
+/// When a run ends early, what makes it fail, and how often it is sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stopping {
     /// In microseconds.
     pub until: Option<u64>,
     pub max_cycles: Option<u64>,
     pub strict: bool,
+    /// The interval of the series, in microseconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample: Option<u64>,
 }
 
 /// One of several equal parts of a sweep.

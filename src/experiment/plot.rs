@@ -1,15 +1,14 @@
-//! One metric's means and confidence intervals as SVG.
+//! A figure as SVG. Its series differ in more than colour, so that it can be printed in grey.
 
 use std::error::Error;
 use std::ops::Range;
 
-use indexmap::{IndexMap, IndexSet};
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::results::Results;
+use super::figure::{Figure, Style, legible};
 use super::statistics::Estimate;
 
 type Drawn<T = ()> = Result<T, Box<dyn Error>>;
@@ -34,48 +33,28 @@ const GRID: RGBColor = RGBColor(228, 228, 228);
 const CHARACTER_WIDTH: usize = 8;
 const LEGEND_ROW: usize = 22;
 
-/// The estimates, by series and by position along the horizontal axis.
-struct Figure {
-    axis: String,
-    /// The axis's values, if they are not numbers.
-    categories: Option<Vec<String>>,
-    series: IndexMap<String, Vec<(f64, Estimate)>>,
-}
+/// The lengths of the dashes and gaps of each series' line.
+const DASHES: [&str; 6] = ["none", "9 5", "2 4", "11 4 2 4", "5 3", "16 5"];
+/// The corners of each series' marker.
+const MARKERS: [&[(i32, i32)]; 5] = [
+    &[(-2, -4), (2, -4), (4, -2), (4, 2), (2, 4), (-2, 4), (-4, 2), (-4, -2)],
+    &[(0, -6), (6, 4), (-6, 4)],
+    &[(-4, -4), (4, -4), (4, 4), (-4, 4)],
+    &[(0, -6), (6, 0), (0, 6), (-6, 0)],
+    &[(0, 6), (6, -4), (-6, -4)],
+];
+/// How many markers a curve has.
+const MARKERS_ON_CURVE: usize = 8;
 
 impl Figure {
-    fn new(results: &Results, metric: &str) -> Figure {
-        let Some((axis, others)) = results.varied.split_first() else {
-            let point = |run: &super::SweepRun| {
-                Some((run.seed as f64, Estimate::of(&[*run.metrics.get(metric)?])?))
-            };
-            let series = [(String::new(), results.runs().filter_map(point).collect())].into();
-            return Figure { axis: "seed".into(), categories: None, series };
-        };
-        let values: IndexSet<&String> =
-            results.groups.iter().map(|group| &group.labels[0]).collect();
-        let numbers: Option<Vec<f64>> =
-            values.iter().map(|it| it.parse().ok().filter(|it: &f64| it.is_finite())).collect();
-        let mut series: IndexMap<String, Vec<_>> = IndexMap::new();
-        for group in &results.groups {
-            let index = values.get_index_of(&group.labels[0]).unwrap_or(0);
-            let across = numbers.as_ref().map_or(index as f64, |numbers| numbers[index]);
-            let name = others
-                .iter()
-                .zip(&group.labels[1..])
-                .map(|(key, value)| format!("{key} = {value}"));
-            let points = series.entry(legible(&name.collect::<Vec<_>>().join(", "))).or_default();
-            points.extend(group.estimate(metric).map(|estimate| (across, estimate)));
-        }
-        series.values_mut().for_each(|points| points.sort_by(|a, b| a.0.total_cmp(&b.0)));
-        let categories =
-            numbers.is_none().then(|| values.iter().map(|value| legible(value)).collect());
-        Figure { axis: axis.clone(), categories, series }
+    fn categories(&self) -> Option<&[String]> {
+        if let Style::Bars(names) = &self.style { Some(names) } else { None }
     }
 
     fn ranges(&self) -> (Range<f64>, Range<f64>) {
         let points = || self.series.values().flatten();
         let ends = points().flat_map(|(_, estimate)| bounds(estimate));
-        match &self.categories {
+        match self.categories() {
             Some(categories) => {
                 let up = padded(ends.chain([0.0]));
                 let on_floor = points().all(|(_, estimate)| estimate.mean >= 0.0);
@@ -105,11 +84,6 @@ fn padded(values: impl Iterator<Item = f64>) -> Range<f64> {
     low - room..high + room
 }
 
-/// Short enough for a label, and with nothing that XML forbids.
-fn legible(text: &str) -> String {
-    text.replace(char::is_control, " ").chars().take(110).collect()
-}
-
 fn tick(value: &f64) -> String {
     let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(*value);
     let plain = (rounded + 0.0).to_string();
@@ -129,26 +103,38 @@ fn widest<'a>(labels: impl IntoIterator<Item = &'a String>) -> usize {
     labels.into_iter().map(|label| label.chars().count()).max().unwrap_or(0) * CHARACTER_WIDTH
 }
 
-fn caption(results: &Results, metric: &str) -> Option<String> {
-    let groups = || results.groups.iter();
-    let all: usize = groups().map(|group| group.size()).sum();
-    let count: usize = groups().filter_map(|group| group.estimate(metric)).map(|it| it.count).sum();
-    let means = "means over the seeds, with 95% confidence intervals";
-    let partial = format!("only {count} of {all} runs have a value");
-    match (results.varied.is_empty(), count < all) {
-        (true, false) => None,
-        (true, true) => Some(partial),
-        (false, false) => Some(means.to_owned()),
-        (false, true) => Some(format!("{means}; {partial}")),
+/// Plotters has no dashes or hatching that stay one element, so they are added to its text. A series
+/// is known by its colour.
+fn with_textures(mut svg: String, figure: &Figure) -> String {
+    let mut patterns = String::new();
+    for (index, RGBColor(red, green, blue)) in
+        COLOURS.iter().enumerate().take(figure.series.len()).skip(1)
+    {
+        let colour = format!("#{red:02X}{green:02X}{blue:02X}");
+        if figure.categories().is_some() {
+            let (angle, gap) = ([0, 45, 135, 90][index % 4], if index < 5 { 7 } else { 4 });
+            patterns += &format!(
+                "<pattern id=\"hatch{index}\" width=\"{gap}\" height=\"{gap}\" patternUnits=\"userSpaceOnUse\" \
+                 patternTransform=\"rotate({angle})\"><path d=\"M0 0H9V9H0z\" fill=\"{colour}\"/>\
+                 <path d=\"M1 0V9\" stroke=\"white\" stroke-width=\"2\"/></pattern>\n"
+            );
+            svg =
+                svg.replace(&format!("fill=\"{colour}\""), &format!("fill=\"url(#hatch{index})\""));
+        } else {
+            let line = format!("stroke=\"{colour}\" stroke-width=\"2\"");
+            svg = svg.replace(
+                &line,
+                &format!("{line} stroke-dasharray=\"{}\"", DASHES[index % DASHES.len()]),
+            );
+        }
     }
+    svg.replace("</svg>", &(patterns + "</svg>"))
 }
 
-pub(super) fn draw(results: &Results, metric: &str, title: &str) -> Drawn<String> {
-    let figure = Figure::new(results, metric);
-    let labels_width =
-        figure.categories.as_ref().map_or(0, |names| names.len() * (widest(names) + 10));
+pub(super) fn draw(figure: &Figure, title: &str) -> Drawn<String> {
+    let labels_width = figure.categories().map_or(0, |names| names.len() * (widest(names) + 10));
     let chart_width = (labels_width + 110).clamp(680, 4000);
-    let legend_width = if figure.series.len() > 1 { widest(figure.series.keys()) + 40 } else { 0 };
+    let legend_width = if figure.series.len() > 1 { widest(figure.series.keys()) + 70 } else { 0 };
     let height = (figure.series.len() * LEGEND_ROW + 90).max(440);
     let mut svg = String::new();
     {
@@ -156,22 +142,36 @@ pub(super) fn draw(results: &Results, metric: &str, title: &str) -> Drawn<String
         let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         page.fill(&WHITE)?;
         page.draw_text(&legible(title), &font(20), (20, 14))?;
-        if let Some(caption) = caption(results, metric) {
-            page.draw_text(&caption, &font(15), (20, 38))?;
-        }
+        page.draw_text(&figure.caption, &font(15), (20, 38))?;
         let (left, right) = page.split_horizontally(chart_width as u32);
-        draw_chart(&left, &figure, metric, !results.varied.is_empty())?;
+        draw_chart(&left, figure)?;
         for (index, name) in figure.series.keys().enumerate().filter(|_| legend_width > 0) {
-            let top = (72 + index * LEGEND_ROW) as i32;
-            right.draw(&Rectangle::new([(0, top), (13, top + 13)], colour(index).filled()))?;
-            right.draw_text(name, &font(16), (20, top + 2))?;
+            draw_key(&right, &figure.style, index, name)?;
         }
         page.present()?;
     }
-    Ok(svg)
+    Ok(with_textures(svg, figure))
 }
 
-fn draw_chart(page: &Page, figure: &Figure, metric: &str, joined: bool) -> Drawn {
+fn draw_key(page: &Page, style: &Style, index: usize, name: &str) -> Drawn {
+    let middle = (78 + index * LEGEND_ROW) as i32;
+    if let Style::Lines | Style::Curves = style {
+        page.draw(&PathElement::new([(0, middle), (44, middle)], colour(index).stroke_width(2)))?;
+    }
+    match style {
+        Style::Bars(_) => page
+            .draw(&Rectangle::new([(14, middle - 8), (44, middle + 8)], colour(index).filled()))?,
+        _ => draw_marker(page, (22, middle), index)?,
+    }
+    Ok(page.draw_text(name, &font(16), (52, middle - 5))?)
+}
+
+fn draw_marker(page: &Page, (x, y): (i32, i32), series: usize) -> Drawn {
+    let corners = MARKERS[series % MARKERS.len()].iter().map(|(dx, dy)| (x + dx, y + dy));
+    Ok(page.draw(&Polygon::new(Vec::from_iter(corners), colour(series).filled()))?)
+}
+
+fn draw_chart(page: &Page, figure: &Figure) -> Drawn {
     let (across, up) = figure.ranges();
     let floor = up.start;
     let mut builder = ChartBuilder::on(page);
@@ -182,23 +182,22 @@ fn draw_chart(page: &Page, figure: &Figure, metric: &str, joined: bool) -> Drawn
         |value: &f64| if whole && value.fract() != 0.0 { String::new() } else { tick(value) };
     let mut mesh = chart.configure_mesh();
     mesh.disable_x_mesh().bold_line_style(GRID).max_light_lines(0).axis_style(INK);
-    mesh.x_desc(&figure.axis)
-        .y_desc(legible(metric))
-        .label_style(font(16))
-        .axis_desc_style(font(18));
-    mesh.x_labels(if figure.categories.is_some() { 0 } else { 10 }).y_labels(8);
+    mesh.x_desc(&figure.across).y_desc(&figure.up).label_style(font(16)).axis_desc_style(font(18));
+    mesh.x_labels(if figure.categories().is_some() { 0 } else { 10 }).y_labels(8);
     mesh.x_label_formatter(&across_tick).y_label_formatter(&tick).draw()?;
     let area = chart.plotting_area();
-    for (index, name) in figure.categories.iter().flatten().enumerate() {
+    for (index, name) in figure.categories().into_iter().flatten().enumerate() {
         let style = font(16).pos(Pos::new(HPos::Center, VPos::Top));
         let (x, y) = area.map_coordinate(&(index as f64, floor));
         page.draw_text(name, &style, (x, y + 10))?;
     }
     let width = 0.8 / figure.series.len() as f64;
     for (index, points) in figure.series.values().enumerate() {
-        match figure.categories {
-            Some(_) => draw_bars(area, points, width * index as f64 - 0.4, width, colour(index))?,
-            None => draw_line(area, points, joined, colour(index))?,
+        match figure.style {
+            Style::Bars(_) => {
+                draw_bars(area, points, width * index as f64 - 0.4, width, colour(index))?
+            }
+            _ => draw_line(page, area, points, &figure.style, index)?,
         }
     }
     Ok(())
@@ -220,15 +219,29 @@ fn draw_bars(
     Ok(())
 }
 
-fn draw_line(area: &Area, points: &[(f64, Estimate)], joined: bool, colour: RGBAColor) -> Drawn {
-    if joined {
-        let means: Vec<_> =
-            points.iter().map(|(across, estimate)| (*across, estimate.mean)).collect();
-        area.draw(&PathElement::new(means, colour.stroke_width(2)))?;
+fn draw_line(
+    page: &Page,
+    area: &Area,
+    points: &[(f64, Estimate)],
+    style: &Style,
+    series: usize,
+) -> Drawn {
+    let (colour, is_curve) = (colour(series), matches!(style, Style::Curves));
+    let along =
+        |value: fn(&Estimate) -> f64| points.iter().map(move |(across, it)| (*across, value(it)));
+    if is_curve && points.iter().any(|(_, estimate)| estimate.margin.is_some()) {
+        let band = along(|it| bounds(it)[0]).chain(along(|it| bounds(it)[1]).rev());
+        area.draw(&Polygon::new(Vec::from_iter(band), colour.mix(0.2).filled()))?;
     }
-    for (across, estimate) in points {
-        draw_interval(area, *across, estimate, colour)?;
-        area.draw(&Circle::new((*across, estimate.mean), 4, colour.filled()))?;
+    if !matches!(style, Style::Points) {
+        area.draw(&PathElement::new(Vec::from_iter(along(|it| it.mean)), colour.stroke_width(2)))?;
+    }
+    let stride = if is_curve { points.len().div_ceil(MARKERS_ON_CURVE).max(1) } else { 1 };
+    for (across, estimate) in points.iter().step_by(stride) {
+        if !is_curve {
+            draw_interval(area, *across, estimate, colour)?;
+        }
+        draw_marker(page, area.map_coordinate(&(*across, estimate.mean)), series)?;
     }
     Ok(())
 }

@@ -9,9 +9,18 @@ use crate::platform::files;
 use crate::source::cannot_write;
 
 /// A metric's name is the user's text, and must not lead out of the folder.
-pub(super) fn stem(metric: &str) -> String {
+fn stem(metric: &str) -> String {
     let safe = |it: char| if it.is_alphanumeric() || it == '-' { it } else { '_' };
     metric.chars().take(50).map(safe).collect()
+}
+
+/// The file for a metric's plot, under a name that is not among those `taken` in either case.
+pub(super) fn unused_path(folder: &Path, metric: &str, taken: &mut BTreeSet<String>) -> PathBuf {
+    let mut stem = stem(metric);
+    while !taken.insert(stem.to_lowercase()) {
+        stem.push('_');
+    }
+    folder.join(format!("{stem}.svg"))
 }
 
 /// Whether the file begins as our plots do: with a white page, and then the heading in its place.

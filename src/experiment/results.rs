@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::figure::{self, Presentation};
 use super::journal::Runs;
 use super::statistics::Estimate;
-use super::{RunStatus, Shard, Sweep, SweepRun, plot, plot_files, tables};
+use super::{RunStatus, Shard, Sweep, SweepRun, curves, plot, plot_files, records, tables};
 use crate::diagnostic::Diagnostic;
 use crate::source::{cannot_write, replace};
 
@@ -33,6 +34,13 @@ impl Group {
 pub(crate) struct Results {
     /// The parameters that vary.
     pub(super) varied: Vec<String>,
+    /// Those of them that were drawn from ranges.
+    pub(super) sampled: Vec<String>,
+    pub(super) presentation: Presentation,
+    /// The interval of the series.
+    sample: Option<u64>,
+    /// The tables of all runs in the folder.
+    tables: BTreeSet<String>,
     pub(super) groups: Vec<Group>,
     pub(super) metrics: Vec<String>,
     /// The metrics to print and plot.
@@ -78,9 +86,14 @@ impl Results {
             shown = metrics.iter().take(Results::MOST_SHOWN).cloned().collect();
         }
         let all_runs = finished.values().flat_map(|runs| runs.values());
+        let tables = all_runs.clone().flat_map(|run| &run.tables).cloned().collect();
         let ever_recorded = BTreeSet::from_iter(all_runs.flat_map(|run| run.metrics.keys()));
         Results {
             varied: sweep.varied.clone(),
+            sampled: sweep.design.ranges.iter().map(|range| range.key.clone()).collect(),
+            presentation: sweep.design.presentation.clone(),
+            sample: sweep.design.stopping.sample,
+            tables,
             missing: groups.iter().map(|group| group.missing).sum(),
             left_out,
             ever_recorded: ever_recorded.into_iter().cloned().collect(),
@@ -117,15 +130,13 @@ impl Results {
         plotted.retain(|it| self.metrics.binary_search(it).is_ok() && !self.shown.contains(it));
         let mut taken = BTreeSet::new();
         for metric in self.shown.iter().chain(plotted) {
-            let mut stem = plot_files::stem(metric);
-            while !taken.insert(stem.to_lowercase()) {
-                stem.push('_');
-            }
-            let path = folder.join(format!("{stem}.svg"));
-            let svg =
-                plot::draw(self, metric, title).map_err(|error| cannot_write(&path, error))?;
-            replace(&path, &[svg.as_bytes()])?;
+            let path = plot_files::unused_path(folder, metric, &mut taken);
+            let svg = plot::draw(&figure::at_the_end(self, metric), title);
+            replace(&path, &[svg.map_err(|error| cannot_write(&path, error))?.as_bytes()])?;
         }
-        Ok(())
+        records::join(folder, &self.tables, &Vec::from_iter(self.runs()))?;
+        let Some(interval) = self.sample else { return Ok(()) };
+        curves::remove(folder, &self.ever_recorded)?;
+        curves::write(self, folder, title, interval)
     }
 }

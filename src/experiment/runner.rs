@@ -1,13 +1,13 @@
 //! Executing a sweep's runs in parallel.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
 use super::journal::{Runs, Source};
 use super::single::{Case, Job, JobResult, JobRunner, Runner, with_settings};
-use super::{Experiment, Journal, Results, RunStatus, Shard, SweepRun, journal, single};
+use super::{Experiment, Journal, Results, RunStatus, Shard, SweepRun, journal, records, single};
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Limit, Limits};
 use crate::platform::memory;
@@ -38,6 +38,7 @@ pub(crate) struct Task {
 /// A sweep with its journal open, and the runs that are left to do.
 pub(crate) struct Pending<'a> {
     sweep: &'a Sweep,
+    folder: PathBuf,
     journal: Journal,
     pub tasks: Vec<Task>,
     /// How many runs failed in an earlier sweep, and are not to be done again.
@@ -52,14 +53,14 @@ impl Pending<'_> {
         threads: usize,
         mut progress: impl FnMut(&SweepRun),
     ) -> Result<Results, Diagnostic> {
-        let Pending { sweep, mut journal, tasks, .. } = self;
+        let Pending { sweep, folder, mut journal, tasks, .. } = self;
         if !tasks.is_empty() {
             // A run that crashes cannot tell what it has read.
             let files = sweep.project.files();
             journal
                 .add_sources(files.given_out().iter().map(|it| Source::of(it, files)).collect())?;
         }
-        sweep.run_tasks(tasks, runner, threads, |task, result| {
+        sweep.run_tasks(tasks, runner, threads, Some(&folder), |task, result| {
             let run = result.run.clone();
             journal.add(task.position, result).map(|()| progress(&run))
         })?;
@@ -83,7 +84,7 @@ impl Sweep {
     ) -> Result<Vec<SweepRun>, Diagnostic> {
         let (mut runs, mut saved) = (Runs::new(), BTreeMap::new());
         let runner = JobRunner::new(self.project.clone());
-        self.run_tasks(self.tasks().collect(), &runner, threads, |task, result| {
+        self.run_tasks(self.tasks().collect(), &runner, threads, None, |task, result| {
             progress(&result.run);
             journal::keep(&mut runs, result.run);
             saved.insert(task.position, result.saved);
@@ -116,9 +117,10 @@ impl Sweep {
 
     pub(crate) fn sharded(
         project: Project,
-        design: Experiment,
+        mut design: Experiment,
         shard: Option<Shard>,
     ) -> Result<Sweep, Diagnostic> {
+        design.draw_sample(&project).map_err(|error| design.files.quote(error))?;
         let (mut cases, mut keys) = (IndexSet::<Case>::new(), IndexSet::new());
         for combination in design.combinations()? {
             let mut project = project.clone();
@@ -134,7 +136,18 @@ impl Sweep {
             );
         }
         let varies = |key: &String| cases.iter().any(|case| case[key] != cases[0][key]);
-        let varied = keys.into_iter().filter(varies).collect();
+        let varied: Vec<String> = keys.into_iter().filter(varies).collect();
+        let chosen = design.presentation.axis.take();
+        if let Some(axis) = chosen.as_ref().filter(|it| !project.parameters().contains_key(*it)) {
+            let known = Vec::from_iter(project.parameters().keys().map(String::as_str));
+            return Err(crate::project::unknown("parameter", axis, &known).note("it is the `axis`"));
+        }
+        // Cases name the series, so a parameter of the sample or the grid makes the better axis.
+        let sampled = design.ranges.iter().map(|it| &it.key);
+        let mut axes =
+            chosen.iter().chain(sampled).chain(design.grid.iter().map(|it| &it.key)).chain(&varied);
+        let axis = axes.find(|key| varied.contains(key)).cloned();
+        design.presentation.axis = axis;
         Ok(Sweep { seeds: design.seeds.list(), design, cases, varied, shard, project })
     }
 
@@ -184,13 +197,14 @@ impl Sweep {
         let again = |run: &SweepRun| {
             run.status == RunStatus::Failed
                 && (retry || Limit::hit_in(&run.error).is_some_and(is_raised))
+                || !records::are_present(folder, run)
         };
         let is_left = |task: &Task| self.finished(*task, &journal.runs).is_none_or(again);
         let done = self.tasks().filter_map(|task| self.finished(task, &journal.runs));
         let failed_before =
             done.filter(|run| run.status == RunStatus::Failed && !again(run)).count();
         let tasks = self.tasks().filter(is_left).collect();
-        Ok(Pending { tasks, failed_before, sweep: self, journal })
+        Ok(Pending { tasks, failed_before, sweep: self, folder: folder.to_owned(), journal })
     }
 
     fn run_tasks(
@@ -198,6 +212,7 @@ impl Sweep {
         mut tasks: Vec<Task>,
         runner: &impl Runner,
         mut threads: usize,
+        folder: Option<&Path>,
         mut keep: impl FnMut(Task, JobResult) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let stopping = self.design.stopping;
@@ -207,8 +222,9 @@ impl Sweep {
                 Diagnostic::error(format!("cannot start {threads} threads: {error}"))
             })?;
             let run = |task: &Task| {
-                let job =
-                    Job { settings: self.cases[task.case].clone(), seed: task.seed, stopping };
+                let (settings, seed) = (self.cases[task.case].clone(), task.seed);
+                let records = folder.map(|it| records::folder_of(it, &settings, seed).into());
+                let job = Job { settings, seed, stopping, records };
                 (*task, runner.run(&job, threads))
             };
             let mut put_off = Vec::new();

@@ -1,7 +1,9 @@
 //! One run of a sweep.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +12,7 @@ use super::{RunStatus, Stopping, SweepRun};
 use crate::diagnostic::{Diagnostic, catch_panic};
 use crate::platform::memory;
 use crate::project::Project;
+use crate::runtime::recorder::Recorder;
 use crate::runtime::{Bounds, Driver, Ending, Output, Pause, SavedFiles, Simulation, memory_limit};
 use crate::source::Files;
 
@@ -22,6 +25,8 @@ pub(crate) struct Job {
     pub(super) settings: Case,
     pub(super) seed: u64,
     pub(super) stopping: Stopping,
+    /// The folder for its rows, if they are wanted. A path need not be UTF-8, so it is sent as this.
+    pub(super) records: Option<std::ffi::OsString>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,8 +51,8 @@ impl JobResult {
 impl Job {
     fn blank(&self, status: RunStatus) -> SweepRun {
         let (seed, settings) = (self.seed, self.settings.clone());
-        let (error, failed_goals, metrics) = Default::default();
-        SweepRun { seed, settings, status, error, failed_goals, metrics }
+        let (error, failed_goals, metrics, tables) = Default::default();
+        SweepRun { seed, settings, status, error, failed_goals, metrics, tables }
     }
 }
 
@@ -125,11 +130,17 @@ fn run(simulation: &mut Simulation, job: &Job) -> Result<SweepRun, Diagnostic> {
     simulation.set_threads(1);
     let mut driver = Driver::within(Bounds::up_to(stopping.max_cycles, stopping.until));
     let mut first_warning = None;
-    let pause = driver.run(simulation, |output| {
-        if let Output::Warning(warning) = output {
-            first_warning.get_or_insert(warning);
-        }
+    let open = |folder| Recorder::open(&PathBuf::from(folder), &simulation.state, false);
+    let mut recorder = job.records.as_ref().map(open).transpose()?;
+    if recorder.is_some() {
+        simulation.watch_rows(stopping.sample.map(Duration::from_micros));
+    }
+    let pause = driver.run(simulation, |output| match output {
+        Output::Warning(warning) => _ = first_warning.get_or_insert(warning),
+        Output::Row(row) => recorder.iter_mut().for_each(|recorder| recorder.write(&row)),
+        _ => {}
     });
+    let tables = recorder.map_or(Ok(Vec::new()), Recorder::finish)?;
     let failed_goals = simulation.state.failures;
     let status = match pause {
         Pause::Ended(Ending::Broken(error)) => return Err(error),
@@ -144,7 +155,7 @@ fn run(simulation: &mut Simulation, job: &Job) -> Result<SweepRun, Diagnostic> {
         Some(warning) if stopping.strict && failed_goals > 0 => Err(warning),
         _ => {
             let metrics = simulation.metrics_until(stopping.until);
-            Ok(SweepRun { failed_goals, metrics, ..job.blank(status) })
+            Ok(SweepRun { failed_goals, metrics, tables, ..job.blank(status) })
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Means and their confidence intervals.
 
+use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
 
 /// A metric over the seeds of one combination.
@@ -30,6 +31,45 @@ impl Estimate {
             deviation,
             margin: deviation.map(|it| critical_t(count - 1) * it / (count as f64).sqrt()),
         })
+    }
+}
+
+/// An [`Estimate`] in the making, by Welford's method.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Running {
+    count: usize,
+    mean: f64,
+    squares: f64,
+    min: f64,
+    max: f64,
+}
+
+/// Those of Student's distribution that have been worked out, by degrees of freedom.
+#[derive(Default)]
+pub(super) struct CriticalValues(BTreeMap<usize, f64>);
+
+impl Running {
+    pub(super) fn add(&mut self, value: Option<f64>) {
+        let Some(value) = value else { return };
+        if self.count == 0 {
+            (self.min, self.max) = (value, value);
+        }
+        let deviation = value - self.mean;
+        self.count += 1;
+        self.mean += deviation / self.count as f64;
+        self.squares += deviation * (value - self.mean);
+        (self.min, self.max) = (self.min.min(value), self.max.max(value));
+    }
+
+    pub(super) fn estimate(&self, CriticalValues(known): &mut CriticalValues) -> Option<Estimate> {
+        let Running { count, mean, squares, min, max } = *self;
+        let freedom = count.checked_sub(1)?;
+        let deviation = (freedom > 0).then(|| (squares / freedom as f64).sqrt());
+        let margin = deviation.map(|deviation| {
+            *known.entry(freedom).or_insert_with(|| critical_t(freedom)) * deviation
+                / (count as f64).sqrt()
+        });
+        Some(Estimate { count, mean, min, max, deviation, margin })
     }
 }
 

@@ -38,11 +38,11 @@ fn write(
 }
 
 /// The heading for a parameter or a metric, changed if it clashes with a column in `taken`.
-fn heading(kind: &str, name: &str, taken: &[&str]) -> String {
+pub(super) fn heading(kind: &str, name: &str, taken: &[&str]) -> String {
     if taken.contains(&name) { format!("{kind}.{name}") } else { name.to_owned() }
 }
 
-fn number(value: Option<f64>) -> String {
+pub(super) fn number(value: Option<f64>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 

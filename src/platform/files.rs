@@ -91,6 +91,11 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(writable(from)?, writable(to)?)
 }
 
+/// Removes a folder if it is empty.
+pub(crate) fn prune(folder: &Path) {
+    let _ = fs::remove_dir(confined(folder));
+}
+
 /// A file that one process at a time appends to.
 pub(crate) struct LockedFile(File);
 

@@ -90,6 +90,10 @@ impl Parameter {
         fits && (chosen || self.choices.is_empty())
     }
 
+    pub(crate) fn is_whole(&self) -> bool {
+        self.integer
+    }
+
     fn is_bounded(&self) -> bool {
         self.integer || self.min.is_some() || self.max.is_some()
     }

@@ -36,6 +36,8 @@ pub use driver::{Clock, Driver, Pause};
 pub use inbox::{Inbox, Input, InputSource};
 pub use rows::Row;
 #[cfg(feature = "tools")]
+pub(crate) use rows::SERIES;
+#[cfg(feature = "tools")]
 pub(crate) use saved_files::{SavedFiles, write_saved_files};
 pub(crate) use schedule::{Activity, AgentChange, Departure, Schedule};
 pub(crate) use scheduler::Bounds;

@@ -30,6 +30,7 @@ mod limits;
 mod madem;
 mod manual;
 mod marking;
+mod models;
 mod projects;
 mod queries;
 mod running;

@@ -36,11 +36,16 @@ export class Picture extends Brush {
     Object.assign(context, { lineJoin: "round", textAlign: "center", textBaseline: "middle" });
     this.floor(scene);
     /** @type {Placed[][]} */
-    const [dots, solids] = [[], []];
+    const [marks, dots, solids] = [[], [], []];
     const least = LEAST_PIXELS[seen.length > CROWD ? "crowd" : "few"] / camera.scale;
     for (const it of seen) {
-      (Math.max(it.thing.size[0], it.thing.size[1]) < least ? dots : solids).push(it);
+      const isSmall = Math.max(it.thing.size[0], it.thing.size[1]) < least;
+      (!isSmall ? solids : it.thing.shape === "tile" ? marks : dots).push(it);
     }
+    // Like larger tiles, these lie under all else and are pale.
+    context.globalAlpha = 0.3;
+    this.dots(marks);
+    context.globalAlpha = 1;
     const captioned = solids.length > MOST_CAPTIONED ? [] : solids;
     const captions = new Captions(this, slots);
     const { thickness, height } = WALL;
