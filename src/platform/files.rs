@@ -75,12 +75,12 @@ pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
 /// A new folder inside `parent`, which is removed with its contents when the value is dropped.
 pub(crate) fn scratch_folder(parent: &Path) -> io::Result<tempfile::TempDir> {
     create_folder(parent)?;
-    tempfile::tempdir_in(confined(parent))
+    tempfile::tempdir_in(writable(parent)?)
 }
 
 /// Writes a scratch file. A user's file is written with [`replace`].
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::write(confined(path), bytes)
+    fs::write(writable(path)?, bytes)
 }
 
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
@@ -93,7 +93,7 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Removes a folder if it is empty.
 pub(crate) fn prune(folder: &Path) {
-    let _ = fs::remove_dir(confined(folder));
+    let _ = writable(folder).and_then(fs::remove_dir);
 }
 
 /// A file that one process at a time appends to.
