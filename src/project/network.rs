@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::model::Setting;
+use super::sheet::Sheet;
 use super::table::TableFile;
 use super::toml_file::Item;
 use super::{AgentGroup, Project, parameter};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::environment::network::Topology;
 use crate::environment::spatial::is_among;
-use crate::logic::Limit;
+use crate::logic::{Limit, Limits};
 
 const KINDS: [&str; 5] = ["small_world", "scale_free", "random", "edges", "empty"];
 
@@ -121,7 +122,27 @@ impl NetworkDeclaration {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<(u32, u32)>, Diagnostic> {
         let file = self.required(&self.file, "file")?;
-        let mut sheet = file.sheet(project)?;
+        // Too many agents is reported when they are created.
+        let mut limits = Limits::default();
+        limits.allow_population(groups.iter().fold(0, |sum, it| it.count.saturating_add(sum)));
+        let most = project.limits.get(Limit::Agents.name());
+        let most = most.map_or(limits[Limit::Agents], |most| *most as usize);
+        let names = Vec::from_iter(groups.iter().flat_map(|group| group.names()).take(most));
+        let by_name: FxHashMap<&str, u32> = names.iter().map(|it| it.as_str()).zip(0..).collect();
+        let position = |cell: &str| {
+            let number = || cell.parse::<u64>().ok()?.checked_sub(self.first);
+            let counted = || number().filter(|at| *at < names.len() as u64).map(|at| at as u32);
+            by_name.get(cell).copied().or_else(counted)
+        };
+        // A first row that names a member is no header.
+        let mut headless = file.clone();
+        headless.header = false;
+        let starts_with_edge =
+            |sheet: &Sheet| sheet.rows[0].cells.iter().take(2).any(|cell| position(cell).is_some());
+        let mut sheet = match headless.sheet(project) {
+            Ok(sheet) if starts_with_edge(&sheet) => sheet,
+            _ => file.sheet(project)?,
+        };
         warnings.append(&mut sheet.warnings);
         match sheet.headings.len() {
             2 => {}
@@ -133,19 +154,6 @@ impl NetworkDeclaration {
                 ))
             }
         }
-        // Too many agents is reported when they are created.
-        let most = project.limits.get(Limit::Agents.name());
-        let most = most.map_or(Limit::Agents.default_value(), |most| *most as usize);
-        let names = Vec::from_iter(groups.iter().flat_map(|group| group.names()).take(most));
-        let by_name: FxHashMap<&str, u32> = names.iter().map(|it| it.as_str()).zip(0..).collect();
-        let position = |cell: &str| {
-            let number = || cell.parse::<u64>().ok()?.checked_sub(self.first);
-            let counted = || number().filter(|at| *at < names.len() as u64).map(|at| at as u32);
-            by_name.get(cell).copied().or_else(counted)
-        };
-        // A first row that names a member is no header.
-        let top = [&*sheet.headings[0], &*sheet.headings[1]];
-        let is_edge = file.header && top.iter().any(|cell| position(cell).is_some());
         let rows = sheet.rows.iter().map(|row| (row.line, [&row.cells[0], &row.cells[1]]));
         let edge = |(line, cells): (u64, [&str; 2])| {
             let [one, other] = cells.map(|cell| {
@@ -166,6 +174,6 @@ impl NetworkDeclaration {
                 ends => Ok(ends),
             }
         };
-        is_edge.then_some((sheet.header_line, top)).into_iter().chain(rows).map(edge).collect()
+        rows.map(edge).collect()
     }
 }
