@@ -60,6 +60,15 @@ impl Simulation {
             Effect::Print(text) => listener(Output::Line(state.members[author.index()].name, text)),
             Effect::Write(text) => listener(Output::Text(state.members[author.index()].name, text)),
             Effect::Metric(name, measure, value) => {
+                if let Some(metric) = state.society.clashing_metric(name, measure) {
+                    let agent = state.members[author.index()].name;
+                    let message = format!(
+                        "{agent}: the metric `{metric}` has two meanings, and only one is reported"
+                    );
+                    let warning = Diagnostic::warning(message)
+                        .help(format!("record `{name}` under another name"));
+                    state.warn(author, warning, listener);
+                }
                 state.society.metrics.record(name, measure, value)
             }
             Effect::Record(table, row, place) => self.record(author, (table, row, place), listener),
@@ -191,6 +200,10 @@ impl RunState {
         let Some(agent) = self.wake(receiver) else { return };
         trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
         if agent.mailbox.len() < most {
+            if agent.mailbox.capacity() == 0 {
+                // Most agents of a large population never have a second message waiting.
+                agent.mailbox.reserve_exact(1);
+            }
             return agent.mailbox.push_back(message);
         }
         let culprit = format!(

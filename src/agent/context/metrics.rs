@@ -47,6 +47,13 @@ impl Sample {
 }
 
 impl Metrics {
+    /// The figure of a sample that a name such as `wait_mean` stands for.
+    fn sampled(&self, name: Symbol) -> Option<f64> {
+        let (name, wanted) = name.as_str().rsplit_once('_')?;
+        let figures = self.samples.get(&Symbol::existing(name)?)?.figures();
+        figures.iter().find(|(figure, _)| *figure == wanted).map(|(_, value)| *value)
+    }
+
     pub(crate) fn record(&mut self, name: Symbol, measure: Measure, value: f64) {
         match measure {
             Measure::Add => *self.values.entry(name).or_default() += value,
@@ -68,14 +75,27 @@ impl Society {
         all.extend(self.census.iter().filter_map(|it| Some((it.name.to_string(), it.figure()?))));
     }
 
+    /// A metric that would have two sources, if this is the first time that `name` is so recorded.
+    pub(crate) fn clashing_metric(&self, name: Symbol, measure: Measure) -> Option<String> {
+        let Metrics { values, samples } = &self.metrics;
+        let is_figure = |name| self.census.iter().any(|it| it.name == name);
+        if let Measure::Sample = measure {
+            let figures = (!samples.contains_key(&name)).then(Sample::default)?;
+            let is_taken = |name| values.contains_key(&name) || is_figure(name);
+            let names = figures.figures().map(|(figure, _)| format!("{name}_{figure}"));
+            return names.into_iter().find(|name| Symbol::existing(name).is_some_and(is_taken));
+        }
+        let is_taken = || match name.as_str() {
+            "rounds" | "simulated_seconds" => true,
+            "links" if self.network.is_some() => true,
+            _ => is_figure(name) || self.metrics.sampled(name).is_some(),
+        };
+        (!values.contains_key(&name) && is_taken()).then(|| name.to_string())
+    }
+
     /// One metric, as the whole list would give it.
     pub(crate) fn metric(&self, name: Symbol, now: u64) -> Option<f64> {
         let figure = || self.census.iter().filter(|it| it.name == name).find_map(|it| it.figure());
-        let sampled = || {
-            let (name, wanted) = name.as_str().rsplit_once('_')?;
-            let figures = self.metrics.samples.get(&Symbol::existing(name)?)?.figures();
-            figures.iter().find(|(figure, _)| *figure == wanted).map(|(_, value)| *value)
-        };
         let kept = || match (name.as_str(), &self.network) {
             ("simulated_seconds", _) => Some(now as f64 / 1e6),
             ("links", Some(network)) => Some(network.size() as f64),
@@ -85,7 +105,7 @@ impl Society {
             }
         };
         let value = figure().or_else(|| self.metrics.values.get(&name).copied());
-        value.or_else(sampled).or_else(kept).filter(|value| value.is_finite())
+        value.or_else(|| self.metrics.sampled(name)).or_else(kept).filter(|value| value.is_finite())
     }
 }
 
