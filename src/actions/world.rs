@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::agent::{Action, Call, Registry};
+use crate::agent::{Action, Call, Frame, Registry};
 use crate::diagnostic::Diagnostic;
 use crate::environment::{Ontology, QueryError, Vocabulary};
 use crate::logic::{Answer, Fault};
@@ -49,13 +49,27 @@ impl Call<'_, '_> {
     }
 }
 
+/// Most queries want an early answer, so the first few facts are tried one at a time, and the rest
+/// are listed only if backtracking gets that far.
 fn ontology(call: &mut Call) -> Result<Answer, Fault> {
-    let ontology = call.ontology().ok_or_else(|| {
+    const TRIED_SINGLY: usize = 8;
+    // A `for` goes on over several rounds, and must not see the world change.
+    let step = call.running.frames.last().and_then(Frame::current_step);
+    let is_loop = step.is_some_and(|step| step.operand.functor() == Some(sym::FOR));
+    let tried = call.retry.as_ref().and_then(Term::as_number).map_or(0, |count| count as usize);
+    let society = call.cx.society;
+    let ontology = society.world.as_ref().and_then(|world| world.ontology()).ok_or_else(|| {
         Fault::internal_action("`.ontology` needs a world with an ontology").with_help(
             "give the project a `[world]` with `kind = \"ontology\"` and an `ontology` file",
         )
     })?;
-    let facts = ontology.facts_like(&call.args[0]).map_err(|error| refusal(&error))?;
+    let mut facts =
+        ontology.facts_like(&call.args[0]).map_err(|error| refusal(&error))?.skip(tried);
+    for (count, fact) in (tried + 1..=if is_loop { 0 } else { TRIED_SINGLY }).zip(&mut facts) {
+        if call.bindings.try_unify(&call.args[0], &fact)? {
+            return Ok(Answer::YesAndRetry(count.into()));
+        }
+    }
     Ok(Answer::OneOf { pattern: call.args[0].clone(), candidates: Term::list(facts) })
 }
 

@@ -84,7 +84,9 @@ pub(crate) struct AgentCold {
     pub namespaces: BTreeMap<Symbol, im::OrdMap<Symbol, Term>>,
     /// What `.verbose` or the project has set.
     pub verbosity: Option<u8>,
-    tags: Vec<(IntentionRef, usize)>,
+    tags: intention::Tags,
+    /// Only a cache.
+    observed_goals: Option<Box<intention::ObservedGoals>>,
     /// Answers from Java that wait for the next cycle. Such a run is never stored.
     feedback: Vec<(WaitId, wait::Feedback)>,
 }
@@ -171,6 +173,7 @@ impl Agent {
     }
 
     pub(crate) fn library_mut(&mut self) -> &mut Library {
+        self.forget_observed_goals();
         Arc::make_mut(&mut self.library)
     }
 

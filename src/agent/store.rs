@@ -5,7 +5,7 @@
 
 use super::collections::Collections;
 use super::cycle::SleepState;
-use super::intention::IntentionSet;
+use super::intention::{IntentionSet, Tags};
 use super::wait::Waits;
 use super::{Agent, AgentCold};
 use crate::checkpoint::{Checked, Exporter, Importer, stored_enum, v2};
@@ -74,6 +74,7 @@ impl AgentCold {
             namespaces,
             verbosity,
             tags,
+            observed_goals: _,
             feedback: _,
         } = self;
         waits.export(into, to);
@@ -84,7 +85,7 @@ impl AgentCold {
         into.auctions = (!auctions.is_unused()).then(|| Box::new(to.export(auctions)));
         into.namespaces = to.export(namespaces);
         into.verbosity = *verbosity;
-        into.tags = to.export(tags);
+        into.tags = to.export(&tags.pairs());
     }
 
     /// `None` if it would hold nothing.
@@ -103,7 +104,8 @@ impl AgentCold {
             collections: Collections::import(stored, from)?,
             namespaces: from.import(&stored.namespaces)?,
             verbosity: stored.verbosity,
-            tags: from.import(&stored.tags)?,
+            tags: Tags::of(from.import(&stored.tags)?),
+            observed_goals: None,
             feedback: Vec::new(),
         };
         let is_empty = cold.waits.is_empty()
@@ -114,7 +116,7 @@ impl AgentCold {
             && stored.last_collection == 0
             && cold.namespaces.is_empty()
             && cold.verbosity.is_none()
-            && cold.tags.is_empty();
+            && stored.tags.is_empty();
         Ok((!is_empty).then(|| Box::new(cold)))
     }
 }

@@ -97,8 +97,11 @@ impl<'a> AgentTypes<'a> {
                 continue;
             };
             let agent_type = types.type_of(program);
+            let seen = agent_type.groups.last().map_or(&[][..], |last| &last.facts);
+            let is_new = |facts: &&Arc<[Term]>| !seen.iter().any(|it| Arc::ptr_eq(it, facts));
             agent_type.groups.push(group);
             agent_type.outline.add_beliefs(&group.beliefs);
+            group.facts.iter().filter(is_new).for_each(|it| agent_type.outline.add_beliefs(it));
             group.goals.iter().for_each(|goal| agent_type.outline.add_goal(goal, group.place));
         }
         // Both lists grow during the loop.

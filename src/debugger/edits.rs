@@ -211,6 +211,7 @@ impl Session {
             let (name, source) = (name.to_owned(), source.map(str::to_owned));
             let (beliefs, goals) = Default::default();
             let group = AgentGroup {
+                facts: Vec::new(),
                 name,
                 count: 1,
                 numbered: false,

@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use super::Fault;
 use crate::platform::memory;
+use crate::term::Term;
 
 macro_rules! limits {
     ($($variant:ident $name:literal = $default:expr, $what:literal;)*) => {
@@ -37,6 +38,9 @@ limits! {
     QuerySteps "query_steps" = 100_000_000, "steps in one query";
     Variables "variables" = 30_000_000, "variables or collected answers in one intention";
     GoalDepth "goal_depth" = 2_000_000, "nested goals in one intention";
+    GoalScopes "goal_scopes" = 5_000, "nested goals with a goal condition or sub-plans";
+    TermDepth "term_depth" = 21_000_000, "list items or levels of nesting in one goal or belief";
+    OpenSize "open_size" = 2_000_000, "parts of one goal or belief that hold a free variable";
     Intentions "intentions" = 1_000_000, "intentions in one agent";
     Events "events" = 3_000_000, "events waiting in one agent";
     Mailbox "mailbox" = 3_000_000, "unread messages for one agent";
@@ -95,6 +99,40 @@ impl Limits {
     pub(crate) fn set(&mut self, limit: Limit, value: usize) {
         self.values[limit as usize] = value;
         self.is_set[limit as usize] = true;
+    }
+
+    /// Raises the defaults that a population of this size would hit by being there, or by all
+    /// writing to one agent. A size beyond any machine is left to be refused.
+    pub(crate) fn allow_population(&mut self, agents: usize) {
+        const MOST_AGENTS: usize = 20_000_000;
+        for limit in
+            [Limit::Agents, Limit::Mailbox, Limit::Events, Limit::Intentions, Limit::Beliefs]
+        {
+            if agents <= MOST_AGENTS && !self.is_set[limit as usize] && self[limit] < 2 * agents {
+                self.set(limit, 2 * agents);
+            }
+        }
+    }
+
+    /// Checks a goal or belief, which a loop can make bigger on each pass.
+    #[inline(always)]
+    pub(crate) fn check_term(&self, term: &Term) -> Result<(), Fault> {
+        // No term this low is big, unless its source is.
+        const LOW: usize = 4;
+        if term.height() > LOW { self.check_high_term(term) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn check_high_term(&self, term: &Term) -> Result<(), Fault> {
+        self.check(Limit::TermDepth, term.height())?;
+        let mut pending = smallvec::SmallVec::<[&Term; 16]>::from_elem(term, 1);
+        let mut parts = 0;
+        while let Some(part) = pending.pop() {
+            parts += 1;
+            self.check(Limit::OpenSize, parts)?;
+            pending.extend(part.children().filter(|child| !child.is_ground()));
+        }
+        Ok(())
     }
 
     #[inline]

@@ -42,6 +42,8 @@ pub(crate) struct AgentGroup {
     pub source: Option<String>,
     /// In the order in which queries find them, after those of the source.
     pub beliefs: Vec<Term>,
+    /// The rows of each table of facts, found after `beliefs`. The groups of one table share them.
+    pub facts: Vec<Arc<[Term]>>,
     pub goals: Vec<Term>,
     pub verbosity: Option<u8>,
     pub place: Option<Place>,
@@ -203,15 +205,16 @@ impl Project {
         if declaration.last_belief_first {
             beliefs.reverse();
         }
-        for facts in &declaration.facts {
-            beliefs.extend(facts.facts(self, warnings)?);
-        }
+        let facts =
+            declaration.facts.iter().map(|table| table.facts(self, warnings).map(Arc::from));
+        let facts = facts.collect::<Result<_, _>>()?;
         let group = AgentGroup {
             name: declaration.name.clone(),
             count: usize::try_from(count).unwrap_or(usize::MAX),
             numbered,
             source: Some(self.source(declaration).map_err(|error| error.at(declaration.place))?),
             beliefs,
+            facts,
             goals: self.literals(&declaration.goals)?,
             verbosity: declaration.verbosity,
             place: declaration.place,

@@ -8,6 +8,7 @@ pub(crate) mod checkpoint_file;
 mod commit;
 mod driver;
 mod embedding;
+mod facts;
 mod inbox;
 mod java;
 mod metrics;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::facts::SharedFacts;
 use super::{RunState, Simulation};
 use crate::agent::{Agent, AgentId, CycleContext, Outbox, Society};
 use crate::diagnostic::{Diagnostic, Place, nearest};
@@ -60,6 +61,7 @@ pub(super) struct Templates {
     by_source: FxHashMap<Option<String>, Template>,
     /// The revision of the files that the templates were built from.
     revision: usize,
+    facts: SharedFacts,
 }
 
 impl Template {
@@ -79,12 +81,14 @@ impl Template {
         &self,
         agent: &mut Agent,
         group: &AgentGroup,
+        facts: &mut SharedFacts,
         cx: &mut CycleContext,
     ) -> Result<(), Diagnostic> {
         agent.load_beliefs(self.program.beliefs.iter().rev().cloned(), End::Front, cx)?;
         // As in Jason, a project's beliefs are found last and raise their events first.
         let from_source = agent.events.len();
         agent.load_beliefs(group.beliefs.iter().cloned(), End::Back, cx)?;
+        group.facts.iter().try_for_each(|rows| facts.load(rows, agent, cx))?;
         agent.events.move_to_front(from_source);
         let own_goals: Vec<_> =
             group.goals.iter().map(|goal| (goal.clone(), group.place)).collect();
@@ -106,7 +110,9 @@ pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
 
 pub(super) fn limits(setup: &ResolvedProject) -> Result<Limits, Diagnostic> {
     let mut limits = Limits::default();
-    set_limits(&mut limits, setup.limits.iter()).map(|()| limits)
+    set_limits(&mut limits, setup.limits.iter())?;
+    limits.allow_population(setup.agents.iter().fold(0, |sum, it| it.count.saturating_add(sum)));
+    Ok(limits)
 }
 
 /// The project's limit on memory, which is `usize::MAX` for the default.
@@ -200,6 +206,7 @@ impl Simulation {
         for group in &setup.agents {
             simulation.populate(group).map_err(quote)?;
         }
+        simulation.templates.facts = SharedFacts::default();
         let state = &mut simulation.state;
         setup.model.steps.iter().for_each(|plan| state.install_steps(plan));
         // A run that has ended already may lack some of the members.
@@ -266,6 +273,7 @@ impl Simulation {
             template.complete(
                 &mut model,
                 group,
+                &mut self.templates.facts,
                 &mut CycleContext {
                     society: &state.society,
                     outbox,
@@ -292,6 +300,7 @@ impl Simulation {
                 template.complete(
                     agent,
                     group,
+                    &mut self.templates.facts,
                     &mut CycleContext { society: &state.society, outbox, me: id, now: state.now },
                 )?;
             }
@@ -310,6 +319,7 @@ impl Simulation {
     ) -> Result<(), Diagnostic> {
         let (name, source) = (name.to_string(), source.map(str::to_owned));
         let group = AgentGroup {
+            facts: Vec::new(),
             name,
             count: 1,
             numbered: false,

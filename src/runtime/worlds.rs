@@ -256,6 +256,7 @@ impl Simulation {
         }
         let (name, source) = (name.to_string(), Some(source));
         let group = AgentGroup {
+            facts: Vec::new(),
             name,
             count: 1,
             numbered: false,

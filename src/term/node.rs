@@ -10,7 +10,7 @@ use crate::diagnostic::Place;
 pub(crate) type Args = SmallVec<[Term; 4]>;
 
 /// Terms below this height are freed by plain recursion.
-const TALL: u8 = 64;
+const TALL: u32 = 64;
 
 /// Flags for what a term contains at any depth, so that most traversals can skip it.
 #[derive(Clone, Copy, Default)]
@@ -32,9 +32,11 @@ impl Contents {
 }
 
 #[derive(Clone, Copy, Default)]
+// Packed to fit in the padding of a node.
+#[repr(Rust, packed)]
 struct Summary {
     contents: Contents,
-    height: u8,
+    height: u32,
 }
 
 impl Summary {
@@ -181,6 +183,12 @@ impl Term {
     #[inline(always)]
     pub(crate) fn contents(&self) -> Contents {
         self.summary().contents
+    }
+
+    /// The most nodes on a path from this one down. A list is at least as high as it is long.
+    #[inline(always)]
+    pub(crate) fn height(&self) -> usize {
+        self.summary().height as usize
     }
 
     #[inline(always)]

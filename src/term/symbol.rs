@@ -1,11 +1,12 @@
 //! Interned names. Equal names are one pointer; order and hash come from the text alone.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 
@@ -154,8 +155,24 @@ known_symbols! {
     PRIORITY_QUEUE = "{priority_queue}" => Form::Collection,
 }
 
-static TABLE: LazyLock<RwLock<FxHashMap<&'static str, Symbol>>> =
-    LazyLock::new(|| RwLock::new(sym::ALL.iter().map(|s| (s.as_str(), *s)).collect()));
+/// A symbol that is looked up by its text, so that the table holds one pointer for each name.
+#[derive(PartialEq, Eq)]
+struct ByText(Symbol);
+
+impl Borrow<str> for ByText {
+    fn borrow(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl Hash for ByText {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_str().hash(state);
+    }
+}
+
+static TABLE: LazyLock<RwLock<FxHashSet<ByText>>> =
+    LazyLock::new(|| RwLock::new(sym::ALL.iter().copied().map(ByText).collect()));
 
 impl Symbol {
     /// The symbol with this text.
@@ -165,7 +182,7 @@ impl Symbol {
         }
         let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
         if let Some(raced) = table.get(text) {
-            return *raced;
+            return raced.0;
         }
         let dotted = text.contains('.') && !text.starts_with('\'');
         let entry = Entry {
@@ -175,14 +192,14 @@ impl Symbol {
             form: if dotted { Form::Action } else { Form::Literal },
         };
         let symbol = Symbol(Box::leak(Box::new(entry)));
-        table.insert(symbol.as_str(), symbol);
+        table.insert(ByText(symbol));
         symbol
     }
 
     /// The symbol with this text, if one was ever made.
     pub(crate) fn existing(text: &str) -> Option<Symbol> {
         let table = TABLE.read().unwrap_or_else(PoisonError::into_inner);
-        table.get(text).copied()
+        table.get(text).map(|known| known.0)
     }
 
     /// The text of the symbol.

@@ -111,6 +111,7 @@ fn search_for_tests(files: &mut Files) {
 fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
     let mut tests: Vec<Test> = Vec::new();
     let mut own_plans = Vec::new();
+    let mut goals = std::collections::BTreeMap::new();
     for plan in program.plans.iter().filter_map(Term::as_plan) {
         let Some(label) = plan.label.as_ref().filter(|label| is_test(label)) else { continue };
         let goal = match plan.trigger.as_trigger() {
@@ -125,10 +126,8 @@ fn take_tests(program: &mut Program) -> Result<Vec<Test>, Diagnostic> {
             goal: goal.renumbered(),
             place: plan.place,
         };
-        let earlier = tests
-            .iter()
-            .filter(|other| other.goal.without_annotations() == test.goal.without_annotations())
-            .count();
+        let namesakes = goals.entry(test.goal.without_annotations()).or_insert(0_usize);
+        let earlier = std::mem::replace(namesakes, *namesakes + 1);
         if earlier > 0 {
             let number = Term::compound("test", [(earlier + 1).into()]);
             test.name = format!("{} ({})", test.name, earlier + 1);

@@ -1,6 +1,6 @@
 //! Running the tests of one file, and deciding which of them failed.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::{Test, TestSuite};
 use crate::agent::{AgentId, Frame, Intention};
 use crate::diagnostic::Diagnostic;
+use crate::index::Idx;
 use crate::runtime::{
     Bounds, Client, Driver, Ending, Output, Pause, RunState, SavedFiles, Simulation,
 };
@@ -67,7 +68,7 @@ struct Run<'a> {
     tester: AgentId,
     tests: Vec<Test>,
     /// The indexes of the tests that have not ended.
-    running: Vec<usize>,
+    running: BTreeSet<usize>,
     /// For each test, and then for the rest of the run.
     problems: Vec<Vec<Diagnostic>>,
     /// For how many more rounds the run may continue once no test is running.
@@ -172,8 +173,9 @@ impl Client for Run<'_> {
             self.blame(&simulation.state, test, problem);
         }
         // A limit ends the intention that hits it, and that test has not passed.
+        let tester = simulation.state.members[self.tester.index()].agent.as_mut();
         if let Some(tester) = tester.filter(|_| !matches!(ending, Some(Ending::Broken(_)))) {
-            self.running.retain(|test| tester.tagged(*test).is_some());
+            tester.take_ended_tags().iter().for_each(|test| _ = self.running.remove(test));
         }
         ending
     }
@@ -232,8 +234,8 @@ impl<'a> Run<'a> {
         match ending {
             Some(Ending::Broken(error)) => {
                 let has_ended = |test: &usize| tester.is_some_and(|it| it.tagged(*test).is_none());
-                let culprit = self.running.iter().position(has_ended);
-                let culprit = culprit.map(|index| self.running.remove(index));
+                let culprit = self.running.iter().copied().find(has_ended);
+                self.running.retain(|test| Some(*test) != culprit);
                 self.blame(state, culprit, error.clone());
             }
             Some(Ending::Stopped(status)) if *status != 0 => {

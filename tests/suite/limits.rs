@@ -175,3 +175,38 @@ fn tail_recursion_keeps_no_frames() {
     let source = "!g(0, _). +!g(1000, _) <- .print(done). +!g(N, X) <- X = f(_); if (true) { !g(N + 1, _) }.";
     assert_eq!(run_limited(source, "goal_depth=5").said(), ["done"]);
 }
+
+#[test]
+fn a_term_that_grows_on_each_pass_is_stopped() {
+    assert_names("!g([]). +!g(L) <- !g([a | L]).", "term_depth=1000", "a.asl:1");
+    assert_names("l([]). !g. +!g : l(L) <- -+l([a | L]); !g.", "term_depth=1000", "a.asl:1");
+    assert_names("!g(_). +!g(X) <- !g(f(X, X)).", "open_size=1000", "a.asl:1");
+}
+
+#[test]
+fn endless_recursion_under_goal_conditions_is_stopped() {
+    assert_names("!g. +!g <: false <- !g.", "goal_scopes=100", "+!g");
+    assert_names("!g. +!g <: false <- !h. +!h <- !h; .print(back).", "goal_depth=100000", "+!h");
+}
+
+const PING_PONG: &str = "!m. +!m <- !a(500, R); .print(R).
+    +!a(0, R) <- !last(R). +!a(N, R) <- !b(N, R). +!b(N, R) <- !a(N - 1, R).";
+
+#[test]
+fn goals_that_call_each_other_last_keep_few_frames() {
+    let run = run_limited(&format!("{PING_PONG} +!last(done)."), "goal_depth=50");
+    assert_eq!(run.said(), ["done"], "{}", run.stderr);
+}
+
+#[test]
+fn a_goal_that_the_program_could_notice_keeps_its_frame() {
+    for (rest, said) in [
+        ("+!last(C) <- .count(.intend(b(_, _)), C).", "500"),
+        ("all(C) :- .count(.intend(b(_, _)), C). +!last(C) : all(C).", "500"),
+        ("+!last(_) <- .fail. -!b(N, N).", "1"),
+        ("+!last(C) <- .intention(_, _, Stack, current); .length(Stack, C).", "1003"),
+    ] {
+        let source = format!("{PING_PONG} {rest}");
+        assert_eq!(run_agent(&source).said(), [said], "{rest}");
+    }
+}

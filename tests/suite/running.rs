@@ -195,3 +195,28 @@ fn completion_offers_the_examples() {
     let (_, after) = script.split_once("--example)").unwrap();
     assert!(after.split(";;").next().unwrap().contains(" lunch "));
 }
+
+#[test]
+fn a_metric_with_two_meanings_is_warned_of_once() {
+    let source = "!g. +!g <- .metric_set(rounds, 7); .metric_set(rounds, 8); .metric_add(w_count);
+        .metric_sample(w, 1); .metric_sample(v, 1); .metric_add(v_max); .metric_add(v).";
+    let run = crate::support::run_agent(source);
+    let warned = run.stderr.lines().filter(|line| line.contains("two meanings"));
+    let names: Vec<_> = warned.filter_map(|line| line.split('`').nth(1)).collect();
+    assert_eq!(names, ["rounds", "w_count", "v_max"]);
+}
+
+#[test]
+fn agents_that_share_a_table_of_facts_each_change_their_own() {
+    let project = "[[agents]]\nsource = 'a.asl'\ntable = 'people.csv'\nfacts = ['friend.csv']\n";
+    let source = "friend(x, y). !g.
+        +!g : .my_name(Me) <- -friend(Me, _); .findall(A, friend(A, _), L); .print(L).";
+    let files = [
+        ("tertulia.toml", project),
+        ("a.asl", source),
+        ("people.csv", "name,age\nk1,1\nk2,2\nk3,3\n"),
+        ("friend.csv", "a,b\nk1,k2\nk2,k3\nk3,k1\n"),
+    ];
+    let run = crate::support::run_with(&files, &["run", "."]);
+    assert_eq!(run.said(), ["[x,k2,k3]", "[x,k1,k3]", "[x,k1,k2]"], "{}", run.stderr);
+}

@@ -105,7 +105,7 @@ impl Agent {
         cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
         let Some(predicate) = event.literal.predicate() else { return Ok(None) };
-        if intention.scoped_frames > 0
+        if !intention.scopes().is_empty()
             && let Some(chosen) = self.choose_sub_plan(intention, event, &predicate, cx)?
         {
             return Ok(Some(chosen));
@@ -323,13 +323,20 @@ impl Agent {
         self.trace_selected(&intention, &event, Some(&plan));
         cx.count(&plan, |counts| &mut counts.chosen);
         let depth = intention.frames.len();
-        if let Err(fault) = cx.society.limits.check(Limit::GoalDepth, depth) {
+        let limits = &cx.society.limits;
+        let is_within =
+            limits.check(Limit::GoalDepth, depth).and_then(|()| limits.check_term(&event.literal));
+        if let Err(fault) = is_within {
             return self.halt(intention, &fault, event.place, cx);
         }
         if depth == 0 && self.cold.is_some() {
             self.report_displaced_test(&intention, &event, &plan, cx);
         }
         if plan.scope.is_some() {
+            if let Err(fault) = cx.society.limits.check(Limit::GoalScopes, intention.scopes().len())
+            {
+                return self.halt(intention, &fault, event.place, cx);
+            }
             self.cold_mut().has_scopes = true;
         }
         if let (Annotations::List(_), TriggerKind::Goal) = (event.literal.annotations(), event.kind)

@@ -12,6 +12,7 @@ impl Execution<'_, '_> {
         kind: StepKind,
         literal: Term,
     ) -> Result<Outcome, Fault> {
+        self.query_context.cx.society.limits.check_term(&literal)?;
         let (agent, bindings) = (&mut *self.query_context.agent, &mut self.machine.bindings);
         if kind == StepKind::Replace
             && let Some(predicate) = literal.predicate()
@@ -77,6 +78,7 @@ impl Agent {
     /// Adds a stored rule. Its head gets `source(self)` unless it has a source.
     pub(crate) fn add_rule(&mut self, rule: &Term, end: End) {
         self.conditions_dirty = true;
+        self.forget_observed_goals();
         self.beliefs.add_rule(&with_own_head(rule), &self.library.functions, end);
     }
 

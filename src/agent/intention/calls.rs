@@ -24,7 +24,9 @@ impl Agent {
         if let IntentionState::Posted(event) = &intention.state {
             self.trace_raised(&intention, kind, &event.literal);
             self.announce(kind, &event.literal, Some(&intention.machine.bindings));
-            if intention.ends_in_call_of(event) {
+            if intention.ends_in_call_of(event)
+                || kind == TriggerKind::Goal && self.can_drop_caller(&intention)
+            {
                 intention.make_tail_call(self.library.watches_goals());
             }
         }

@@ -108,7 +108,7 @@ impl Agent {
 
     /// Drops the intentions that run sub-plans for the goals from `frame` up.
     fn drop_dependents(&mut self, owner: &Intention, frame: FrameIndex, cx: &mut CycleContext) {
-        if owner.scoped_frames == 0 {
+        if owner.scopes().is_empty() {
             return;
         }
         let depends = |other: &&Intention| {

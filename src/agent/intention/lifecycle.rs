@@ -62,6 +62,9 @@ impl Agent {
         observe(self.name, || TraceEvent::Ended(intention.name.id));
         self.intentions.vacate(intention.name.slot);
         self.conditions_dirty = true;
+        if let Some(cold) = &mut self.cold {
+            cold.tags.note_end(intention.name);
+        }
         for (_, timer) in intention.cold.iter().flat_map(|cold| &cold.deadlines) {
             self.cancel_timer(*timer);
         }

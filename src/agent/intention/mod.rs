@@ -15,6 +15,7 @@ mod calls;
 pub(super) mod control;
 mod deadline;
 mod fork;
+mod last_call;
 mod lifecycle;
 mod scope;
 mod set;
@@ -32,8 +33,10 @@ use crate::plan::{END, Op, Plan, Step, StepIndex};
 use crate::term::{Symbol, Term, TriggerKind};
 use fork::Branch;
 
+pub(super) use last_call::ObservedGoals;
 pub(super) use set::IntentionSet;
 pub(crate) use set::IntentionSlot;
+pub(super) use tags::Tags;
 
 /// Identifies an intention. The slot locates it; the id distinguishes it from later ones in that
 /// slot.
@@ -150,6 +153,8 @@ pub(super) struct IntentionCold {
     pub deadlines: Vec<(FrameIndex, TimerKey)>,
     /// The index of each failure handler that is atomic because a plan that it replaces was.
     pub atomic_handlers: Vec<FrameIndex>,
+    /// The index of each frame with a goal condition or sub-plans.
+    pub scopes: Vec<FrameIndex>,
     /// The intention whose frames were inherited.
     pub owner: Option<IntentionRef>,
 }
@@ -168,8 +173,6 @@ pub(crate) struct Intention {
     pub inherited: u32,
     pub(super) loops: Vec<Loop>,
     pub(super) atomic_frames: u32,
-    /// How many frames have a goal condition or sub-plans.
-    pub(super) scoped_frames: u32,
     pub(super) cold: Option<Box<IntentionCold>>,
 }
 
@@ -178,6 +181,12 @@ impl Intention {
     pub(crate) fn own_frames(&self) -> impl DoubleEndedIterator<Item = (FrameIndex, &Frame)> {
         let own = self.frames.iter().enumerate().skip(self.inherited as usize);
         own.map(|(index, frame)| (FrameIndex::new(index), frame))
+    }
+
+    /// The frames that have a goal condition or sub-plans, outermost first.
+    #[inline(always)]
+    pub(super) fn scopes(&self) -> &[FrameIndex] {
+        self.cold.as_ref().map_or(&[], |cold| &cold.scopes)
     }
 
     /// The index that the next frame would have. It also identifies a posted goal that has no frame
@@ -191,7 +200,14 @@ impl Intention {
     pub(super) fn push(&mut self, frame: Frame) {
         debug_assert!(frame.is_inline() || frame.floor <= frame.base.first_cell());
         self.atomic_frames += u32::from(frame.plan.atomic);
-        self.scoped_frames += u32::from(frame.plan.scope.is_some());
+        if frame.plan.scope.is_some() {
+            let index = self.next_frame();
+            self.cold.get_or_insert_default().scopes.push(index);
+        }
+        if self.frames.capacity() == 0 {
+            // Most intentions of a large population never need a second frame.
+            self.frames.reserve_exact(1);
+        }
         self.frames.push(frame);
     }
 
@@ -205,7 +221,9 @@ impl Intention {
         if frame.plan.atomic && below.len() >= self.inherited as usize {
             self.atomic_frames -= 1;
         }
-        self.scoped_frames -= u32::from(frame.plan.scope.is_some());
+        if frame.plan.scope.is_some() {
+            self.cold.as_mut().and_then(|cold| cold.scopes.pop());
+        }
         self.frames.truncate(below.len());
     }
 
@@ -223,7 +241,7 @@ impl Intention {
         self.frames.clear();
         self.loops.clear();
         (self.state, self.suspended, self.cold) = (IntentionState::Ready, false, None);
-        (self.inherited, self.atomic_frames, self.scoped_frames) = (0, 0, 0);
+        (self.inherited, self.atomic_frames) = (0, 0);
         self.machine.reset() && self.frames.capacity() <= 16
     }
 }

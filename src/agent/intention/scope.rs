@@ -26,7 +26,8 @@ impl Agent {
             return Ok(None);
         }
         let mark = intention.machine.bindings.mark();
-        for index in (0..intention.frames.len()).rev() {
+        for nth in (0..intention.scopes().len()).rev() {
+            let index = intention.scopes()[nth].index();
             let Frame { plan: outer, base: outer_base, .. } = intention.frames[index].clone();
             let Some(scope) = &outer.scope else { continue };
             for plan in scope
@@ -97,34 +98,35 @@ impl Agent {
     pub(in crate::agent) fn test_goal_conditions(&mut self, cx: &mut CycleContext) {
         let mut any_scope = false;
         for slot in (0..self.intentions.slot_count()).map(IntentionSlot::new) {
-            let is_scoped = self.intentions.get(slot).is_some_and(|it| it.scoped_frames > 0);
+            let is_scoped = self.intentions.get(slot).is_some_and(|it| !it.scopes().is_empty());
             let Some(mut intention) = is_scoped.then(|| self.intentions.take(slot)).flatten()
             else {
                 continue;
             };
             any_scope = true;
-            let Intention { name, frames, machine, inherited, .. } = &mut *intention;
+            let Intention { name, frames, machine, inherited, cold, .. } = &mut *intention;
+            let scopes = cold.iter().flat_map(|cold| &cold.scopes).copied();
             let running = Running::new(*name, frames);
-            let achieved =
-                frames.iter().enumerate().skip(*inherited as usize).find(|(_, frame)| {
-                    let Some(condition) = frame.plan.goal_condition() else { return false };
-                    let outcome = machine.first(
-                        condition,
-                        frame.base,
-                        &mut QueryContext { agent: self, cx, running },
+            let achieved = scopes.filter(|index| index.0 >= *inherited).find(|index| {
+                let frame = &frames[index.index()];
+                let Some(condition) = frame.plan.goal_condition() else { return false };
+                let outcome = machine.first(
+                    condition,
+                    frame.base,
+                    &mut QueryContext { agent: self, cx, running },
+                );
+                outcome.unwrap_or_else(|fault| {
+                    self.warn_once(
+                        &fault,
+                        "the goal condition counts as false",
+                        frame.plan.source.place(),
+                        cx,
                     );
-                    outcome.unwrap_or_else(|fault| {
-                        self.warn_once(
-                            &fault,
-                            "the goal condition counts as false",
-                            frame.plan.source.place(),
-                            cx,
-                        );
-                        false
-                    })
-                });
-            if let Some((frame, _)) = achieved {
-                cx.intervene(Intervention::Succeed(*name, FrameIndex::new(frame)));
+                    false
+                })
+            });
+            if let Some(frame) = achieved {
+                cx.intervene(Intervention::Succeed(*name, frame));
             }
             self.intentions.put(intention);
         }
@@ -163,11 +165,11 @@ impl Intention {
         kind: TriggerKind,
         predicate: &Predicate,
     ) -> bool {
-        let scopes = self.frames[..frames].iter().filter_map(|frame| frame.plan.scope.as_ref());
-        self.scoped_frames > 0
-            && scopes
-                .flat_map(|scope| &scope.sub_plans)
-                .any(|plan| plan.kind == kind && plan.is_for(predicate))
+        let scopes = self.scopes().iter().take_while(|index| index.index() < frames);
+        scopes
+            .filter_map(|index| self.frames[index.index()].plan.scope.as_ref())
+            .flat_map(|scope| &scope.sub_plans)
+            .any(|plan| plan.kind == kind && plan.is_for(predicate))
     }
 
     fn copy_as_scope(&self) -> Intention {
@@ -176,9 +178,9 @@ impl Intention {
             inherited: frames.len() as u32,
             frames,
             machine,
-            scoped_frames: self.scoped_frames,
             cold: Some(Box::new(IntentionCold {
                 owner: Some(self.name),
+                scopes: self.scopes().to_vec(),
                 ..IntentionCold::default()
             })),
             ..Intention::default()

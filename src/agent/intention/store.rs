@@ -1,7 +1,8 @@
 //! An intention in a checkpoint.
 
 use super::{
-    Frame, Intention, IntentionCold, IntentionRef, IntentionSlot, IntentionState, Loop, Posted,
+    Frame, FrameIndex, Intention, IntentionCold, IntentionRef, IntentionSlot, IntentionState, Loop,
+    Posted,
 };
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_enum, stored_struct, v2};
 use crate::plan::{END, StepIndex};
@@ -9,7 +10,7 @@ use crate::plan::{END, StepIndex};
 impl Intention {
     pub(super) fn export(&self, to: &mut Exporter) -> v2::Intention {
         let none = IntentionCold::default();
-        let IntentionCold { branches, deadlines, atomic_handlers, owner } =
+        let IntentionCold { branches, deadlines, atomic_handlers, owner, scopes: _ } =
             self.cold.as_deref().unwrap_or(&none);
         v2::Intention {
             id: self.name.id,
@@ -31,7 +32,10 @@ impl Intention {
         stored: &v2::Intention,
         from: &Importer,
     ) -> Checked<Intention> {
+        let frames: Vec<Frame> = from.import(&stored.frames)?;
+        let scoped = (0..).map(FrameIndex).zip(&frames).filter(|(_, it)| it.plan.scope.is_some());
         let cold = IntentionCold {
+            scopes: scoped.map(|(index, _)| index).collect(),
             branches: from.import(&stored.branches)?,
             deadlines: from.import(&stored.deadlines)?,
             atomic_handlers: from.import(&stored.atomic_handlers)?,
@@ -40,8 +44,8 @@ impl Intention {
         let needs_cold = !cold.branches.is_empty()
             || !cold.deadlines.is_empty()
             || !cold.atomic_handlers.is_empty()
+            || !cold.scopes.is_empty()
             || cold.owner.is_some();
-        let frames: Vec<Frame> = from.import(&stored.frames)?;
         let own = frames.iter().skip(stored.inherited as usize);
         let atomic = own.filter(|frame| frame.plan.atomic).count() + cold.atomic_handlers.len();
         Ok(Intention {
@@ -52,7 +56,7 @@ impl Intention {
             inherited: stored.inherited,
             loops: from.import(&stored.loops)?,
             atomic_frames: atomic as u32,
-            scoped_frames: frames.iter().filter(|frame| frame.plan.scope.is_some()).count() as u32,
+
             frames,
             cold: needs_cold.then(|| Box::new(cold)),
         })

@@ -3,6 +3,8 @@
 //! A test passes when its intention is gone and has reported no failure. So whatever ends a tagged
 //! intention before the end of its plan must report one.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Posted;
 use crate::agent::{
     Agent, Call, CycleContext, Effect, Frame, Intention, IntentionRef, IntentionState, Intervention,
@@ -16,19 +18,55 @@ fn is_test(plan: &Plan) -> bool {
     plan.label().is_some_and(|label| label.annotations().find(Symbol::new("test"), 0).is_some())
 }
 
+#[derive(Clone, Default)]
+pub(in crate::agent) struct Tags {
+    /// By the intention's id. An entry outlives its intention, whose failure is reported later.
+    by_intention: BTreeMap<u32, usize>,
+    by_tag: BTreeMap<usize, Vec<IntentionRef>>,
+    /// The tags of intentions that have ended since a tool last asked. It is not stored.
+    ended: BTreeSet<usize>,
+}
+
+impl Tags {
+    pub(in crate::agent) fn of(pairs: Vec<(IntentionRef, usize)>) -> Tags {
+        let mut tags = Tags::default();
+        pairs.into_iter().for_each(|(name, tag)| tags.add(name, tag));
+        tags
+    }
+
+    pub(in crate::agent) fn pairs(&self) -> Vec<(IntentionRef, usize)> {
+        self.by_tag.iter().flat_map(|(tag, names)| names.iter().map(|it| (*it, *tag))).collect()
+    }
+
+    fn add(&mut self, name: IntentionRef, tag: usize) {
+        self.by_intention.insert(name.id, tag);
+        self.by_tag.entry(tag).or_default().push(name);
+    }
+
+    #[inline]
+    pub(super) fn note_end(&mut self, name: IntentionRef) {
+        self.ended.extend(self.by_intention.get(&name.id));
+    }
+}
+
 impl Agent {
     pub(crate) fn tag(&mut self, name: IntentionRef, tag: usize) {
-        self.cold_mut().tags.push((name, tag));
+        self.cold_mut().tags.add(name, tag);
     }
 
     pub(crate) fn tag_of(&self, name: IntentionRef) -> Option<usize> {
-        self.cold()?.tags.iter().find(|(own, _)| *own == name).map(|(_, tag)| *tag)
+        self.cold()?.tags.by_intention.get(&name.id).copied()
     }
 
     /// An intention that has this tag and has not ended. After a fork there can be several.
     pub(crate) fn tagged(&self, tag: usize) -> Option<&Intention> {
-        let mut own = self.cold()?.tags.iter().filter(|(_, other)| *other == tag);
-        own.find_map(|(name, _)| self.intention(*name))
+        self.cold()?.tags.by_tag.get(&tag)?.iter().find_map(|name| self.intention(*name))
+    }
+
+    /// The tags whose last intention has ended since the previous call.
+    pub(crate) fn take_ended_tags(&mut self) -> Vec<usize> {
+        let ended = self.cold.as_mut().map(|cold| std::mem::take(&mut cold.tags.ended));
+        ended.into_iter().flatten().filter(|tag| self.tagged(*tag).is_none()).collect()
     }
 
     /// Call this for an intention that is dropped, once it is out of the table. A test may drop
@@ -98,8 +136,12 @@ impl Agent {
     ) {
         let Some(tag) = self.tag_of(running) else { return };
         let mut tags = std::mem::take(&mut self.cold_mut().tags);
-        tags.retain(|(name, _)| *name == running || self.intention(*name).is_some());
-        tags.extend(branches.map(|name| (name, tag)));
+        let has_ended =
+            |name: &mut IntentionRef| *name != running && self.intention(*name).is_none();
+        for name in tags.by_tag.entry(tag).or_default().extract_if(.., has_ended) {
+            tags.by_intention.remove(&name.id);
+        }
+        branches.for_each(|name| tags.add(name, tag));
         self.cold_mut().tags = tags;
     }
 }

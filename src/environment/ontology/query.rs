@@ -1,5 +1,6 @@
 //! Agents' queries on an ontology.
 
+use im::OrdMap;
 use indexmap::IndexSet;
 
 use super::{AGENT, Ontology, ends};
@@ -10,78 +11,85 @@ fn fact<const N: usize>(name: &str, args: [Symbol; N]) -> Term {
     Term::compound(name, args.map(Term::from))
 }
 
+type Lazy<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
+
 /// The name in `wanted` if it is one, or else all names.
-fn one_or_all<'a>(wanted: &Term, all: impl Iterator<Item = &'a Symbol>) -> Vec<Symbol> {
-    wanted.as_atom().map_or_else(|| all.copied().collect(), |one| vec![one])
+fn one_or_all<'a>(wanted: &Term, all: impl Iterator<Item = &'a Symbol> + 'a) -> Lazy<'a, Symbol> {
+    match wanted.as_atom() {
+        Some(one) => Box::new(std::iter::once(one)),
+        None => Box::new(all.copied()),
+    }
 }
 
 impl Ontology {
-    /// The facts that could unify with `pattern`, inherited ones included.
-    pub(crate) fn facts_like(&self, pattern: &Term) -> Result<Vec<Term>, Diagnostic> {
+    /// The facts that could unify with `pattern`, inherited ones included, found as they are taken.
+    pub(crate) fn facts_like<'a>(
+        &'a self,
+        pattern: &'a Term,
+    ) -> Result<Lazy<'a, Term>, Diagnostic> {
         let schema = &*self.schema;
-        let mut facts = Vec::new();
-        match (pattern.functor().map_or("", Symbol::as_str), pattern.args()) {
-            ("class", [_]) => facts.extend(schema.classes.keys().map(|c| fact("class", [*c]))),
+        Ok(match (pattern.functor().map_or("", Symbol::as_str), pattern.args()) {
+            ("class", [_]) => Box::new(schema.classes.keys().map(|class| fact("class", [*class]))),
             ("class", [class, _]) => {
-                for class in one_or_all(class, schema.classes.keys()) {
-                    let ancestors = self.lineage(class)?.iter().skip(1);
-                    facts.extend(ancestors.map(|ancestor| fact("class", [class, *ancestor])));
-                }
+                class.as_atom().map(|class| self.lineage(class)).transpose()?;
+                Box::new(one_or_all(class, schema.classes.keys()).flat_map(move |class| {
+                    let ancestors = schema.classes[&class].iter().skip(1);
+                    ancestors.map(move |ancestor| fact("class", [class, *ancestor]))
+                }))
             }
-            ("instance", [instance, class]) => match (instance.as_atom(), class.as_atom()) {
-                (None, Some(class)) => {
-                    let instances = self.instances(class)?.into_iter();
-                    facts.extend(instances.map(|instance| fact("instance", [instance, class])));
+            ("instance", [instance, class]) => {
+                class.as_atom().map(|class| self.lineage(class)).transpose()?;
+                if let (None, Some(class)) = (instance.as_atom(), class.as_atom()) {
+                    let members = self.members.get(&class).into_iter().flat_map(OrdMap::values);
+                    return Ok(Box::new(members.map(move |it| fact("instance", [*it, class]))));
                 }
-                (_, class) => {
-                    class.map(|class| self.lineage(class)).transpose()?;
-                    for instance in one_or_all(instance, self.instances.keys()) {
-                        let classes = self.classes_of(instance).iter();
-                        facts.extend(classes.map(|class| fact("instance", [instance, *class])));
-                    }
-                }
-            },
+                Box::new(one_or_all(instance, self.instances.keys()).flat_map(move |instance| {
+                    let classes = self.classes_of(instance).iter();
+                    classes.map(move |class| fact("instance", [instance, *class]))
+                }))
+            }
             ("property", [subject, _, _]) => {
-                for subject in one_or_all(subject, self.instances.keys()) {
+                Box::new(one_or_all(subject, self.instances.keys()).flat_map(move |subject| {
                     let owned =
                         self.owners(subject).filter_map(|owner| self.properties.get(&owner));
                     let mut seen = IndexSet::new();
-                    let values = owned.flatten().filter(|(name, _)| seen.insert(**name));
-                    facts.extend(values.map(|(name, value)| {
+                    let values = owned.flatten().filter(move |(name, _)| seen.insert(**name));
+                    values.map(move |(name, value)| {
                         Term::compound("property", [subject.into(), (*name).into(), value.clone()])
-                    }));
-                }
+                    })
+                }))
             }
             ("relation", [_, _, _]) => {
                 let relations = schema.relations.iter();
-                facts.extend(relations.map(|(name, r)| fact("relation", [*name, r.from, r.to])));
+                Box::new(relations.map(|(name, it)| fact("relation", [*name, it.from, it.to])))
             }
             ("related", [relation, from, to]) => {
-                for relation in one_or_all(relation, schema.relations.keys()) {
-                    self.relation(relation)?;
-                    let pairs = self.pairs(relation, from, to).into_iter();
-                    facts.extend(pairs.map(|(from, to)| fact("related", [relation, from, to])));
-                }
+                relation.as_atom().map(|relation| self.relation(relation)).transpose()?;
+                Box::new(one_or_all(relation, schema.relations.keys()).flat_map(move |relation| {
+                    let pairs = self.pairs(relation, from, to);
+                    pairs.map(move |(from, to)| fact("related", [relation, from, to]))
+                }))
             }
-            ("task", [_, _]) => facts.extend(schema.tasks.iter().map(|(task, slots)| {
+            ("task", [_, _]) => Box::new(schema.tasks.iter().map(|(task, slots)| {
                 let slots = slots.iter().map(|(slot, class)| fact("slot", [*slot, *class]));
                 Term::compound("task", [(*task).into(), Term::list(slots)])
             })),
             _ => return Err(super::read::not_a_fact(pattern)),
-        }
-        Ok(facts)
+        })
     }
 
-    fn pairs(&self, relation: Symbol, from: &Term, to: &Term) -> Vec<(Symbol, Symbol)> {
+    fn pairs(&self, relation: Symbol, from: &Term, to: &Term) -> Lazy<'_, (Symbol, Symbol)> {
         match (from.as_atom(), to.as_atom()) {
             (Some(from), Some(to)) => {
-                Vec::from_iter(self.are_related(relation, from, to).then_some((from, to)))
+                Box::new(self.are_related(relation, from, to).then_some((from, to)).into_iter())
             }
-            (None, Some(to)) => ends(&self.backward, to, relation).map(|from| (from, to)).collect(),
-            (_, None) => one_or_all(from, self.instances.keys())
-                .into_iter()
-                .flat_map(|from| self.related(relation, from).map(move |to| (from, to)))
-                .collect(),
+            (None, Some(to)) => {
+                Box::new(ends(&self.backward, to, relation).map(move |it| (it, to)))
+            }
+            (_, None) => Box::new(
+                one_or_all(from, self.instances.keys())
+                    .flat_map(move |from| self.related(relation, from).map(move |to| (from, to))),
+            ),
         }
     }
 

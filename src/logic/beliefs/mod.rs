@@ -46,6 +46,12 @@ pub(crate) struct BeliefBase {
 #[derive(Clone)]
 pub(crate) struct TableSnapshot(Option<Arc<Table>>);
 
+impl TableSnapshot {
+    pub(crate) fn is_same(&self, other: &TableSnapshot) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+}
+
 impl Belief {
     fn fact(order: i64, literal: Term) -> Belief {
         let detail = match literal.slot_count() {
@@ -235,6 +241,21 @@ impl BeliefBase {
             table.iter().find(|belief| !matches!(belief.detail, Detail::Rule(_)))
         });
         facts.map(|belief| &belief.head).min_by_key(|fact| fact.args().len())
+    }
+
+    /// Every rule as it was written, in no particular order.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = &Term> {
+        let tables = self.tables.iter().filter(|(_, table)| !table.holds_only_simple_facts());
+        tables.flat_map(|(_, table)| table.iter()).filter_map(Belief::rule).map(|rule| &rule.source)
+    }
+
+    /// Takes the table that another belief base has for a predicate, and shares its memory.
+    pub(crate) fn share(&mut self, predicate: Predicate, TableSnapshot(table): &TableSnapshot) {
+        if let Some(table) = table {
+            self.changed = true;
+            self.selects |= predicate.functor == sym::SELECT_OPTION;
+            Arc::make_mut(&mut self.tables).insert(predicate, table.clone());
+        }
     }
 
     /// The facts and rules of a predicate, in query order.

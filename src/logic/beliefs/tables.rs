@@ -38,6 +38,10 @@ impl Tables {
         Arc::make_mut(self.by_predicate.entry(predicate).or_insert_with(new))
     }
 
+    pub(super) fn insert(&mut self, predicate: Predicate, table: Arc<Table>) {
+        self.by_predicate.insert(predicate, table);
+    }
+
     #[cold]
     fn drop_empty_tables(&mut self) {
         // One table with the furthest position stays, so that a checkpoint need not store it.
