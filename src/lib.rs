@@ -62,6 +62,9 @@ mod testing;
 #[cfg(feature = "cli")]
 mod explore;
 
+#[cfg(feature = "cli")]
+mod format;
+
 #[cfg(feature = "viewer")]
 mod viewer;
 

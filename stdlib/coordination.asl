@@ -21,7 +21,7 @@
    <- .concat(Task, " has been auctioned already", Why);
       .fail(error(already_auctioned), error_msg(Why)).
 +!options(Task, Group, [[assign(Task, executor, Me) | Kept] | Passes])
-    : .my_name(Me) & successors(Me, Group, Others) & keeping(Task, Kept) & passing(Task, Passed)
+   :  .my_name(Me) & successors(Me, Group, Others) & keeping(Task, Kept) & passing(Task, Passed)
    <- .findall([assign(Task, executor, Other) | Passed], .member(Other, Others), Passes).
 
 // An owner can say what else would follow from either choice, for bidders' pair utilities.

@@ -66,7 +66,7 @@ dialogue_time(absence, 30000).
 // Of two who call each other at once, the first in the alphabet stays the caller.
 @[atomic]
 +?will_talk(Other, yes)
-    : not dialogue(_, _) | dialogue(Other, calling) & .my_name(Me) & Other < Me <-
+   :  not dialogue(_, _) | dialogue(Other, calling) & .my_name(Me) & Other < Me <-
     -+dialogue(Other, listening);
     !!await_caller(Other).
 +?will_talk(_, no).

@@ -49,7 +49,7 @@
    <- .findall(Valid, .member(Ballot, Ballots) & ::valid(Ballot, Candidates, Valid), Counted);
       .setof(place(-Points, Listed, score(Candidate, Points)),
              .nth(Listed, Candidates, Candidate)
-                & ::points(Method, Candidates, Counted, Candidate, Points),
+             & ::points(Method, Candidates, Counted, Candidate, Points),
              Places);
       .findall(Score, .member(place(_, _, Score), Places), Scores);
       Scores = [score(Winner, _) | _].

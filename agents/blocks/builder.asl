@@ -32,7 +32,7 @@ moves_for([Fact | Rest], State, Goal, Own + Others) :-
 moves_of(on(Block, Onto), State, Goal, Moves) :-
     .member(on(Block, Below), State) &
     (Below \== Onto & above(Block, State, Over) & above(Onto, State, InTheWay) &
-         Moves = 2 + 2 * Over + 2 * InTheWay
+     Moves = 2 + 2 * Over + 2 * InTheWay
      | well_placed(Onto, State, Goal) & Moves = 0
      | above(Block, State, Over) & Moves = 2 + 2 * Over).
 moves_of(on(Block, Onto), State, _, 1 + 2 * InTheWay) :-

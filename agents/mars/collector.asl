@@ -7,8 +7,8 @@ garbage_here :- at(X, Y) & item(garbage, X, Y).
 
 +!search : grid_size(Width, Height)
    <- for (.range(Y, 0, Height - 1) & .range(Step, 0, Width - 1)) {
-          // Odd rows are walked backwards.
-          if (Y mod 2 == 0) { !clean(Step, Y) } else { !clean(Width - 1 - Step, Y) }
+         // Odd rows are walked backwards.
+         if (Y mod 2 == 0) { !clean(Step, Y) } else { !clean(Width - 1 - Step, Y) }
       };
       .print("I have searched everywhere");
       .send(burner, tell, finished).

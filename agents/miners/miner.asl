@@ -2,13 +2,13 @@
 
 // Speed: the nearer the find and the fewer jobs in hand, the better.
 utility(speed, _, assign(fetch(X, Y), digger, Me), U) :-
-   .my_name(Me) & at(MyX, MyY) & grid.distance(MyX, MyY, X, Y, Steps) &
-   .count(job(_, _), Jobs) & U = 10 / (10 + Steps + 20 * Jobs).
+    .my_name(Me) & at(MyX, MyY) & grid.distance(MyX, MyY, X, Y, Steps) &
+    .count(job(_, _), Jobs) & U = 10 / (10 + Steps + 20 * Jobs).
 
 // Fairness: the less a miner has been given so far, the better.
 utility(fairness, _, assign(_, digger, Me), U) :-
-   .my_name(Me) & .count(job(_, _), Jobs) & .count(fetched(_, _), Done) &
-   U = 1 / (1 + Jobs + Done).
+    .my_name(Me) & .count(job(_, _), Jobs) & .count(fetched(_, _), Done) &
+    U = 1 / (1 + Jobs + Done).
 
 boss_of(X, Boss) :- .ontology(property(Boss, columns, [First, Last])) & X >= First & X <= Last.
 

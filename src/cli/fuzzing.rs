@@ -48,6 +48,7 @@ const ACTOR: &str = "!go. !jam. +!go : my.twice(2, N) <- take([N], Got); .print(
 pub fn target(name: &str) -> Option<fn(&[u8])> {
     Some(match name {
         "syntax" => |input| syntax(&String::from_utf8_lossy(input)),
+        "format" => |input| format(&String::from_utf8_lossy(input)),
         "project" => project,
         "ontology" => |input| ontology(&String::from_utf8_lossy(input)),
         "checkpoint" => checkpoint,
@@ -112,6 +113,17 @@ fn syntax(text: &str) {
         // Annotations print sorted, and a variable's rank may differ between the two.
         assert!(before.len() == after.len(), "{before} came back as {after}");
     }
+}
+
+/// The tree must spell any text, and whatever parses must be formatted.
+fn format(text: &str) {
+    let mut spelt = String::new();
+    for tree in crate::syntax::tree::trees(text) {
+        spelt.extend(tree.root().descendants().filter(|it| it.is_leaf()).map(|it| it.text()));
+    }
+    assert!(spelt == text);
+    let file = Files::default().remember("a.asl", text);
+    assert!(crate::format::format(&file).is_ok() == program::load_alone(&file).is_ok());
 }
 
 fn project(input: &[u8]) {

@@ -9,6 +9,7 @@
 mod check;
 mod console;
 mod explore;
+mod fmt;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod input;
@@ -62,6 +63,8 @@ enum Command {
     New(new::Arguments),
     /// Run the plans labelled @[test]
     Test(test::Arguments),
+    /// Lay out .asl files in the standard style
+    Fmt(fmt::Arguments),
     /// Print the reference of internal actions, as Markdown
     Actions,
     /// Print a script that completes the commands in a shell
@@ -111,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Explore(arguments) => explore::main(&arguments),
         Command::New(arguments) => new::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
+        Command::Fmt(arguments) => Ok(fmt::main(&arguments)),
         Command::Actions => Ok(actions()),
         Command::Completions { shell } => Ok(completions(shell)),
     };

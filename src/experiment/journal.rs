@@ -29,6 +29,17 @@ pub(super) const VERSION: u64 = 1;
 const WAYS_OUT: &str =
     "choose another folder with `--out`, or discard these results with `--fresh`";
 
+/// The earlier and the present checksum of each bundled file in which only the indentation has
+/// changed. Results from the one hold for the other.
+const REINDENTED: [(&str, &str); 6] = [
+    ("fcc1fde22e84ccf4", "83ddf05ee5acfec6"), // agents/blocks/builder.asl
+    ("76981bc8d092143e", "ccddb8df12ea32ff"), // agents/mars/collector.asl
+    ("ce39aa50541c3bc5", "efd9d29d8e1514bc"), // agents/miners/miner.asl
+    ("0a27badd5ed1d892", "1578c2de5d24014a"), // stdlib/coordination.asl
+    ("b3736336dd5a236d", "9f96106e7e4cc75c"), // stdlib/dialogues.asl
+    ("c7a009f00c0755b9", "f602fb9b37e85446"), // stdlib/voting.asl
+];
+
 /// A written line survives a kill. This interval bounds what a power cut can lose.
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -158,7 +169,8 @@ pub(super) fn read_all(
             match line {
                 Line::Source(Source { name, checksum: then }) => {
                     let now = files.open(&path::join(files.base(), &name));
-                    if !now.is_ok_and(|file| checksum(&file.text) == then) {
+                    let is_same = |now: &str| now == then || REINDENTED.contains(&(&then, now));
+                    if !now.is_ok_and(|file| is_same(&checksum(&file.text))) {
                         return Err(refusal(&format!("`{name}` has changed since")));
                     }
                 }

@@ -14,11 +14,19 @@ const SIGNATURES: [(&[u8], &str); 5] = [
 
 /// The text of the file `name` with LF line ends, or else what kind of file this is.
 pub(super) fn decode(name: &str, bytes: Vec<u8>) -> Result<String, &'static str> {
+    as_saved(name, &bytes).map(|(text, _)| tidy(text))
+}
+
+/// The text with its own line ends, and its encoding.
+pub(super) fn as_saved(
+    name: &str,
+    bytes: &[u8],
+) -> Result<(String, &'static Encoding), &'static str> {
     const NOT_TEXT: &str = "a binary file, or in an encoding that is damaged or unknown";
     if let Some((_, kind)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(kind);
     }
-    let (text, encoding, is_damaged) = encoding_of(&bytes).ok_or(NOT_TEXT)?.decode(&bytes);
+    let (text, encoding, is_damaged) = encoding_of(bytes).ok_or(NOT_TEXT)?.decode(bytes);
     if is_damaged || text.contains('\0') {
         return Err(NOT_TEXT);
     }
@@ -30,7 +38,7 @@ pub(super) fn decode(name: &str, bytes: Vec<u8>) -> Result<String, &'static str>
             encoding.name()
         );
     }
-    Ok(tidy(text.into_owned()))
+    Ok((text.into_owned(), encoding))
 }
 
 fn encoding_of(bytes: &[u8]) -> Option<&'static Encoding> {

@@ -4,6 +4,7 @@
 //! `<stdlib>/`.
 
 mod decode;
+mod encoded;
 mod lines;
 pub(crate) mod path;
 mod storage;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::platform::{files, sandbox};
 use crate::term::Symbol;
+pub(crate) use encoded::Encoded;
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
 pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, check_readable, is_folder, list, read};
@@ -314,13 +316,15 @@ impl Files {
         let Some(bytes) = storage::read_at_most(name, most).map_err(unreadable)? else {
             return Ok(None);
         };
-        let text = decode::decode(name, bytes).map_err(|kind| {
-            Diagnostic::error(format!("`{name}` is not text: it is {kind}"))
-                .help("save it as plain text; a table, as CSV")
-        })?;
+        let text = decode::decode(name, bytes).map_err(|kind| not_text(name, kind))?;
         let text = self.memory().texts.entry(name.into()).or_insert(text.into()).clone();
         checked(text)
     }
+}
+
+fn not_text(name: &str, kind: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` is not text: it is {kind}"))
+        .help("save it as plain text; a table, as CSV")
 }
 
 fn missing<'a>(name: &str, tried: impl IntoIterator<Item = &'a String>) -> Diagnostic {

@@ -15,6 +15,8 @@ mod source;
 mod steps;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
+pub(crate) mod tree;
 
 use crate::diagnostic::Diagnostic;
 use crate::term::{Form, Term};

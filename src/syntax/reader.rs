@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::builder::{Builder, Built};
 use super::scan::{self, Kind, Token};
 use super::source::{Problem, Source, Stop};
-use super::{Item, Rule, Scope, explain, facts};
+use super::{Item, Pair, Rule, Scope, explain, facts};
 use crate::diagnostic::Diagnostic;
 use crate::term::{Head, sym};
 
@@ -82,6 +82,20 @@ impl<'a> Reader<'a> {
                 }
                 Err(problem) => self.report(problem, start),
             }
+        }
+    }
+
+    /// The item at `start` as the grammar sees it, or else the end of the faulty clause there.
+    pub(super) fn recognise_at(&mut self, start: usize) -> Result<Pair<'a>, usize> {
+        self.at = start;
+        let rest = start..self.source.text.len();
+        match self.guarded(start, || self.source.recognise(Rule::item, rest)) {
+            Ok(Ok(mut pairs)) => pairs.next().ok_or(start),
+            Ok(Err(stop)) => Err(match self.clause_without_dot(&stop) {
+                Some(last) => last.end(),
+                None => self.resumption(stop.at),
+            }),
+            Err(problem) => Err(self.resumption(problem.range.start.max(start))),
         }
     }
 

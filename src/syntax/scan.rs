@@ -49,9 +49,12 @@ fn is_word_character(character: char) -> bool {
         || !character.is_ascii() && pest::unicode::XID_CONTINUE(character)
 }
 
+pub(super) fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200B}' | '\u{FEFF}')
+}
+
 /// The first offset at or after `at` that is outside whitespace and comments.
 pub(super) fn skip_space(text: &str, at: usize) -> usize {
-    let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}');
     let mut rest = &text[at..];
     loop {
         rest = rest.trim_start_matches(is_space);

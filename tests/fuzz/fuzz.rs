@@ -50,7 +50,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     let share = match env::var("FUZZ_TARGET").as_deref() {
         Ok("run") => 7,
-        Ok("repl" | "syntax" | "ontology") => 3,
+        Ok("repl" | "syntax" | "format" | "ontology") => 3,
         _ => 0,
     };
     let mut mutator = mutate::Mutator(seed.into());

@@ -19,6 +19,7 @@ mod experiments;
 mod explore;
 #[cfg(target_os = "linux")]
 mod faults;
+mod formatting;
 mod fuzzed;
 mod goal_patterns;
 #[cfg(unix)]
