@@ -65,6 +65,9 @@ mod explore;
 #[cfg(feature = "cli")]
 mod format;
 
+#[cfg(feature = "cli")]
+mod editor;
+
 #[cfg(feature = "viewer")]
 mod viewer;
 

@@ -10,6 +10,7 @@
 mod auction;
 mod bar;
 mod debugger;
+mod editor;
 mod explore;
 mod java;
 mod measure;
@@ -64,6 +65,9 @@ struct Options {
     /// The largest crowd in the mode `agents`.
     #[arg(long, default_value_t = 1_000_000)]
     max_agents: u64,
+    /// How many edits the mode `editor` makes.
+    #[arg(long, default_value_t = 10_000)]
+    edits: usize,
     /// Where the mode `agents` writes its plot.
     #[arg(long, default_value = "target/agents.svg")]
     plot: PathBuf,
@@ -99,6 +103,8 @@ enum Mode {
     Spaces,
     /// The cost of running under the debugger, and of a step back.
     Debugger,
+    /// The language server's time and memory while a large project is edited.
+    Editor,
     /// The cost of one schedule of `explore`.
     Explore,
     /// Projects with a Java environment, on the jar that JASON_JAR names.
@@ -121,6 +127,7 @@ fn main() -> ExitCode {
             Mode::Auction => auction::run(&options),
             Mode::Spaces => spaces::run(&options),
             Mode::Debugger => debugger::run(&options),
+            Mode::Editor => editor::run(&options),
             Mode::Explore => explore::run(&options),
             Mode::Java => java::run(&options),
         };

@@ -33,10 +33,9 @@ An error in a plan's context makes the plan inapplicable and produces a warning.
 fn row(action: &Action) -> String {
     let forms: Vec<_> =
         action.forms.iter().map(|form| format!("`{}{form}`", action.name)).collect();
-    let backtracks = if action.backtracks { " *Backtracks.*" } else { "" };
-    let body_only = if action.body_only { " *Only in a body.*" } else { "" };
-    let [forms, help] = [&forms.join("<br>"), action.help].map(|cell| cell.replace('|', "\\|"));
-    format!("| {forms} | {help}{backtracks}{body_only} |\n")
+    let [forms, help] =
+        [forms.join("<br>"), action.description()].map(|cell| cell.replace('|', "\\|"));
+    format!("| {forms} | {help} |\n")
 }
 
 /// Every built-in action, as Markdown.

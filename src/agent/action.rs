@@ -43,6 +43,13 @@ impl Action {
         Action { body_only: true, ..self }
     }
 
+    /// The help with its remarks, as Markdown.
+    pub(crate) fn description(&self) -> String {
+        let backtracks = if self.backtracks { " *Backtracks.*" } else { "" };
+        let body_only = if self.body_only { " *Only in a body.*" } else { "" };
+        format!("{}{backtracks}{body_only}", self.help)
+    }
+
     pub(crate) fn usage(&self) -> String {
         if self.forms.is_empty() {
             return format!("`{}` with {} arguments", self.name, self.arity.start());

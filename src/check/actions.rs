@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, nearest};
 use crate::logic::DISTRIBUTIONS;
 use crate::term::{Form, Symbol, sym};
 
-const FUNCTIONS: [&str; 26] = [
+pub(crate) const FUNCTIONS: [&str; 26] = [
     "math.abs",
     "math.acos",
     "math.asin",

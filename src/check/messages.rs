@@ -7,7 +7,7 @@ use super::outline::{Message, Name};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::term::{Symbol, Term, sym};
 
-const PERFORMATIVES: [Symbol; 10] = [
+pub(crate) const PERFORMATIVES: [Symbol; 10] = [
     sym::TELL,
     sym::UNTELL,
     sym::ACHIEVE,

@@ -26,7 +26,9 @@ use crate::project::{Project, ResolvedProject};
 use crate::runtime::{Programs, build_world, load_programs};
 use crate::source::STDLIB;
 use crate::term::{Term, sym};
+pub(crate) use actions::FUNCTIONS;
 use agent_types::{AgentType, AgentTypes};
+pub(crate) use messages::PERFORMATIVES;
 use missing::Supply;
 use outline::{Name, Usage};
 pub use syntax::check_syntax;
@@ -37,12 +39,18 @@ const MOST_WARNINGS: usize = 200;
 
 /// The errors and likely mistakes in a project, as `tertulia check` reports them. Nothing is run.
 pub fn check(project: &Project) -> Vec<Diagnostic> {
+    survey(project).0
+}
+
+/// The same, with what the project's world declares.
+pub(crate) fn survey(project: &Project) -> (Vec<Diagnostic>, Option<Vocabulary>) {
     let setup = project.resolve_partly();
-    let mut found = examine(project, &setup).1;
+    let world = vocabulary(&setup);
+    let mut found = examine_in(project, &setup, world.clone()).1;
     // It is no mistake in the project, although a run here would not start.
     let obstacle = setup.java.as_ref().and_then(|java| java.obstacle());
     found.extend(obstacle.map(|error| setup.files.quote(error.into_warning())));
-    found
+    (found, world.ok().flatten())
 }
 
 /// Loads a project's sources and reports all its problems. Returns the programs if the run can
@@ -51,9 +59,17 @@ pub(crate) fn examine(
     project: &Project,
     setup: &ResolvedProject,
 ) -> (Option<Programs>, Vec<Diagnostic>) {
+    examine_in(project, setup, vocabulary(setup))
+}
+
+fn examine_in(
+    project: &Project,
+    setup: &ResolvedProject,
+    world: Result<Option<Vocabulary>, Diagnostic>,
+) -> (Option<Programs>, Vec<Diagnostic>) {
     let mut found = setup.warnings.clone();
     let is_resolved = !found.iter().any(Diagnostic::is_error);
-    let world = match vocabulary(setup) {
+    let world = match world {
         // The omitted Java environment could produce any percept and accept any action.
         Ok(None) if project.needs_java() => Ok(Some(Vocabulary::default())),
         world => world,

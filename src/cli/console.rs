@@ -1,13 +1,13 @@
 //! Standard output for the program's own lines, and the log on standard error for the rest.
 
 use std::fmt;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::fmt::format::Writer;
-use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, MakeWriter};
 use tracing_subscriber::registry::LookupSpan;
 
 use super::{FAILED, FINISHED};
@@ -45,10 +45,17 @@ where
 }
 
 pub(super) fn start_logging(verbosity: u8) {
+    start_logging_to(verbosity, io::stderr);
+}
+
+pub(super) fn start_logging_to(
+    verbosity: u8,
+    out: impl for<'a> MakeWriter<'a> + Send + Sync + 'static,
+) {
     let level =
         [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).copied().unwrap_or(Level::TRACE);
     let log = tracing_subscriber::fmt().with_max_level(level).log_internal_errors(false);
-    log.with_writer(io::stderr).event_format(LogFormat).init();
+    log.with_writer(out).event_format(LogFormat).init();
 }
 
 /// What [`start_logging`] was given.
@@ -72,7 +79,7 @@ pub(super) fn report(diagnostic: &Diagnostic) {
 
 /// Buffered standard output that remembers its first error instead of panicking.
 pub(super) struct Console {
-    out: BufWriter<Stdout>,
+    out: BufWriter<Box<dyn Write + Send>>,
     error: Option<io::Error>,
     /// As it was at the start: a terminal that has closed no longer counts as one.
     is_terminal: bool,
@@ -82,9 +89,12 @@ pub(super) struct Console {
 
 impl Console {
     pub(super) fn new() -> Console {
-        let out = BufWriter::with_capacity(1 << 16, io::stdout());
+        Console::writing_to(io::stdout())
+    }
+
+    pub(super) fn writing_to(out: impl Write + Send + 'static) -> Console {
         Console {
-            out,
+            out: BufWriter::with_capacity(1 << 16, Box::new(out)),
             error: None,
             is_terminal: io::stdout().is_terminal(),
             scene: None,

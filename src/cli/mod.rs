@@ -8,11 +8,14 @@
 
 mod check;
 mod console;
+mod dap;
 mod explore;
 mod fmt;
+mod frames;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod input;
+mod lsp;
 mod new;
 pub mod numbering;
 mod profile;
@@ -65,6 +68,10 @@ enum Command {
     Test(test::Arguments),
     /// Lay out .asl files in the standard style
     Fmt(fmt::Arguments),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp(lsp::Arguments),
+    /// Serve an editor as a debug adapter, on standard input and output
+    Dap,
     /// Print the reference of internal actions, as Markdown
     Actions,
     /// Print a script that completes the commands in a shell
@@ -99,7 +106,10 @@ type Outcome = Result<u8, Refusal>;
 pub fn main() -> ExitCode {
     worker::serve_if_asked();
     let Arguments { command, verbose } = Arguments::parse();
-    console::start_logging(verbose);
+    match command {
+        Command::Dap => console::start_logging_to(verbose, || dap::Pane::LOG),
+        _ => console::start_logging(verbose),
+    }
     signals::watch();
     memory::begin_loading(usize::MAX);
     memory::watch(|limit| {
@@ -115,6 +125,8 @@ pub fn main() -> ExitCode {
         Command::New(arguments) => new::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Fmt(arguments) => Ok(fmt::main(&arguments)),
+        Command::Lsp(_) => Ok(lsp::main()),
+        Command::Dap => Ok(dap::main()),
         Command::Actions => Ok(actions()),
         Command::Completions { shell } => Ok(completions(shell)),
     };

@@ -6,7 +6,7 @@ use crate::agent::observe::trace::TraceEvent;
 use crate::runtime::{Bounds, Listener};
 use crate::term::Symbol;
 
-const FIRST_WINDOW: u64 = 256;
+pub(super) const FIRST_WINDOW: u64 = 256;
 
 /// Why a debugger has stopped.
 #[derive(Clone, Debug)]

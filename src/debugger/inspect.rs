@@ -182,20 +182,21 @@ impl Agent {
     }
 
     pub(crate) fn intention_views(&self, files: &Files) -> Vec<IntentionView> {
-        let view = |intention: &Intention| {
-            let frames: Vec<_> = intention.own_frames().rev().map(|(_, frame)| frame).collect();
-            let hidden = frames.len().saturating_sub(MOST_FRAMES);
-            let (top, rest) = frames.split_at(frames.len().min(MOST_FRAMES / 2));
-            let shown = top.iter().chain(&rest[hidden..]);
-            let posted = || Some(format!("awaits a plan for {}", posted_event(intention)?));
-            IntentionView {
-                id: intention.name.id,
-                status: intention.obstacle().or_else(posted).unwrap_or("is ready".to_owned()),
-                frames: shown.map(|frame| self.frame_view(intention, frame, files)).collect(),
-                hidden,
-            }
-        };
-        self.intentions().into_iter().map(view).collect()
+        self.intentions().into_iter().map(|it| self.intention_view(it, files)).collect()
+    }
+
+    pub(crate) fn intention_view(&self, intention: &Intention, files: &Files) -> IntentionView {
+        let frames: Vec<_> = intention.own_frames().rev().map(|(_, frame)| frame).collect();
+        let hidden = frames.len().saturating_sub(MOST_FRAMES);
+        let (top, rest) = frames.split_at(frames.len().min(MOST_FRAMES / 2));
+        let shown = top.iter().chain(&rest[hidden..]);
+        let posted = || Some(format!("awaits a plan for {}", posted_event(intention)?));
+        IntentionView {
+            id: intention.name.id,
+            status: intention.obstacle().or_else(posted).unwrap_or("is ready".to_owned()),
+            frames: shown.map(|frame| self.frame_view(intention, frame, files)).collect(),
+            hidden,
+        }
     }
 
     fn frame_view(&self, intention: &Intention, frame: &Frame, files: &Files) -> FrameView {

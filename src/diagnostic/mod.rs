@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, v2};
 pub(crate) use panic::catch_panic;
 pub use place::Location;
-pub(crate) use place::{Place, Span};
+pub(crate) use place::{Place, Places, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Severity {

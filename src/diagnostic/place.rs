@@ -1,7 +1,10 @@
 //! Source locations, interned so that storing one in every compiled term is cheap.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::num::NonZeroU32;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use indexmap::IndexSet;
@@ -42,12 +45,75 @@ pub struct Location {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Place(NonZeroU32);
 
-static SPANS: LazyLock<RwLock<IndexSet<Span, FxBuildHasher>>> = LazyLock::new(RwLock::default);
+#[derive(Default)]
+struct Table {
+    spans: IndexSet<Span, FxBuildHasher>,
+    /// For each span, how often some [`Places`] holds it, or else [`FOR_EVER`].
+    holders: Vec<u32>,
+    /// The indexes that nothing holds, which new spans take over.
+    free: BTreeSet<usize>,
+}
+
+const FOR_EVER: u32 = u32::MAX;
+
+static TABLE: LazyLock<RwLock<Table>> = LazyLock::new(RwLock::default);
+
+thread_local! {
+    static COLLECTED: RefCell<Option<Vec<usize>>> = const { RefCell::new(None) };
+}
+
+/// Keeps places valid until it is dropped. Any place made outside [`Places::collect`] lasts as long
+/// as the process. A place that outlives its holders may come to stand for another span.
+pub(crate) struct Places(Vec<usize>);
+
+impl Places {
+    /// Holds the places that `work` makes on this thread.
+    pub(crate) fn collect<T>(work: impl FnOnce() -> T) -> (T, Places) {
+        let outer = COLLECTED.replace(Some(Vec::new()));
+        let result = catch_unwind(AssertUnwindSafe(work));
+        let places = Places(COLLECTED.replace(outer).unwrap_or_default());
+        (result.unwrap_or_else(|panic| resume_unwind(panic)), places)
+    }
+}
+
+impl Drop for Places {
+    fn drop(&mut self) {
+        let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
+        let Table { holders, free, .. } = &mut *table;
+        for &index in &self.0 {
+            holders[index] -= u32::from(holders[index] != FOR_EVER);
+            free.extend((holders[index] == 0).then_some(index));
+        }
+    }
+}
+
+impl Table {
+    fn intern(&mut self, span: Span) -> usize {
+        let Some(&unused) = self.free.first() else {
+            let index = self.spans.insert_full(span).0;
+            self.holders.resize(self.spans.len(), 0);
+            return index;
+        };
+        // This fails if the span is there already, and then gives its index.
+        let index = self.spans.replace_index(unused, span).map_or_else(|(at, _)| at, |_| unused);
+        self.free.remove(&index);
+        index
+    }
+}
 
 impl From<Span> for Place {
     fn from(span: Span) -> Place {
-        let mut spans = SPANS.write().unwrap_or_else(PoisonError::into_inner);
-        let (index, _) = spans.insert_full(span);
+        // The built-in libraries never change, and statics hold terms of theirs.
+        let is_built_in = span.file.starts_with("<stdlib>");
+        let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
+        let index = table.intern(span);
+        table.holders[index] = COLLECTED.with_borrow_mut(|collected| match collected {
+            Some(indexes) if !is_built_in => {
+                indexes.push(index);
+                table.holders[index].saturating_add(1)
+            }
+            _ => FOR_EVER,
+        });
         Place(NonZeroU32::MIN.saturating_add(index as u32))
     }
 }
@@ -65,8 +131,8 @@ impl Place {
     }
 
     pub(crate) fn span(self) -> Span {
-        let spans = SPANS.read().unwrap_or_else(PoisonError::into_inner);
-        spans[self.0.get() as usize - 1].clone()
+        let table = TABLE.read().unwrap_or_else(PoisonError::into_inner);
+        table.spans[self.0.get() as usize - 1].clone()
     }
 }
 

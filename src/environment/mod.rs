@@ -30,6 +30,7 @@ pub(crate) use paged::Paged;
 pub use round::{Action, ActionId, Round};
 pub use setup::Setup;
 pub(crate) use stored::WorldBytes;
+pub(crate) use vocabulary::Signature;
 pub use vocabulary::Vocabulary;
 
 use crate::diagnostic::Diagnostic;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Loaded, Program, RuleFunction, patterns};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::source::{Files, SourceFile, path};
-use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, Reader, Scope};
+use crate::syntax::{DEFAULT_NESTING_LIMIT, Item, MemoReader, Scope};
 use crate::term::{Predicate, Symbol, Term, hash_text, sym};
 
 /// The maximum nesting depth of includes, and of the blocks in one file.
@@ -81,7 +81,7 @@ impl<'a> Loader<'a> {
         self.share_functions(&mut scope);
         let mut blocks = Vec::new();
         let limit = self.files.and_then(Files::nesting_limit).unwrap_or(DEFAULT_NESTING_LIMIT);
-        let mut reader = Reader::new(&file.name, &file.text, limit);
+        let mut reader = MemoReader::new(file, limit);
         while let Some(item) = reader.next(&scope) {
             match item {
                 Item::Belief(belief) => self.program.beliefs.push(belief),

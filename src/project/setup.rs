@@ -180,6 +180,12 @@ impl Project {
         }
     }
 
+    /// The name and the source of each declaration of agents, without reading any file.
+    pub(crate) fn declared(&self) -> Vec<(String, String)> {
+        let named = |it: &Declaration| Some((it.name.clone(), self.source_name(it).ok()?));
+        self.agents.iter().filter_map(named).collect()
+    }
+
     pub(super) fn is_from_jason(&self) -> bool {
         let extension = self.inputs.first().map(|input| path::stem_and_extension(input).1);
         matches!(extension.as_deref(), Some("mas2j" | "jcm"))
@@ -226,12 +232,16 @@ impl Project {
     }
 
     fn source(&self, declaration: &Declaration) -> Result<String, Diagnostic> {
-        let mut source = declaration.source.clone();
-        if declaration.source_has_parameters {
-            source = with_extension(&template::fill_text(&source, &self.parameters)?);
-        }
+        let source = self.source_name(declaration)?;
         self.files.find(&source, None)?;
         Ok(source)
+    }
+
+    fn source_name(&self, declaration: &Declaration) -> Result<String, Diagnostic> {
+        Ok(match declaration.source_has_parameters {
+            true => with_extension(&template::fill_text(&declaration.source, &self.parameters)?),
+            false => declaration.source.clone(),
+        })
     }
 
     fn count(&self, count: &Count) -> Result<(u64, bool), Diagnostic> {

@@ -9,6 +9,7 @@ mod lines;
 pub(crate) mod path;
 mod storage;
 mod store;
+mod unsaved;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,10 +21,12 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::platform::{files, sandbox};
 use crate::term::Symbol;
-pub(crate) use encoded::Encoded;
+pub(crate) use encoded::{Encoded, line_end};
 pub(crate) use lines::Lines;
 use storage::EXAMPLES;
 pub(crate) use storage::{DEFAULT_SIZE_LIMIT, STDLIB, check_readable, is_folder, list, read};
+use unsaved::Origin;
+pub(crate) use unsaved::{Unsaved, read_unsaved};
 pub(crate) use write::{cannot_write, check_replaceable, replace};
 
 /// The bundled files that tests rely on. Under the sandbox, no other file can take their names.
@@ -282,7 +285,8 @@ impl Files {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn candidates(&self, name: &str, near: Option<&str>) -> IndexSet<String> {
+    /// The paths at which [`Files::find`] looks for a name, in order.
+    pub(crate) fn candidates(&self, name: &str, near: Option<&str>) -> IndexSet<String> {
         let is_protected = TEST_LIBRARIES.contains(&path::file_name(name)) && sandbox::is_active();
         if name.starts_with("$jason") || is_protected {
             return IndexSet::from([path::join(STDLIB, path::file_name(name))]);
@@ -313,11 +317,15 @@ impl Files {
         if let Some(text) = self.text(name) {
             return checked(text);
         }
-        let Some(bytes) = storage::read_at_most(name, most).map_err(unreadable)? else {
-            return Ok(None);
+        let text = match unsaved::origin_of(name) {
+            Origin::Editor(text) => text,
+            Origin::Nowhere => return Ok(None),
+            Origin::Storage => match storage::read_at_most(name, most).map_err(unreadable)? {
+                Some(bytes) => decode::decode(name, bytes).map_err(|it| not_text(name, it))?.into(),
+                None => return Ok(None),
+            },
         };
-        let text = decode::decode(name, bytes).map_err(|kind| not_text(name, kind))?;
-        let text = self.memory().texts.entry(name.into()).or_insert(text.into()).clone();
+        let text = self.memory().texts.entry(name.into()).or_insert(text).clone();
         checked(text)
     }
 }

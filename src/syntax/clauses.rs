@@ -9,6 +9,7 @@ use crate::diagnostic::Place;
 use crate::term::{Form, Head, PlanParts, StepKind, Term, TriggerKind, sym};
 
 /// One top-level item of a file.
+#[derive(Clone)]
 pub(crate) enum Item {
     /// A fact or a rule.
     Belief(Term),

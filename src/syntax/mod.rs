@@ -8,6 +8,7 @@ mod clauses;
 mod explain;
 mod facts;
 mod formulas;
+mod memo;
 mod reader;
 pub(crate) mod scan;
 mod scope;
@@ -25,6 +26,7 @@ use grammar::Rule;
 use source::Source;
 
 pub(crate) use clauses::Item;
+pub(crate) use memo::{Memo, MemoReader};
 pub(crate) use reader::Reader;
 pub(crate) use scope::Scope;
 

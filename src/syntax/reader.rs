@@ -30,6 +30,22 @@ pub(crate) struct Reader<'a> {
     warnings: Vec<Diagnostic>,
 }
 
+/// All that decides how a reader goes on from the start of a text, or from a directive.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Progress {
+    at: usize,
+    skipped_braces: usize,
+    errors: usize,
+    warnings: usize,
+}
+
+/// Where a reader got to, and what it reported on the way.
+pub(super) struct Advance {
+    end: Progress,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
 struct Attempt {
     item: Built<Item>,
     missing_semicolons: Vec<usize>,
@@ -93,10 +109,22 @@ impl<'a> Reader<'a> {
             Ok(Ok(mut pairs)) => pairs.next().ok_or(start),
             Ok(Err(stop)) => Err(match self.clause_without_dot(&stop) {
                 Some(last) => last.end(),
-                None => self.resumption(stop.at),
+                None => self.plan_within(start..self.resumption(stop.at)),
             }),
             Err(problem) => Err(self.resumption(problem.range.start.max(start))),
         }
+    }
+
+    /// The start of the first later line in this range that starts a plan, or else the range's end.
+    /// A clause that is half typed reads on into the next, and fails only there.
+    fn plan_within(&self, Range { start, end }: Range<usize>) -> usize {
+        let text = self.source.text;
+        let tokens = scan::tokens(text, start).take_while(|token| token.start < end);
+        let mut line_starts =
+            tokens.filter(|it| it.start > start && text[..it.start].ends_with('\n'));
+        let is_labelled = text[start..].starts_with('@');
+        line_starts.by_ref().take(usize::from(is_labelled)).for_each(drop);
+        line_starts.find(|it| explain::starts_plan(&text[it.start..])).map_or(end, |it| it.start)
     }
 
     /// Where the next item starts. Plain facts do not record their own location.
@@ -105,6 +133,23 @@ impl<'a> Reader<'a> {
         let line = self.source.text[start..].lines().next().unwrap_or_default();
         let fact = line.find(").").map_or(line.len(), |end| end + 1);
         self.source.place(start..start + fact)
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        let (errors, warnings) = (self.errors.len(), self.warnings.len());
+        Progress { at: self.at, skipped_braces: self.skipped_braces, errors, warnings }
+    }
+
+    pub(super) fn advance_since(&self, start: Progress) -> Advance {
+        let (errors, warnings) = (&self.errors[start.errors..], &self.warnings[start.warnings..]);
+        Advance { end: self.progress(), errors: errors.to_vec(), warnings: warnings.to_vec() }
+    }
+
+    /// Moves as another reader of the same text did from here.
+    pub(super) fn repeat(&mut self, advance: &Advance) {
+        (self.at, self.skipped_braces) = (advance.end.at, advance.end.skipped_braces);
+        self.errors.extend_from_slice(&advance.errors);
+        self.warnings.extend_from_slice(&advance.warnings);
     }
 
     /// The errors, and then the warnings.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::term::{Symbol, sym};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Scope {
     /// The namespace of beliefs, goals and triggers that do not specify one.
     pub namespace: Symbol,

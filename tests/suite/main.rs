@@ -15,6 +15,8 @@ mod conformance;
 mod debugger;
 mod default_plans;
 mod driver;
+#[cfg(unix)]
+mod editor;
 mod experiments;
 mod explore;
 #[cfg(target_os = "linux")]

@@ -17,7 +17,7 @@ fn pages() -> Vec<Page> {
     let folders = ["docs", "docs/libraries"].map(|name| fs::read_dir(root.join(name)).unwrap());
     let paths = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     paths
-        .chain(["README.md", "benches/README.md"].map(|name| root.join(name)))
+        .chain(["README.md", "benches/README.md", "editors/README.md"].map(|name| root.join(name)))
         .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .map(|path| Page { text: fs::read_to_string(&path).unwrap(), path })
         .collect()

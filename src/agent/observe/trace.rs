@@ -114,6 +114,8 @@ pub(crate) struct AgentSnapshot {
     pub values: Vec<(Symbol, Term)>,
     /// The context with those values substituted, if the context is about to be tested.
     pub context: Option<Term>,
+    /// The intention that is about to take a step. It is not in `agent` meanwhile.
+    pub intention: Option<Intention>,
 }
 
 /// When to take an [`AgentSnapshot`], which costs a copy of the agent.
@@ -262,7 +264,7 @@ impl Agent {
             span.is_some_and(|span| filter.lines.contains(&(span.file, span.line)))
         };
         if FILTER.with_borrow(is_wanted) {
-            self.trace_snapshot(&frame.plan, bindings, frame.base, None);
+            self.trace_snapshot(&frame.plan, bindings, frame.base, None, Some(intention));
         }
         write(self.name, || TraceEvent::Step {
             intention: intention.name.id,
@@ -286,7 +288,7 @@ impl Agent {
     ) {
         if FILTER.with_borrow(|filter| filter.contexts_of == Some(self.name)) {
             let context = plan.source.as_plan().map(|parts| bindings.view(&parts.context, base));
-            self.trace_snapshot(plan, bindings, base, context);
+            self.trace_snapshot(plan, bindings, base, context, None);
         }
     }
 
@@ -296,9 +298,11 @@ impl Agent {
         bindings: &Bindings,
         base: Base,
         context: Option<Term>,
+        intention: Option<&Intention>,
     ) {
         let (agent, values) = (self.clone(), plan.variable_values(bindings, base));
-        let snapshot = AgentSnapshot { agent, plan: plan.clone(), values, context };
+        let (plan, intention) = (plan.clone(), intention.cloned());
+        let snapshot = AgentSnapshot { agent, plan, values, context, intention };
         write(self.name, || TraceEvent::AgentSnapshot(Box::new(snapshot)));
     }
 }

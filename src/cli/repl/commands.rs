@@ -98,6 +98,12 @@ pub(super) fn find(name: &str) -> Option<&'static Command> {
     COMMANDS.iter().find(|command| command.name == name || command.aliases.contains(&name))
 }
 
+/// Whether the entry is a command that may run the program for long.
+pub(in crate::cli) fn is_long_command(entry: &str) -> bool {
+    let command = entry.strip_prefix(':').and_then(|line| find(first_word(line).0));
+    command.is_some_and(|it| ["run", "next", "finish", "rewind"].contains(&it.name))
+}
+
 fn known(name: &str) -> Result<&'static Command, Refusal> {
     find(name).map(Ok).unwrap_or_else(|| {
         let near = nearest(name, COMMANDS.iter().map(|command| command.name));

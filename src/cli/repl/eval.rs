@@ -46,7 +46,7 @@ impl Repl<'_> {
         }
     }
 
-    fn query(&mut self, formula: &Term) -> Done {
+    pub(in crate::cli) fn query(&mut self, formula: &Term) -> Done {
         let state = self.debugger.session.state();
         let target = QueryTarget { agent: state.agent_named(self.agent.as_str())?, state };
         let variables = named_variables(formula);

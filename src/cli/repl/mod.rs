@@ -20,18 +20,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, FromArgMatches};
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
 use super::records::{Records, TraceFile};
 use super::signals::{self, Response};
 use super::{FAILED, FINISHED, Outcome, Refusal};
-use crate::debugger::Debugger;
+use crate::debugger::{Debugger, Hit};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
 use crate::runtime::{Bounds, Output, Simulation};
 use crate::term::Symbol;
+pub(super) use commands::is_long_command;
 
 /// The name of the default agent, used when no program is given.
 const LONE_AGENT: &str = "repl";
@@ -71,17 +72,19 @@ pub(super) struct Arguments {
 /// The result of a line. An error is reported, and the next line is read.
 type Done = Result<(), Refusal>;
 
-struct Repl<'a> {
+pub(super) struct Repl<'a> {
     arguments: &'a Arguments,
-    debugger: Debugger,
-    console: Console,
+    pub debugger: Debugger,
+    pub console: Console,
     interrupt: Arc<AtomicBool>,
     /// The current agent, and the intention of that agent that `:next` follows.
-    agent: Symbol,
-    intention: Option<u32>,
+    pub agent: Symbol,
+    pub intention: Option<u32>,
+    /// Those of the latest stop that was reported.
+    pub hits: Vec<Hit>,
     /// The round at which the world's final report was shown.
     reported_at: Option<u64>,
-    is_leaving: bool,
+    pub is_leaving: bool,
     /// Whether the latest `:save` failed.
     is_unsaved: bool,
     trace: Option<TraceFile>,
@@ -104,6 +107,15 @@ fn shown(console: &mut Console) -> impl FnMut(Output) {
 }
 
 impl Arguments {
+    /// Parses what would follow `tertulia repl`.
+    pub(super) fn from_words(words: impl Iterator<Item = String>) -> Result<Arguments, Diagnostic> {
+        let command =
+            Arguments::augment_args(clap::Command::new("tertulia repl").no_binary_name(true));
+        let parsed =
+            command.try_get_matches_from(words).and_then(|it| Arguments::from_arg_matches(&it));
+        parsed.map_err(|error| Diagnostic::error(error.to_string().trim_start_matches("error: ")))
+    }
+
     fn debugger(
         &self,
         mut simulation: Simulation,
@@ -165,10 +177,8 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
 /// Runs a script, never going past this round.
 #[cfg(fuzzing)]
 pub(super) fn try_script(input: Input, rounds: u64, script: &[u8]) {
-    use clap::FromArgMatches;
-    let words = ["repl", "--threads=1", &format!("--max-cycles={rounds}")];
-    let matches = Arguments::augment_args(clap::Command::new("repl")).get_matches_from(words);
-    let arguments = Arguments { input, ..Arguments::from_arg_matches(&matches).unwrap() };
+    let words = ["--threads=1".to_owned(), format!("--max-cycles={rounds}")];
+    let arguments = Arguments { input, ..Arguments::from_words(words.into_iter()).unwrap() };
     let simulation = arguments.simulation().ok().expect("the program loads");
     let mut repl = Repl::new(&arguments, simulation, Arc::default());
     drop((repl.read_script(script), repl.debugger.session.write_trace(io::sink())));
@@ -184,6 +194,7 @@ impl<'a> Repl<'a> {
             interrupt,
             agent,
             intention: None,
+            hits: Vec::new(),
             reported_at: None,
             is_leaving: false,
             is_unsaved: false,
@@ -194,8 +205,20 @@ impl<'a> Repl<'a> {
         }
     }
 
+    /// A session for an editor, which has no prompt.
+    pub(super) fn launch(
+        arguments: &'a Arguments,
+        interrupt: Arc<AtomicBool>,
+        console: Console,
+    ) -> Result<Self, Refusal> {
+        let simulation = arguments.simulation()?;
+        crate::platform::memory::end_loading();
+        let trace = arguments.records.prepare(&simulation.state, &[])?;
+        Ok(Repl { trace, console, ..Repl::new(arguments, simulation, interrupt) })
+    }
+
     /// Writes what is due at the end of the session, and gives the exit status.
-    fn wind_up(&mut self, conversation: Result<(), Diagnostic>) -> u8 {
+    pub(super) fn wind_up(&mut self, conversation: Result<(), Diagnostic>) -> u8 {
         let (arguments, session) = (self.arguments, &mut self.debugger.session);
         // A terminal that has closed cannot be read, and that is no error.
         let conversation = if signals::status().is_some() { Ok(()) } else { conversation };
@@ -271,6 +294,13 @@ impl<'a> Repl<'a> {
         if self.is_leaving {
             return;
         }
+        if let Err(Refusal(errors)) = self.execute(entry) {
+            errors.iter().for_each(console::report);
+        }
+        self.is_leaving |= self.console.is_closed() || signals::status().is_some();
+    }
+
+    pub(super) fn execute(&mut self, entry: &str) -> Done {
         let outcome = match entry.trim() {
             word @ ("help" | "quit" | "exit") => self.command(word),
             entry => match entry.strip_prefix(':') {
@@ -279,10 +309,7 @@ impl<'a> Repl<'a> {
             },
         };
         self.console.flush();
-        if let Err(Refusal(errors)) = outcome {
-            errors.iter().for_each(console::report);
-        }
-        self.is_leaving |= self.console.is_closed() || signals::status().is_some();
+        outcome
     }
 
     fn answer(&mut self, lines: impl IntoIterator<Item: std::fmt::Display>) {

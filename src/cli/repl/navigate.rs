@@ -14,7 +14,12 @@ const MOST_TOLD: usize = 20;
 const CYCLES_PER_FLUSH: u64 = 1 << 15;
 
 impl Repl<'_> {
-    pub(super) fn run_to_stop(&mut self, bounds: Bounds, aim: Option<Aim>, leaving: bool) -> Stop {
+    pub(in crate::cli) fn run_to_stop(
+        &mut self,
+        bounds: Bounds,
+        aim: Option<Aim>,
+        leaving: bool,
+    ) -> Stop {
         let limits = self.limits();
         let bounds = Bounds {
             round: bounds.round.min(limits.round),
@@ -36,18 +41,19 @@ impl Repl<'_> {
         }
     }
 
-    fn position(&self) -> String {
+    pub(in crate::cli) fn position(&self) -> String {
         let (round, last) = (self.debugger.session.round(), self.debugger.session.last_round());
         let of = if round < last { format!(" of {last}") } else { String::new() };
         format!("round {round}{of}, {}", clock(self.debugger.session.state().now))
     }
 
     /// Says where the run has stopped, and why.
-    pub(super) fn report(&mut self, stop: Stop) -> Done {
+    pub(in crate::cli) fn report(&mut self, stop: Stop) -> Done {
         let (position, limits, state) =
             (self.position(), self.limits(), self.debugger.session.state());
         let is_at_limit = state.round >= limits.round || state.now > limits.time;
         self.debugger.rest_at(&stop);
+        self.hits.clear();
         let pause = match stop {
             Stop::Paused(pause) => pause,
             Stop::Hit(hits) => {
@@ -61,6 +67,7 @@ impl Repl<'_> {
                 if let Some(hit) = hits.first() {
                     (self.agent, self.intention) = (hit.agent, hit.intention);
                 }
+                self.hits = hits;
                 self.remark(format!("paused at {position}"));
                 return Ok(());
             }
