@@ -67,7 +67,11 @@ impl<'a> Resolver<'a> {
             Term::Compound(compound) if depth < SHALLOW && has_only_args_to_resolve(compound) => {
                 self.instance(compound, SpareNode::default(), base, depth).map(Term::Compound)
             }
-            Term::Compound(compound) if depth < SHALLOW && compound.form() == Form::Literal => {
+            Term::Compound(compound)
+                if depth < SHALLOW && matches!(compound.form(), Form::Literal | Form::Open) =>
+            {
+                // The parts of an open literal must be known in full before they are joined.
+                self.thorough |= compound.form() == Form::Open;
                 let args = self.args(compound.args(), base, depth)?;
                 let annotations = match compound.annotations() {
                     Annotations::List(list) if !list.is_evaluated() => {
@@ -76,7 +80,7 @@ impl<'a> Resolver<'a> {
                     }
                     evaluated => evaluated.clone(),
                 };
-                Ok(Term::build(compound.head(), args, annotations))
+                Ok(Term::assemble(compound.head(), args, annotations))
             }
             Term::Compound(compound) if depth < SHALLOW && compound.form().is_calculation() => {
                 if let Some(value) = quick_arithmetic(self.cells, compound, base, depth) {

@@ -39,7 +39,11 @@ impl Annotations {
     }
 
     pub(crate) fn from_list(list: &Term) -> Annotations {
-        Annotations::with_tail([], list)
+        match list {
+            Term::Nil => Annotations::None,
+            Term::Variable(..) => Annotations::List(list.clone()),
+            _ => Annotations::with_tail([], list),
+        }
     }
 
     #[inline]
@@ -128,7 +132,7 @@ impl Term {
     /// The same literal with its annotations replaced by these. Other terms are unchanged.
     pub(crate) fn with_annotations(&self, annotations: Annotations) -> Term {
         match self.head() {
-            Some(head) => Term::build(head, self.args().iter().cloned().collect(), annotations),
+            Some(head) => Term::build(head, self.cloned_args(), annotations),
             None => self.clone(),
         }
     }

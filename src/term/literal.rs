@@ -129,7 +129,7 @@ impl Term {
     /// The same term with its head changed. Terms without one are unchanged.
     pub(crate) fn with_head(&self, change: impl FnOnce(Head) -> Head) -> Term {
         let Some(head) = self.head() else { return self.clone() };
-        Term::build(change(head), self.args().iter().cloned().collect(), self.annotations().clone())
+        Term::build(change(head), self.cloned_args(), self.annotations().clone())
     }
 
     /// The same term with `place` as its source location. A bare atom cannot store one.
@@ -164,7 +164,7 @@ impl Term {
         match (inner.head(), namespace.as_atom()) {
             (Some(head), Some(namespace)) => {
                 let namespace = if default { head.namespace } else { namespace };
-                let args = inner.args().iter().cloned().collect();
+                let args = inner.cloned_args();
                 Term::build(Head { namespace, negated, ..head }, args, annotations)
             }
             _ => {
@@ -178,7 +178,7 @@ impl Term {
     pub(crate) fn core(&self) -> Term {
         match self {
             Term::Compound(compound) => {
-                Term::compound(compound.functor(), compound.args().iter().cloned())
+                Term::build(Head::plain(compound.functor()), self.cloned_args(), Annotations::None)
             }
             _ => self.clone(),
         }

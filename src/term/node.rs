@@ -137,6 +137,14 @@ impl Term {
         }
     }
 
+    /// A copy of the arguments, for another node.
+    #[inline]
+    pub(crate) fn cloned_args(&self) -> Args {
+        let mut args = Term::placeholders(self.args().len());
+        args.iter_mut().zip(self.args()).for_each(|(blank, arg)| blank.fill(arg.clone()));
+        args
+    }
+
     /// Overwrites a placeholder. Unlike a push or an assignment this is two plain stores; building
     /// a term on the stack and then copying it stalls the processor.
     ///

@@ -28,8 +28,9 @@ pub(crate) trait Rewriter<'a> {
     }
 
     fn rewrite(&mut self, term: &'a Term, context: Self::Context) -> Result<Term, Self::Error> {
-        let mut pending = vec![(term, context, false)];
-        let mut done: Vec<Term> = Vec::new();
+        let mut pending = SmallVec::<[_; 16]>::new();
+        let mut done = Rewritten::new();
+        pending.push((term, context, false));
         while let Some((term, context, children_done)) = pending.pop() {
             if children_done {
                 let rebuilt = term.reassemble(&mut done);
@@ -40,13 +41,16 @@ pub(crate) trait Rewriter<'a> {
                 Visit::Replace(replacement) => done.push(replacement),
                 Visit::Descend(term, context) => {
                     pending.push((term, context, true));
-                    pending.extend(term.children().rev().map(|child| (child, context, false)));
+                    term.children().rev().for_each(|child| pending.push((child, context, false)));
                 }
             }
         }
         Ok(done.pop().unwrap_or_default())
     }
 }
+
+/// The subterms that are done and await their parent. Most terms need no heap for them.
+type Rewritten = SmallVec<[Term; 8]>;
 
 struct Replacer<F>(F);
 
@@ -71,7 +75,7 @@ impl Term {
     }
 
     /// This node with its children taken from the end of `children`.
-    fn reassemble(&self, children: &mut Vec<Term>) -> Term {
+    fn reassemble(&self, children: &mut Rewritten) -> Term {
         match self {
             Term::Cons(_) => {
                 let tail = children.pop().unwrap_or_default();
@@ -89,7 +93,8 @@ impl Term {
                     }
                     simple => simple.clone(),
                 };
-                let args = children.drain(children.len() - compound.args().len()..).collect();
+                let mut args = Term::placeholders(compound.args().len());
+                args.iter_mut().rev().for_each(|arg| arg.fill(children.pop().unwrap_or_default()));
                 Term::assemble(compound.head(), args, annotations)
             }
             leaf => leaf.clone(),

@@ -174,6 +174,11 @@ impl Agent {
         cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
         for plan in default_plans().candidates(event.kind, &KQML_RECEIVED) {
+            let (bindings, arguments) = (&intention.machine.bindings, event.literal.args());
+            if clashes(bindings, arguments, Base::ZERO, plan.trigger.args()) {
+                cx.count(plan, |counts| &mut counts.tried);
+                continue;
+            }
             let base = intention.machine.bindings.allocate(plan.slots);
             if self.applies(intention, plan, event, base, mark, cx)? {
                 return Ok(Some((plan.clone(), base)));

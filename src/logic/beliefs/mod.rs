@@ -270,11 +270,19 @@ impl BeliefBase {
         let table = self.table_mut(literal.predicate()?);
         let same = table.scan(i64::MIN, literal.args(), |entry| {
             match entry.head.args() == literal.args() && entry.rule().is_none() {
-                true => ControlFlow::Break(entry.order),
+                true => ControlFlow::Break(entry),
                 false => ControlFlow::Continue(()),
             }
         });
-        if let Some(order) = same {
+        if let Some(entry) = same {
+            if let (Annotations::Source(had), Annotations::Source(new)) =
+                (entry.head.annotations(), literal.annotations())
+                && had == new
+            {
+                self.changed = had_changed;
+                return None;
+            }
+            let order = entry.order;
             let new = table.update(order, |belief| belief.merge(literal.annotations()))?;
             self.changed = had_changed || !new.is_empty();
             return (!new.is_empty()).then(|| literal.with_annotations(new));

@@ -5,7 +5,7 @@ use triomphe::Arc;
 use super::compile::{Instruction, InstructionIndex, Summary};
 use super::machine::{Alternative, Choice, Collector, Position, SearchCold};
 use crate::logic::{Answer, Base, Bindings, Fault, Mark, QueryHost, Rule};
-use crate::term::{Form, Term, sym};
+use crate::term::{Contents, Form, Term, sym};
 
 /// The machine state available to one instruction. Each instruction returns whether it succeeded;
 /// if so, the next one runs.
@@ -59,6 +59,10 @@ impl Executor<'_> {
             }
             Instruction::Dynamic { formula, with_rules } => {
                 let formula = self.bindings.view(formula, self.base);
+                if let Some(fact) = self.only_fact_for(&formula, host) {
+                    let (asked, found) = ((&formula, Base::ZERO), (fact, Base::ZERO));
+                    return self.bindings.unify_literals(asked, found, mark.cells, true);
+                }
                 let formula =
                     super::lookup::spell_out(formula, *with_rules, host.beliefs(), self.bindings)?;
                 return Ok(self.accept(Answer::Formula(formula), mark, host));
@@ -121,6 +125,17 @@ impl Executor<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// The one plain fact that could answer a run-time literal, which then needs no compiling.
+    fn only_fact_for<'h>(&self, literal: &Term, host: &'h impl QueryHost) -> Option<&'h Term> {
+        let is_plain = literal.form() == Some(Form::Literal)
+            && !literal.args().is_empty()
+            && !literal.contents().has(Contents::CALCULATION)
+            && !host.functions().are_used_in(literal);
+        let table = host.beliefs().table(&literal.predicate().filter(|_| is_plain)?)?;
+        let (first, next) = table.candidate(i64::MIN, literal, Base::ZERO, self.bindings)?;
+        (table.holds_only_simple_facts() && next.is_none()).then_some(&first.head)
     }
 
     fn summarise(
