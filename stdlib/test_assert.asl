@@ -9,7 +9,7 @@ assertion_within(A, B) :- .difference(A, B, Rest) & not (.member(X, Rest) & not 
 // This repeats the rules above, since the code under test could add to those.
 +!assert_equals(A, B)
    :  A == B |
-      .list(A) & .list(B) &
+      .list(A) & .list(B) & (.ground(B) | not .ground(A)) &
       .difference(A, B, OnlyA) & not (.member(X, OnlyA) & not .member(X, B)) &
       .difference(B, A, OnlyB) & not (.member(Y, OnlyB) & not .member(Y, A)).
 +!assert_equals(N::Expected, M::Actual)
@@ -31,7 +31,9 @@ assertion_within(A, B) :- .difference(A, B, Rest) & not (.member(X, Rest) & not 
 +!assert_false(N::Formula) : .literal(N::Formula) & .eval(false, N::Formula).
 +!assert_false(N::Formula) <- .assertion_failed("expected %s not to hold", N::Formula).
 
-+!assert_contains(Items, N::Item) : .eval(true, .member(N::Item, Items)).
++!assert_contains(Items, N::Item)
+   :  .eval(true, .member(N::Item, Items)) &
+      (not .ground(N::Item) | .member(M::Other, Items) & .ground(M::Other) & N::Item = M::Other).
 +!assert_contains(Items, N::Item)
    <- .assertion_failed("expected %s to contain %s", Items, N::Item).
 

@@ -72,15 +72,18 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let bar =
         ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let explorer = Explorer { project: &project, options, starts_tests };
+    let interrupt = super::signals::stop_flag();
     let report = explorer.explore(super::threads(arguments.threads), |runs, most| {
         bar.set_length(most);
         bar.set_position(runs);
+        !interrupt.load(std::sync::atomic::Ordering::Relaxed)
     });
     bar.finish_and_clear();
     let (report, mut console) = (report?, Console::new());
     report.findings.iter().for_each(|finding| show(finding, arguments, &mut console));
     summarise(&report, arguments, &mut console);
-    Ok(console.finish(if report.findings.is_empty() { FINISHED } else { FAILED }))
+    let unless_found = super::signals::status().unwrap_or(FINISHED);
+    Ok(console.finish(if report.findings.is_empty() { unless_found } else { FAILED }))
 }
 
 fn show(finding: &Finding, arguments: &Arguments, console: &mut Console) {
@@ -153,6 +156,11 @@ fn summarise(report: &Report, arguments: &Arguments, console: &mut Console) {
         remark(format!(
             "`at_end` was not checked in {}.",
             counted(report.unfinished, "unfinished run")
+        ));
+    }
+    for cause in &report.untriggered {
+        remark(format!(
+            "`{cause}` never holds in the usual run, so its `leads_to` may check nothing."
         ));
     }
     if report.servers > 0 {

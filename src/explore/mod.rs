@@ -70,6 +70,8 @@ pub(crate) struct Report {
     pub horizon: Option<u64>,
     /// How many intentions still wait when the usual run goes idle.
     pub servers: usize,
+    /// The conditions of `leads_to` that never hold in the usual run.
+    pub untriggered: Vec<String>,
 }
 
 pub(crate) struct Explorer<'a> {
@@ -80,11 +82,12 @@ pub(crate) struct Explorer<'a> {
 }
 
 impl Explorer<'_> {
-    /// `progress` gets the number of runs so far, and the most that there will be.
+    /// `progress` gets the number of runs so far, and the most that there will be. It returns
+    /// whether to go on.
     pub(crate) fn explore(
         &self,
         threads: usize,
-        mut progress: impl FnMut(u64, u64),
+        mut progress: impl FnMut(u64, u64) -> bool,
     ) -> Result<Report, Diagnostic> {
         let mut runner = Runner::new(self)?;
         let (reference, faults) = runner.run_usual()?;
@@ -94,6 +97,7 @@ impl Explorer<'_> {
             unfinished: u64::from(reference.rounds.is_none()),
             horizon: reference.horizon,
             servers: reference.servers,
+            untriggered: self.options.properties.iter().flat_map(Properties::untriggered).collect(),
             ..Report::default()
         };
         let usual = Schedule::new(Vec::new(), self.starts_tests);
@@ -114,8 +118,7 @@ impl Explorer<'_> {
                 *report.by_strategy.entry(strategy).or_default() += 1;
                 let is_new = |fault: &Fault| !found.iter().any(|(_, known)| known.is_like(fault));
                 found.extend(outcome.fault.filter(is_new).map(|fault| (schedule, fault)));
-                progress(report.runs, most);
-                !is_done(&report, found.len())
+                progress(report.runs, most) && !is_done(&report, found.len())
             })?;
         }
         runner = self.take_runner(&idle)?;

@@ -28,6 +28,8 @@ pub(crate) struct Properties {
     clauses: Vec<Term>,
     /// The other facts and rules, which the properties may use.
     helpers: Arc<Program>,
+    /// The positions of the `leads_to` clauses whose `If` has held in some run.
+    triggered: Arc<Mutex<BTreeSet<usize>>>,
 }
 
 fn form(clause: &Term) -> Option<(&'static str, &[Term])> {
@@ -49,17 +51,38 @@ impl Properties {
             let near = |name: Symbol| {
                 crate::diagnostic::nearest(name.as_str(), ["always", "at_end", "leads_to"])
             };
-            head.functor().and_then(near).is_some()
+            let asks = |it: &Term| it.functor() == Some(BELIEVES.into());
+            head.functor().and_then(near).is_some() || head.subterms(|_| true).any(asks)
         };
         let goals = helpers.goals.iter().map(|(_, place)| *place);
         if let Some(place) = helpers.plans.iter().map(Term::place).chain(goals).next() {
             return refuse("a file of properties has no plans or goals", place);
         } else if let Some(clause) = helpers.beliefs.iter().find(is_misspelt) {
-            return refuse("this looks like a property, but is not one", clause.place());
+            let problem = format!("`{}` looks like a property, but is not one", clause.brief());
+            return refuse(&problem, clause.place());
         } else if clauses.is_empty() {
             return refuse(&format!("`{path}` states no property"), None);
         }
-        Ok(Properties { files: Arc::new(files), clauses, helpers: Arc::new(helpers) })
+        Ok(Properties {
+            files: Arc::new(files),
+            clauses,
+            helpers: Arc::new(helpers),
+            triggered: Arc::default(),
+        })
+    }
+
+    fn triggered(&self) -> MutexGuard<'_, BTreeSet<usize>> {
+        self.triggered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The conditions of `leads_to` that have not held in any run so far.
+    pub(crate) fn untriggered(&self) -> Vec<String> {
+        let idle = self.clauses.iter().enumerate().filter(|(at, _)| !self.triggered().contains(at));
+        let cause = |(_, clause)| match form(clause)? {
+            ("leads_to", [cause, _]) => Some(formula_text(cause)),
+            _ => None,
+        };
+        idle.filter_map(cause).collect()
     }
 
     /// Refuses the name of an agent that the run never had, which would make a property vacuous.
@@ -212,7 +235,13 @@ impl Monitor {
             _ => None,
         });
         let notes = BTreeSet::from_iter(notes).into_iter().take(MOST_SHOWN);
-        let error = notes.fold(Diagnostic::error(problem).at(clause.place()), Diagnostic::note);
+        // A ground fact has no place.
+        let unplaced =
+            clause.place().is_none().then(|| format!("the property is `{}`", formula_text(clause)));
+        let error = unplaced
+            .into_iter()
+            .chain(notes)
+            .fold(Diagnostic::error(problem).at(clause.place()), Diagnostic::note);
         self.properties.files.quote(error)
     }
 
@@ -235,6 +264,9 @@ impl Monitor {
                     let template = Term::list(variables.iter().cloned());
                     let holding =
                         BTreeSet::from_iter(self.ask(clause, cause, &template, MOST_ANSWERS)?);
+                    if !holding.is_empty() {
+                        self.properties.triggered().insert(index);
+                    }
                     let mut old = std::mem::take(&mut self.obligations[index]);
                     for instance in holding.difference(&old.holding) {
                         old.open.entry(instance.clone()).or_insert((state.round, state.now));

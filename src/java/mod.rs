@@ -174,7 +174,9 @@ impl JavaProject {
             sources: java.taken(),
             libraries: java.libraries(),
             resources: java.resources(),
-            toolchain: Toolchain::find(settings.jason_jar.as_deref()),
+            toolchain: crate::platform::sandbox::check_outside()
+                .map_err(|cause| Diagnostic::error(format!("cannot run Java: {cause}")))
+                .and_then(|()| Toolchain::find(settings.jason_jar.as_deref())),
         }))
     }
 

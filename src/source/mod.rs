@@ -182,7 +182,11 @@ impl Files {
             }
         }
         // A plain name is only missing, even if some folders of the search path are out of reach.
-        let mut meant = candidates.iter().take(if name.contains("..") { usize::MAX } else { 1 });
+        let is_plain = !name.contains("..") && !std::path::Path::new(name).has_root();
+        let is_in_reach = |it: &&String| {
+            it.strip_suffix(name).is_none_or(|folder| storage::check_readable(folder).is_ok())
+        };
+        let mut meant = candidates.iter().filter(|it| !is_plain || is_in_reach(it));
         if let Some(cause) = meant.find_map(|it| storage::check_readable(it).err()) {
             return Err(Diagnostic::error(format!("cannot read `{name}`: {cause}")));
         }

@@ -189,3 +189,24 @@ fn a_solution_beside_the_tests_gives_nobody_its_marks() {
     let run = run_with(&files, &["test", "marks.asl", "--submissions", "class"]);
     assert!(run.status == 1 && run.stdout.contains("no file of `class/a` was loaded"), "{run:#?}");
 }
+
+#[test]
+fn a_free_variable_passes_no_assertion_about_a_value() {
+    let source = r#"{ include("tester_agent.asl") }
+        @[test] +!equals <- !assert_equals([1, 2], [_]).
+        @[test] +!contains <- !assert_contains([_], 1).
+        @[test] +!pattern <- !assert_equals([p(_)], [p(1)]); !assert_contains([_, p(1)], p(1))."#;
+    let run = crate::support::run_with(&[("t.asl", source)], &["test", "t.asl"]);
+    assert!(run.stdout.contains("pattern ... ok"), "{}", run.stdout);
+    assert!(run.stdout.contains("1 passed; 2 failed"), "{}", run.stdout);
+}
+
+#[test]
+fn a_misnamed_file_is_missing_and_not_forbidden() {
+    let tests = r#"{ include("tester_agent.asl") } { include("double.asl") } @[test] +!t."#;
+    let files = [("marks.asl", tests), ("class/ana/duble.asl", "")];
+    let args = ["test", "marks.asl", "--submissions", "class", "--sandbox"];
+    let run = crate::support::run_with(&files, &args);
+    let text = run.stdout + &run.stderr;
+    assert!(text.contains("did you mean") && !text.contains("`--sandbox` reads"), "{text}");
+}

@@ -173,3 +173,20 @@ fn exploring_writes_no_file() {
     assert_eq!(explore(folder.path(), &["a.asl", "--runs", "9"]).status, 0);
     assert!(!folder.path().join("copy.asl").exists());
 }
+
+#[test]
+fn a_property_that_fails_is_named_and_one_that_checks_nothing_is_pointed_out() {
+    let explore = |properties| {
+        let args = ["explore", "a.asl", "--runs", "3", "--properties", "p.asl"];
+        let run = crate::support::run_with(&[("a.asl", "b(1)."), ("p.asl", properties)], &args);
+        (run.status, run.stdout + &run.stderr)
+    };
+    for (properties, status, words) in [
+        ("at_end(.believes(a, b(1))). at_end(.believes(a, b(2))).", 1, "b(2)"),
+        ("at_end(true). finally(.believes(a, b(2))).", 2, "looks like a property"),
+        ("leads_to(.believes(a, b(2)), false).", 0, "may check nothing"),
+    ] {
+        let (found, text) = explore(properties);
+        assert!(found == status && text.contains(words), "{properties}: {text}");
+    }
+}
