@@ -1,8 +1,9 @@
-// The usher gives out tickets, and matches all the waiting citizens to the free clerks at once.
+// The usher gives out tickets, and matches the waiting citizens to all the free clerks at once.
 
 handles(Clerk, Step) :- .ontology(related(handles, Clerk, Step)).
 
-can_call :- ticket(_, Step) & free(Clerk) & handles(Clerk, Step).
+can_serve(Step) :- free(Clerk) & handles(Clerk, Step).
+can_call :- ticket(_, Step) & can_serve(Step).
 all_gone :- expected(Count) & .count(gone(_)) == Count.
 
 !work.
@@ -16,12 +17,13 @@ all_gone :- expected(Count) & .count(gone(_)) == Count.
       }
       .print("closes the office after ", math.round(system.time / 60000), " minutes").
 
-// A citizen who is matched to one of the chairs goes on waiting.
+// The eight oldest tickets that can be served compete. One that is matched to a chair goes on waiting.
 +!call_next
-   <- .findall(ticket(Citizen, Step), ticket(Citizen, Step), Latest);
-      .reverse(Latest, Tickets);
+   <- .findall(ticket(Citizen, Step), ticket(Citizen, Step) & .count(can_serve(Step)) > 0, Latest);
+      .reverse(Latest, Oldest);
+      .findall(Ticket, .nth(Position, Oldest, Ticket) & Position < 8, Tickets);
       .findall(Who, free(Who) | .range(N, 1, .length(Tickets)) & Who = chair(N), Servers);
-      .findall(Who, free(Who) | ticket(Who, _), Voters);
+      .findall(Who, free(Who) | .member(ticket(Who, _), Tickets), Voters);
       .madem_decide(matchings(Tickets, Servers), Voters, [waiting, speed], Calls, report(View, _, _, _));
       for (.member(assign(ticket(Citizen, Step), executor, Clerk), Calls) & handles(Clerk, Step)) {
          .abolish(free(Clerk));

@@ -102,6 +102,13 @@ fn is_datatype(iri: &str) -> bool {
     is_standard(iri) && !matches!(iri, THING | "rdfs:Resource")
 }
 
+/// schema.org's `Text`, `Number` and the like, and their direct subclasses.
+fn is_schema_datatype(graph: &Graph, class: &Resource) -> bool {
+    let mut classes = std::iter::once(class).chain(graph.objects(class, "rdfs:subClassOf"));
+    let is_datatype = |kind: &Resource| kind.iri().is_some_and(|iri| split(iri).1 == "DataType");
+    classes.any(|class| graph.objects(class, "rdf:type").any(is_datatype))
+}
+
 fn roles(graph: &Graph) -> IndexMap<&str, Role> {
     let mut roles = IndexMap::new();
     let mut note = |iri, role: Role| {
@@ -132,6 +139,10 @@ fn roles(graph: &Graph) -> IndexMap<&str, Role> {
             {
                 note(own, Role::Relation);
                 note(other, Role::Class);
+            }
+            // schema.org names possible ranges, which constrain nothing.
+            (name, _) if split(name).1 == "rangeIncludes" && !is_schema_datatype(graph, object) => {
+                note(own, Role::Relation);
             }
             ("rdfs:domain", _) => {
                 note(own, Role::Property);
@@ -352,6 +363,7 @@ impl<'a> Translation<'a> {
 
     fn warning(&self) -> Option<Diagnostic> {
         let ignored = self.ignored.iter().map(|(kind, lines)| {
+            let lines = std::collections::BTreeSet::from_iter(lines.iter().copied());
             let named: Vec<String> = lines.iter().take(MOST_NAMED).map(u32::to_string).collect();
             let more = match lines.len() - named.len() {
                 0 => String::new(),

@@ -99,7 +99,24 @@ pub(super) fn winner(
         _ => Objective::Least,
     };
     let hint = linear(shape, &Valuation::sum(&voters, shape.size()), &mut Steps(steps.0 / 10));
-    general(shape, &voters, objective, hint.choice, steps)
+    let mut hint = hint.choice;
+    if welfare == Welfare::Leximin {
+        hint = lift_worst_off(shape, &voters, hint, steps);
+    }
+    general(shape, &voters, objective, hint, steps)
+}
+
+/// An option that is at least as good for the worst-off voter. That is quicker to search for than
+/// leximin, whose search might otherwise stop before it gets so far.
+fn lift_worst_off(shape: &Shape, voters: &[Valuation], start: Choice, steps: &mut Steps) -> Choice {
+    let least = |choice: &Choice| voters.iter().map(|it| it.of(choice)).fold(f64::MAX, f64::min);
+    // What a full listing needs is kept, since that would settle the matter.
+    let spare = steps.0.checked_sub(listing::steps_needed(shape, voters));
+    let mut share = Steps(if spare.is_some() { 0 } else { steps.0 / 2 });
+    steps.0 -= share.0;
+    let found = branch::first_best(shape, voters, Objective::Least, start.clone(), &mut share);
+    steps.0 += share.0;
+    if least(&found.choice) > least(&start) { found.choice } else { start }
 }
 
 /// The first option that is best for one voter.

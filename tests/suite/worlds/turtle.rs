@@ -103,3 +103,12 @@ fn any_graph_loads() {
         assert_eq!(run.status, 0, "{text}\n{}", run.stderr);
     }
 }
+
+#[test]
+fn a_property_whose_possible_ranges_include_a_class_is_a_relation() {
+    let turtle = "@prefix s: <https://schema.org/> .
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        s:Person a rdfs:Class . s:Text a s:DataType, rdfs:Class . s:URL rdfs:subClassOf s:Text .
+        s:knows s:rangeIncludes s:Person . s:url s:rangeIncludes s:URL .";
+    assert_eq!(in_cafe(turtle, "", "!show(R, relation(R, _, _))").said(), ["[knows]"]);
+}
