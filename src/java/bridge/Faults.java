@@ -40,6 +40,9 @@ final class Faults {
                     "run it on a desktop, or put `xvfb-run` before the command");
             }
         }
+        if (shown instanceof NoClassDefFoundError && String.valueOf(shown.getMessage()).startsWith("javax/json")) {
+            Outbox.add("error", "Jason's jar needs javax.json", "add its jar to `JASON_JAR`, which is a class path");
+        }
         return (shown instanceof JasonException ? shown.getMessage() : String.valueOf(shown).strip()) + place;
     }
 
