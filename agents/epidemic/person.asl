@@ -23,7 +23,8 @@ utility(health, _, close, N) :- sick_friends(N).
 utility(trade, _, stay_open, 0.3).
 
 +!vote(Until) : .all_near(links(2), true, Neighbours)
-   <- .madem_decide([stay_open, close], Neighbours, [health, trade], Choice);
+   <- .metric_add(closures, 0);
+      .madem_decide([stay_open, close], Neighbours, [health, trade], Choice);
       if (Choice == close) { .metric_add(closures); .send(Neighbours, signal, close(Until)) }.
 
 +close(Until) <- -+closed(Until).

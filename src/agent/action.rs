@@ -226,6 +226,9 @@ impl QueryHost for QueryContext<'_, '_> {
                 "`{name}` can only be a step of a plan's body"
             )));
         }
+        if self.cx.outbox.is_measuring {
+            super::context::census::check_in_figure(name)?;
+        }
         let mut args = Term::placeholders(term.args().len());
         bindings.resolve_into(term.args(), base, &mut args)?;
         let QueryContext { agent, cx, running } = self;

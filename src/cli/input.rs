@@ -119,9 +119,21 @@ impl Input {
 
     /// Loads the program, reports its warnings, and prepares it for the first round.
     pub(super) fn start(&self, seed: u64) -> Result<Simulation, Refusal> {
-        let (loaded, found) = self.examine();
-        let Some((setup, programs)) = loaded else { return Err(Refusal(found)) };
-        found.into_iter().for_each(|remark| console::report(&remark.into_warning()));
+        let (setup, programs) = self.load()?;
         Ok(Simulation::start(setup, programs, seed)?)
+    }
+
+    /// The same for a run whose beliefs only its own agents will read.
+    pub(super) fn start_unwatched(&self, seed: u64) -> Result<Simulation, Refusal> {
+        let (mut setup, programs) = self.load()?;
+        crate::runtime::omit_unused_percepts(&mut setup, &programs);
+        Ok(Simulation::start(setup, programs, seed)?)
+    }
+
+    fn load(&self) -> Result<(crate::project::ResolvedProject, crate::runtime::Programs), Refusal> {
+        let (loaded, found) = self.examine();
+        let Some(loaded) = loaded else { return Err(Refusal(found)) };
+        found.into_iter().for_each(|remark| console::report(&remark.into_warning()));
+        Ok(loaded)
     }
 }

@@ -40,6 +40,12 @@ pub(super) struct Records {
 }
 
 impl Records {
+    /// Whether the run starts in the usual way, and nothing of its state is written.
+    pub(super) fn are_plain(&self) -> bool {
+        [&self.trace, &self.save, &self.resume].iter().all(|it| it.is_none())
+            && self.schedule.is_none()
+    }
+
     /// The run of the checkpoint if there is one, or else that of the input.
     pub(super) fn start(&self, input: &Input, seed: u64) -> Result<Simulation, Refusal> {
         if let Some(schedule) = &self.schedule {

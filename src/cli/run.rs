@@ -105,7 +105,16 @@ pub(super) fn watch_for_interrupt() -> Arc<AtomicBool> {
 pub(super) fn main(arguments: &Arguments) -> Outcome {
     // The user's own file, which is read before any sandbox is entered.
     let properties = arguments.properties.as_deref().map(Properties::load).transpose()?;
-    let mut simulation = arguments.records.start(&arguments.input, arguments.seed)?;
+    let is_unwatched = arguments.records.are_plain()
+        && properties.is_none()
+        && arguments.clock == Clock::Simulated;
+    #[cfg(feature = "viewer")]
+    let is_unwatched =
+        is_unwatched && !arguments.watching.view && arguments.watching.report.is_none();
+    let mut simulation = match is_unwatched {
+        true => arguments.input.start_unwatched(arguments.seed)?,
+        false => arguments.records.start(&arguments.input, arguments.seed)?,
+    };
     crate::platform::memory::end_loading();
     #[cfg(feature = "viewer")]
     let report = arguments.watching.prepare(arguments, &mut simulation.state)?;

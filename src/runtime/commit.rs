@@ -5,7 +5,7 @@ use tracing::{debug, trace};
 use super::schedule::Payload;
 use super::{Alarm, Ending, Listener, Member, Output, RunState, Simulation};
 use crate::agent::observe::trace::{Delivery, TraceEvent, observe};
-use crate::agent::{Agent, AgentId, AuctionMessage, Effect, Frame, Listing, Message};
+use crate::agent::{Agent, AgentId, AuctionMessage, Effect, Frame, Listing, Measure, Message};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::index::Idx;
 use crate::logic::Limit;
@@ -59,6 +59,15 @@ impl Simulation {
             }
             Effect::Print(text) => listener(Output::Line(state.members[author.index()].name, text)),
             Effect::Write(text) => listener(Output::Text(state.members[author.index()].name, text)),
+            Effect::Metric(name, Measure::Add | Measure::Set, _)
+                if state.steps.is_some() && name.as_str() == "step" =>
+            {
+                let agent = state.members[author.index()].name;
+                let error = Diagnostic::error(format!(
+                    "{agent}: the metric `step` counts the project's steps"
+                ));
+                state.halt(error.help("record yours under another name"))
+            }
             Effect::Metric(name, measure, value) => {
                 if let Some(metric) = state.society.clashing_metric(name, measure) {
                     let agent = state.members[author.index()].name;

@@ -23,6 +23,8 @@ mod scheduler;
 mod space;
 mod start;
 mod steps;
+#[cfg(feature = "cli")]
+mod unused_percepts;
 mod workers;
 mod worlds;
 
@@ -45,6 +47,8 @@ pub(crate) use scheduler::Bounds;
 #[cfg(feature = "tools")]
 pub(crate) use start::memory_limit;
 pub(crate) use start::{Programs, load_programs, set_limits};
+#[cfg(feature = "cli")]
+pub(crate) use unused_percepts::omit_unused_percepts;
 pub(crate) use worlds::build_world;
 
 use crate::agent::{Agent, AgentId, CycleContext, IntentionRef, Society};

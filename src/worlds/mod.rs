@@ -12,6 +12,9 @@ mod process;
 mod semantic;
 mod stacking;
 
+#[cfg(feature = "cli")]
+pub(crate) use grid::PERCEPTS as GRID_PERCEPTS;
+
 use crate::environment::WorldKind;
 use crate::environment::stored::{self, Named};
 

@@ -220,3 +220,18 @@ fn agents_that_share_a_table_of_facts_each_change_their_own() {
     let run = crate::support::run_with(&files, &["run", "."]);
     assert_eq!(run.said(), ["[x,k2,k3]", "[x,k1,k3]", "[x,k1,k2]"], "{}", run.stderr);
 }
+
+#[test]
+fn a_model_cannot_spoil_its_own_figures() {
+    for (figure, source, words) in [
+        ("rich", "rich :- .metric(step, 1).", "cannot use `.metric`"),
+        ("b", "+step <- .metric_add(step).", "counts the project's steps"),
+    ] {
+        let project = format!(
+            "steps.count = 2\nmetrics.n = {{ count = '{figure}' }}\n[[agents]]\nsource = 'a.asl'"
+        );
+        let files = [("tertulia.toml", &*project), ("a.asl", source)];
+        let run = crate::support::run_with(&files, &["run", "."]);
+        assert!(run.status != 0 && run.stderr.contains(words), "{}", run.stderr);
+    }
+}

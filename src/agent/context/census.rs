@@ -106,6 +106,21 @@ impl Column {
     }
 }
 
+/// Refuses an action whose answer can change while the agent's beliefs stay the same, since the
+/// figure would then be out of date.
+#[cold]
+pub(in crate::agent) fn check_in_figure(action: Symbol) -> Result<(), Fault> {
+    let name = action.as_str();
+    let reads_outside = name.ends_with("_near")
+        || [".near", ".nearest", ".position", ".cell", ".metric", ".all_names"].contains(&name);
+    if !reads_outside {
+        return Ok(());
+    }
+    let problem = format!("a figure is worked out from beliefs alone, so it cannot use `{name}`");
+    Err(Fault::internal_action(problem)
+        .with_help("have a plan keep the value in a belief, and base the figure on that"))
+}
+
 impl Agent {
     /// Emits the values in which the census is behind this agent's beliefs.
     #[inline(never)]
@@ -126,7 +141,10 @@ impl Agent {
                         let note =
                             format!("{} was being measured for `{}`", self.name, column.name);
                         let error = Diagnostic::error(fault.message()).at(figure.source.place());
-                        return cx.emit(Effect::Halt(error.note(note)));
+                        return cx.emit(Effect::Halt(crate::agent::report::with_help(
+                            error.note(note),
+                            &fault,
+                        )));
                     }
                 },
             };
@@ -146,7 +164,9 @@ impl Agent {
         };
         bindings.undo(mark);
         let answer = decided.unwrap_or_else(|| {
+            cx.outbox.is_measuring = true;
             let answers = self.answers_to(query, *slots, value, 1, cx);
+            cx.outbox.is_measuring = false;
             self.apply_interventions(cx);
             answers.map(|mut answers| answers.pop())
         });

@@ -23,6 +23,8 @@ pub(crate) struct Outbox {
     pub(super) interventions: Vec<Intervention>,
     /// The nesting depth of queries started from outside plans.
     pub(super) open_queries: u32,
+    /// Whether a figure over the population is being worked out.
+    pub(super) is_measuring: bool,
     /// Ended intentions, kept to reuse their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     pub(super) spare_intentions: Vec<Box<Intention>>,

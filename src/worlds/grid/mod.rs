@@ -24,7 +24,8 @@ use crate::environment::{
 };
 use crate::{Diagnostic, Random, Symbol, Term};
 use layers::Layer;
-use settings::{PERCEPTS, Settings};
+pub(crate) use settings::PERCEPTS;
+use settings::Settings;
 use terrain::{Cell, Terrain};
 use turns::Turns;
 

@@ -14,7 +14,7 @@ use crate::{Diagnostic, Symbol};
 pub(super) const MOST_CELLS: u64 = 25_000_000;
 
 /// The percepts that `percepts` can choose from. The first five are each body's own.
-pub(super) const PERCEPTS: [(&str, usize); 9] = [
+pub(crate) const PERCEPTS: [(&str, usize); 9] = [
     ("at", 2),
     ("carrying", 2),
     ("item", 3),

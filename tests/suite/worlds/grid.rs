@@ -106,3 +106,21 @@ fn a_pick_that_fails_leaves_the_item() {
     let run = on_grid("map = '@g'\nitems = { g = 'gold' }", &[("a.asl", &source)]);
     assert!(matches!(run.said()[..], [_, "gold"]), "{run:#?}");
 }
+
+#[test]
+fn a_crowd_perceives_its_neighbours_however_the_program_asks() {
+    let project =
+        "world = { kind = 'grid', size = [8, 8] }\n[[agents]]\nsource = 'a.asl'\ncount = 100";
+    for step in [
+        "?at(N, _)",
+        ".count(agent(_, _, _), N)",
+        ".findall(B, .belief(B), All); .length(All, N)",
+        ".term2string(T, \"agent(_, _, _)\"); .count(T, N)",
+    ] {
+        let source = format!("!g. +!g <- skip; {step}; .print(N).");
+        let files = [("tertulia.toml", project), ("a.asl", &source)];
+        let plain = crate::support::run_with(&files, &["run", "."]);
+        let saved = crate::support::run_with(&files, &["run", ".", "--save", "s.bin"]);
+        assert_eq!((plain.said().len(), &plain.stdout), (100, &saved.stdout), "{step}");
+    }
+}
