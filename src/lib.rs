@@ -77,11 +77,10 @@ pub mod cli;
 
 pub use actions::Invocation;
 pub use diagnostic::{Diagnostic, Location};
+pub use platform::queue::InputSource;
 pub use project::Project;
 pub use random::Random;
-pub use runtime::{
-    Clock, Driver, Ending, Inbox, Input, InputSource, Output, Pause, Row, Simulation,
-};
+pub use runtime::{Clock, Driver, Ending, Inbox, Input, Output, Pause, Row, Simulation};
 pub use term::{Symbol, Term};
 
 /// The checker, the debugger, tests and sweeps, without the command line.
@@ -97,5 +96,6 @@ pub mod tools {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/worlds.md")]
 #[doc = include_str!("../docs/ion.md")]
+#[doc = include_str!("../docs/live.md")]
 #[cfg_attr(feature = "tools", doc = include_str!("../docs/embedding.md"))]
 struct Manual;

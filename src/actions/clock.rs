@@ -1,4 +1,4 @@
-//! The date and the time of day. Every run starts at the same moment, so runs are reproducible.
+//! The date and the time of day. Simulated runs all start at one moment, so they are reproducible.
 
 use super::arguments::Outcome;
 use crate::agent::{Action, Call};
@@ -9,14 +9,14 @@ pub(super) const ACTIONS: &[Action] = &[
         ".date",
         &["(Year, Month, Day)"],
         3..=3,
-        "The date on the run's clock, which starts on 1 January 2025.",
+        "The date on the run's clock, which starts on 1 January 2025 unless it is the real clock.",
         date,
     ),
     Action::new(
         ".time",
         &["(Hour, Minute, Second)", "(Hour, Minute, Second, Millisecond)"],
         3..=4,
-        "The time of day on the run's clock, which starts at midnight.",
+        "The time of day on the run's clock, which starts at midnight unless it is the real clock.",
         time,
     ),
     Action::new(
@@ -28,7 +28,7 @@ pub(super) const ACTIONS: &[Action] = &[
     ),
 ];
 
-const FIRST_YEAR: u64 = 2025;
+const FIRST_YEAR: u64 = 1970;
 const MILLISECONDS_A_DAY: u64 = 86_400_000;
 /// The calendar repeats every 400 years.
 const DAYS_IN_400_YEARS: u64 = 146_097;
@@ -46,18 +46,25 @@ fn number(value: u64) -> Term {
     Term::Number(value as f64)
 }
 
+fn milliseconds(call: &Call) -> u64 {
+    call.cx.society.epoch.saturating_add(call.cx.now / 1000)
+}
+
 fn date(call: &mut Call) -> Outcome {
-    let days = call.cx.now / 1000 / MILLISECONDS_A_DAY;
+    let days = milliseconds(call) / MILLISECONDS_A_DAY;
     let (mut year, mut month) = (FIRST_YEAR + days / DAYS_IN_400_YEARS * 400, 1);
     let mut day = days % DAYS_IN_400_YEARS;
+    while let Some(later) = day.checked_sub(337 + month_length(year, 2)) {
+        (year, day) = (year + 1, later);
+    }
     while let Some(later) = day.checked_sub(month_length(year, month)) {
-        (year, month, day) = (year + month / 12, month % 12 + 1, later);
+        (month, day) = (month + 1, later);
     }
     call.give_each(0, [year, month, day + 1].map(number))
 }
 
 fn time(call: &mut Call) -> Outcome {
-    let today = call.cx.now / 1000 % MILLISECONDS_A_DAY;
+    let today = milliseconds(call) % MILLISECONDS_A_DAY;
     let parts = [today / 3_600_000, today / 60_000 % 60, today / 1000 % 60, today % 1000];
     call.give_each(0, parts.map(number))
 }

@@ -177,6 +177,11 @@ impl Agent {
         Arc::make_mut(&mut self.library)
     }
 
+    /// How many messages, events and intentions are waiting for their turn.
+    pub(crate) fn backlog(&self) -> usize {
+        self.mailbox.len() + self.events.len() + self.intentions.ready_count()
+    }
+
     /// For whoever changes beliefs without an event.
     pub(crate) fn retest_conditions_soon(&mut self) {
         self.conditions_dirty = true;

@@ -15,6 +15,7 @@ mod frames;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod input;
+mod live;
 mod lsp;
 mod new;
 pub mod numbering;

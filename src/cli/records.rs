@@ -1,4 +1,4 @@
-//! `--save`, `--resume`, `--schedule`, `--trace` and `--metrics`, which `run` and `repl` share.
+//! `--save`, `--resume`, `--replay`, `--schedule`, `--trace` and `--metrics`, for `run` and `repl`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -34,6 +34,9 @@ pub(super) struct Records {
     /// Go on from a checkpoint, which carries its program
     #[arg(long, value_name = "FILE")]
     pub resume: Option<PathBuf>,
+    /// Repeat a run from the file that its `--log` wrote, which carries its program
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["resume", "schedule", "clock"])]
+    pub replay: Option<PathBuf>,
     /// Follow a schedule that `tertulia explore` has printed
     #[arg(long, value_name = "TOKEN", conflicts_with = "resume")]
     schedule: Option<Schedule>,
@@ -42,11 +45,16 @@ pub(super) struct Records {
 impl Records {
     /// Whether the run starts in the usual way, and nothing of its state is written.
     pub(super) fn are_plain(&self) -> bool {
-        [&self.trace, &self.save, &self.resume].iter().all(|it| it.is_none())
+        [&self.trace, &self.save, &self.resume, &self.replay].iter().all(|it| it.is_none())
             && self.schedule.is_none()
     }
 
-    /// The run of the checkpoint if there is one, or else that of the input.
+    /// The file that carries the program, if one does.
+    pub(super) fn origin(&self) -> Option<&PathBuf> {
+        self.resume.as_ref().or(self.replay.as_ref())
+    }
+
+    /// The run of the checkpoint or the log if there is one, or else that of the input.
     pub(super) fn start(&self, input: &Input, seed: u64) -> Result<Simulation, Refusal> {
         if let Some(schedule) = &self.schedule {
             let mut simulation = match schedule.starts_tests {
@@ -56,7 +64,7 @@ impl Records {
             simulation.set_schedule(schedule.clone());
             return Ok(simulation);
         }
-        let Some(path) = &self.resume else { return input.start(seed) };
+        let Some(path) = self.origin() else { return input.start(seed) };
         input.enter_sandbox();
         sandbox::allow(path);
         let limits = input.limits.iter();
@@ -65,16 +73,19 @@ impl Records {
                 usize::try_from(*megabytes).unwrap_or(usize::MAX),
             );
         }
-        let mut simulation = Simulation::from_checkpoint(path, &Project::new())?;
+        let (mut simulation, kind) = match self.replay {
+            Some(_) => (Simulation::from_log(path)?, "an input log"),
+            None => (Simulation::from_checkpoint(path, &Project::new())?, "a checkpoint"),
+        };
         let society = &mut simulation.state.society;
         let limits = input.limits.iter().map(|(name, value)| (name, value));
         crate::runtime::set_limits(&mut society.limits, limits)?;
         let limits = &society.limits;
         society.files.set_limits(limits[Limit::SourceSize], limits[Limit::SourceNesting]);
         if !input.is_empty() || !input.settings.is_empty() || ![0, society.seed].contains(&seed) {
-            console::report(&Diagnostic::warning(
-                "a checkpoint carries its program, settings and seed, so those given are ignored",
-            ));
+            console::report(&Diagnostic::warning(format!(
+                "{kind} carries its program, settings and seed, so those given are ignored"
+            )));
         }
         Ok(simulation)
     }
@@ -90,7 +101,12 @@ impl Records {
             [&self.save, &self.trace, &self.metrics].into_iter().chain(others.iter().copied());
         outputs.flatten().for_each(|path| sandbox::allow(path));
         self.save.iter().try_for_each(|path| checkpoint_file::check_savable(state, path))?;
-        let checkpoints = self.save.iter().chain(&self.resume);
+        let is_log =
+            |path: &&PathBuf| self.replay.iter().any(|it| destination(it) == destination(path));
+        if let Some(path) = self.save.as_ref().filter(is_log) {
+            return Err(cannot_write(path, "it is the log that is being replayed"));
+        }
+        let checkpoints = self.save.iter().chain(self.origin());
         let mut taken: BTreeSet<PathBuf> = checkpoints.map(|path| destination(path)).collect();
         for path in [&self.trace, &self.metrics].iter().chain(others).copied().flatten() {
             // Opening and closing a pipe to test it would send its reader end-of-file.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use tracing::info;
 
 use super::console::{self, Console};
 use super::input::{Input, duration, interval};
+use super::live::{Clock, Live};
 use super::records::{Records, TraceFile};
 use super::{FAILED, FINISHED, Outcome, signals};
 use crate::debugger::Tracer;
@@ -20,14 +21,6 @@ use crate::runtime::{self, Bounds, Client, Driver, Ending, Output, Pause, RunSta
 
 const INTERRUPTED: u8 = 130;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Clock {
-    /// Time passes only on the program's own clock, and waiting costs nothing
-    Simulated,
-    /// The program's clock follows the wall clock, so runs need not repeat exactly
-    Real,
-}
-
 #[derive(Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
@@ -35,8 +28,11 @@ pub(super) struct Arguments {
     /// The same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    #[arg(long, value_enum, default_value_t = Clock::Simulated)]
-    pub clock: Clock,
+    #[command(flatten)]
+    pub live: Live,
+    /// Log all that comes from outside, so that `--replay` can repeat the run
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
+    log: Option<std::path::PathBuf>,
     /// Pace the run at X seconds of its clock for each real second
     #[arg(long, value_name = "X", value_parser = speed)]
     pub speed: Option<f64>,
@@ -107,18 +103,20 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let properties = arguments.properties.as_deref().map(Properties::load).transpose()?;
     let is_unwatched = arguments.records.are_plain()
         && properties.is_none()
-        && arguments.clock == Clock::Simulated;
+        && arguments.log.is_none()
+        && arguments.live.clock == Clock::Simulated;
     #[cfg(feature = "viewer")]
     let is_unwatched =
         is_unwatched && !arguments.watching.view && arguments.watching.report.is_none();
     let mut simulation = match is_unwatched {
         true => arguments.input.start_unwatched(arguments.seed)?,
-        false => arguments.records.start(&arguments.input, arguments.seed)?,
+        false => arguments.live.start(&arguments.records, &arguments.input, arguments.seed)?,
     };
     crate::platform::memory::end_loading();
     #[cfg(feature = "viewer")]
-    let report = arguments.watching.prepare(arguments, &mut simulation.state)?;
+    let mut report = arguments.watching.prepare(arguments, &mut simulation.state)?;
     let outputs = [
+        &arguments.log,
         &arguments.scene,
         #[cfg(feature = "viewer")]
         &arguments.watching.report,
@@ -126,6 +124,9 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     // Before any output file is opened, so that none is left half written.
     watch_for_interrupt();
     let trace = arguments.records.prepare(&simulation.state, &outputs)?;
+    if let Some(path) = &arguments.log {
+        simulation.log_to(path)?;
+    }
     simulation.set_threads(super::threads(arguments.threads));
     let mut console = Console::new();
     console.recorder = arguments.start_recording(&mut simulation)?;
@@ -141,7 +142,12 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
         simulation.watch_scene(|output| console.show(output));
     }
     let mut tracer = trace.map(|file| Tracer::new(&simulation.state, file));
-    let status = drive(&mut simulation, &mut tracer, properties.as_ref(), arguments, &mut console)?;
+    let follow = &mut |_state: &RunState| {
+        #[cfg(feature = "viewer")]
+        report.iter_mut().for_each(|report| report.follow(_state));
+    };
+    let sinks = Sinks { console: &mut console, tracer: &mut tracer, monitor: None, follow };
+    let status = drive(&mut simulation, sinks, properties.as_ref(), arguments)?;
     let traced = tracer.map_or(Ok(()), Tracer::finish);
     let status = wind_up(&simulation, arguments, traced, status, &mut console);
     #[cfg(feature = "viewer")]
@@ -201,7 +207,9 @@ pub(super) fn wind_up(
 struct Sinks<'a> {
     console: &'a mut Console,
     tracer: &'a mut Option<Tracer<TraceFile>>,
-    monitor: Option<&'a mut Monitor>,
+    monitor: Option<Monitor>,
+    /// Sees the run after each slice.
+    follow: &'a mut dyn FnMut(&RunState),
 }
 
 /// The ending of a run in which a property has a mistake or does not hold.
@@ -227,6 +235,7 @@ impl Client for Sinks<'_> {
             None => simulation.advance(bounds, listener),
         };
         self.console.flush();
+        (self.follow)(&simulation.state);
         ending
     }
 
@@ -237,21 +246,20 @@ impl Client for Sinks<'_> {
 
 fn drive(
     simulation: &mut Simulation,
-    tracer: &mut Option<Tracer<TraceFile>>,
+    mut sinks: Sinks,
     properties: Option<&Properties>,
     arguments: &Arguments,
-    console: &mut Console,
 ) -> Result<u8, Diagnostic> {
     let mut driver = Driver::within(arguments.limits());
     driver.interrupt_on(watch_for_interrupt());
-    driver.set_clock(match (arguments.clock, arguments.speed) {
+    driver.set_clock(match (arguments.live.clock, arguments.speed) {
         (Clock::Real, speed) => runtime::Clock::Real(speed.unwrap_or(1.0)),
         (Clock::Simulated, Some(speed)) => runtime::Clock::Paced(speed),
         (Clock::Simulated, None) => runtime::Clock::Simulated,
     })?;
-    let mut monitor = properties.map(|it| it.monitor(&simulation.state)).transpose()?;
-    let mut pause =
-        driver.run_for(simulation, &mut Sinks { console, tracer, monitor: monitor.as_mut() });
+    sinks.monitor = properties.map(|it| it.monitor(&simulation.state)).transpose()?;
+    let mut pause = driver.run_for(simulation, &mut sinks);
+    let Sinks { console, tracer, mut monitor, .. } = sinks;
     let state = &simulation.state;
     if let Some((properties, monitor)) = properties.zip(monitor.as_mut())
         && !matches!(pause, Pause::Interrupted | Pause::Ended(Ending::Broken(_)))

@@ -32,12 +32,6 @@ impl Watching {
         arguments: &run::Arguments,
         start: &mut RunState,
     ) -> Result<Option<Report>, Diagnostic> {
-        if arguments.clock == run::Clock::Real && (self.view || self.report.is_some()) {
-            return Err(Diagnostic::error(
-                "`--view` and `--report` replay the run, and a run on the real clock does not repeat",
-            )
-            .help("use `--speed 1` in place of `--clock real`"));
-        }
         let begin = |path: std::path::PathBuf| {
             crate::platform::sandbox::allow(&path);
             crate::runtime::checkpoint_file::check_not_a_source(start, &path)?;
@@ -71,20 +65,22 @@ pub(super) fn open(
 
 /// Plays the run, finishes it as it would without the viewer, and serves the page until Ctrl-C.
 pub(super) fn watch(
-    simulation: Simulation,
+    mut simulation: Simulation,
     arguments: &run::Arguments,
     mut console: Console,
     trace: Option<TraceFile>,
-    report: Option<Report>,
+    mut report: Option<Report>,
 ) -> Outcome {
     let interrupted = run::watch_for_interrupt();
     let speed = arguments.speed.unwrap_or(1.0);
     let mut player = open(&arguments.input, &simulation.state, arguments.limits(), speed)?;
+    arguments.live.start_clock(&mut simulation, speed);
     let mut session = Session::new(simulation);
     player.playing = true;
     let mut is_over = false;
     while !is_over && !interrupted.load(Ordering::Relaxed) && !console.is_closed() {
         is_over = tick(&mut player, &mut session, &mut console);
+        report.iter_mut().for_each(|report| report.follow(session.state()));
     }
     if !is_over && session.round() < session.last_round() {
         session.go_to(session.last_round(), &mut drop);

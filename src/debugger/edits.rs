@@ -27,7 +27,7 @@ impl RunState {
     /// Whether nothing would happen if the run continued.
     pub(crate) fn is_quiet(&self) -> bool {
         let is_idle = |(_, agent): (_, &Agent)| !agent.is_busy() && agent.next_timer().is_none();
-        self.next_alarm().is_none() && self.agents().all(is_idle)
+        self.next_alarm().is_none() && !self.log.is_open && self.agents().all(is_idle)
     }
 
     fn id_of(&self, name: Symbol) -> Result<AgentId, Errors> {
@@ -75,6 +75,12 @@ impl Session {
         listener: Listener,
         change: impl FnOnce(&mut Simulation, Listener) -> Result<T, Errors>,
     ) -> Result<(T, TraceEvents), Errors> {
+        if self.simulation().is_bound_by_log() {
+            let error =
+                Diagnostic::error("what came from outside after this round cannot be undone");
+            let help = "a live run can be changed at its latest round, and a replay not at all";
+            return Err(vec![error.help(help)]);
+        }
         self.edit(listener, |simulation, listener| {
             observe(agent, || TraceEvent::Typed(text.to_owned()));
             let result = change(simulation, listener)?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::TraceEvents;
 use super::timeline::Timeline;
@@ -13,6 +14,11 @@ use crate::runtime::{Bounds, Ending, Listener, Output, Pause, RunState, Simulati
 
 /// Cycles between checks for an interrupt and for whether a snapshot is due.
 const SLICE: u64 = 2048;
+
+/// The longest sleep between those checks, while the run waits for the outside.
+const LONGEST_WAIT: Duration = Duration::from_millis(20);
+/// A longer gap between two slices is a pause, during which the real clock does not count.
+const LONGEST_GAP: Duration = Duration::from_millis(100);
 
 /// The time, and the round and time at which the current sleep began, if any.
 type Clock = (u64, Option<(u64, u64)>);
@@ -52,6 +58,8 @@ pub(crate) struct Session {
     /// The last unchanged round, if later ones were rewritten since `take_rewritten` was last
     /// called.
     rewritten: Option<u64>,
+    /// Since the latest slice of new rounds.
+    gap: Stopwatch,
 }
 
 impl Session {
@@ -63,12 +71,13 @@ impl Session {
             frontier_is_end: false,
             visiting: false,
             rewritten: Some(0),
+            gap: Stopwatch::start(),
             interrupt: simulation.state.society.abort.clone(),
             simulation,
         }
     }
 
-    /// Sets roughly how much memory the snapshots may use. They count towards the memory limit, so
+    /// Sets roughly how much memory the past may use. It counts towards the memory limit, so
     /// most of that is left to the run.
     pub(crate) fn set_budget(&mut self, megabytes: usize) {
         let limit = match self.state().society.limits[Limit::Memory] {
@@ -90,7 +99,7 @@ impl Session {
         self.state().round
     }
 
-    /// 0, unless the run was opened from a checkpoint.
+    /// 0, unless the run was opened from a checkpoint, or its oldest inputs have been forgotten.
     pub(crate) fn first_round(&self) -> u64 {
         self.timeline.first_round()
     }
@@ -119,7 +128,11 @@ impl Session {
             if let Some(pause) = self.slice(Bounds { cycles, ..bounds }, listener) {
                 return pause;
             }
-            bounds.cycles -= cycles;
+            if self.simulation.is_waiting() && bounds.cycles < u64::MAX {
+                return Pause::Arrived;
+            } else if bounds.cycles < u64::MAX {
+                bounds.cycles -= cycles;
+            }
         }
     }
 
@@ -244,6 +257,7 @@ impl Session {
             self.rewind(before);
             self.set_clock(clock);
         })?;
+        self.simulation.branch();
         let state = &mut self.simulation.state;
         state.round += 1;
         (self.frontier, self.frontier_is_end) = (state.round, false);
@@ -303,6 +317,15 @@ impl Session {
         self.frontier = frontier;
     }
 
+    fn await_outside(&mut self, until: u64) {
+        let gap = self.gap.elapsed();
+        if gap > LONGEST_GAP {
+            self.simulation.skip_real_time(gap);
+        } else if self.simulation.is_waiting() {
+            self.simulation.wait(until, Some(LONGEST_WAIT));
+        }
+    }
+
     /// Runs a few rounds, either all replayed or all new. `None` if there are more to run.
     fn slice(&mut self, bounds: Bounds, listener: Listener) -> Option<Pause> {
         let start = self.round();
@@ -324,11 +347,18 @@ impl Session {
             last = last.min(self.frontier);
         }
         let is_old = start < self.frontier || self.frontier_is_end;
+        let goes_on = !is_old && start < last;
+        if goes_on {
+            self.await_outside(bounds.time);
+        }
         let (started, mut outputs) = (Stopwatch::start(), Vec::<Output>::new());
         self.simulation.state.society.replaying = is_old;
         let ending = self.simulation.advance(Bounds { round: last, ..bounds }, &mut |output| {
             outputs.extend((!is_old).then_some(output))
         });
+        if goes_on {
+            self.gap = Stopwatch::start();
+        }
         if matches!(ending, Some(Ending::Broken(_)))
             && self.interrupt.swap(false, Ordering::Relaxed)
         {

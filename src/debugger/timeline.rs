@@ -12,6 +12,7 @@ use crate::runtime::{Member, RunState};
 const WORK_PER_COST: u32 = 25;
 const LEAST_WORK: Duration = Duration::from_micros(250);
 const MOST_SNAPSHOTS: usize = 200;
+const FEWEST_WITH_LOG: usize = 6;
 /// An estimate of the bytes of beliefs that a microsecond of work unshares from a snapshot.
 const BYTES_PER_MICROSECOND: usize = 64;
 pub(crate) const DEFAULT_BUDGET: usize = 512 << 20;
@@ -35,7 +36,7 @@ struct Edit {
 }
 
 pub(super) struct Timeline {
-    /// Both are in round order. The first snapshot is the start, and is never dropped.
+    /// Both are in round order. The first snapshot is where the past begins.
     snapshots: Vec<Snapshot>,
     edits: Vec<Edit>,
     /// A copy of the live state's members, up to date except for those marked as touched.
@@ -113,6 +114,24 @@ impl Timeline {
         self.work += time;
         if self.work >= self.work_due {
             self.take(state);
+            self.shorten(state);
+        }
+    }
+
+    /// How much of what came from outside is kept for replays.
+    fn logged_bytes(&self) -> usize {
+        let last = self.snapshots.last().map_or(0, |it| it.state.log.bytes);
+        last.saturating_sub(self.snapshots[0].state.log.bytes)
+    }
+
+    /// Forgets the oldest rounds while their inputs take over half of the budget. The latest
+    /// snapshots stay, since a round that has just been run may be undone.
+    fn shorten(&mut self, state: &RunState) {
+        while self.logged_bytes() > self.budget / 2
+            && self.snapshots.get(2).is_some_and(|it| it.state.round <= state.round)
+        {
+            self.snapshots.remove(0);
+            self.edits.drain(..self.edits_up_to(self.first_round()));
         }
     }
 
@@ -130,7 +149,12 @@ impl Timeline {
     /// Drops the snapshots whose loss leaves the smallest gaps for their distance from the present.
     fn thin(&mut self, present: u64) {
         let bytes = |all: &[Snapshot]| all[1..].iter().map(|it| it.bytes).sum::<usize>();
-        while self.snapshots.len() > MOST_SNAPSHOTS || bytes(&self.snapshots) > self.budget {
+        let budget = self.budget - self.logged_bytes().min(self.budget / 2);
+        // The past can be shortened only to a snapshot.
+        let fewest = if self.logged_bytes() > 0 { FEWEST_WITH_LOG } else { 0 };
+        while self.snapshots.len() > MOST_SNAPSHOTS
+            || bytes(&self.snapshots) > budget && self.snapshots.len() > fewest
+        {
             let round = |index: usize| self.snapshots.get(index).map(|it| it.state.round);
             let loss = |index: usize| {
                 let Some(after) = round(index + 1) else { return f64::MAX };

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::{ActionId, Directive};
 use crate::term::{Symbol, Term};
 
 /// Who perceives something. An agent's name converts into it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Audience {
     /// Every agent, including those that join later.
@@ -22,7 +24,7 @@ impl From<Symbol> for Audience {
 }
 
 /// An agent for the world to create.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NewAgent {
     /// Its name, which no living agent may have.
@@ -43,8 +45,9 @@ impl NewAgent {
     }
 }
 
-/// One effect that a world requested. It is plain data, so it can be recorded and replayed.
-#[derive(Clone, Debug)]
+/// One effect that a world requested. It is plain data, so it can be recorded and replayed. Its
+/// names are part of the input log's format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum WorldEffect {
     AddPercept(Audience, Term),
     RemovePercept(Audience, Term),
@@ -60,6 +63,9 @@ pub(super) enum WorldEffect {
     Print(Symbol, String),
     Say(Symbol, String),
     Stop,
+    /// The agents notice the effects before this apart from those after it.
+    Boundary,
+    #[serde(skip)]
     Direct(Directive),
 }
 

@@ -8,12 +8,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::context::WorldEffect;
-use super::host::Recorded;
+use super::host::{Call, Recorded};
 use super::scene::Scene;
 use super::spatial::Spatial;
 use super::stored::{Format, Positional, WorldBytes};
 use super::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
 use crate::diagnostic::Diagnostic;
+use crate::platform::queue::Supplier;
 use crate::term::{Symbol, Term};
 
 /// An [`Environment`] with its type erased.
@@ -33,6 +34,16 @@ pub(super) trait World: Send + Sync {
     }
     fn space_mut(&mut self) -> Option<&mut dyn Spatial> {
         None
+    }
+    /// The changes that wait to be made to an external world.
+    fn feed(&self) -> Option<&dyn Supplier> {
+        None
+    }
+    /// Has the next update begin with up to this many of them.
+    fn take_from_feed(&mut self, _most: usize) {}
+    /// The answers of an external world since the last call. The first call begins to keep them.
+    fn take_tape(&self) -> Vec<Call> {
+        Vec::new()
     }
     fn duplicate(&self) -> Box<dyn World>;
     /// `None` for a world that lives outside the run.
@@ -161,7 +172,8 @@ impl WorldKind {
 
     /// A world that cannot be copied, such as a robot or another program.
     ///
-    /// Its runs cannot be saved. The debugger goes back by replaying its recorded answers.
+    /// It gets a [`Feed`](super::Feed), for changes that come at any moment. Its runs cannot be
+    /// saved. The debugger goes back by replaying its recorded answers.
     pub fn external<W: Environment>(name: &'static str) -> WorldKind {
         WorldKind {
             name,

@@ -5,6 +5,7 @@
 
 mod context;
 mod directive;
+mod feed;
 mod host;
 pub mod ion;
 mod kind;
@@ -23,7 +24,8 @@ use std::time::Duration;
 
 pub use context::{Audience, Context, NewAgent};
 pub(crate) use directive::{Directive, Revision};
-pub(crate) use host::{Change, WorldHost};
+pub use feed::Feed;
+pub(crate) use host::{Call, Change, Playback, WorldHost};
 pub use kind::WorldKind;
 pub use ontology::Ontology;
 pub(crate) use paged::Paged;
@@ -50,6 +52,10 @@ pub trait Environment: Sized + Send + Sync + 'static {
     fn vocabulary(_setup: &Setup) -> Result<Vocabulary, Diagnostic> {
         Ok(Vocabulary::default())
     }
+
+    /// Gives an [external](WorldKind::external) world the handle through which its own threads can
+    /// change it at any moment. It is called once, just before [`start`](Self::start).
+    fn connect(&mut self, _feed: Feed<Self>) {}
 
     /// Called once before the first round, and followed by an update in which the agents join.
     fn start(&mut self, _context: &mut Context) -> Result<(), Diagnostic> {

@@ -30,3 +30,14 @@ pub(crate) fn sleep_while<T>(
         None => drop(waker.wait_while(guard, condition)),
     }
 }
+
+/// Sleeps until a [queue](super::queue) that this thread watches has news, and for no longer than
+/// `timeout` if there is one. It may wake for no reason.
+pub(crate) fn sleep(timeout: Option<Duration>) {
+    timeout.map_or_else(std::thread::park, std::thread::park_timeout);
+}
+
+/// The date and time in the system's zone, as milliseconds since 1970 began there.
+pub(crate) fn local_time() -> u64 {
+    chrono::Local::now().naive_local().and_utc().timestamp_millis().try_into().unwrap_or(0)
+}

@@ -15,6 +15,7 @@ pub(crate) mod files;
 pub(crate) mod memory;
 #[cfg_attr(fuzzing, path = "scripted.rs")]
 pub(crate) mod process;
+pub(crate) mod queue;
 mod replace;
 pub(crate) mod sandbox;
 pub(crate) mod settings;

@@ -3,11 +3,16 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
 /// A longer line is treated as runaway output, before it fills memory.
 const LONGEST_LINE: u64 = 64 << 20;
+
+/// A child that is this many bytes behind with its input has stopped reading it.
+const MOST_UNREAD: usize = 64 << 20;
 
 /// How long a child that has gone wrong has to exit.
 const GRACE: Duration = Duration::from_secs(1);
@@ -20,13 +25,18 @@ pub(crate) struct Child {
     watchdog: Option<std::process::Child>,
     /// `None` once the child's input is closed.
     questions: Option<Sender<String>>,
+    /// The bytes that have been sent and are not in the pipe yet.
+    unread: Arc<AtomicUsize>,
     answers: Receiver<Vec<u8>>,
 }
 
 /// Pipes can block for ever, so each has a thread of its own.
-fn write_lines(mut input: ChildStdin, lines: Receiver<String>) {
-    // What a child wrote before it died is more informative than the broken pipe error.
-    lines.iter().for_each(|line| drop(input.write_all(line.as_bytes())));
+fn write_lines(mut input: ChildStdin, lines: Receiver<String>, unread: &AtomicUsize) {
+    for line in lines {
+        // What a child wrote before it died is more informative than the broken pipe error.
+        let _ = input.write_all(line.as_bytes());
+        unread.fetch_sub(line.len(), Ordering::Relaxed);
+    }
 }
 
 fn read_lines(output: ChildStdout, lines: SyncSender<Vec<u8>>) {
@@ -65,7 +75,8 @@ impl Child {
         let (mut child, input, output) = Child::spawn(program, args, folder)?;
         let ((questions, asked), (answered, answers)) = (channel(), sync_channel(1));
         (child.questions, child.answers) = (Some(questions), answers);
-        std::thread::Builder::new().spawn(move || write_lines(input, asked))?;
+        let unread = child.unread.clone();
+        std::thread::Builder::new().spawn(move || write_lines(input, asked, &unread))?;
         std::thread::Builder::new().spawn(move || read_lines(output, answered))?;
         Ok(child)
     }
@@ -91,16 +102,45 @@ impl Child {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut process = command.spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take());
-        let child =
-            Child { watchdog: watchdog(&process), process, questions: None, answers: channel().1 };
+        let (watchdog, unread) = (watchdog(&process), Arc::default());
+        let child = Child { watchdog, process, questions: None, unread, answers: channel().1 };
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         Ok((child, input, output))
     }
 
+    fn send(&self, line: String) -> bool {
+        self.unread.fetch_add(line.len() + 1, Ordering::Relaxed);
+        self.questions.as_ref().is_some_and(|asked| asked.send(line + "\n").is_ok())
+    }
+
+    /// Sends a line that has no answer. An error follows the child's name in a sentence.
+    pub(crate) fn tell(&mut self, line: String) -> Result<(), String> {
+        if self.unread.load(Ordering::Relaxed) > MOST_UNREAD {
+            return Err(format!("has left more than {} MB of input unread", MOST_UNREAD >> 20));
+        }
+        self.send(line);
+        Ok(())
+    }
+
+    /// From now on, another thread gives `sort` each line as it comes, and `None` after the last.
+    /// Only the lines that it returns are answers.
+    pub(crate) fn listen(
+        &mut self,
+        mut sort: impl FnMut(Option<Vec<u8>>) -> Option<Vec<u8>> + Send + 'static,
+    ) -> io::Result<()> {
+        let (answered, answers) = sync_channel(1);
+        let lines = std::mem::replace(&mut self.answers, answers);
+        let pass_on = move || {
+            let all = lines.into_iter().map(Some).chain([None]);
+            all.filter_map(&mut sort).for_each(|answer| drop(answered.send(answer)));
+        };
+        std::thread::Builder::new().spawn(pass_on).map(drop)
+    }
+
     /// The answer to a line, or what the child did instead, to follow its name in a sentence.
     pub(crate) fn ask(&mut self, line: String, timeout: Duration) -> Result<Vec<u8>, String> {
-        let sent = self.questions.as_ref().is_some_and(|asked| asked.send(line + "\n").is_ok());
-        let answer = if sent { self.answers.recv_timeout(timeout) } else { Ok(Vec::new()) };
+        let answer =
+            if self.send(line) { self.answers.recv_timeout(timeout) } else { Ok(Vec::new()) };
         match answer {
             Ok(line) if line.len() as u64 == LONGEST_LINE => {
                 Err(format!("sent a line of more than {} MB", LONGEST_LINE >> 20))

@@ -18,6 +18,19 @@ impl Child {
         None
     }
 
+    pub(crate) fn tell(&mut self, _: String) -> Result<(), String> {
+        Ok(())
+    }
+
+    pub(crate) fn listen(
+        &mut self,
+        sort: impl FnMut(Option<Vec<u8>>) -> Option<Vec<u8>>,
+    ) -> io::Result<()> {
+        let lines = self.0.by_ref().map_while(Result::ok).map(Some).chain([None]);
+        lines.map(sort).for_each(drop);
+        Ok(())
+    }
+
     pub(crate) fn finish(self, _: Duration, unasked: impl FnMut(Vec<u8>)) -> Option<ExitStatus> {
         self.0.map_while(Result::ok).for_each(unasked);
         Some(ExitStatus::default())

@@ -84,6 +84,7 @@ impl RunState {
             tables: from.import(&stored.recorded)?,
             ending: from.import(&stored.ending)?,
             schedule: from.import(&stored.schedule)?,
+            log: Default::default(),
         };
         ensure(state.stop.iter().all(|it| it.args().len() == 1), "`stop` has no formula")?;
         for id in &stored.unreported {
@@ -155,6 +156,7 @@ fn import_society(
         limits,
         blamed: from.import(&stored.blamed)?,
         seed: stored.seed,
+        epoch: Society::SIMULATED_EPOCH,
         abort: Arc::default(),
         replaying: false,
         readings: None,

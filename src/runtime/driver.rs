@@ -1,20 +1,17 @@
 //! Running a simulation against the outside: real time, stopping points, inputs and interrupts.
 //!
-//! The driver runs the rounds in slices, and takes inputs only between two slices. Where the
-//! slices are cut changes no result, except through the round at which an input is taken.
+//! The driver runs the rounds in slices, and sleeps between two if there is nothing to do yet.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Bounds, Ending, Inbox, Input, Output, RunState, Simulation};
+use super::live::Pace;
+use super::{Bounds, Ending, Inbox, Output, RunState, Simulation};
 use crate::diagnostic::Diagnostic;
-use crate::platform::clock::Stopwatch;
 
 /// Cycles in a slice: a few milliseconds' worth.
 const SLICE: u64 = 20_000;
-/// On the real clock a slice also ends after this long, so that output is not held back.
-const REAL_SLICE: Duration = Duration::from_millis(20);
 /// How often a sleeping driver reads a flag that cannot wake it.
 const FLAG_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -46,7 +43,8 @@ pub enum Pause {
 pub struct Driver {
     clock: Clock,
     bounds: Bounds,
-    inbox: Inbox,
+    /// Made when it is first asked for, since a run without one need not look at it.
+    inbox: OnceLock<Inbox>,
     interrupt_flag: Option<Arc<AtomicBool>>,
 }
 
@@ -71,67 +69,6 @@ impl<F: FnMut(Output)> Client for F {
     }
 }
 
-/// Converts between real time and the run's time, in microseconds.
-#[derive(Clone, Copy)]
-struct Pace {
-    started: Stopwatch,
-    /// The run's time at `started`.
-    offset: u64,
-    speed: f64,
-}
-
-impl Pace {
-    fn now(&self) -> u64 {
-        self.offset.saturating_add((self.started.elapsed().as_secs_f64() * self.speed * 1e6) as u64)
-    }
-
-    /// The real time until the run's clock may show `time`. `None` if it is too long to hold.
-    fn until(&self, time: u64) -> Option<Duration> {
-        let seconds = time.saturating_sub(self.now()) as f64 / 1e6 / self.speed;
-        Duration::try_from_secs_f64(seconds).ok()
-    }
-}
-
-/// What cannot wait for the end of a slice, since a round or the world may take any time.
-#[derive(Default)]
-pub(super) struct Outside {
-    interrupt_flag: Option<Arc<AtomicBool>>,
-    /// The real clock if the run follows it, and the time since the slice began.
-    real_clock: Option<(Pace, Stopwatch)>,
-}
-
-impl Outside {
-    /// How many rounds may pass unseen while one agent is awake alone.
-    #[inline]
-    pub(super) fn rounds_at_once(&self) -> u64 {
-        if self.is_real() { 1 } else { u64::MAX }
-    }
-
-    #[inline]
-    pub(super) fn interrupt_flag(&self) -> &AtomicBool {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        self.interrupt_flag.as_deref().unwrap_or(&NEVER)
-    }
-
-    #[inline]
-    pub(super) fn is_real(&self) -> bool {
-        self.real_clock.is_some()
-    }
-
-    #[inline]
-    pub(super) fn follow_real_clock(&self, now: &mut u64) {
-        if let Some((pace, _)) = &self.real_clock {
-            *now = pace.now().max(*now);
-        }
-    }
-
-    #[inline]
-    pub(super) fn ends_slice(&self) -> bool {
-        self.interrupt_flag().load(Ordering::Relaxed)
-            || self.real_clock.as_ref().is_some_and(|(_, slice)| slice.elapsed() > REAL_SLICE)
-    }
-}
-
 impl Default for Driver {
     fn default() -> Driver {
         Driver::new()
@@ -140,7 +77,7 @@ impl Default for Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        self.inbox.close();
+        self.inbox.get().into_iter().for_each(Inbox::close);
     }
 }
 
@@ -151,7 +88,7 @@ impl Driver {
     }
 
     pub(crate) fn within(bounds: Bounds) -> Driver {
-        Driver { clock: Clock::Simulated, bounds, inbox: Inbox::new(), interrupt_flag: None }
+        Driver { clock: Clock::Simulated, bounds, inbox: OnceLock::new(), interrupt_flag: None }
     }
 
     /// Chooses the clock. A speed must be a number above 0.
@@ -179,7 +116,7 @@ impl Driver {
 
     /// A handle for sending inputs and interrupts to this driver.
     pub fn inbox(&self) -> Inbox {
-        self.inbox.clone()
+        self.inbox.get_or_init(Inbox::new).clone()
     }
 
     /// Treats a set flag as an interrupt. This is for signal handlers, which may take no lock and
@@ -200,61 +137,48 @@ impl Driver {
         simulation: &mut Simulation,
         client: &mut dyn Client,
     ) -> Pause {
-        let round_length = simulation.state.round_length;
-        if self.is_real() {
-            // On the real clock only real time passes.
-            simulation.state.round_length = 0;
+        if let Clock::Real(speed) = self.clock {
+            simulation.follow_real_clock(Some(speed));
         }
         simulation.outside.interrupt_flag = self.interrupt_flag.clone();
+        simulation.outside.inbox = self.inbox.get().cloned();
         let pause = self.run_slices(simulation, client);
-        simulation.outside = Outside::default();
-        if self.is_real() {
-            simulation.state.round_length = round_length;
+        (simulation.outside.interrupt_flag, simulation.outside.inbox) = (None, None);
+        if let Clock::Real(_) = self.clock {
+            simulation.follow_real_clock(None);
         }
         pause
     }
 
-    fn is_real(&self) -> bool {
-        matches!(self.clock, Clock::Real(_))
-    }
-
     fn run_slices(&self, simulation: &mut Simulation, client: &mut dyn Client) -> Pause {
         let pace = match self.clock {
-            Clock::Simulated => None,
-            Clock::Paced(speed) | Clock::Real(speed) => {
-                Some(Pace { started: Stopwatch::start(), offset: simulation.state.now, speed })
-            }
+            Clock::Paced(speed) => Some(Pace::start(simulation.state.now, speed)),
+            Clock::Simulated | Clock::Real(_) => None,
         };
         let last_time = self.bounds.time;
         loop {
             let time = pace.as_ref().map_or(last_time, |pace| pace.now().min(last_time));
-            if self.is_real() {
+            if pace.is_some() && simulation.has_input() && !self.is_past_bounds(&simulation.state) {
+                // The clock stood still while the driver slept.
+                let state = &mut simulation.state;
+                let limit = if state.is_asleep() { state.next_alarm() } else { Some(state.now) };
+                state.now = state.now.max(time.min(limit.unwrap_or(time)));
+            }
+            let bounds = Bounds { cycles: SLICE, time, ..self.bounds };
+            if let Some(ending) = client.advance(simulation, bounds) {
+                return Pause::Ended(ending);
+            }
+            // No round moves the clock of an idle run past the stopping point.
+            let idles_at_pace = pace.is_some() && simulation.is_waiting();
+            if idles_at_pace {
                 simulation.state.now = simulation.state.now.max(time);
             }
-            self.take_inputs(simulation, pace.is_some().then_some(time), client);
-            // The last slice stays at the stopping point, to do what is due by then.
-            let real_clock = pace.filter(|_| self.is_real() && time < last_time);
-            simulation.outside.real_clock = real_clock.map(|pace| (pace, Stopwatch::start()));
-            let bounds = Bounds { cycles: SLICE, ..self.bounds };
-            let bounds = if real_clock.is_some() { bounds } else { Bounds { time, ..bounds } };
-            let ending = client.advance(simulation, bounds);
-            let is_idle = match ending {
-                Some(Ending::Idle) if self.inbox.expects_input() => true,
-                Some(ending) => return Pause::Ended(ending),
-                None => false,
-            };
-            let state = &mut simulation.state;
-            if is_idle && pace.is_some() {
-                state.now = state.now.max(time);
-            }
-            // In these two cases no round moves the clock past the stopping point.
-            let follows_pace = self.is_real() || is_idle && pace.is_some();
             if client.is_done() || self.take_interrupt() {
                 return Pause::Interrupted;
-            } else if self.is_past_bounds(state) || follows_pace && time == last_time {
+            } else if self.is_past_bounds(&simulation.state) || idles_at_pace && time == last_time {
                 return Pause::Arrived;
-            } else if is_idle || pace.is_some() {
-                self.sleep(state, pace.as_ref(), is_idle);
+            } else if pace.is_some() || simulation.is_waiting() {
+                self.sleep(simulation, pace.as_ref());
             }
         }
     }
@@ -265,40 +189,15 @@ impl Driver {
 
     fn take_interrupt(&self) -> bool {
         let is_raised = |flag: &Arc<AtomicBool>| flag.load(Ordering::Relaxed);
-        self.inbox.take_interrupt() || self.interrupt_flag.as_ref().is_some_and(is_raised)
+        self.inbox.get().is_some_and(Inbox::take_interrupt)
+            || self.interrupt_flag.as_ref().is_some_and(is_raised)
     }
 
-    /// Sleeps until the next round is due, or the inbox has news.
-    fn sleep(&self, state: &RunState, pace: Option<&Pace>, is_idle: bool) {
-        let next = if state.is_asleep() { state.next_alarm() } else { Some(state.now) };
-        let next = next.unwrap_or(if is_idle { u64::MAX } else { 0 }).min(self.bounds.time);
+    /// Sleeps until the next round is due, or there is news.
+    fn sleep(&self, simulation: &Simulation, pace: Option<&Pace>) {
+        let next = simulation.state.next_round_time().min(self.bounds.time);
         let due = pace.and_then(|pace| pace.until(next));
         let check = self.interrupt_flag.as_ref().map(|_| FLAG_INTERVAL);
-        self.inbox.wait(due.into_iter().chain(check).min(), is_idle);
-    }
-
-    /// Gives the waiting inputs to their agents, unless no round would follow to see them.
-    fn take_inputs(
-        &self,
-        simulation: &mut Simulation,
-        paced_time: Option<u64>,
-        client: &mut dyn Client,
-    ) {
-        if simulation.state.ending.is_some() || self.is_past_bounds(&simulation.state) {
-            return;
-        }
-        for (agent, source) in self.inbox.take_inputs() {
-            let state = &mut simulation.state;
-            if let Some(time) = paced_time.filter(|_| state.is_asleep()) {
-                // The clock stood still while the driver slept.
-                state.now = state.now.max(time.min(state.next_alarm().unwrap_or(time)));
-            }
-            let input = Input { round: state.round, time: simulation.time(), agent, source };
-            client.show(Output::Input(input.clone()));
-            let loaded = simulation.load(&input.agent, &input.source, |output| client.show(output));
-            if let Err(error) = loaded {
-                client.show(Output::Warning(error.into_warning()));
-            }
-        }
+        simulation.wait(self.bounds.time, due.into_iter().chain(check).min());
     }
 }

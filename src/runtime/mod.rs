@@ -11,6 +11,7 @@ mod embedding;
 mod facts;
 mod inbox;
 mod java;
+mod live;
 mod metrics;
 mod picture;
 pub(crate) mod recorder;
@@ -36,7 +37,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use driver::Client;
 pub use driver::{Clock, Driver, Pause};
-pub use inbox::{Inbox, Input, InputSource};
+pub use inbox::{Inbox, Input};
 pub use rows::Row;
 #[cfg(feature = "tools")]
 pub(crate) use rows::SERIES;
@@ -76,8 +77,7 @@ pub struct Simulation {
     pub(crate) slept_from: Option<(u64, u64)>,
     /// Whether the world has taken real time, so that the slice must end for its output to show.
     has_waited: bool,
-    /// What the driver has the scheduler look at between two rounds.
-    outside: driver::Outside,
+    outside: live::Outside,
 }
 
 /// All the state that determines how a run continues.
@@ -106,6 +106,7 @@ pub(crate) struct RunState {
     pub ending: Option<Ending>,
     /// `None` for the usual order.
     pub schedule: Option<Box<schedule::ScheduleState>>,
+    pub log: live::LogPosition,
 }
 
 #[derive(Clone)]
@@ -184,18 +185,29 @@ impl fmt::Display for Output {
 pub(crate) type Listener<'a> = &'a mut dyn FnMut(Output);
 
 impl Simulation {
-    /// Runs to the end, and passes output to `listener` as it is produced.
+    /// Runs to the end, and passes output to `listener` as it is produced. While the world has an
+    /// [open source](crate::environment::Feed::open_source), an idle run waits.
     pub fn run(&mut self, mut listener: impl FnMut(Output)) -> Ending {
         loop {
-            if let Some(ending) = self.advance(Bounds::NONE, &mut listener) {
+            if let Some(ending) = self.advance_patiently(Bounds::NONE, &mut listener) {
                 return ending;
             }
         }
     }
 
-    /// Runs one round, and returns the ending if the run is over.
+    /// Runs one round, and returns the ending if the run is over. It waits as [`Self::run`] does.
     pub fn step(&mut self, mut listener: impl FnMut(Output)) -> Option<Ending> {
-        self.advance(Bounds { round: self.state.round + 1, ..Bounds::NONE }, &mut listener)
+        let bounds = Bounds { round: self.state.round + 1, ..Bounds::NONE };
+        self.advance_patiently(bounds, &mut listener)
+    }
+
+    fn advance_patiently(&mut self, bounds: Bounds, listener: Listener) -> Option<Ending> {
+        loop {
+            match self.advance(bounds, listener) {
+                None if self.is_waiting() => self.wait(bounds.time, None),
+                ending => return ending,
+            }
+        }
     }
 
     /// The time on the run's clock.

@@ -28,23 +28,24 @@ impl Bounds {
 }
 
 impl Simulation {
-    /// Runs rounds until the run ends, or pauses at a bound and returns `None`.
+    /// Runs rounds until the run ends, or pauses at a bound and returns `None`. It also pauses if it
+    /// [has to wait](Simulation::is_waiting) for the outside.
     pub(crate) fn advance(&mut self, mut bounds: Bounds, listener: Listener) -> Option<Ending> {
+        self.outside.is_waiting = false;
+        if self.is_live() {
+            return self.advance_live(bounds, listener);
+        }
         loop {
             if self.state.ending.is_some() {
                 self.sample_to_the_end(listener);
                 return self.state.ending.clone();
             }
-            self.outside.follow_real_clock(&mut self.state.now);
             if self.state.awake.is_empty() {
                 self.state.note_idleness();
                 let Some(next) = self.state.next_alarm() else {
                     self.sample_to_the_end(listener);
                     return Some(Ending::Idle);
                 };
-                if self.outside.is_real() && next > self.state.now {
-                    return None;
-                }
                 if self.state.round < bounds.round && bounds.cycles > 0 {
                     if next > bounds.time {
                         self.slept_from = Some((self.state.round, self.time_after_round()));
@@ -56,40 +57,38 @@ impl Simulation {
             if self.state.round >= bounds.round
                 || self.state.now > bounds.time
                 || bounds.cycles == 0
-                || self.outside.ends_slice()
+                || self.outside.is_interrupted()
             {
                 return None;
             }
             self.ring_alarms(listener);
-            if self.outside.is_real() {
-                // The world may have taken a while.
-                self.outside.follow_real_clock(&mut self.state.now);
-                if self.state.now > bounds.time {
-                    continue;
-                }
-            }
-            if self.state.ending.is_none() {
-                let cycles = bounds.cycles.min(self.outside.rounds_at_once());
-                let mut stretch =
-                    Bounds { cycles, time: bounds.time.min(self.next_sample()), ..bounds };
-                let is_model = self.state.is_model();
-                if is_model {
-                    let check = (self.state.round + 1).next_multiple_of(ROUNDS_BETWEEN_CHECKS);
-                    stretch.round = stretch.round.min(check);
-                }
-                let done = match self.state.schedule {
-                    None => self.round(stretch, listener),
-                    Some(_) => self.scheduled_round(stretch, listener),
-                };
-                if is_model {
-                    self.after_round(listener);
-                }
-                // The debugger looks at its interrupt only between slices.
-                let is_aborted = self.state.society.abort.load(Ordering::Relaxed);
-                let is_cut = std::mem::take(&mut self.has_waited) || is_aborted;
-                bounds.cycles = if is_cut { 0 } else { bounds.cycles.saturating_sub(done) };
-            }
+            bounds.cycles = bounds.cycles.saturating_sub(self.reason(bounds, listener));
         }
+    }
+
+    /// Runs the round whose alarms have rung, and perhaps more. Returns how many cycles that counts
+    /// for, which is all of them if the slice must end.
+    #[inline(always)]
+    pub(super) fn reason(&mut self, bounds: Bounds, listener: Listener) -> u64 {
+        if self.state.ending.is_some() {
+            return 0;
+        }
+        let mut stretch = Bounds { time: bounds.time.min(self.next_sample()), ..bounds };
+        let is_model = self.state.is_model();
+        if is_model {
+            let check = (self.state.round + 1).next_multiple_of(ROUNDS_BETWEEN_CHECKS);
+            stretch.round = stretch.round.min(check);
+        }
+        let done = match self.state.schedule {
+            None => self.round(stretch, listener),
+            Some(_) => self.scheduled_round(stretch, listener),
+        };
+        if is_model {
+            self.after_round(listener);
+        }
+        // The debugger looks at its interrupt only between slices.
+        let is_aborted = self.state.society.abort.load(Ordering::Relaxed);
+        if std::mem::take(&mut self.has_waited) || is_aborted { u64::MAX } else { done }
     }
 
     /// The time at the end of the latest round. A time bound may have advanced the clock since.
@@ -98,7 +97,8 @@ impl Simulation {
         slept.map_or(self.state.now, |(_, time)| time)
     }
 
-    fn ring_alarms(&mut self, listener: Listener) {
+    #[inline]
+    pub(super) fn ring_alarms(&mut self, listener: Listener) {
         while self.state.next_alarm().is_some_and(|time| time <= self.state.now) {
             match self.state.alarms.pop_first() {
                 Some((_, Alarm::Wake(id))) => {
@@ -171,7 +171,7 @@ impl RunState {
     }
 
     pub(crate) fn is_over(&self) -> bool {
-        self.ending.is_some() || self.is_asleep() && self.alarms.is_empty()
+        self.ending.is_some() || self.is_asleep() && self.alarms.is_empty() && !self.log.is_open
     }
 
     pub(crate) fn is_asleep(&self) -> bool {

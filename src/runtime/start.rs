@@ -173,6 +173,7 @@ impl Simulation {
             files: setup.files.clone(),
             parameters: Arc::new(setup.parameters),
             seed,
+            epoch: Society::SIMULATED_EPOCH,
             abort: Arc::default(),
             replaying: false,
             readings: None,
@@ -194,6 +195,7 @@ impl Simulation {
             tables: im::OrdMap::new(),
             ending: None,
             schedule: None,
+            log: Default::default(),
         };
         let mut simulation = Simulation::from_state(state);
         if let Some(world) = world {

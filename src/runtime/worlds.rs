@@ -13,6 +13,10 @@ use crate::project::{AgentGroup, ResolvedProject};
 use crate::term::{Symbol, Term, TriggerKind, sym};
 use crate::{actions, environment, project};
 
+/// Roughly what the debugger keeps of an external world's update.
+const BYTES_PER_UPDATE: usize = 1024;
+const BYTES_PER_CHANGE: usize = 256;
+
 fn packed(WaitId { slot, serial }: WaitId) -> u64 {
     u64::from(slot.0) << 32 | u64::from(serial)
 }
@@ -184,10 +188,14 @@ impl Simulation {
             let member = &members[(society.directory.find(name)?).index()];
             member.agent.as_ref()?.place_of(unpacked(wait_id))
         };
+        let is_recorded = host.feed().is_some();
         let changes = host.update(*now, place_of).unwrap_or_else(|error| {
             self.state.world_broke(error);
             Vec::new()
         });
+        if is_recorded {
+            self.state.log.bytes += BYTES_PER_UPDATE + changes.len() * BYTES_PER_CHANGE;
+        }
         self.state.identify_bodies();
         let creates = changes.iter().any(|change| matches!(change, Change::Create(_)));
         changes.into_iter().for_each(|change| self.follow_world(change, listener));

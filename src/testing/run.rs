@@ -177,7 +177,8 @@ impl Client for Run<'_> {
         if let Some(tester) = tester.filter(|_| !matches!(ending, Some(Ending::Broken(_)))) {
             tester.take_ended_tags().iter().for_each(|test| _ = self.running.remove(test));
         }
-        ending
+        // Input that may still come is of no use once the tests are over.
+        ending.or((self.running.is_empty() && simulation.is_waiting()).then_some(Ending::Idle))
     }
 
     fn is_done(&self) -> bool {

@@ -45,10 +45,10 @@ fn verdict(state: &RunState) -> Option<String> {
 
 /// The time at which the next round will begin. Nothing changes before then.
 fn next_change(state: &RunState) -> u64 {
-    match state.next_alarm() {
-        _ if state.is_over() => u64::MAX,
-        Some(alarm) if state.is_asleep() => alarm.max(state.now),
-        _ => state.now,
+    match state.is_over() {
+        true => u64::MAX,
+        false if state.log.is_unforeseeable(state.round) => state.now,
+        false => state.next_round_time(),
     }
 }
 

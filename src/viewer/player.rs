@@ -115,12 +115,14 @@ impl Player {
         if let Some(round) = session.take_rewritten() {
             self.event_log.forget_after(round);
             self.event_log.round = self.event_log.round.max(session.first_round());
-            self.first = Moment { round: session.first_round(), time: session.first_time() };
             (self.last_time, self.has_ended, self.drawn_at) = (0, false, None);
             if session.round() == self.event_log.round {
                 self.event_log.measure(session.simulation(), self.limits.time);
             }
         }
+        // A live run forgets its oldest rounds.
+        self.event_log.round = self.event_log.round.max(session.first_round());
+        self.first = Moment { round: session.first_round(), time: session.first_time() };
         self.last_time = self.last_time.max(session.state().now);
     }
 
@@ -201,12 +203,17 @@ impl Player {
         self.paced = started;
         while !self.is_at_limit(session.state()) {
             let told = self.event_log.told_by(session.round());
+            // New rounds on the real clock keep their own pace.
+            let is_real = session.simulation().follows_real_clock()
+                && session.round() == session.last_round();
+            let time = if is_real { self.limits.time } else { time };
             match self.round(session, time, listener) {
                 Some(Pause::Ended(_)) => return None,
                 Some(_) if !self.is_at_limit(session.state()) => return Some(false),
                 _ => {}
             }
-            if !self.has_scene && told < OPENING && told < self.event_log.told_by(session.round()) {
+            let lingers = !is_real && !self.has_scene && told < OPENING;
+            if lingers && told < self.event_log.told_by(session.round()) {
                 self.paced = Instant::now() + BEAT.div_f64(self.speed.max(0.1));
                 return Some(false);
             }

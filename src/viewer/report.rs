@@ -9,7 +9,7 @@ use super::protocol::Moment;
 use super::tracks::Tracks;
 use super::{assets, last_words, verdict};
 use crate::agent::observe::trace::{SnapshotFilter, observed};
-use crate::debugger::Observed;
+use crate::debugger::{DEFAULT_BUDGET, Observed};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::{Bounds, RunState, Simulation};
 use crate::source;
@@ -21,6 +21,8 @@ pub(crate) struct Report {
     path: PathBuf,
     title: String,
     start: RunState,
+    /// Where the report will start instead, if the run goes on to take much more input.
+    later: Option<RunState>,
 }
 
 impl Report {
@@ -33,7 +35,19 @@ impl Report {
         source::check_replaceable(&path)?;
         // The replay must get the same results from files and the wall clock as the run did.
         start.society.readings.get_or_insert_default();
-        Ok(Report { path, title, start: start.clone() })
+        Ok(Report { path, title, start: start.clone(), later: None })
+    }
+
+    /// Called between rounds. Forgets the oldest part of a live run, when the inputs that are kept
+    /// for its replay outgrow the budget.
+    pub(crate) fn follow(&mut self, state: &RunState) {
+        let latest = self.later.as_ref().unwrap_or(&self.start);
+        if state.ending.is_none()
+            && state.log.bytes.saturating_sub(latest.log.bytes) > DEFAULT_BUDGET / 4
+            && let Some(later) = self.later.replace(state.clone())
+        {
+            self.start = later;
+        }
     }
 
     /// Writes the run up to the position of `end`.

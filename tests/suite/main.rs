@@ -30,6 +30,8 @@ mod layers;
 mod library;
 mod like_jason;
 mod limits;
+#[cfg(unix)]
+mod live;
 mod madem;
 mod manual;
 mod marking;

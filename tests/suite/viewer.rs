@@ -235,7 +235,6 @@ fn what_cannot_work_is_refused_before_the_run() {
     for (options, cause) in [
         (&["--report", "a.asl"][..], "own files"),
         (&["--report", "no/such/folder.html"], "cannot write"),
-        (&["--view", "--clock", "real"], "--speed 1"),
     ] {
         let run = run_with(
             &[("a.asl", "!go. +!go <- .print(ran).")],

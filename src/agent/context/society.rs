@@ -32,6 +32,8 @@ pub(crate) struct Society {
     /// The clauses and views whose invalid bids have already caused a warning.
     pub blamed: im::OrdSet<Term>,
     pub seed: u64,
+    /// The local date and time at which the run's clock showed 0, in milliseconds since 1970.
+    pub epoch: u64,
     /// Set from outside to interrupt a query that does not terminate.
     pub abort: Arc<AtomicBool>,
     /// Whether the debugger is replaying these rounds, in which case no file may be written.
@@ -43,6 +45,9 @@ pub(crate) struct Society {
 }
 
 impl Society {
+    /// The epoch of every run on the simulated clock: the start of 2025.
+    pub(crate) const SIMULATED_EPOCH: u64 = 1_735_689_600_000;
+
     pub(crate) fn withheld_files(&self) -> Option<MutexGuard<'_, BTreeMap<String, String>>> {
         self.withheld_files.as_ref()?.lock().ok()
     }

@@ -41,6 +41,10 @@ impl IntentionSet {
         self.slots.iter().flatten().map(|intention| &**intention)
     }
 
+    pub(in crate::agent) fn ready_count(&self) -> usize {
+        self.ready.len()
+    }
+
     pub(in crate::agent) fn slot_count(&self) -> usize {
         self.slots.len()
     }

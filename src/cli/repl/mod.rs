@@ -24,6 +24,7 @@ use clap::{Args, FromArgMatches};
 
 use super::console::{self, Console};
 use super::input::{Input, duration};
+use super::live::Live;
 use super::records::{Records, TraceFile};
 use super::signals::{self, Response};
 use super::{FAILED, FINISHED, Outcome, Refusal};
@@ -46,6 +47,8 @@ pub(super) struct Arguments {
     /// The same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    live: Live,
     /// Never run past this time on the run's clock, such as 90s or 10min
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     until: Option<u64>,
@@ -55,7 +58,7 @@ pub(super) struct Arguments {
     /// How many threads may reason at once [default: the cores available]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// Roughly how much memory the snapshots for going back may take
+    /// Roughly how much memory the snapshots and inputs for going back may take
     #[arg(long, value_name = "MEGABYTES", default_value_t = crate::debugger::DEFAULT_BUDGET >> 20)]
     snapshot_memory: usize,
     /// Exit with status 1 if a goal has failed with no handler
@@ -123,6 +126,7 @@ impl Arguments {
     ) -> (Debugger, Symbol) {
         simulation.set_threads(super::threads(self.threads));
         simulation.state.society.abort = interrupt.clone();
+        self.live.start_clock(&mut simulation, 1.0);
         let first = simulation.state.agents().next().map(|(_, agent)| agent.name);
         let mut debugger = Debugger::new(simulation);
         debugger.session.set_budget(self.snapshot_memory);
@@ -130,8 +134,8 @@ impl Arguments {
     }
 
     fn simulation(&self) -> Result<Simulation, Refusal> {
-        if !self.input.is_empty() || self.records.resume.is_some() {
-            return self.records.start(&self.input, self.seed);
+        if !self.input.is_empty() || self.records.origin().is_some() {
+            return self.live.start(&self.records, &self.input, self.seed);
         }
         Input { paths: vec![".".into()], ..self.input.clone() }.enter_sandbox();
         let mut project = Project::new();

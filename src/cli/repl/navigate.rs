@@ -87,6 +87,9 @@ impl Repl<'_> {
                 self.debugger.session.simulation().blocked().iter().for_each(console::report);
                 "nothing is left to do"
             }
+            Pause::Ended(Ending::Stopped(_)) if self.debugger.simulation().is_at_end_of_log() => {
+                "the log ends"
+            }
             Pause::Ended(Ending::Stopped(_)) => "the program has stopped the run",
             Pause::Ended(Ending::Broken(error)) => {
                 console::report(&error);
@@ -186,7 +189,10 @@ impl Repl<'_> {
         let (limits, last) = (self.limits(), self.debugger.session.last_round());
         let first = self.debugger.session.first_round();
         if matches!(moment, Moment::Round(round) if round < first) {
-            self.remark(format!("the past begins with the checkpoint, at round {first}"));
+            self.remark(match self.debugger.session.state().log.bytes {
+                0 => format!("the past begins with the checkpoint, at round {first}"),
+                _ => format!("the past that is kept begins at round {first}"),
+            });
         }
         let pause = {
             let listener = &mut shown(&mut self.console);

@@ -6,7 +6,9 @@ mod recorded;
 mod slot;
 mod space;
 mod store;
+mod tape;
 
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,11 +21,13 @@ use super::{
     Vocabulary, WorldKind,
 };
 use crate::diagnostic::{Diagnostic, Place, catch_panic};
+use crate::platform::queue::Supplier;
 use crate::term::{Form, Symbol, Term};
 use agenda::{Agenda, Alarm};
 use percepts::{Percepts, Touched};
 pub(super) use recorded::Recorded;
 use slot::WorldSlot;
+pub(crate) use tape::{Call, Playback};
 
 /// What the runtime must do after an update, in this order.
 #[derive(Debug)]
@@ -60,6 +64,8 @@ pub(crate) struct WorldHost {
     /// In a space with a range of hearing, the agents that have joined and have no body.
     bodiless: im::OrdSet<Symbol>,
     wants_idle: bool,
+    /// Whether the next update takes changes from the feed.
+    is_fed: bool,
     updates: u64,
 }
 
@@ -80,6 +86,11 @@ impl WorldHost {
         WorldHost { is_java: true, ..WorldHost::of("java".into(), world, vocabulary) }
     }
 
+    /// Hosts the answers that an external world gave in a logged run.
+    pub(crate) fn replayed(name: Symbol, vocabulary: Vocabulary, answers: Playback) -> WorldHost {
+        WorldHost::of(name, Box::new(Recorded::new(tape::Replayed::new(answers))), vocabulary)
+    }
+
     fn of(name: Symbol, world: Box<dyn super::kind::World>, vocabulary: Vocabulary) -> WorldHost {
         WorldHost {
             name,
@@ -93,6 +104,7 @@ impl WorldHost {
             news: Round::default(),
             bodiless: im::OrdSet::new(),
             wants_idle: false,
+            is_fed: false,
             updates: 0,
         }
     }
@@ -134,6 +146,28 @@ impl WorldHost {
     /// Asks for an update at this time, on behalf of a query that has changed the world.
     pub(crate) fn wake_at(&mut self, time: u64) {
         self.agenda.arm(Alarm::Timer(Term::Nil), Duration::from_micros(time));
+    }
+
+    /// Only an external world has one.
+    pub(crate) fn feed(&self) -> Option<&dyn Supplier> {
+        self.world.get()?.feed()
+    }
+
+    /// Asks for an update that begins with up to this many changes from the feed.
+    pub(crate) fn take_from_feed(&mut self, most: usize) {
+        if let WorldSlot::Live(world) = &mut self.world {
+            world.take_from_feed(most);
+            self.is_fed = true;
+        }
+    }
+
+    /// Makes an external world keep its answers for [`WorldHost::take_tape`].
+    pub(crate) fn start_tape(&self) {
+        self.take_tape();
+    }
+
+    pub(crate) fn take_tape(&self) -> Vec<Call> {
+        self.world.get().map_or(Vec::new(), |world| world.take_tape())
     }
 
     pub(crate) fn vocabulary(&self) -> &Vocabulary {
@@ -189,13 +223,13 @@ impl WorldHost {
 
     /// Records that all agents are idle.
     pub(crate) fn all_idle(&mut self) {
-        self.news.idle |= std::mem::take(&mut self.wants_idle);
+        self.news.idle |= take(&mut self.wants_idle);
     }
 
     /// When the world next needs an update, if nothing else happens. It may be in the past.
     pub(crate) fn next_update(&self) -> Option<u64> {
         let has_moved = || self.space().is_some_and(|space| space.needs_update());
-        if self.updates == 0 || !self.news.is_empty() || has_moved() {
+        if self.updates == 0 || self.is_fed || !self.news.is_empty() || has_moved() {
             return Some(0);
         }
         let micros = self.agenda.next_alarm()?.as_nanos().div_ceil(1000);
@@ -212,13 +246,13 @@ impl WorldHost {
         if self.next_update().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
-        let mut round = Round { now: Duration::from_micros(now), ..std::mem::take(&mut self.news) };
+        let mut round = Round { now: Duration::from_micros(now), ..take(&mut self.news) };
         self.agenda.ring(&mut round);
         round.joined.iter().for_each(|agent| self.percepts.join(*agent));
         let WorldSlot::Live(world) = &mut self.world else {
             return Err(Diagnostic::error("the world was not restored from its checkpoint"));
         };
-        self.updates += 1;
+        (self.updates, self.is_fed) = (self.updates + 1, false);
         let effects =
             catch_panic(|| world.update(&round, self.updates == 1)).map_err(|cause| {
                 let acts = round.actions.iter().chain(&round.deferred).take(ACTIONS_SHOWN);
@@ -241,7 +275,8 @@ impl WorldHost {
         round: &Round,
     ) -> Result<Vec<Change>, Diagnostic> {
         let (mut touched, mut rest) = (Touched::default(), Vec::new());
-        for effect in effects {
+        let (mut changes, mut newcomers) = (Vec::new(), &round.joined[..]);
+        for effect in effects.into_iter().chain([WorldEffect::Boundary]) {
             match effect {
                 WorldEffect::AddPercept(to, percept) => {
                     self.check_perceivable(&percept)?;
@@ -295,10 +330,14 @@ impl WorldHost {
                 }
                 WorldEffect::Stop => rest.push(Change::Stop),
                 WorldEffect::Direct(directive) => rest.push(Change::Direct(directive)),
+                WorldEffect::Boundary => {
+                    let mut batch =
+                        self.percepts.changes(&take(&mut touched), take(&mut newcomers));
+                    batch.append(&mut rest);
+                    if changes.is_empty() { changes = batch } else { changes.append(&mut batch) }
+                }
             }
         }
-        let mut changes = self.percepts.changes(&touched, &round.joined);
-        changes.append(&mut rest);
         Ok(changes)
     }
 

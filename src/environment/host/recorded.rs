@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use super::tape::{Call, Question, Tape, forget_before};
 use crate::diagnostic::Diagnostic;
 use crate::environment::WorldBytes;
 use crate::environment::context::WorldEffect;
 use crate::environment::kind::{World, effects_of};
 use crate::environment::scene::Scene;
-use crate::environment::{Environment, Ontology, QueryError, Round};
+use crate::environment::{Context, Environment, Feed, Ontology, QueryError, Round};
+use crate::platform::queue::Supplier;
 use crate::term::{Symbol, Term};
 
 type Answers = Result<Vec<Term>, QueryError>;
@@ -18,8 +20,8 @@ type Answers = Result<Vec<Term>, QueryError>;
 /// snapshot that could replay it, and a run without snapshots keeps none.
 #[derive(Default)]
 struct Moment {
-    answers: Mutex<BTreeMap<(Symbol, Term, Duration), Answers>>,
-    deliveries: Mutex<BTreeMap<(Symbol, Symbol, Duration), bool>>,
+    answers: Mutex<BTreeMap<Question, Answers>>,
+    deliveries: Mutex<BTreeMap<(Duration, Symbol, Symbol), bool>>,
     end: OnceLock<End>,
 }
 
@@ -43,13 +45,30 @@ impl Drop for Moment {
     }
 }
 
-pub(in crate::environment) struct Recorded<W> {
-    live: Arc<Mutex<W>>,
-    moment: Arc<Moment>,
-    ontology: Option<Ontology>,
+/// The world itself, which all the snapshots share.
+struct Live<W> {
+    world: Mutex<W>,
+    feed: Feed<W>,
+    /// Present while the run is logged to a file.
+    tape: OnceLock<Mutex<Tape>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+impl<W> Drop for Live<W> {
+    /// The world may wait for its threads as it is dropped, so none may be left waiting to send.
+    fn drop(&mut self) {
+        self.feed.0.close();
+    }
+}
+
+pub(in crate::environment) struct Recorded<W> {
+    live: Arc<Live<W>>,
+    moment: Arc<Moment>,
+    ontology: Option<Ontology>,
+    /// How many changes the next update takes from the feed.
+    intake: usize,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -61,7 +80,53 @@ fn another_future() -> Diagnostic {
 impl<W: Environment> Recorded<W> {
     pub(in crate::environment) fn new(world: W) -> Recorded<W> {
         let ontology = world.ontology().cloned();
-        Recorded { live: Arc::new(Mutex::new(world)), moment: Arc::default(), ontology }
+        let live = Live { world: Mutex::new(world), feed: Feed::new(), tape: OnceLock::new() };
+        Recorded { live: Arc::new(live), moment: Arc::default(), ontology, intake: 0 }
+    }
+
+    /// The effects of the changes from the feed, and then those of the round.
+    fn effects(
+        &self,
+        world: &mut W,
+        round: &Round,
+        first: bool,
+    ) -> Result<Vec<WorldEffect>, Diagnostic> {
+        let feed = &self.live.feed;
+        if first {
+            feed.0.watch();
+            world.connect(feed.clone());
+        }
+        let (changes, mut context) = (feed.0.take(self.intake), Context::new(round.now));
+        if changes.is_empty() {
+            return effects_of(world, round, first);
+        }
+        for change in changes {
+            change(world, &mut context)?;
+            context.effects.push(WorldEffect::Boundary);
+        }
+        if !round.is_empty() {
+            world.update(round, &mut context)?;
+        }
+        Ok(context.effects)
+    }
+
+    fn tape(&self) -> Option<MutexGuard<'_, Tape>> {
+        self.live.tape.get().map(lock)
+    }
+
+    /// Remembers an answer for a replay. In a log, equal questions must have had equal answers.
+    fn keep<A: Ord, B: Ord, V>(
+        &self,
+        known: &mut BTreeMap<(Duration, A, B), V>,
+        question: (Duration, A, B),
+        answer: V,
+    ) {
+        if self.may_be_replayed() {
+            known.insert(question, answer);
+        } else if self.live.tape.get().is_some() {
+            forget_before(known, question.0);
+            known.insert(question, answer);
+        }
     }
 
     /// Whether a snapshot exists from which this moment could be replayed.
@@ -74,26 +139,27 @@ impl<W: Environment> World for Recorded<W> {
     fn update(&mut self, round: &Round, first: bool) -> Result<Vec<WorldEffect>, Diagnostic> {
         let moment = Arc::clone(&self.moment);
         let end = moment.end.get_or_init(|| {
-            let mut world = lock(&self.live);
+            let mut world = lock(&self.live.world);
             // `moment` above holds one of the references.
             let (scene, metrics) = match Arc::strong_count(&moment) > 2 {
                 true => (world.scene(), world.metrics(round.now)),
                 false => Default::default(),
             };
-            let effects = effects_of(&mut *world, round, first);
+            let effects = self.effects(&mut world, round, first);
+            self.tape().iter_mut().for_each(|tape| tape.update(&*world, round.now, &effects));
             let (next_ontology, next) = (world.ontology().cloned(), Arc::default());
             End { scene, metrics, round: round.clone(), effects, next_ontology, next }
         });
         if end.round != *round {
             return Err(another_future());
         }
-        self.moment = Arc::clone(&end.next);
+        (self.moment, self.intake) = (Arc::clone(&end.next), 0);
         self.ontology.clone_from(&end.next_ontology);
         end.effects.clone()
     }
 
     fn query(&self, agent: Symbol, call: &Term, now: Duration) -> Result<Vec<Term>, QueryError> {
-        let key = (agent, call.clone(), now);
+        let key = (now, agent, call.clone());
         let mut answers = lock(&self.moment.answers);
         if let Some(known) = answers.get(&key) {
             return known.clone();
@@ -101,20 +167,20 @@ impl<W: Environment> World for Recorded<W> {
         if self.moment.end.get().is_some() {
             return Err(QueryError::Refused(another_future().message().to_owned()));
         }
-        let answer = lock(&self.live).query(agent, call, now);
-        if self.may_be_replayed() {
-            answers.insert(key, answer.clone());
-        }
+        let answer = lock(&self.live.world).query(agent, call, now);
+        self.tape().iter_mut().for_each(|tape| tape.query(key.clone(), &answer));
+        self.keep(&mut answers, key, answer.clone());
         answer
     }
 
     fn delivers(&self, from: Symbol, to: Symbol, now: Duration) -> Result<bool, Diagnostic> {
         let mut deliveries = lock(&self.moment.deliveries);
-        let known = deliveries.get(&(from, to, now)).copied();
-        let delivers = known.map_or_else(|| lock(&self.live).delivers(from, to, now), Ok)?;
-        if self.may_be_replayed() {
-            deliveries.insert((from, to, now), delivers);
+        let known = deliveries.get(&(now, from, to)).copied();
+        let delivers = known.map_or_else(|| lock(&self.live.world).delivers(from, to, now), Ok)?;
+        if let Some(mut tape) = self.tape().filter(|_| known.is_none() && !delivers) {
+            tape.delivery((now, from, to), delivers);
         }
+        self.keep(&mut deliveries, (now, from, to), delivers);
         Ok(delivers)
     }
 
@@ -123,25 +189,41 @@ impl<W: Environment> World for Recorded<W> {
     }
 
     fn scene(&self) -> Scene {
-        self.moment.end.get().map_or_else(|| lock(&self.live).scene(), |end| end.scene.clone())
+        self.moment
+            .end
+            .get()
+            .map_or_else(|| lock(&self.live.world).scene(), |end| end.scene.clone())
     }
 
     fn metrics(&self, now: Duration) -> Vec<(String, f64)> {
         let past = self.moment.end.get();
-        past.map_or_else(|| lock(&self.live).metrics(now), |end| end.metrics.clone())
+        past.map_or_else(|| lock(&self.live.world).metrics(now), |end| end.metrics.clone())
     }
 
     fn report(&self, now: Duration) -> Option<String> {
-        lock(&self.live).report(now)
+        lock(&self.live.world).report(now)
     }
 
     fn finish(&self) -> Result<(), Diagnostic> {
-        lock(&self.live).finish()
+        self.live.feed.0.close();
+        lock(&self.live.world).finish()
+    }
+
+    fn feed(&self) -> Option<&dyn Supplier> {
+        Some(&*self.live.feed.0)
+    }
+
+    fn take_from_feed(&mut self, most: usize) {
+        self.intake = most;
+    }
+
+    fn take_tape(&self) -> Vec<Call> {
+        std::mem::take(&mut lock(self.live.tape.get_or_init(Mutex::default)).calls)
     }
 
     fn duplicate(&self) -> Box<dyn World> {
         let (live, moment) = (Arc::clone(&self.live), Arc::clone(&self.moment));
-        Box::new(Recorded { live, moment, ontology: self.ontology.clone() })
+        Box::new(Recorded { live, moment, ontology: self.ontology.clone(), intake: self.intake })
     }
 
     fn store(&self) -> Option<Result<WorldBytes, String>> {

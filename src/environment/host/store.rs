@@ -44,6 +44,7 @@ impl WorldHost {
             news: from.import(&host.news)?,
             bodiless: im::OrdSet::new(),
             wants_idle: host.wants_idle,
+            is_fed: false,
             updates: host.updates,
         };
         world.revive(kinds).map_err(|error| error.message().to_owned())?;

@@ -76,6 +76,13 @@ fn ends(links: &Links, instance: Symbol, relation: Symbol) -> impl Iterator<Item
 }
 
 impl Ontology {
+    /// True only if the two are certain to be equal.
+    pub(super) fn is_clone_of(&self, other: &Ontology) -> bool {
+        self.instances.ptr_eq(&other.instances)
+            && self.properties.ptr_eq(&other.properties)
+            && self.forward.ptr_eq(&other.forward)
+    }
+
     fn lineage(&self, class: Symbol) -> Result<&[Symbol], Diagnostic> {
         let classes = &self.schema.classes;
         classes

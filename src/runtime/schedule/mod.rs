@@ -170,7 +170,7 @@ impl RunState {
     /// How much time the latest round took.
     pub(crate) fn last_round_length(&self) -> u64 {
         let untimed = self.schedule.as_ref().and_then(|it| it.untimed_round);
-        if untimed == Some(self.round) { 0 } else { self.round_length }
+        if untimed == Some(self.round) || self.log.is_real { 0 } else { self.round_length }
     }
 
     /// Ends the pauses and the delays that are over.

@@ -1,6 +1,7 @@
 //! The `process` world: another program, which communicates in JSON lines.
 
 mod protocol;
+mod unprompted;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,11 +16,14 @@ use serde_json::{Value, json};
 
 use super::semantic;
 use crate::environment::scene::Scene;
-use crate::environment::{Context, Environment, Ontology, QueryError, Round, Setup, Vocabulary};
+use crate::environment::{
+    Context, Environment, Feed, Ontology, QueryError, Round, Setup, Vocabulary,
+};
 use crate::platform::process::Child;
 use crate::source::path;
 use crate::{Diagnostic, Symbol, Term};
-use protocol::{DeliveryReply, Numbered, QueryReply, Reply, Seconds, VERSION};
+use protocol::{DeliveryReply, Numbered, QueryReply, Reply, Seconds};
+use unprompted::Unprompted;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -39,6 +43,7 @@ const QUOTED: usize = 200;
 #[serde(default, deny_unknown_fields)]
 struct Settings {
     command: Vec<String>,
+    protocol: Option<u32>,
     timeout: Option<Seconds>,
     exit_timeout: Option<Seconds>,
     numbered: bool,
@@ -58,6 +63,9 @@ pub(super) struct Process {
     child: Mutex<Result<Child, Diagnostic>>,
     /// How many questions it has had.
     asked: AtomicU64,
+    /// From its connection to its start, if it speaks version 2.
+    feed: Option<Feed<Process>>,
+    unprompted: Option<Unprompted>,
     ontology: Option<Ontology>,
     scene: Scene,
     metrics: IndexMap<String, f64>,
@@ -102,6 +110,12 @@ fn parse<T: DeserializeOwned>(line: &[u8], number: Option<&Value>) -> Result<T, 
     T::deserialize(fields).map_err(invalid)
 }
 
+impl Settings {
+    fn version(&self) -> u32 {
+        self.protocol.unwrap_or(1)
+    }
+}
+
 impl Process {
     fn broken(&self, what: impl std::fmt::Display) -> Diagnostic {
         let command = &self.settings.command;
@@ -120,14 +134,15 @@ impl Process {
         let mut child = self.child.lock().unwrap_or_else(PoisonError::into_inner);
         let running = child.as_mut().map_err(|error| error.clone())?;
         let number = self.asked.fetch_add(1, Ordering::Relaxed) + 1;
-        if self.settings.numbered {
+        if self.settings.numbered || self.unprompted.is_some() {
             question["number"] = json!(number);
         }
         let timeout = self.settings.timeout.map_or(DEFAULT_TIMEOUT, |seconds| seconds.0);
         let answer = match running.unasked(if number == 2 { SETTLING } else { Duration::ZERO }) {
             Some(line) => Err(self.out_of_step(&line)),
             None => {
-                let line = running.ask(question.to_string(), timeout);
+                let mut ask = || running.ask(question.to_string(), timeout);
+                let line = if let Some(it) = &self.unprompted { it.ask(ask) } else { ask() };
                 line.and_then(|line| parse(&line, question.get("number"))).map_err(|what| {
                     let question = shortened(&question.to_string());
                     self.broken(what).help(format!("{ONE_LINE}; it was asked {question}"))
@@ -161,6 +176,10 @@ impl Process {
                 |error| self.broken(format!("asked for `{}`, but {}", change.0, error.message())),
             )?;
         }
+        if let Some(unprompted) = &mut self.unprompted {
+            let answered = reply.effects.iter().filter_map(protocol::ReplyEffect::answered);
+            answered.for_each(|action| _ = unprompted.open.remove(&action));
+        }
         reply.effects.into_iter().for_each(|effect| effect.apply(context));
         reply.scene.into_iter().for_each(|change| self.scene.apply(change));
         self.metrics.extend(reply.metrics);
@@ -176,9 +195,12 @@ impl Environment for Process {
             return Err(Diagnostic::error("a `process` world needs a `command`")
                 .help(r#"list the program and its arguments: command = ["python3", "world.py"]"#));
         }
+        if !(1..=protocol::LATEST).contains(&settings.version()) {
+            return Err(Diagnostic::error("the `protocol` of a `process` world must be 1 or 2"));
+        }
         let greeting = json!({
             "type": "start",
-            "protocol": VERSION,
+            "protocol": settings.version(),
             "seed": setup.seed(),
             "agents": setup.agents(),
             "settings": settings.settings,
@@ -190,6 +212,8 @@ impl Environment for Process {
             greeting,
             child: Mutex::new(Err(Diagnostic::error("the world has not started yet"))),
             asked: AtomicU64::new(0),
+            feed: None,
+            unprompted: None,
             scene: Scene::default(),
             metrics: IndexMap::new(),
             report: None,
@@ -203,26 +227,39 @@ impl Environment for Process {
         Ok(settings.actions.into_iter().fold(vocabulary, Vocabulary::actions))
     }
 
+    fn connect(&mut self, feed: Feed<Process>) {
+        self.feed = (self.settings.version() == 2).then_some(feed);
+    }
+
     fn start(&mut self, context: &mut Context) -> Result<(), Diagnostic> {
         let command = &self.settings.command;
         let child = Child::start(&command[0], &command[1..], self.folder.as_deref());
         let child = child.map_err(|cause| self.broken(format!("could not be started: {cause}")))?;
         self.child = Mutex::new(Ok(child));
         let reply: Reply = self.ask(self.greeting.clone())?;
-        if reply.protocol != Some(VERSION) && reply.error.is_none() {
+        let version = self.settings.version();
+        if reply.protocol != Some(version) && reply.error.is_none() {
             let theirs = reply
                 .protocol
                 .map_or("no".to_owned(), |version| format!("version {version} of the"));
-            return Err(self
-                .broken(format!("names {theirs} protocol, and Tertulia speaks version {VERSION}"))
-                .help(format!(r#"answer `start` with {{"protocol": {VERSION}}}"#)));
+            let help = match reply.protocol.filter(|it| (1..=protocol::LATEST).contains(it)) {
+                Some(theirs) => format!("set `protocol = {theirs}` under `[world]`"),
+                None => format!(r#"answer `start` with {{"protocol": {version}}}"#),
+            };
+            let what =
+                format!("names {theirs} protocol, and the project asks for version {version}");
+            return Err(self.broken(what).help(help));
         }
-        self.follow(reply, context)
+        self.follow(reply, context)?;
+        self.feed.take().map_or(Ok(()), |feed| self.listen(feed))
     }
 
     fn update(&mut self, round: &Round, context: &mut Context) -> Result<(), Diagnostic> {
         if let Some(ontology) = &mut self.ontology {
             ontology.follow_agents(round)?;
+        }
+        if self.unprompted.is_some() {
+            return self.tell(round, context);
         }
         let reply = self.ask(protocol::update(round))?;
         self.follow(reply, context)

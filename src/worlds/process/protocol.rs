@@ -12,7 +12,7 @@ use crate::environment::{Action, ActionId, Audience, Context, NewAgent, Round};
 use crate::syntax::parse_term_with_json_strings;
 use crate::{Symbol, Term};
 
-pub(super) const VERSION: u32 = 1;
+pub(super) const LATEST: u32 = 2;
 
 /// Lists that nest deeper are sent as text: JSON libraries recurse.
 const DEEPEST_LIST: usize = 32;
@@ -206,6 +206,14 @@ pub(super) enum ReplyEffect {
 }
 
 impl ReplyEffect {
+    /// The action that it ends.
+    pub(super) fn answered(&self) -> Option<ActionId> {
+        match self {
+            ReplyEffect::Succeed { id, .. } | ReplyEffect::Fail { id, .. } => Some(*id),
+            _ => None,
+        }
+    }
+
     pub(super) fn apply(self, context: &mut Context) {
         let to = |agent: Option<Symbol>| agent.map_or(Audience::All, Audience::Agent);
         match self {
