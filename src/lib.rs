@@ -68,6 +68,9 @@ mod format;
 #[cfg(feature = "cli")]
 mod editor;
 
+#[cfg(feature = "nats")]
+mod nats;
+
 #[cfg(feature = "viewer")]
 mod viewer;
 

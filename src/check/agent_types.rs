@@ -85,7 +85,7 @@ impl<'a> AgentTypes<'a> {
         let mut types = AgentTypes {
             all: Vec::new(),
             world,
-            has_unseen_code: false,
+            has_unseen_code: setup.has_other_nodes,
             asked: Names::default(),
             sends_plans: false,
             takes_any_term: false,

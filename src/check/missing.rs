@@ -9,8 +9,15 @@ use crate::diagnostic::{Diagnostic, nearest};
 use crate::term::{Symbol, Term, sym};
 
 /// The beliefs and signals that the interpreter itself produces.
-const BUILT_IN: [&str; 5] =
-    ["provider", "madem_result", "jag_sleeping", "jag_awaking", "jag_shutting_down"];
+const BUILT_IN: [&str; 7] = [
+    "provider",
+    "madem_result",
+    "jag_sleeping",
+    "jag_awaking",
+    "jag_shutting_down",
+    "node_left",
+    "node_joined",
+];
 
 /// `.wait(never)` is the idiom for waiting until the intention is dropped.
 const NEVER: [&str; 2] = ["never", "forever"];

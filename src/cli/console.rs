@@ -35,7 +35,10 @@ where
     N: for<'a> FormatFields<'a> + 'static,
 {
     fn format_event(&self, _: &FmtContext<S, N>, mut writer: Writer, event: &Event) -> fmt::Result {
-        if *event.metadata().level() > Level::INFO {
+        // What a library logs is not for users, and may hold an address with a password.
+        if !event.metadata().target().starts_with(env!("CARGO_CRATE_NAME")) {
+            return Ok(());
+        } else if *event.metadata().level() > Level::INFO {
             write!(writer, "{}: ", event.metadata().level().as_str().to_lowercase())?;
         }
         let mut fields = Fields(&mut writer, Ok(()));

@@ -8,7 +8,9 @@ use std::io::sink;
 
 use super::input::Input;
 use crate::debugger::Tracer;
+use crate::platform::queue::Queue;
 use crate::project::Project;
+use crate::runtime::nodes::{Departure, News, NodeSettings, Transport};
 use crate::runtime::{Bounds, Output, RunState, Simulation, set_limits};
 use crate::source::Files;
 use crate::syntax::parse_term;
@@ -54,6 +56,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
         "checkpoint" => checkpoint,
         "process" => process,
         "repl" => repl,
+        "wire" => |input| wire(&String::from_utf8_lossy(input)),
         "schedule" => |input| schedule(&String::from_utf8_lossy(input)),
         "regex" => |input| regex(&String::from_utf8_lossy(input)),
         "run" => |input| program(&String::from_utf8_lossy(input)),
@@ -178,6 +181,46 @@ fn process(input: &[u8]) {
     let settings = "command = ['replies']\ninternal_actions = ['my.twice/2']\n\
                     filter_messages = true\nontology = 'ontology.asl'";
     run_in_world(project, "process", settings);
+}
+
+/// Gives a node its news, and drops what it sends.
+struct Scripted(std::sync::Arc<Queue<News>>);
+
+impl Transport for Scripted {
+    fn news(&self) -> &Queue<News> {
+        &self.0
+    }
+
+    fn send(&self, _: Vec<Departure>) {}
+
+    fn is_congested(&self) -> bool {
+        false
+    }
+
+    fn leave(&self) -> Result<(), crate::Diagnostic> {
+        Ok(())
+    }
+}
+
+/// Each line comes from another node and from a client, while an ask and a decision are open.
+fn wire(text: &str) {
+    let mut project = Project::new();
+    project.add_agent("a", "!ask. !go. +!ask <- .send(b, askOne, p(_), _). +!go <- .madem_decide([x, y], all, [v], _).");
+    project.add_agent("bob", BOB);
+    let (mut simulation, news) = (start(project).expect("it loads"), Queue::new(usize::MAX));
+    let tell = |item| news.try_send(item, 0).expect("there is room");
+    [News::Line("n".into(), r#"{"created":"b"}"#.into()), News::Started].into_iter().for_each(tell);
+    let refuses_plans = text.len() % 2 == 0;
+    let settings = NodeSettings { name: "m".into(), refuses_plans, clients: Vec::new() };
+    simulation
+        .join(settings, |_| true, |_| Ok(Box::new(Scripted(news.clone()))))
+        .expect("it joins");
+    simulation.state.log.is_real = true;
+    advance(&mut simulation, Bounds { round: 5, ..BOUNDS });
+    for line in text.lines() {
+        [News::Line("n".into(), line.into()), News::Client(line.into())].into_iter().for_each(tell);
+    }
+    advance(&mut simulation, BOUNDS);
 }
 
 /// A token that parses must print as itself, and a run must be able to follow it.

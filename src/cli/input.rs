@@ -106,10 +106,14 @@ impl Input {
     }
 
     /// Loads and checks the program, and returns it unless an error prevents a run.
-    pub(super) fn examine(&self) -> (Option<(ResolvedProject, Programs)>, Vec<Diagnostic>) {
+    fn examine(
+        &self,
+        adjust: impl FnOnce(&mut ResolvedProject),
+    ) -> (Option<(ResolvedProject, Programs)>, Vec<Diagnostic>) {
         match self.project() {
             Ok(project) => {
-                let setup = project.resolve_partly();
+                let mut setup = project.resolve_partly();
+                adjust(&mut setup);
                 let (programs, found) = check::examine(&project, &setup);
                 (programs.map(|programs| (setup, programs)), found)
             }
@@ -119,19 +123,23 @@ impl Input {
 
     /// Loads the program, reports its warnings, and prepares it for the first round.
     pub(super) fn start(&self, seed: u64) -> Result<Simulation, Refusal> {
-        let (setup, programs) = self.load()?;
+        let (setup, programs) = self.load(|_| {})?;
         Ok(Simulation::start(setup, programs, seed)?)
     }
 
     /// The same for a run whose beliefs only its own agents will read.
     pub(super) fn start_unwatched(&self, seed: u64) -> Result<Simulation, Refusal> {
-        let (mut setup, programs) = self.load()?;
+        let (mut setup, programs) = self.load(|_| {})?;
         crate::runtime::omit_unused_percepts(&mut setup, &programs);
         Ok(Simulation::start(setup, programs, seed)?)
     }
 
-    fn load(&self) -> Result<(crate::project::ResolvedProject, crate::runtime::Programs), Refusal> {
-        let (loaded, found) = self.examine();
+    /// `adjust` sees the project before it is checked.
+    pub(super) fn load(
+        &self,
+        adjust: impl FnOnce(&mut ResolvedProject),
+    ) -> Result<(ResolvedProject, Programs), Refusal> {
+        let (loaded, found) = self.examine(adjust);
         let Some(loaded) = loaded else { return Err(Refusal(found)) };
         found.into_iter().for_each(|remark| console::report(&remark.into_warning()));
         Ok(loaded)

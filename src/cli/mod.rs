@@ -18,6 +18,8 @@ mod input;
 mod live;
 mod lsp;
 mod new;
+#[cfg(feature = "nats")]
+mod node;
 pub mod numbering;
 mod profile;
 mod records;

@@ -28,8 +28,6 @@ pub(super) struct Arguments {
     /// The same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    #[command(flatten)]
-    pub live: Live,
     /// Log all that comes from outside, so that `--replay` can repeat the run
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     log: Option<std::path::PathBuf>,
@@ -69,6 +67,8 @@ pub(super) struct Arguments {
     #[cfg(feature = "viewer")]
     #[command(flatten)]
     watching: super::view::Watching,
+    #[command(flatten)]
+    pub live: Live,
 }
 
 impl Arguments {
@@ -104,6 +104,7 @@ pub(super) fn main(arguments: &Arguments) -> Outcome {
     let is_unwatched = arguments.records.are_plain()
         && properties.is_none()
         && arguments.log.is_none()
+        && !arguments.live.is_node()
         && arguments.live.clock == Clock::Simulated;
     #[cfg(feature = "viewer")]
     let is_unwatched =
@@ -172,6 +173,10 @@ pub(super) fn wind_up(
     mut status: u8,
     console: &mut Console,
 ) -> u8 {
+    console.flush();
+    if !super::live::leave(simulation) {
+        status = FAILED;
+    }
     if let Some(Err(error)) = console.recorder.take().map(Recorder::finish) {
         console::report(&error);
         status = FAILED;

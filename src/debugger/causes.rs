@@ -34,6 +34,8 @@ pub(crate) enum Origin {
     World,
     /// The interpreter itself, as with `+jag_sleeping`.
     Runtime,
+    /// Another node, or a client.
+    Outside,
     /// The user of the debugger.
     Prompt,
     /// Something from before the first traced round.
@@ -277,6 +279,7 @@ impl Causes {
             TraceEvent::Raised { literal, .. } if activity.is_none() && is_percept(literal) => {
                 (None, Origin::World)
             }
+            TraceEvent::Sent(..) => (activity, Origin::Outside),
             _ => (activity, Origin::Runtime),
         };
         link.map_or(Cause::Origin(otherwise), |link| Cause::After(link, 0))
@@ -322,12 +325,13 @@ impl Causes {
                 (thread.raised, thread.latest, self.activity) = (None, own(), own());
             }
             TraceEvent::Failed { .. } | TraceEvent::Decided(..) => self.activity = own(),
+            // Nothing here will read a message for another node.
+            TraceEvent::Sent(Some(receiver), _) if state.is_elsewhere(*receiver) => {}
             TraceEvent::Sent(Some(receiver), _) => {
                 self.pending(*receiver).mail.push_back(link.clone())
             }
             TraceEvent::Sent(None, _) => {
-                for (_, other) in state.society.directory.iter().filter(|(_, name)| *name != agent)
-                {
+                for other in state.agents().map(|(_, it)| it.name).filter(|name| *name != agent) {
                     self.pending(other).mail.push_back(link.clone());
                 }
             }

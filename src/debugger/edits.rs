@@ -75,7 +75,7 @@ impl Session {
         listener: Listener,
         change: impl FnOnce(&mut Simulation, Listener) -> Result<T, Errors>,
     ) -> Result<(T, TraceEvents), Errors> {
-        if self.simulation().is_bound_by_log() {
+        if self.is_bound() {
             let error =
                 Diagnostic::error("what came from outside after this round cannot be undone");
             let help = "a live run can be changed at its latest round, and a replay not at all";

@@ -60,6 +60,8 @@ pub(crate) struct Session {
     rewritten: Option<u64>,
     /// Since the latest slice of new rounds.
     gap: Stopwatch,
+    /// How many inputs the run has taken by its furthest round.
+    inputs: usize,
 }
 
 impl Session {
@@ -72,6 +74,7 @@ impl Session {
             visiting: false,
             rewritten: Some(0),
             gap: Stopwatch::start(),
+            inputs: 0,
             interrupt: simulation.state.society.abort.clone(),
             simulation,
         }
@@ -240,6 +243,12 @@ impl Session {
         true
     }
 
+    /// Whether an edit here would undo something that has passed to or from the outside.
+    pub(super) fn is_bound(&self) -> bool {
+        self.state().log.inputs < self.inputs
+            || self.simulation.is_bound_by_log(self.round() < self.frontier)
+    }
+
     /// Changes the run. The edit counts as a round, takes no time, and discards any later rounds.
     /// An edit that returns an error has no effect.
     pub(crate) fn edit<T, E>(
@@ -257,7 +266,7 @@ impl Session {
             self.rewind(before);
             self.set_clock(clock);
         })?;
-        self.simulation.branch();
+        self.simulation.branch(before < self.frontier, &mut |output| outputs.push(output));
         let state = &mut self.simulation.state;
         state.round += 1;
         (self.frontier, self.frontier_is_end) = (state.round, false);
@@ -356,6 +365,7 @@ impl Session {
         let ending = self.simulation.advance(Bounds { round: last, ..bounds }, &mut |output| {
             outputs.extend((!is_old).then_some(output))
         });
+        self.inputs = self.inputs.max(self.state().log.inputs);
         if goes_on {
             self.gap = Stopwatch::start();
         }

@@ -176,6 +176,7 @@ impl Link {
             (Origin::Program, _) => "as an initial belief",
             (Origin::World, Some(TraceEvent::Created(_))) => "by the world",
             (Origin::World, _) => "as a percept from the world",
+            (Origin::Outside, _) => "from outside this node",
             (Origin::Prompt, _) => "at the prompt",
             (Origin::Earlier, _) => {
                 "after earlier events, which `:goto` and another `:why` can reach"

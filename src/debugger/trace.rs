@@ -65,6 +65,7 @@ impl Origin {
             Origin::Program => "program",
             Origin::World => "world",
             Origin::Runtime => "runtime",
+            Origin::Outside => "outside",
             Origin::Prompt => "prompt",
             Origin::Earlier => "earlier",
         }

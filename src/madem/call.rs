@@ -29,6 +29,12 @@ pub(crate) struct CallForBids {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ballot(pub(super) Vec<(usize, f64)>);
 
+impl Ballot {
+    pub(crate) fn into_cells(self) -> Vec<(usize, f64)> {
+        self.0
+    }
+}
+
 /// A bidder's utility functions. Every value is finite and not negative.
 pub(crate) trait Preferences {
     fn single(&mut self, view: Symbol, assignment: &Term) -> Option<f64>;
@@ -69,6 +75,46 @@ impl CallForBids {
             .collect();
         let assignments = distinct.into_iter().cloned().collect();
         CallForBids { auctioneer, id, views, assignments, allocations, space }
+    }
+
+    /// Options that bidders value as they do this call's own.
+    pub(crate) fn options(&self) -> Term {
+        let assignment = |at: &u32| self.assignments[*at as usize].clone();
+        let listed = self.allocations.iter().map(|it| Term::list(it.iter().map(assignment)));
+        self.space.as_ref().map_or_else(|| Term::list(listed), |space| space.term.clone())
+    }
+
+    /// The call with these [options](Self::options), of which there may be `most`. An error says
+    /// what is wrong with it.
+    pub(crate) fn about(
+        auctioneer: Symbol,
+        id: u32,
+        views: Vec<Symbol>,
+        options: &Term,
+        most: usize,
+    ) -> Result<CallForBids, String> {
+        let options = match options {
+            _ if !options.is_ground() => return Err("its options have variables".to_owned()),
+            _ if Space::size_of(options).is_some_and(|size| size > most) => {
+                return Err("its options exceed the limit `allocations`".to_owned());
+            }
+            list if list.is_list() => Options::Listed(list.items().cloned().collect()),
+            space => {
+                let space =
+                    Space::read(space).map_err(|problem| format!("its options {problem}"))?;
+                Options::Described(Arc::new(space))
+            }
+        };
+        Ok(CallForBids::new(auctioneer, id, views, &options))
+    }
+
+    /// The ballot with these cells, if it could be an answer to this call.
+    pub(crate) fn ballot(&self, cells: Vec<(usize, f64)>) -> Option<Ballot> {
+        let in_a_view = self.space.as_ref().map_or(self.allocations.len(), |space| space.cells());
+        let fits = |&(cell, utility): &(usize, f64)| {
+            cell < self.views.len() * in_a_view && super::is_amount(utility)
+        };
+        (cells.iter().all(fits) && cells.is_sorted_by(|a, b| a.0 < b.0)).then_some(Ballot(cells))
     }
 
     pub(crate) fn answer(&self, preferences: &mut impl Preferences) -> Ballot {

@@ -29,7 +29,8 @@ const KEYS: &[&str] = &[
     "colour",
     "network",
 ];
-const AGENT_KEYS: &[&str] = &["name", "source", "count", "beliefs", "goals", "table", "facts"];
+const AGENT_KEYS: &[&str] =
+    &["name", "source", "count", "beliefs", "goals", "table", "facts", "node"];
 
 pub(super) fn read(file: &SourceFile, project: &mut Project) -> Result<(), Diagnostic> {
     toml_file::read(file, VERSION, |top| {
@@ -106,6 +107,7 @@ fn agents(item: Item, project: &Project) -> Result<Declaration, Diagnostic> {
         goals: item.each("goals", goals)?,
         table: item.optional("table", |table| TableFile::read(table, false))?,
         facts: item.each("facts", |facts| TableFile::read(facts, true))?,
+        nodes: (item.each("node", Item::text)?, item.get("node").map(Item::place)),
         source_has_parameters: true,
         ..Declaration::new(&name, &super::setup::with_extension(&source), Some(origin.place()))
     })

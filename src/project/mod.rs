@@ -36,6 +36,8 @@ pub(crate) use layout::USUAL_FOLDERS;
 pub(crate) use model::{BUILT_IN_METRICS, Model, StepPlan};
 pub(crate) use parameter::{Parameter, value_text};
 use setup::Declaration;
+#[cfg(feature = "nats")]
+pub(crate) use setup::Placement;
 pub(crate) use setup::{AgentGroup, ResolvedProject, WorldSpec};
 
 /// The name of Tertulia's own project file.

@@ -29,6 +29,20 @@ pub(crate) struct ResolvedProject {
     pub limits: BTreeMap<String, u64>,
     pub warnings: Vec<Diagnostic>,
     pub extensions: super::Extensions,
+    #[cfg_attr(not(feature = "nats"), expect(dead_code, reason = "there are no nodes"))]
+    pub placements: Vec<Placement>,
+    /// Whether agents that it does not declare may take part.
+    pub has_other_nodes: bool,
+}
+
+/// Agents that are dealt out to these nodes in turn.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "nats"), expect(dead_code, reason = "there are no nodes"))]
+pub(crate) struct Placement {
+    /// Their positions among all the project's agents.
+    pub agents: std::ops::Range<usize>,
+    pub nodes: Vec<String>,
+    pub place: Option<Place>,
 }
 
 /// Agents with the same initial state.
@@ -83,6 +97,9 @@ pub(super) struct Declaration {
     pub goals: Vec<Literals>,
     #[serde(default)]
     pub verbosity: Option<u8>,
+    /// Its nodes, and where the file names them.
+    #[serde(default)]
+    pub nodes: (Vec<String>, Option<Place>),
     pub table: Option<TableFile>,
     pub facts: Vec<TableFile>,
     pub place: Option<Place>,
@@ -106,6 +123,7 @@ impl Declaration {
             last_belief_first: false,
             goals: Vec::new(),
             verbosity: None,
+            nodes: Default::default(),
             table: None,
             facts: Vec::new(),
             place,
@@ -139,10 +157,16 @@ impl Project {
             self.files.set_size_limit(usize::try_from(*most).unwrap_or(usize::MAX));
         }
         let mut remarks = self.remarks.clone();
-        let mut agents = Vec::new();
+        let (mut agents, mut placements, mut count) = (Vec::new(), Vec::new(), 0_usize);
         for declaration in &self.agents {
             match self.groups(declaration, &mut remarks) {
-                Ok(groups) => agents.extend(groups),
+                Ok(groups) => {
+                    let (first, (nodes, place)) = (count, declaration.nodes.clone());
+                    count = groups.iter().fold(count, |sum, it| sum.saturating_add(it.count));
+                    let placement = Placement { agents: first..count, nodes, place };
+                    placements.extend(Some(placement).filter(|it| !it.nodes.is_empty()));
+                    agents.extend(groups);
+                }
                 Err(error) => remarks.push(error),
             }
         }
@@ -177,6 +201,8 @@ impl Project {
             limits: self.limits.clone(),
             warnings: remarks,
             extensions: self.extensions.clone(),
+            placements,
+            has_other_nodes: false,
         }
     }
 

@@ -85,6 +85,7 @@ impl RunState {
             ending: from.import(&stored.ending)?,
             schedule: from.import(&stored.schedule)?,
             log: Default::default(),
+            nodes: None,
         };
         ensure(state.stop.iter().all(|it| it.args().len() == 1), "`stop` has no formula")?;
         for id in &stored.unreported {

@@ -28,6 +28,10 @@ pub(crate) fn check_not_a_source(state: &RunState, path: &Path) -> Result<(), Di
 /// Checks, before a long run, that a checkpoint can be written to `path`.
 pub(crate) fn check_savable(state: &RunState, path: &Path) -> Result<(), Diagnostic> {
     state.society.world.iter().try_for_each(|world| world.check_storable())?;
+    if state.nodes.is_some() {
+        let error = Diagnostic::error("a node of a society cannot be saved");
+        return Err(error.note("the rest of the society would not be in the checkpoint"));
+    }
     check_not_a_source(state, path)?;
     check_replaceable(path)
 }

@@ -2,6 +2,7 @@
 
 use tracing::{debug, trace};
 
+use super::nodes::Parcel;
 use super::schedule::Payload;
 use super::{Alarm, Ending, Listener, Member, Output, RunState, Simulation};
 use crate::agent::observe::trace::{Delivery, TraceEvent, observe};
@@ -36,8 +37,11 @@ impl Simulation {
                 let everybody = 0..if hearers.is_none() { state.members.len() } else { 0 };
                 let receivers = hearers.into_iter().flatten().chain(everybody.map(AgentId::new));
                 for receiver in receivers.filter(|id| *id != author) {
-                    state.deliver(Some(author), receiver, message.clone());
+                    if state.nodes.is_none() || state.agent(receiver).is_some() {
+                        state.deliver(Some(author), receiver, message.clone());
+                    }
                 }
+                state.tell_nodes(|| Parcel::Broadcast(message));
             }
             Effect::Auction(receiver, message) => {
                 if state.carries(state.members[author.index()].name, receiver) {
@@ -139,14 +143,25 @@ impl Simulation {
                 }
             }
             Effect::Hatch(name, child, place) => state.hatch(author, name, *child, place),
-            Effect::Kill { victim, delay: 0 } => self.kill(victim),
-            Effect::Kill { victim, delay } => {
-                state.give_notice(victim.index()..victim.index() + 1, delay, Alarm::Kill(victim))
+            Effect::Kill { victim, delay } if state.is_on_another_node(victim) => {
+                state.tell_nodes(|| Parcel::Kill(victim, delay))
             }
-            Effect::Stop { delay: 0, status } => state.end(Ending::Stopped(status)),
+            Effect::Kill { victim, delay } => self.kill_after(victim, delay),
             Effect::Stop { delay, status } => {
-                state.give_notice(0..state.members.len(), delay, Alarm::Stop(status))
+                state.tell_nodes(|| Parcel::Stop(delay, status));
+                state.stop_after(delay, status);
             }
+        }
+    }
+
+    pub(super) fn kill_after(&mut self, victim: AgentId, delay: u64) {
+        match delay {
+            0 => self.kill(victim),
+            _ => self.state.give_notice(
+                victim.index()..victim.index() + 1,
+                delay,
+                Alarm::Kill(victim),
+            ),
         }
     }
 
@@ -167,6 +182,7 @@ impl Simulation {
                 state.deliver_auction_message(auctioneer, absence);
             }
             state.tell_world(|world| world.leave(agent.name));
+            state.tell_nodes(|| Parcel::Killed(victim));
         }
     }
 }
@@ -206,7 +222,7 @@ impl RunState {
     #[inline(always)]
     pub(super) fn put_in_mailbox(&mut self, receiver: AgentId, message: Message) {
         let most = self.society.limits[Limit::Mailbox];
-        let Some(agent) = self.wake(receiver) else { return };
+        let Some(agent) = self.wake(receiver) else { return self.forward(receiver, message) };
         trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
         if agent.mailbox.len() < most {
             if agent.mailbox.capacity() == 0 {
@@ -228,6 +244,8 @@ impl RunState {
     pub(super) fn deliver_auction_message(&mut self, receiver: AgentId, message: AuctionMessage) {
         if let Some(agent) = self.wake(receiver) {
             agent.receive_auction_message(message);
+        } else if self.is_on_another_node(receiver) {
+            self.tell_nodes(|| Parcel::Auction(receiver, message));
         } else if let Some((auctioneer, absence)) = message.bounce() {
             self.deliver_auction_message(auctioneer, absence);
         }
@@ -245,6 +263,11 @@ impl RunState {
 
     fn list_service(&mut self, author: AgentId, listing: Listing, service: &str) {
         let Some(name) = self.agent(author).map(|agent| agent.name) else { return };
+        self.tell_nodes(|| Parcel::Listed(author, listing, service.to_owned()));
+        self.list_service_of(name, listing, service);
+    }
+
+    pub(super) fn list_service_of(&mut self, name: Symbol, listing: Listing, service: &str) {
         for (receiver, notice) in self.society.services.list(name, listing, service) {
             if let Some(receiver) = self.society.directory.find(receiver) {
                 self.deliver(None, receiver, notice);
@@ -271,10 +294,18 @@ impl RunState {
         let agent = Some(agent);
         self.members.push(Member { name, agent, awake: false, touched: true, alarm: None });
         self.tell_world(|world| world.join(name));
+        self.tell_nodes(|| Parcel::Created(id));
         if busy {
             self.wake(id);
         }
         Some(id)
+    }
+
+    pub(super) fn stop_after(&mut self, delay: u64, status: i32) {
+        match delay {
+            0 => self.end(Ending::Stopped(status)),
+            _ => self.give_notice(0..self.members.len(), delay, Alarm::Stop(status)),
+        }
     }
 
     /// Posts `+jag_shutting_down` to some agents, and sets the alarm that ends them.

@@ -13,6 +13,7 @@ mod inbox;
 mod java;
 mod live;
 mod metrics;
+pub(crate) mod nodes;
 mod picture;
 pub(crate) mod recorder;
 mod report;
@@ -107,6 +108,8 @@ pub(crate) struct RunState {
     /// `None` for the usual order.
     pub schedule: Option<Box<schedule::ScheduleState>>,
     pub log: live::LogPosition,
+    /// What it knows of the other nodes, if it is one.
+    nodes: Option<Box<nodes::Nodes>>,
 }
 
 #[derive(Clone)]

@@ -196,6 +196,7 @@ impl Simulation {
             ending: None,
             schedule: None,
             log: Default::default(),
+            nodes: None,
         };
         let mut simulation = Simulation::from_state(state);
         if let Some(world) = world {

@@ -17,11 +17,11 @@ use crate::{actions, environment, project};
 const BYTES_PER_UPDATE: usize = 1024;
 const BYTES_PER_CHANGE: usize = 256;
 
-fn packed(WaitId { slot, serial }: WaitId) -> u64 {
+pub(super) fn packed(WaitId { slot, serial }: WaitId) -> u64 {
     u64::from(slot.0) << 32 | u64::from(serial)
 }
 
-fn unpacked(wait_id: u64) -> WaitId {
+pub(super) fn unpacked(wait_id: u64) -> WaitId {
     WaitId { slot: IntentionSlot((wait_id >> 32) as u32), serial: wait_id as u32 }
 }
 

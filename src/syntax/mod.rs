@@ -79,6 +79,21 @@ pub(crate) fn parse_term(text: &str) -> Result<Term, Diagnostic> {
     }
 }
 
+/// A term as AgentSpeak, with its strings quoted as JSON does, so that it can be read back.
+pub(crate) fn text_with_json_strings(term: &Term) -> String {
+    let needs_escapes = |part: &Term| {
+        part.as_str().is_some_and(|text| text.contains(|it| it < ' ' || it == '"' || it == '\\'))
+    };
+    if !term.subterms(|_| true).any(needs_escapes) {
+        return term.to_string();
+    }
+    let escaped = |part: &Term| {
+        let quoted = serde_json::json!(part.as_str()?).to_string();
+        Some(Term::string(&quoted[1..quoted.len() - 1]))
+    };
+    term.replace(escaped).to_string()
+}
+
 /// A term from another program, which quotes its strings as JSON does.
 pub(crate) fn parse_term_with_json_strings(text: &str) -> Result<Term, Diagnostic> {
     if !text.contains('\\') {

@@ -116,6 +116,9 @@ def seeds(target: str) -> Iterator[str]:
         for line in re.findall(r'\{".*\}', "\n".join(others + texts("docs/*.md"))):
             for reply in (line, f'{{"effects":[{line}]}}', f'{{"scene":[{line}]}}'):
                 yield f'{{"protocol":1}}\n{reply}\n{{"answers":[]}}\n{reply}\n{{}}\n'
+    elif target == "wire":
+        examples = "".join(texts("tests/fixtures/wire-1.txt", "docs/wire-format.md"))
+        yield from re.findall(r'\{".*\}', examples)
     elif target == "regex":
         yield from re.findall(r'", "(.*?)"\)', texts("tests/conformance/library/text_java.asl")[0])
     elif target == "schedule":
@@ -133,6 +136,7 @@ def words(target: str) -> set[str]:
         "project": ["grammar/jcm.pest", "grammar/mas2j.pest", "src/project/ja*.rs"],
         "ontology": ["src/environment/ontology/*.rs"],
         "process": ["docs/process.md", "docs/scene*.md"],
+        "wire": ["docs/wire-format.md"],
         "regex": ["src/actions/regex_dialect.rs"],
         "repl": ["src/cli/repl/commands.rs", "docs/actions.md"],
     }.get(target, ["grammar/agentspeak.pest", "docs/actions.md", "src/term/symbol.rs"])

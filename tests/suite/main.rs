@@ -36,6 +36,8 @@ mod madem;
 mod manual;
 mod marking;
 mod models;
+#[cfg(all(unix, feature = "nats"))]
+mod nodes;
 mod projects;
 mod queries;
 mod running;

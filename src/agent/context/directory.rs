@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::{Idx, index_type};
 use crate::term::Symbol;
@@ -22,6 +22,8 @@ struct Names {
     by_id: Vec<Option<Symbol>>,
     /// The last suffix used for each duplicated name.
     suffixes: FxHashMap<Symbol, u32>,
+    /// The clients of a society, which can be sent to but are not agents.
+    unlisted: FxHashSet<AgentId>,
 }
 
 impl Directory {
@@ -33,7 +35,8 @@ impl Directory {
         let living = (0..).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, AgentId(id))));
         let (count, ids): (_, FxHashMap<_, _>) = (living.clone().count(), living.collect());
         let suffixes = suffixes.into_iter().collect();
-        (ids.len() == count).then(|| Directory(Arc::new(Names { ids, by_id, suffixes })))
+        let unlisted = FxHashSet::default();
+        (ids.len() == count).then(|| Directory(Arc::new(Names { ids, by_id, suffixes, unlisted })))
     }
 
     /// The last suffix given out for each name that was taken, sorted by name.
@@ -53,12 +56,14 @@ impl Directory {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.ids.len()
+        self.0.ids.len() - self.0.unlisted.len()
     }
 
     /// In the order of their creation.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (AgentId, Symbol)> {
-        (0..).map(AgentId).zip(&self.0.by_id).filter_map(|(id, name)| Some((id, (*name)?)))
+        let all = (0..).map(AgentId).zip(&self.0.by_id);
+        all.filter_map(|(id, name)| Some((id, (*name)?)))
+            .filter(|it| !self.0.unlisted.contains(&it.0))
     }
 
     /// Registers a new agent. A name that is in use becomes `name_1`, `name_2` and so on.
@@ -74,6 +79,15 @@ impl Directory {
         names.by_id.push(Some(name));
         names.ids.insert(name, id);
         (id, name)
+    }
+
+    /// Registers a name that is not in use, under the next id or one that is vacant.
+    pub(crate) fn enter_as(&mut self, id: AgentId, name: Symbol, is_listed: bool) {
+        let names = Arc::make_mut(&mut self.0);
+        names.by_id.resize(names.by_id.len().max(id.index() + 1), None);
+        names.by_id[id.index()] = Some(name);
+        names.ids.insert(name, id);
+        names.unlisted.extend((!is_listed).then_some(id));
     }
 
     pub(crate) fn remove(&mut self, id: AgentId) {

@@ -47,8 +47,6 @@ pub(super) struct Arguments {
     /// The same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    #[command(flatten)]
-    live: Live,
     /// Never run past this time on the run's clock, such as 90s or 10min
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     until: Option<u64>,
@@ -70,6 +68,8 @@ pub(super) struct Arguments {
     #[cfg(feature = "viewer")]
     #[arg(long)]
     view: bool,
+    #[command(flatten)]
+    live: Live,
 }
 
 /// The result of a line. An error is reported, and the next line is read.
@@ -134,8 +134,10 @@ impl Arguments {
     }
 
     fn simulation(&self) -> Result<Simulation, Refusal> {
-        if !self.input.is_empty() || self.records.origin().is_some() {
-            return self.live.start(&self.records, &self.input, self.seed);
+        if !self.input.is_empty() || self.records.origin().is_some() || self.live.is_node() {
+            let mut simulation = self.live.start(&self.records, &self.input, self.seed)?;
+            simulation.hear_of_start(&mut shown(&mut Console::new()));
+            return Ok(simulation);
         }
         Input { paths: vec![".".into()], ..self.input.clone() }.enter_sandbox();
         let mut project = Project::new();
@@ -227,9 +229,10 @@ impl<'a> Repl<'a> {
         // A terminal that has closed cannot be read, and that is no error.
         let conversation = if signals::status().is_some() { Ok(()) } else { conversation };
         self.interrupt.store(false, Ordering::Relaxed);
+        let has_left = super::live::leave(session.simulation());
         let traced = self.trace.take().map_or(Ok(()), |file| session.write_trace(file));
         let kept = arguments.records.conclude(session.simulation(), arguments.until, traced);
-        let is_sound = conversation.inspect_err(console::report).is_ok() && kept;
+        let is_sound = conversation.inspect_err(console::report).is_ok() && kept && has_left;
         let is_strictly_failed = arguments.strict && session.state().failures > 0;
         let is_failed = !is_sound || self.is_unsaved || is_strictly_failed;
         self.console.conclude(if is_failed {

@@ -111,7 +111,7 @@ impl Space {
     }
 
     /// The cells of one view in a ballot.
-    fn cells(&self) -> usize {
+    pub(super) fn cells(&self) -> usize {
         self.assignments.len() * (1 + self.assignments.len())
     }
 

@@ -8,6 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use crate::runtime::nodes::News;
+
 /// What came from outside at the start of a round. A round with no opening takes nothing, and
 /// begins when the run itself is due. The names in these types are part of the log file's format.
 #[derive(Serialize, Deserialize)]
@@ -36,6 +38,8 @@ pub(super) enum Arrival {
     /// The world takes up to this many changes from its feed. Their effects are recorded with its
     /// other answers.
     World(usize),
+    /// From other nodes.
+    News(News),
 }
 
 impl Arrival {
@@ -48,7 +52,8 @@ impl Arrival {
         size_of::<Arrival>()
             + match self {
                 Arrival::Text { agent, source } => agent.len() + source.len(),
-                Arrival::World(_) => 0,
+                Arrival::News(News::Line(_, text) | News::Client(text)) => text.len(),
+                Arrival::World(_) | Arrival::News(_) => 0,
             }
     }
 }
@@ -77,6 +82,8 @@ pub(crate) struct LogPosition {
     link: Arc<Link>,
     /// An estimate of the memory that the log up to here takes, with the answers of the world.
     pub bytes: usize,
+    /// How many inputs the run has taken.
+    pub inputs: usize,
     /// Whether the run is on the real clock, or was when it was logged.
     pub is_real: bool,
     /// Whether something may still come from outside.
@@ -117,17 +124,12 @@ impl LogPosition {
         self.is_open && !self.has_reached(round)
     }
 
-    #[cfg(feature = "tools")]
-    pub(super) fn has_later_inputs(&self) -> bool {
-        let mut later = std::iter::successors(self.link.next.get(), |(_, link)| link.next.get());
-        later.any(|(opening, _)| !opening.inputs.is_empty())
-    }
-
     /// Moves past the next opening.
     pub(super) fn step(&mut self) {
         if let Some((opening, link)) = self.link.next.get() {
             let inputs: usize = opening.inputs.iter().map(Arrival::bytes).sum();
             self.bytes += size_of::<Link>() + 2 * size_of::<usize>() + inputs;
+            self.inputs += opening.inputs.len();
             self.link = link.clone();
         }
     }

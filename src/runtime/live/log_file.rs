@@ -15,6 +15,7 @@ use crate::diagnostic::Diagnostic;
 use crate::environment::{Call, Playback, Vocabulary, WorldHost};
 use crate::platform::files::{self, LockedFile};
 use crate::project::Extensions;
+use crate::runtime::nodes::NodeSettings;
 use crate::runtime::{Alarm, Ending, RunState, Simulation};
 use crate::source::cannot_write;
 use crate::term::{Symbol, Term};
@@ -30,6 +31,7 @@ struct Header {
     checkpoint: Vec<u8>,
     real_clock: bool,
     external_world: Option<(Symbol, Vocabulary)>,
+    node: Option<NodeSettings>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,6 +129,8 @@ impl Reader {
             state.agents().for_each(|(_, agent)| host.join(agent.name));
             state.install_world(host);
         }
+        let joined = header.node.map_or(Ok(()), |settings| state.become_node(settings));
+        joined.map_err(|error| checkpoint::unusable(error.message().to_owned()))?;
         state.log.is_real = header.real_clock;
         state.society.readings.get_or_insert_default();
         Ok(state)
@@ -155,6 +159,7 @@ impl Simulation {
         let header = Header {
             checkpoint: checkpoint::write(&stored),
             real_clock: first.log.is_real,
+            node: first.nodes.map(|nodes| nodes.settings),
             external_world: world.map(|world| (world.name(), world.vocabulary().clone())),
         };
         let begin = || {

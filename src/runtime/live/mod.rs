@@ -16,6 +16,7 @@ pub(super) use clock::Pace;
 pub(crate) use log::LogPosition;
 use log::{Arrival, Opening};
 
+use super::nodes::Transport;
 use super::{Bounds, Ending, Inbox, Input, Listener, Output, RunState, Simulation};
 use crate::agent::AgentId;
 use crate::index::Idx;
@@ -39,6 +40,7 @@ const CROWDED: usize = 32;
 pub(super) struct Outside {
     pub interrupt_flag: Option<Arc<AtomicBool>>,
     pub inbox: Option<Inbox>,
+    pub transport: Option<Box<dyn Transport>>,
     clock: Option<clock::RealClock>,
     writer: Option<log_file::Writer>,
     reader: Option<log_file::Reader>,
@@ -97,7 +99,12 @@ impl Simulation {
     }
 
     fn suppliers(&self) -> impl Iterator<Item = &dyn Supplier> {
-        self.outside.inbox.iter().map(Inbox::supplier).chain(self.feed())
+        let news = self.outside.transport.iter().map(|it| it.news() as &dyn Supplier);
+        self.outside.inbox.iter().map(Inbox::supplier).chain(self.feed()).chain(news)
+    }
+
+    fn is_congested(&self) -> bool {
+        self.outside.transport.as_ref().is_some_and(|transport| transport.is_congested())
     }
 
     fn supply(&self) -> Supply {
@@ -117,6 +124,9 @@ impl Simulation {
     /// may end early.
     pub(crate) fn wait(&self, until: u64, longest: Option<Duration>) {
         self.suppliers().for_each(Supplier::watch);
+        if self.is_congested() {
+            return sleep(Some(longest.unwrap_or(REAL_SLICE)));
+        }
         let due = self.state.next_round_time();
         let is_over = |it| it == Supply::Ready || it == Supply::Ended && due == u64::MAX;
         if !is_over(self.supply()) && !self.outside.inbox.iter().any(Inbox::is_interrupted) {
@@ -208,9 +218,10 @@ impl Simulation {
             return self.sleep_until(if is_owed { last } else { real }, last);
         }
         self.outside.overtime = 0;
-        if takes_input {
+        let may_send = !self.is_congested();
+        if may_send && takes_input {
             Some((real, true))
-        } else if due.is_some_and(|due| due <= real) {
+        } else if may_send && due.is_some_and(|due| due <= real) {
             Some((self.coarse_time(real), false))
         } else {
             self.outside.is_waiting = true;
@@ -236,6 +247,7 @@ impl Simulation {
         let is_plain = !has_moved && !takes_input && opening.later == 0 && opening.epoch.is_none();
         let cycles = bounds.cycles.min(if is_real { 1 } else { CYCLES_UNSEEN });
         let done = self.reason_live(Bounds { cycles, ..bounds }, listener);
+        self.dispatch(true, listener);
         // An alarm may have ended the run before the round could count.
         let (opening, reached) = ((!is_plain).then_some(opening), self.state.round.max(round + 1));
         let opening = self.write_record(opening, time, reached);
@@ -257,6 +269,7 @@ impl Simulation {
         }
         bounds.round = bounds.round.min(self.state.log.plain_until().max(round + 1));
         let done = self.reason_live(bounds, listener);
+        self.dispatch(false, listener);
         self.state.society.replaying = was_replaying;
         done
     }
@@ -278,7 +291,8 @@ impl Simulation {
         let texts = self.outside.inbox.iter().flat_map(|inbox| inbox.take(most));
         let texts = texts.map(|(agent, source)| Arrival::Text { agent, source });
         let is_fed = self.feed().is_some_and(|feed| feed.supply() == Supply::Ready);
-        texts.chain(is_fed.then_some(Arrival::World(most))).collect()
+        let news = self.take_news(most).into_iter().map(Arrival::News);
+        texts.chain(is_fed.then_some(Arrival::World(most))).chain(news).collect()
     }
 
     /// Applies an opening and rings the alarms. Returns whether the world was updated.
@@ -295,6 +309,7 @@ impl Simulation {
                         listener(Output::Warning(error.into_warning()));
                     }
                 }
+                Arrival::News(news) => self.hear(news, listener),
                 Arrival::World(most) => {
                     _ = self.state.tell_world(|host| host.take_from_feed(*most))
                 }
@@ -316,16 +331,19 @@ impl Simulation {
         });
     }
 
-    /// Whether a change to the run here would undo something that has come from outside.
+    /// Whether a change to the run here would undo what a log says, or what other nodes have seen.
+    /// `is_behind` says that the debugger has later rounds.
     #[cfg(feature = "tools")]
-    pub(crate) fn is_bound_by_log(&self) -> bool {
-        self.outside.reader.is_some() || self.state.log.has_later_inputs()
+    pub(crate) fn is_bound_by_log(&self, is_behind: bool) -> bool {
+        let RunState { log, nodes, round, .. } = &self.state;
+        self.outside.reader.is_some() || nodes.is_some() && (is_behind || log.has_reached(*round))
     }
 
     /// Begins a new future, after a change that no round has made.
     #[cfg(feature = "tools")]
-    pub(crate) fn branch(&mut self) {
-        if self.state.log.has_reached(self.state.round) {
+    pub(crate) fn branch(&mut self, is_behind: bool, listener: Listener) {
+        self.dispatch(true, listener);
+        if is_behind {
             self.restart_real_clock();
         }
         self.state.log.branch();

@@ -9,28 +9,13 @@ use serde_json::{Value, json};
 
 use crate::environment::scene::SceneChange;
 use crate::environment::{Action, ActionId, Audience, Context, NewAgent, Round};
-use crate::syntax::parse_term_with_json_strings;
+use crate::syntax::{parse_term_with_json_strings, text_with_json_strings as written};
 use crate::{Symbol, Term};
 
 pub(super) const LATEST: u32 = 2;
 
 /// Lists that nest deeper are sent as text: JSON libraries recurse.
 const DEEPEST_LIST: usize = 32;
-
-/// A term as AgentSpeak, with its strings quoted as JSON does, so that it can be read back.
-fn written(term: &Term) -> String {
-    let needs_escapes = |part: &Term| {
-        part.as_str().is_some_and(|text| text.contains(|it| it < ' ' || it == '"' || it == '\\'))
-    };
-    if !term.subterms(|_| true).any(needs_escapes) {
-        return term.to_string();
-    }
-    let escaped = |part: &Term| {
-        let quoted = json!(part.as_str()?).to_string();
-        Some(Term::string(&quoted[1..quoted.len() - 1]))
-    };
-    term.replace(escaped).to_string()
-}
 
 fn value(term: &Term, depth: usize) -> Value {
     match term.as_number() {

@@ -92,7 +92,7 @@ fn a_cut_log_replays_as_far_as_it_goes_and_a_wrong_one_is_refused() {
 
 #[test]
 fn the_prompt_goes_back_in_a_run_on_the_real_clock() {
-    let typed = ":run\n:all spins(N)\n:goto 5\n+x\n:why heat(T) in a\n:run\n:all spins(N)\n";
+    let typed = ":step 3\n+early\n:run\n:all spins(N)\n:goto 0\n+x\n:goto 5\n:why heat(T) in a\n:run\n:all spins(N)\n";
     let run = repl(plant().path(), &[".", "--clock", "real"], typed);
     let counts = Vec::from_iter(run.stdout.lines().filter(|line| line.starts_with("b: N =")));
     assert!(counts.len() == 2 && counts[0] == counts[1], "{run:#?}");
