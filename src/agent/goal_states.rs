@@ -7,7 +7,6 @@ use super::observe::trace::{Route, TraceEvent, observe};
 use super::{Agent, Event, FrameIndex, Intention, IntentionState, Posted, Wait};
 use crate::index::Idx;
 use crate::logic::{Base, Fault};
-use crate::plan::Library;
 use crate::term::{Term, TriggerKind, sym};
 
 pub(super) enum GoalState<'a> {
@@ -60,13 +59,6 @@ fn failure_reason(fault: &Fault) -> Option<Term> {
         }
         _ => "ia_failed",
     }))
-}
-
-impl Library {
-    #[inline(always)]
-    pub(super) fn watches_goals(&self) -> bool {
-        self.has_any(TriggerKind::GoalState) || self.has_any(TriggerKind::TestState)
-    }
 }
 
 impl Intention {

@@ -143,14 +143,14 @@ impl Limits {
     /// The default memory limit depends on the machine, so it is not saved with a run.
     #[inline(always)]
     pub(crate) fn check_memory(&self) -> Result<(), Fault> {
-        let used = memory::megabytes_in_use();
-        if used > memory::ALWAYS_FINE { self.check_much_memory(used) } else { Ok(()) }
+        if memory::may_exceed(self[Limit::Memory]) { self.check_much_memory() } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn check_much_memory(&self, used: usize) -> Result<(), Fault> {
+    fn check_much_memory(&self) -> Result<(), Fault> {
+        let used = memory::megabytes_in_use();
         let allowed = memory::megabytes_allowed(self[Limit::Memory]);
-        if used <= allowed {
+        if used <= allowed.max(memory::ALWAYS_FINE) {
             return Ok(());
         }
         let mut limits = self.clone();

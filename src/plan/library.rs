@@ -33,6 +33,8 @@ pub(crate) struct Library {
     pub(crate) handles_messages: bool,
     /// Whether it has plans for `+jag_sleeping` or `+jag_awaking`.
     pub(crate) watches_sleep: bool,
+    /// How many plans there are for `^!` and `^?`.
+    goal_watchers: u32,
     /// A checkpoint does not hold it.
     seal: Option<std::sync::Arc<Seal>>,
 }
@@ -77,6 +79,17 @@ impl Library {
     #[inline(always)]
     pub(crate) fn has_any(&self, kind: TriggerKind) -> bool {
         self.counts[kind as usize] > 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn watches_goals(&self) -> bool {
+        self.goal_watchers > 0
+    }
+
+    fn recount(&mut self, kind: TriggerKind, change: i32) {
+        self.counts[kind as usize] = self.counts[kind as usize].wrapping_add_signed(change);
+        let states = [TriggerKind::GoalState, TriggerKind::TestState];
+        self.goal_watchers = states.iter().map(|kind| self.counts[*kind as usize]).sum();
     }
 
     #[inline]
@@ -197,12 +210,12 @@ impl Library {
             .and_then(|label| self.by_label.get_mut(&label.predicate()?))
             .into_iter()
             .for_each(swap);
-        self.counts[old.kind as usize] -= u32::from(new.is_none());
+        self.recount(old.kind, -i32::from(new.is_none()));
     }
 
     fn file(&mut self, plan: &Arc<Plan>, end: End) {
         insert(&mut self.plans, plan, end);
-        self.counts[plan.kind as usize] += 1;
+        self.recount(plan.kind, 1);
         if let Some(label) = plan.label().and_then(Term::predicate) {
             self.by_label.entry(label).or_default().push(plan.clone());
         }

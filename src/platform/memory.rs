@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub(crate) const ALWAYS_FINE: usize = 64;
 
 static MEGABYTES: AtomicUsize = AtomicUsize::new(0);
+/// The same, but 0 while it is always fine, and `usize::MAX` once it is over the default limit.
+static PRESSURE: AtomicUsize = AtomicUsize::new(0);
 /// The most that this process may take while others of its batch run beside it.
 static SHARE: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// The limit while a program loads, and 0 at other times.
@@ -14,9 +16,14 @@ static SHARE: AtomicUsize = AtomicUsize::new(usize::MAX);
 static LOADING: AtomicUsize = AtomicUsize::new(0);
 
 /// The latest sample. It stays 0 in a program that has not called `watch`.
-#[inline(always)]
 pub(crate) fn megabytes_in_use() -> usize {
     MEGABYTES.load(Ordering::Relaxed)
+}
+
+/// False if the latest sample is certainly within what [`megabytes_allowed`] makes of this limit.
+#[inline(always)]
+pub(crate) fn may_exceed(limit: usize) -> bool {
+    PRESSURE.load(Ordering::Relaxed) >= limit
 }
 
 /// A number from a line of a file under `/proc`, which only Linux has.
@@ -74,6 +81,12 @@ pub(crate) fn end_loading() {
 pub(crate) fn sample() -> Option<usize> {
     let megabytes = read_figure("/proc/self/status", "VmRSS:")? >> 10;
     MEGABYTES.store(megabytes, Ordering::Relaxed);
+    let pressure = match megabytes {
+        0..=ALWAYS_FINE => 0,
+        _ if megabytes > megabytes_allowed(usize::MAX) => usize::MAX,
+        _ => megabytes,
+    };
+    PRESSURE.store(pressure, Ordering::Relaxed);
     Some(megabytes)
 }
 

@@ -40,17 +40,25 @@ impl Agent {
         if self.events.len() > cx.society.limits[Limit::Events] {
             self.halt_for_backlog(&cx.society.limits.exceeded(Limit::Events, ""), cx);
         }
-        if self.beliefs.gained.max(0) as usize > cx.society.limits[Limit::Beliefs] {
-            self.halt_for_beliefs(cx);
-        }
-        if !cx.society.census.is_empty() && self.beliefs.changed {
-            self.report_to_census(cx);
+        if self.beliefs.changed {
+            self.follow_belief_changes(cx);
         }
         if cfg!(debug_assertions) {
             self.intentions.assert_queues(&self.events);
             cx.outbox.assert_nothing_pending();
         }
         self.is_busy() || self.library.watches_sleep && self.fall_asleep()
+    }
+
+    #[inline]
+    fn follow_belief_changes(&mut self, cx: &mut CycleContext) {
+        self.beliefs.changed = false;
+        if self.beliefs.gained.max(0) as usize > cx.society.limits[Limit::Beliefs] {
+            self.halt_for_beliefs(cx);
+        }
+        if !cx.society.census.is_empty() {
+            self.report_to_census(cx);
+        }
     }
 
     #[inline(always)]

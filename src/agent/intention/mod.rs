@@ -224,7 +224,7 @@ impl Intention {
         if frame.plan.scope.is_some() {
             self.cold.as_mut().and_then(|cold| cold.scopes.pop());
         }
-        self.frames.truncate(below.len());
+        self.frames.pop();
     }
 
     /// Moves the top frame past its current step.

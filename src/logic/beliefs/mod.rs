@@ -368,15 +368,11 @@ impl BeliefBase {
         predicate: Predicate,
         source: &Annotations,
     ) -> Option<Term> {
-        let first =
-            self.table(&predicate)?.small()?.front().filter(|first| first.rule().is_none())?;
-        let (Annotations::Source(wanted), Annotations::Source(had)) =
-            (source, first.head.annotations())
-        else {
-            return None;
-        };
-        let order = (wanted == had).then_some(first.order)?;
-        self.take(predicate, order).map(|belief| belief.head)
+        let Annotations::Source(source) = *source else { return None };
+        let removed =
+            Arc::make_mut(&mut self.tables).existing_mut(&predicate)?.pop_plain(source)?;
+        (self.gained, self.changed) = (self.gained - 1, true);
+        Some(removed)
     }
 
     /// Removes and returns every fact that a resolved `pattern` matches, whatever its other

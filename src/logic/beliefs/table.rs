@@ -260,6 +260,18 @@ impl Table {
         }
     }
 
+    /// Removes the first entry of a small table, if it is a fact whose only annotation is this source.
+    #[inline]
+    pub(super) fn pop_plain(&mut self, source: Symbol) -> Option<Term> {
+        let Storage::Small(entries) = &mut self.storage else { return None };
+        let first = entries.front().filter(|first| first.rule().is_none())?;
+        if !matches!(first.head.annotations(), Annotations::Source(had) if *had == source) {
+            return None;
+        }
+        self.detailed -= u32::from(!first.is_simple());
+        entries.pop_front().map(|belief| belief.head)
+    }
+
     pub(in crate::logic) fn remove(&mut self, order: i64) -> Option<Belief> {
         let belief = match &mut self.storage {
             Storage::Small(entries) => {

@@ -38,6 +38,11 @@ impl Tables {
         Arc::make_mut(self.by_predicate.entry(predicate).or_insert_with(new))
     }
 
+    #[inline]
+    pub(super) fn existing_mut(&mut self, predicate: &Predicate) -> Option<&mut Table> {
+        self.by_predicate.get_mut(predicate).map(Arc::make_mut)
+    }
+
     pub(super) fn insert(&mut self, predicate: Predicate, table: Arc<Table>) {
         self.by_predicate.insert(predicate, table);
     }
