@@ -51,6 +51,7 @@ pub fn target(name: &str) -> Option<fn(&[u8])> {
     Some(match name {
         "syntax" => |input| syntax(&String::from_utf8_lossy(input)),
         "format" => |input| format(&String::from_utf8_lossy(input)),
+        "editor" => editor,
         "project" => project,
         "ontology" => |input| ontology(&String::from_utf8_lossy(input)),
         "checkpoint" => checkpoint,
@@ -127,6 +128,26 @@ fn format(text: &str) {
     assert!(spelt == text);
     let file = Files::default().remember("a.asl", text);
     assert!(crate::format::format(&file).is_ok() == program::load_alone(&file).is_ok());
+}
+
+/// The input is read as framed messages, and then as a document with the cursor in its middle.
+fn editor(input: &[u8]) {
+    use serde_json::{from_value, json};
+    let mut rest = input;
+    while super::frames::read(&mut rest).is_some() {}
+    let text = String::from_utf8_lossy(input).replace('\n', " ");
+    let mut workspace = crate::editor::Workspace::new(&[], Default::default());
+    let params = json!({
+        "textDocument": { "uri": "untitled:a", "version": 0, "languageId": "", "text": text },
+        "position": { "line": 0, "character": text.len() / 2 },
+        "newName": "renamed",
+    });
+    workspace.open(from_value(params.clone()).unwrap());
+    drop(crate::editor::Checker::default().run(workspace.commit(false)));
+    let at = || from_value(params.clone()).unwrap();
+    drop((workspace.completion(at()), workspace.hover(at()), workspace.signature(at())));
+    drop(workspace.outline(from_value(params.clone()).unwrap()));
+    drop(workspace.rename(from_value(params).unwrap()));
 }
 
 fn project(input: &[u8]) {

@@ -21,7 +21,7 @@ use crate::project::{MANIFEST, is_project_file};
 use crate::source::{self, Files, SourceFile, path};
 
 /// A larger file is checked, but not indexed or formatted, since an answer would be too slow.
-pub(super) const LARGEST: usize = 2 << 20;
+pub(super) const LARGEST: usize = 1 << 20;
 
 /// A search for sources looks at no more names than this.
 const MOST_ENTRIES: usize = 5000;

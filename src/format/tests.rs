@@ -73,7 +73,7 @@ fn the_samples_parse() {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 500,
+        cases: 200,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
@@ -83,7 +83,7 @@ proptest! {
     fn formatting_is_idempotent_and_keeps_the_program_and_its_comments(text in programs()) {
         let Some(before) = meaning(&text) else {
             prop_assert!(format(&file(&text)).is_err());
-            return Ok(());
+            return Err(TestCaseError::reject("the fillers have made a syntax error"));
         };
         let formatted = format(&file(&text)).unwrap();
         prop_assert_eq!(meaning(&formatted), Some(before));

@@ -97,7 +97,7 @@ def checkpoints(work: Path) -> Iterator[bytes]:
 
 
 def seeds(target: str) -> Iterator[str]:
-    if target in ("syntax", "format", "run"):
+    if target in ("syntax", "format", "editor", "run"):
         yield from programs()
     elif target == "project":
         yield from texts("tests/**/*.mas2j", "benches/**/*.mas2j")

@@ -127,7 +127,7 @@ impl Run {
         let reason = reasons.first().copied().unwrap_or(reason);
         let mut body = json!({
             "reason": reason,
-            "description": format!("Paused at {}", self.repl.position()),
+            "description": format!("Round {}", self.repl.debugger.session.round()),
             "threadId": self.view.thread_of(self.repl.agent),
             "allThreadsStopped": true,
             "hitBreakpointIds": ids,

@@ -40,7 +40,11 @@ const STOCK: &str = "stock(tea, 2).\nstock(gin, 1).\navailable(D) :- stock(D, N)
 
 fn cafe() -> Editor {
     let files = [("guest.asl", GUEST), ("waiter.asl", WAITER), ("stock.asl", STOCK)];
-    Editor::among(&[&files[..], &[("tertulia.toml", PROJECT)]].concat())
+    let mut editor = Editor::among(&[&files[..], &[("tertulia.toml", PROJECT)]].concat());
+    // The first check tells what the world has.
+    editor.write("waiter.asl", WAITER);
+    editor.diagnostics("waiter.asl");
+    editor
 }
 
 /// `file:line` for each location.

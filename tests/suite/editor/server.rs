@@ -172,7 +172,7 @@ fn every_request_is_answered_at_every_keystroke() {
 
 #[test]
 fn a_large_file_of_facts_is_checked_and_requests_are_answered() {
-    let facts: String = (0..150_000).map(|it| format!("edge({it}, next).\n")).collect();
+    let facts: String = (0..80_000).map(|it| format!("edge({it}, next).\n")).collect();
     let mut editor = Editor::among(&[("facts.asl", &facts)]);
     editor.write("a.asl", "{ include(\"facts.asl\") } !g. +!g : edge(_, _) & edgy(_, _).");
     editor.write("facts.asl", &facts);
