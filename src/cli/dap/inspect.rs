@@ -80,6 +80,7 @@ impl View {
         agent: Symbol,
         name: String,
         frame: Option<FrameView>,
+        is_heading: bool,
         line_shift: u32,
     ) -> Value {
         let mut shown =
@@ -91,6 +92,7 @@ impl View {
                 shown["line"] = json!(line.parse::<u32>().unwrap_or(1).saturating_sub(line_shift));
                 shown["column"] = json!(1);
             }
+            None if is_heading => shown["presentationHint"] = json!("label"),
             None => shown["presentationHint"] = json!("subtle"),
         }
         self.frames.push(Frame { agent, values: frame.map(|it| it.values).unwrap_or_default() });
@@ -131,8 +133,11 @@ impl Run {
         intentions.splice(..0, ahead.map(|(agent, running)| agent.intention_view(running, files)));
         let absence = if agent.is_some() { "no intentions" } else { "not in the run" };
         let mut frames = Vec::new();
-        let mut add =
-            |label, frame| frames.push(self.view.add_frame(name, label, frame, line_shift));
+        let mut add = |label, frame: Option<FrameView>| {
+            // An editor does not select a heading, and the first frame must show the beliefs.
+            let is_heading = frame.is_none() && !frames.is_empty();
+            frames.push(self.view.add_frame(name, label, frame, is_heading, line_shift));
+        };
         if intentions.is_empty() {
             add(absence.to_owned(), None);
         }

@@ -76,8 +76,9 @@ fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, Refusal> {
     T::deserialize(arguments).or_else(|error| refuse(format!("the request is malformed: {error}")))
 }
 
-/// Reads on a thread of its own, so that a pause can break off a long query.
-fn read_requests(requests: &Sender<Value>, interrupt: &AtomicBool) {
+/// Reads on a thread of its own, so that a pause can break off a long query. A run on the real
+/// clock `may_sleep` for long within a slice, so then every request interrupts it.
+fn read_requests(requests: &Sender<Value>, interrupt: &AtomicBool, may_sleep: &AtomicBool) {
     let mut input = std::io::stdin().lock();
     while let Some(message) = frames::read(&mut input) {
         match message {
@@ -87,6 +88,7 @@ fn read_requests(requests: &Sender<Value>, interrupt: &AtomicBool) {
                     interrupt.store(true, Ordering::Relaxed);
                 }
                 drop(requests.send(request));
+                interrupt.fetch_or(may_sleep.load(Ordering::SeqCst), Ordering::Relaxed);
             }
             Err(error) => tracing::warn!("warning: ignored a message that is not JSON: {error}"),
         }
@@ -96,10 +98,17 @@ fn read_requests(requests: &Sender<Value>, interrupt: &AtomicBool) {
 
 pub(super) fn main() -> u8 {
     let (mut adapter, (sender, requests)) = (Adapter::default(), mpsc::channel());
-    let interrupt = adapter.interrupt.clone();
-    std::thread::spawn(move || read_requests(&sender, &interrupt));
+    let may_sleep = Arc::<AtomicBool>::default();
+    let flags = (adapter.interrupt.clone(), may_sleep.clone());
+    std::thread::spawn(move || read_requests(&sender, &flags.0, &flags.1));
     loop {
-        let request = match adapter.run.as_mut().filter(|run| run.motion.is_some()) {
+        let moving = adapter.run.as_mut().filter(|run| run.motion.is_some());
+        let is_real =
+            moving.as_ref().is_some_and(|it| it.repl.debugger.simulation().follows_real_clock());
+        if may_sleep.swap(is_real, Ordering::SeqCst) {
+            adapter.interrupt.store(false, Ordering::Relaxed);
+        }
+        let request = match moving {
             None => requests.recv().ok(),
             Some(run) => match requests.try_recv() {
                 Err(TryRecvError::Empty) => {

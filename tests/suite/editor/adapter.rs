@@ -146,6 +146,17 @@ fn an_endless_run_answers_requests_and_can_be_paused() {
 }
 
 #[test]
+fn a_run_that_sleeps_on_the_real_clock_answers_requests() {
+    let mut session = Session::new("!g. +!g <- .print(asleep); .wait(3600000).");
+    session.launch(json!({ "args": ["--clock", "real"] }));
+    session.peer.receive(|it| it["body"]["category"] == "stdout");
+    for _ in 0..20 {
+        assert_eq!(each(&session.ask("threads", json!({}))["threads"], "name"), ["a"]);
+    }
+    assert_eq!(session.go("pause"), "pause 1");
+}
+
+#[test]
 fn bad_requests_are_refused_with_a_reason() {
     let mut session = Session::new(COUNTER);
     std::fs::write(session.folder.path().join("bad.asl"), "+!g <- (.").unwrap();
