@@ -59,6 +59,7 @@ fn world() -> Result {
         eprintln!("| {case} | {median:.3} ms | {slow:.3} ms |");
     }
     println!("{}", json!({ "effects": [{ "do": "stop" }] }));
+    updates.for_each(drop);
     Ok(())
 }
 

@@ -134,6 +134,7 @@ impl Searched {
     }
 
     /// How many values the bidders sent.
+    #[cfg(feature = "viewer")]
     pub(crate) fn values(&self) -> usize {
         self.auctions.ballots.iter().map(|ballot| ballot.0.len()).sum()
     }
