@@ -82,7 +82,8 @@ def flocking(side: int, birds: int, vision: int) -> Case:
         model = make(seed, birds, side, side, vision)
         for _ in range(100):
             model.step()
-        return {"alignment": math.hypot(*sum(bird.direction for bird in model.agents)) / birds}
+        heading: Any = sum(bird.direction for bird in model.agents)
+        return {"alignment": math.hypot(*heading) / birds}
 
     def outcome(metrics: Outcome) -> Outcome:
         return {"alignment": math.hypot(metrics["heading_x"], metrics["heading_y"])}

@@ -81,7 +81,7 @@ pub mod cli;
 pub use actions::Invocation;
 pub use diagnostic::{Diagnostic, Location};
 pub use platform::queue::InputSource;
-pub use project::Project;
+pub use project::{Project, duration};
 pub use random::Random;
 pub use runtime::{Clock, Driver, Ending, Inbox, Input, Output, Pause, Row, Simulation};
 pub use term::{Symbol, Term};
@@ -89,10 +89,12 @@ pub use term::{Symbol, Term};
 /// The checker, the debugger, tests and sweeps, without the command line.
 #[cfg(feature = "tools")]
 pub mod tools {
-    pub use crate::check::{check, check_syntax};
+    pub use crate::check::{check, check_and_start, check_syntax};
     pub use crate::debugger::{Debugger, Hit, Stop};
-    pub use crate::experiment::{Experiment, RunStatus, Sweep, SweepRun};
+    pub use crate::experiment::{Experiment, RunStatus, Sweep, SweepJob, SweepResult, SweepRun};
     pub use crate::testing::{TestOptions, TestReport, TestSuite, TestVerdict};
+    #[cfg(feature = "viewer")]
+    pub use crate::viewer::report_page;
 }
 
 /// The examples in the manual.

@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use crate::agent::Call;
 use crate::diagnostic::Diagnostic;
 use crate::logic::{Answer, Base, Fault, Limit};
-use crate::term::{Contents, Form, Term, sym};
+use crate::term::{Term, sym};
 
 pub(super) type Outcome = Result<Answer, Fault>;
 
@@ -82,13 +82,7 @@ impl<'a> Call<'a, '_> {
 
     /// The term with each set, map and queue in it replaced by the list of its items.
     pub(super) fn with_lists(&self, term: Term) -> Term {
-        let mut term = self.agent.freeze(term);
-        while term.contents().has(Contents::COLLECTION) {
-            term = term.replace(|inner| {
-                (inner.form() == Some(Form::Collection)).then(|| inner.args()[0].clone())
-            });
-        }
-        term
+        self.agent.freeze(term).with_collections_as_lists()
     }
 
     /// Stops the run if a list, string or collection would grow to more than the limit.

@@ -23,7 +23,7 @@ use crate::agent::Registry;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::environment::Vocabulary;
 use crate::project::{Project, ResolvedProject};
-use crate::runtime::{Programs, build_world, load_programs};
+use crate::runtime::{Programs, Simulation, build_world, load_programs};
 use crate::source::STDLIB;
 use crate::term::{Term, sym};
 pub(crate) use actions::FUNCTIONS;
@@ -51,6 +51,19 @@ pub(crate) fn survey(project: &Project) -> (Vec<Diagnostic>, Option<Vocabulary>)
     let obstacle = setup.java.as_ref().and_then(|java| java.obstacle());
     found.extend(obstacle.map(|error| setup.files.quote(error.into_warning())));
     (found, world.ok().flatten())
+}
+
+/// Checks a project and starts a run of it, as `tertulia run` does. Gives the run with the
+/// warnings, or else all the findings.
+pub fn check_and_start(
+    project: &Project,
+    seed: u64,
+) -> Result<(Simulation, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let setup = project.resolve_partly();
+    let (programs, found) = examine(project, &setup);
+    let Some(programs) = programs else { return Err(found) };
+    let simulation = Simulation::start(setup, programs, seed).map_err(|error| vec![error])?;
+    Ok((simulation, found.into_iter().map(Diagnostic::into_warning).collect()))
 }
 
 /// Loads a project's sources and reports all its problems. Returns the programs if the run can

@@ -67,7 +67,10 @@ pub(super) fn verbosity() -> usize {
 }
 
 pub(super) fn wants_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    stream.is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        // An old console of Windows shows colours only when asked to.
+        && anstyle_query::windows::enable_ansi_colors() != Some(false)
 }
 
 /// Logs an error or a warning.

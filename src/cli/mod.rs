@@ -33,6 +33,7 @@ mod test;
 mod view;
 mod worker;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -107,8 +108,20 @@ type Outcome = Result<u8, Refusal>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    worker::serve_if_asked();
-    let Arguments { command, verbose } = Arguments::parse();
+    ExitCode::from(execute(std::env::args_os().skip(1).collect()))
+}
+
+/// Runs a command as the whole job of another program, and returns its exit status. `launcher` is
+/// a program with its first arguments, which must run the command with those that follow.
+pub fn main_within(launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    worker::LAUNCHER.get_or_init(|| launcher);
+    execute(arguments)
+}
+
+fn execute(arguments: Vec<OsString>) -> u8 {
+    worker::serve_if_asked(&arguments);
+    let Arguments { command, verbose } =
+        Arguments::parse_from(["tertulia".into()].into_iter().chain(arguments));
     match command {
         Command::Dap => console::start_logging_to(verbose, || dap::Pane::LOG),
         _ => console::start_logging(verbose),
@@ -133,10 +146,10 @@ pub fn main() -> ExitCode {
         Command::Actions => Ok(actions()),
         Command::Completions { shell } => Ok(completions(shell)),
     };
-    ExitCode::from(outcome.unwrap_or_else(|Refusal(errors)| {
+    outcome.unwrap_or_else(|Refusal(errors)| {
         errors.iter().for_each(console::report);
         REFUSED
-    }))
+    })
 }
 
 fn too_big_to_load(megabytes: usize) -> Diagnostic {
@@ -181,6 +194,10 @@ fn counted(number: u64, noun: &str) -> String {
 fn shell_word(text: &str) -> String {
     if text.chars().all(|it| it.is_alphanumeric() || "_-./=,:".contains(it)) {
         return text.to_owned();
+    } else if cfg!(windows) {
+        // cmd.exe knows no single quotes. A backslash before the last quote would escape it.
+        let backslashes = text.len() - text.trim_end_matches('\\').len();
+        return format!("\"{}{}\"", text.replace('"', "\"\""), "\\".repeat(backslashes));
     }
     format!("'{}'", text.replace('\'', r"'\''"))
 }

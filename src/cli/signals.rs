@@ -1,6 +1,6 @@
 //! Ctrl-C, SIGTERM and SIGHUP, which all ask a command to stop.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// What a signal does.
@@ -36,6 +36,11 @@ pub(super) fn respond_with(response: Response) {
         }
         let _ = signal_hook::flag::register(signal, flag.clone());
     }
+    // Every process of a console gets its Ctrl-C.
+    #[cfg(not(unix))]
+    if let Response::Ignore = response {
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default());
+    }
     state().response = response;
 }
 
@@ -63,12 +68,13 @@ pub(super) use unix::watch;
 #[cfg(unix)]
 mod unix {
     use std::io::{self, IsTerminal};
+    use std::sync::atomic::Ordering;
     use std::time::{Duration, Instant};
 
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
     use signal_hook::iterator::Signals;
 
-    use super::{Ordering, Response, state};
+    use super::{Response, state};
 
     /// `timeout` signals the process and then its group, so one request can arrive twice.
     const ECHO: Duration = Duration::from_millis(250);

@@ -4,10 +4,11 @@
 //! process of its own keeps a run from failing the others. Parent and worker are the same
 //! program, and exchange CBOR on the worker's standard input and output.
 
+use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -27,6 +28,9 @@ use crate::project::Project;
 const FLAG: &str = "--worker";
 /// A worker that has grown by more megabytes than this is replaced.
 const MOST_GROWTH: usize = 32;
+
+/// How to start the command, if it is not this process's own program.
+pub(super) static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -73,8 +77,8 @@ fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> Option<T> {
 }
 
 /// If this process is a worker, serves its parent and never returns.
-pub(super) fn serve_if_asked() {
-    let mut arguments = std::env::args_os().skip(1);
+pub(super) fn serve_if_asked(arguments: &[OsString]) {
+    let mut arguments = arguments.iter();
     if arguments.next().is_none_or(|first| first != FLAG) {
         return;
     }
@@ -123,8 +127,10 @@ impl Worker {
         let failure = |error| Diagnostic::error(format!("cannot start a worker process: {error}"));
         // On Linux the program can still be started after its file has been replaced.
         let program = std::env::current_exe().ok().filter(|program| program.exists());
-        let mut command = Command::new(program.unwrap_or("/proc/self/exe".into()));
-        command.args([FLAG, &console::verbosity().to_string()]);
+        let own = [program.map_or("/proc/self/exe".into(), OsString::from)];
+        let launcher = LAUNCHER.get().map_or(&own[..], Vec::as_slice);
+        let mut command = Command::new(&launcher[0]);
+        command.args(&launcher[1..]).args([FLAG, &console::verbosity().to_string()]);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(failure)?;
         let replies = BufReader::new(process.stdout.take().expect("the output is piped"));

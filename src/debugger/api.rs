@@ -75,6 +75,17 @@ impl Debugger {
         self.session.why(&Subject::parse(subject)?, whose)
     }
 
+    /// Changes the run. The change counts as a round, and discards any later rounds. It must not
+    /// run a round itself. If it returns an error, it has no effect.
+    pub fn edit<T>(
+        &mut self,
+        change: impl FnOnce(&mut Simulation) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        let (value, _) = self.session.edit(&mut drop, |simulation, _| change(simulation))?;
+        self.held_at = None;
+        Ok(value)
+    }
+
     /// Sets a breakpoint, or with a `watcher` a watch on a query.
     pub(crate) fn add_trap(
         &mut self,

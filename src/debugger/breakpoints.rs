@@ -77,6 +77,11 @@ impl Hit {
         self.agent
     }
 
+    /// What the agent did or is about to do, worded to follow its name. The wording may change.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
     /// The step or plan concerned, if there is one.
     pub fn location(&self) -> Option<Location> {
         self.place.map(Place::location)

@@ -1,5 +1,6 @@
 //! What a world is built from.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -26,6 +27,7 @@ pub struct Setup<'a> {
     pub(crate) files: &'a Files,
     /// Whether the project goes in steps.
     pub(crate) has_steps: bool,
+    pub(crate) provided: Option<&'a (dyn Any + Send + Sync)>,
 }
 
 /// Phrases in serde's errors, and their plain replacements for authors of project files.
@@ -60,6 +62,12 @@ impl Setup<'_> {
             let cause = PLAIN_WORDS.iter().fold(cause, |text, (from, to)| text.replace(from, to));
             Diagnostic::error(format!("in `[world]`: {cause}"))
         })
+    }
+
+    /// The value that was given to [`Project::add_world_with`](crate::Project::add_world_with), if
+    /// it has this type.
+    pub fn provided<T: Any>(&self) -> Option<&T> {
+        self.provided?.downcast_ref()
     }
 
     /// The run's seed.

@@ -90,6 +90,26 @@ impl Experiment {
         self.stopping.max_cycles = rounds;
     }
 
+    /// Makes a goal that fails with no handler fail its run, as `--strict` does.
+    pub fn set_strict(&mut self, strict: bool) {
+        self.stopping.strict = strict;
+    }
+
+    /// Samples the metrics of each run at this interval, as `--sample` does.
+    pub fn set_sample(&mut self, interval: Option<Duration>) {
+        self.stopping.sample = interval.map(microseconds).filter(|interval| *interval > 0);
+    }
+
+    /// Adds settings that change together. Each case is run with the whole grid.
+    pub fn add_case(&mut self, settings: impl IntoIterator<Item = (impl Display, impl Display)>) {
+        let settings = settings.into_iter().map(|(key, value)| Setting {
+            key: key.to_string(),
+            values: vec![value.to_string()],
+            place: None,
+        });
+        self.cases.push(settings.collect());
+    }
+
     /// Adds a setting, replacing any earlier values for its parameter.
     pub(crate) fn set(&mut self, setting: Setting) {
         self.cases.iter_mut().for_each(|case| case.retain(|other| other.key != setting.key));

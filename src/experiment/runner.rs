@@ -32,7 +32,7 @@ pub(crate) struct Task {
     pub(super) case: usize,
     seed: u64,
     /// Its place among the runs of all shards.
-    position: usize,
+    pub(super) position: usize,
 }
 
 /// A sweep with its journal open, and the runs that are left to do.
@@ -46,6 +46,18 @@ pub(crate) struct Pending<'a> {
 }
 
 impl Pending<'_> {
+    /// The runs to do, and the journal, ready for their results.
+    pub(super) fn begin(self) -> Result<(Vec<Task>, Journal), Diagnostic> {
+        let Pending { sweep, mut journal, tasks, .. } = self;
+        if !tasks.is_empty() {
+            // A run that crashes cannot tell what it has read.
+            let files = sweep.project.files();
+            journal
+                .add_sources(files.given_out().iter().map(|it| Source::of(it, files)).collect())?;
+        }
+        Ok((tasks, journal))
+    }
+
     /// Executes the runs, and calls `progress` for each once it is in the journal.
     pub(crate) fn finish(
         self,
@@ -53,13 +65,8 @@ impl Pending<'_> {
         threads: usize,
         mut progress: impl FnMut(&SweepRun),
     ) -> Result<Results, Diagnostic> {
-        let Pending { sweep, folder, mut journal, tasks, .. } = self;
-        if !tasks.is_empty() {
-            // A run that crashes cannot tell what it has read.
-            let files = sweep.project.files();
-            journal
-                .add_sources(files.given_out().iter().map(|it| Source::of(it, files)).collect())?;
-        }
+        let (sweep, folder) = (self.sweep, self.folder.clone());
+        let (tasks, mut journal) = self.begin()?;
         sweep.run_tasks(tasks, runner, threads, Some(&folder), |task, result| {
             let run = result.run.clone();
             journal.add(task.position, result).map(|()| progress(&run))
@@ -152,7 +159,7 @@ impl Sweep {
     }
 
     /// The warnings of the first case that loads, or else the errors of the first case.
-    pub(crate) fn check(&self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    pub fn check(&self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let mut outcomes = self.cases.iter().map(|case| {
             single::check(&with_settings(&self.project, case).map_err(|error| vec![error])?)
         });
@@ -207,6 +214,11 @@ impl Sweep {
         Ok(Pending { tasks, failed_before, sweep: self, folder: folder.to_owned(), journal })
     }
 
+    pub(super) fn job(&self, task: &Task) -> Job {
+        let (settings, stopping) = (self.cases[task.case].clone(), self.design.stopping);
+        Job { settings, seed: task.seed, stopping, records: None }
+    }
+
     fn run_tasks(
         &self,
         mut tasks: Vec<Task>,
@@ -215,16 +227,15 @@ impl Sweep {
         folder: Option<&Path>,
         mut keep: impl FnMut(Task, JobResult) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let stopping = self.design.stopping;
         while !tasks.is_empty() {
             threads = threads.clamp(1, tasks.len());
             let pool = ThreadPool::new(threads).map_err(|error| {
                 Diagnostic::error(format!("cannot start {threads} threads: {error}"))
             })?;
             let run = |task: &Task| {
-                let (settings, seed) = (self.cases[task.case].clone(), task.seed);
-                let records = folder.map(|it| records::folder_of(it, &settings, seed).into());
-                let job = Job { settings, seed, stopping, records };
+                let mut job = self.job(task);
+                job.records =
+                    folder.map(|it| records::folder_of(it, &job.settings, job.seed).into());
                 (*task, runner.run(&job, threads))
             };
             let mut put_off = Vec::new();

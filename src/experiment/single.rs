@@ -19,6 +19,9 @@ use crate::source::Files;
 /// One combination: the value of every parameter.
 pub(super) type Case = BTreeMap<String, String>;
 
+/// What a run asks now and then, if it can be interrupted.
+type GoesOn<'a> = Option<&'a mut dyn FnMut() -> bool>;
+
 /// All that tells one run of a project from another.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Job {
@@ -82,21 +85,25 @@ impl JobRunner {
     }
 
     pub(crate) fn run_job(&self, job: &Job) -> JobResult {
-        let attempt = catch_panic(|| self.attempt(job))
+        self.run_job_while(job, None)
+    }
+
+    pub(super) fn run_job_while(&self, job: &Job, goes_on: GoesOn) -> JobResult {
+        let attempt = catch_panic(|| self.attempt(job, goes_on))
             .unwrap_or_else(|_| Err(Diagnostic::error("Tertulia itself failed in this run")));
         let mut result = attempt.unwrap_or_else(|error| JobResult::failed(job, &error));
         result.sources.extend(self.new_sources(self.project.files(), &SavedFiles::new()));
         result
     }
 
-    fn attempt(&self, job: &Job) -> Result<JobResult, Diagnostic> {
+    fn attempt(&self, job: &Job, goes_on: GoesOn) -> Result<JobResult, Diagnostic> {
         let project = with_settings(&self.project, &job.settings)?;
         memory::begin_loading(memory_limit(&project));
         let simulation = Simulation::new(&project, job.seed);
         memory::end_loading();
         let mut simulation = simulation?;
         simulation.withhold_saved_files();
-        let run = run(&mut simulation, job);
+        let run = run(&mut simulation, job, goes_on);
         let run = run.unwrap_or_else(|error| JobResult::failed(job, &error).run);
         let saved = simulation.take_saved_files();
         let sources = self.new_sources(&simulation.state.society.files, &saved);
@@ -125,7 +132,7 @@ pub(super) fn check(project: &Project) -> Result<Vec<Diagnostic>, Vec<Diagnostic
     }
 }
 
-fn run(simulation: &mut Simulation, job: &Job) -> Result<SweepRun, Diagnostic> {
+fn run(simulation: &mut Simulation, job: &Job, goes_on: GoesOn) -> Result<SweepRun, Diagnostic> {
     let stopping = job.stopping;
     simulation.set_threads(1);
     let mut driver = Driver::within(Bounds::up_to(stopping.max_cycles, stopping.until));
@@ -135,11 +142,15 @@ fn run(simulation: &mut Simulation, job: &Job) -> Result<SweepRun, Diagnostic> {
     if recorder.is_some() {
         simulation.watch_rows(stopping.sample.map(Duration::from_micros));
     }
-    let pause = driver.run(simulation, |output| match output {
+    let listener = |output| match output {
         Output::Warning(warning) => _ = first_warning.get_or_insert(warning),
         Output::Row(row) => recorder.iter_mut().for_each(|recorder| recorder.write(&row)),
         _ => {}
-    });
+    };
+    let pause = match goes_on {
+        Some(goes_on) => driver.run_while(simulation, listener, goes_on),
+        None => driver.run(simulation, listener),
+    };
     let tables = recorder.map_or(Ok(Vec::new()), Recorder::finish)?;
     let failed_goals = simulation.state.failures;
     let status = match pause {

@@ -1,5 +1,6 @@
 //! Results as CSV files and as text.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::results::{Group, Results};
@@ -7,7 +8,7 @@ use super::statistics::Estimate;
 use super::{RunStatus, Shard, SweepRun, journal};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::recorder::inert;
-use crate::source::{cannot_write, replace};
+use crate::source::replace;
 
 pub(super) const RUNS: &str = "runs.csv";
 pub(super) const SUMMARY: &str = "summary.csv";
@@ -23,18 +24,12 @@ pub(super) fn runs_of(shard: Shard) -> String {
     format!("runs-{shard}.csv")
 }
 
-fn write(
-    path: &Path,
-    header: Vec<String>,
-    rows: impl Iterator<Item = Vec<String>>,
-) -> Result<(), Diagnostic> {
-    let mut table = csv::Writer::from_writer(Vec::new());
+fn csv_text(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     for row in std::iter::once(header).chain(rows) {
-        table
-            .write_record(row.into_iter().map(inert))
-            .map_err(|error| cannot_write(path, error))?;
+        table.write_record(row.into_iter().map(inert)).expect("memory takes any row");
     }
-    replace(path, &[&table.into_inner().map_err(|error| cannot_write(path, error))?])
+    String::from_utf8_lossy(&table.into_inner().expect("memory takes any row")).into_owned()
 }
 
 /// The heading for a parameter or a metric, changed if it clashes with a column in `taken`.
@@ -47,7 +42,19 @@ pub(super) fn number(value: Option<f64>) -> String {
 }
 
 pub(super) fn write_runs(results: &Results, path: &Path) -> Result<(), Diagnostic> {
-    let first = results.runs().next().into_iter();
+    replace(path, &[SweepRun::table(results.runs()).as_bytes()])
+}
+
+impl SweepRun {
+    /// The runs of one sweep, as the text of `runs.csv`.
+    pub fn table<'a>(runs: impl IntoIterator<Item = &'a SweepRun>) -> String {
+        runs_table(&Vec::from_iter(runs))
+    }
+}
+
+fn runs_table(runs: &[&SweepRun]) -> String {
+    let metrics = BTreeSet::from_iter(runs.iter().flat_map(|run| run.metrics.keys()));
+    let first = runs.first().into_iter();
     let parameters: Vec<&str> =
         first.flat_map(|run| run.settings.keys().map(String::as_str)).collect();
     let taken = [&RUN_COLUMNS[..], &parameters].concat();
@@ -55,7 +62,7 @@ pub(super) fn write_runs(results: &Results, path: &Path) -> Result<(), Diagnosti
     let mut header = vec![seed];
     header.extend(parameters.iter().map(|name| heading("parameter", name, &RUN_COLUMNS)));
     header.extend([status, error, failed_goals]);
-    header.extend(results.metrics.iter().map(|name| heading("metric", name, &taken)));
+    header.extend(metrics.iter().map(|name| heading("metric", name, &taken)));
     header.push(version);
     let row = |run: &SweepRun| {
         let mut row = vec![run.seed.to_string()];
@@ -65,11 +72,11 @@ pub(super) fn write_runs(results: &Results, path: &Path) -> Result<(), Diagnosti
             run.error.clone(),
             run.failed_goals.to_string(),
         ]);
-        row.extend(results.metrics.iter().map(|name| number(run.metrics.get(name).copied())));
+        row.extend(metrics.iter().map(|name| number(run.metrics.get(*name).copied())));
         row.push(journal::VERSION.to_string());
         row
     };
-    write(path, header, results.runs().map(row))
+    csv_text(header, runs.iter().copied().map(row))
 }
 
 pub(super) fn write_summary(results: &Results, path: &Path) -> Result<(), Diagnostic> {
@@ -101,7 +108,7 @@ pub(super) fn write_summary(results: &Results, path: &Path) -> Result<(), Diagno
         .groups
         .iter()
         .flat_map(|group| results.metrics.iter().map(|metric| row(group, metric)));
-    write(path, header, rows)
+    replace(path, &[csv_text(header, rows).as_bytes()])
 }
 
 /// The mean and its margin, to two digits of the margin or else four of the mean.

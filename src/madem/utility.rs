@@ -61,6 +61,7 @@ pub struct Bidder<'a> {
     pub(crate) name: Symbol,
     pub(crate) auctioneer: Symbol,
     pub(crate) beliefs: &'a mut dyn FnMut(&Term) -> Option<Term>,
+    pub(crate) failure: Option<String>,
 }
 
 impl Bidder<'_> {
@@ -78,5 +79,10 @@ impl Bidder<'_> {
     /// answer.
     pub fn ask(&mut self, query: &Term) -> Option<Term> {
         (self.beliefs)(query)
+    }
+
+    /// Ends the run with this error, whatever the function returns.
+    pub fn fail(&mut self, message: impl Into<String>) {
+        self.failure = Some(message.into());
     }
 }

@@ -1,7 +1,7 @@
 //! The file system.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use super::replace::{check_replaceable, destination, replace};
@@ -78,6 +78,12 @@ pub(crate) fn scratch_folder(parent: &Path) -> io::Result<tempfile::TempDir> {
     tempfile::tempdir_in(writable(parent)?)
 }
 
+/// A [`scratch_folder`] among the system's temporary files.
+#[cfg(feature = "tools")]
+pub(crate) fn temporary_folder() -> io::Result<tempfile::TempDir> {
+    scratch_folder(&std::env::temp_dir())
+}
+
 /// Writes a scratch file. A user's file is written with [`replace`].
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(writable(path)?, bytes)
@@ -96,22 +102,47 @@ pub(crate) fn prune(folder: &Path) {
     let _ = writable(folder).and_then(fs::remove_dir);
 }
 
-/// A file that one process at a time appends to.
+#[cfg(not(windows))]
+fn open_alone(options: &mut fs::OpenOptions, path: &Path) -> io::Result<Option<File>> {
+    let file = options.open(path)?;
+    Ok(match file.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => None,
+        // Some cluster file systems have no locks.
+        Ok(()) | Err(fs::TryLockError::Error(_)) => Some(file),
+    })
+}
+
+/// A lock on Windows would keep readers out too, so the file is opened without sharing writes.
+#[cfg(windows)]
+fn open_alone(options: &mut fs::OpenOptions, path: &Path) -> io::Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_DELETE: u32 = 4;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+
+    match options.share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        file => file.map(Some),
+    }
+}
+
+/// A file that one process at a time appends to, and that any may read.
 pub(crate) struct LockedFile(File);
 
 impl LockedFile {
     /// Opens or creates the file. `None` if someone else holds its lock.
     pub(crate) fn open(path: &Path) -> io::Result<Option<LockedFile>> {
-        let file = File::options().create(true).read(true).append(true).open(writable(path)?)?;
-        Ok(match file.try_lock() {
-            Err(TryLockError::WouldBlock) => None,
-            // Some cluster file systems have no locks.
-            Ok(()) | Err(TryLockError::Error(_)) => Some(LockedFile(file)),
-        })
+        // Windows cannot truncate a file that was opened for appending.
+        let mut options = File::options();
+        options.create(true).read(true).write(true).truncate(false);
+        let Some(mut file) = open_alone(&mut options, writable(path)?)? else { return Ok(None) };
+        file.seek(SeekFrom::End(0))?;
+        Ok(Some(LockedFile(file)))
     }
 
     pub(crate) fn truncate(&self, length: u64) -> io::Result<()> {
-        self.0.set_len(length)
+        self.0.set_len(length)?;
+        (&self.0).seek(SeekFrom::End(0)).map(drop)
     }
 
     pub(crate) fn append(&mut self, bytes: &[u8]) -> io::Result<()> {

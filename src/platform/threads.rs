@@ -2,13 +2,29 @@
 
 use std::cell::RefCell;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::Duration;
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 /// How many threads can run at once on this machine.
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+/// Raises the flag at every interval while `work` goes on, if a thread can be started for that.
+pub(crate) fn with_ticks<T>(interval: Duration, flag: &AtomicBool, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_working, is_over) = mpsc::channel::<()>();
+        let tick = move || {
+            while is_over.recv_timeout(interval) == Err(mpsc::RecvTimeoutError::Timeout) {
+                flag.store(true, Ordering::Relaxed);
+            }
+        };
+        drop(std::thread::Builder::new().spawn_scoped(scope, tick));
+        work()
+    })
 }
 
 /// Whether each job of a call of [`ThreadPool::for_each`] has ended, and the index of one of them.

@@ -26,3 +26,10 @@ pub(crate) fn parse_duration(text: &str) -> Result<u64, String> {
 pub(crate) fn microseconds(duration: std::time::Duration) -> u64 {
     u64::try_from(duration.as_micros()).unwrap_or(u64::MAX)
 }
+
+/// Reads a duration as `--until` does, such as `90s` or `10min`.
+pub fn duration(text: &str) -> Result<std::time::Duration, crate::diagnostic::Diagnostic> {
+    parse_duration(text).map(std::time::Duration::from_micros).map_err(|cause| {
+        crate::diagnostic::Diagnostic::error(format!("`{text}` is not a duration: {cause}"))
+    })
+}

@@ -1,20 +1,27 @@
 //! What a Rust program adds to a project: agents from text, worlds, actions and utilities.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use super::Project;
+use super::parameter::value_term;
 use super::setup::{Declaration, WorldSpec};
 use crate::actions::{self, Invocation, Native};
 use crate::agent::Registry;
 use crate::diagnostic::Diagnostic;
 use crate::environment::{QueryError, WorldKind};
+use crate::logic::Limit;
 use crate::madem::{Utilities, Utility};
+use crate::term::Term;
 
 /// Rust code, which no checkpoint can hold.
 #[derive(Clone, Default)]
 pub(crate) struct Extensions {
     worlds: Vec<WorldKind>,
+    /// What the embedder has given to each kind of world, by its name.
+    pub provided: BTreeMap<&'static str, Arc<dyn Any + Send + Sync>>,
     actions: Vec<Native>,
     pub utilities: Utilities,
 }
@@ -39,6 +46,15 @@ impl fmt::Debug for Extensions {
 }
 
 impl Project {
+    /// Reads the text of a `tertulia.toml`. Its files are those that [`add_text`](Self::add_text)
+    /// adds, or else those in the working directory.
+    pub fn from_toml(text: &str) -> Result<Project, Diagnostic> {
+        let mut project = Project::new();
+        let file = project.files.remember(super::MANIFEST, text);
+        super::manifest::read(&file, &mut project).map_err(|error| project.files.quote(error))?;
+        Ok(project)
+    }
+
     /// Adds an in-memory file, for includes, `.create_agent` and worlds.
     pub fn add_text(&mut self, file: &str, text: &str) {
         Arc::make_mut(&mut self.files).remember(file, text);
@@ -54,6 +70,28 @@ impl Project {
     /// Makes a kind of world available to `[world]` and [`set_world`](Self::set_world).
     pub fn add_world(&mut self, kind: WorldKind) {
         self.extensions.worlds.push(kind);
+    }
+
+    /// The same, with a value that such worlds get from
+    /// [`Setup::provided`](crate::environment::Setup::provided), such as a connection.
+    pub fn add_world_with(&mut self, kind: WorldKind, value: impl Any + Send + Sync) {
+        self.extensions.provided.insert(kind.name, Arc::new(value));
+        self.add_world(kind);
+    }
+
+    /// Sets a limit, as `--limit` does.
+    pub fn set_limit(&mut self, name: &str, value: u64) -> Result<(), Diagnostic> {
+        let names = Vec::from_iter(Limit::ALL.iter().map(|limit| limit.name()));
+        if !names.contains(&name) {
+            return Err(super::unknown("limit", name, &names));
+        }
+        self.limits.insert(name.to_owned(), value);
+        Ok(())
+    }
+
+    /// Each parameter's name and present value, in the order of the names.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, Term)> {
+        self.parameters.iter().map(|(name, it)| (name.as_str(), value_term(&it.value)))
     }
 
     /// Chooses the world. `settings` is TOML, as it would be written under `[world]`.

@@ -30,6 +30,7 @@ use crate::logic::Limit;
 use crate::platform::{memory, sandbox};
 use crate::source;
 use crate::source::{Files, path};
+pub use duration::duration;
 pub(crate) use duration::{microseconds, parse_duration};
 pub(crate) use embedding::Extensions;
 pub(crate) use layout::USUAL_FOLDERS;

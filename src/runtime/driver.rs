@@ -45,7 +45,7 @@ pub struct Driver {
     bounds: Bounds,
     /// Made when it is first asked for, since a run without one need not look at it.
     inbox: OnceLock<Inbox>,
-    interrupt_flag: Option<Arc<AtomicBool>>,
+    pub(super) interrupt_flag: Option<Arc<AtomicBool>>,
 }
 
 /// A driver's caller: it receives the output, and may have work of its own in each slice.

@@ -1,13 +1,15 @@
 //! Changing and querying a run from Rust, between its rounds.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Output, Simulation, checkpoint_file};
-use crate::agent::{AgentId, CycleContext, Outbox};
+use crate::agent::{Agent, AgentId, CycleContext, Message, MessageRole, Outbox};
 use crate::diagnostic::Diagnostic;
 use crate::environment::NewAgent;
+use crate::logic::End;
 use crate::project::Project;
-use crate::term::{Symbol, Term};
+use crate::term::{Symbol, Term, sym};
 use crate::{program, project};
 
 /// A query with more answers than this probably has infinitely many.
@@ -74,18 +76,100 @@ impl Simulation {
         loaded.unwrap_or(Ok(())).map_err(|error| files.quote(error))
     }
 
+    /// Adds a belief as `+belief` does, with its event. An idle run can then continue.
+    pub fn add_belief(&mut self, agent: &str, belief: &Term) -> Result<(), Diagnostic> {
+        let belief = [literal(belief, "belief")?].into_iter();
+        self.change(agent, |agent, cx| agent.load_beliefs(belief, End::Front, cx))
+    }
+
+    /// Removes the first belief that matches, as `-belief` does.
+    pub fn remove_belief(&mut self, agent: &str, belief: &Term) -> Result<(), Diagnostic> {
+        let belief = literal(belief, "belief")?.or_source(sym::SELF);
+        self.change(agent, |agent, _| {
+            agent.remove_belief(&belief).map_err(|fault| Diagnostic::error(fault.message()))
+        })
+    }
+
+    /// Gives an agent a goal, which is written without `!`.
+    pub fn add_goal(&mut self, agent: &str, goal: &Term) -> Result<(), Diagnostic> {
+        let goal = [(literal(goal, "goal")?, None)];
+        self.change(agent, |agent, cx| agent.load_goals(goal.iter(), cx))
+    }
+
+    /// Puts a message in an agent's mailbox. The sender need not be an agent.
+    pub fn send(
+        &mut self,
+        sender: &str,
+        receiver: &str,
+        performative: &str,
+        content: &Term,
+    ) -> Result<(), Diagnostic> {
+        let id = self.id_of(receiver)?;
+        let (sender, performative) = (sender.into(), performative.into());
+        let (content, role) = (content.renumbered(), MessageRole::Notice(0));
+        self.state.put_in_mailbox(id, Message { sender, performative, content, role });
+        Ok(())
+    }
+
+    /// The change must have no output.
+    fn change(
+        &mut self,
+        agent: &str,
+        change: impl FnOnce(&mut Agent, &mut CycleContext) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        self.with_agent(self.id_of(agent)?, &mut drop, change).unwrap_or(Ok(()))
+    }
+
+    /// How many goals have failed with no handler.
+    pub fn failed_goals(&self) -> u64 {
+        self.state.failures
+    }
+
     /// Every answer to a formula such as `"price(X, P) & P < 3"`, each as the formula with its
     /// variables filled in. The query does not change the run.
     pub fn query(&self, agent: &str, formula: &str) -> Result<Vec<Term>, Diagnostic> {
         let (me, formula): (_, Term) = (self.id_of(agent)?, formula.parse()?);
+        self.ask(me, &formula, &formula)
+    }
+
+    /// The same answers, each as the values of the formula's named variables, in the order in
+    /// which they are first written. A set or a queue comes as the list of its items, and a map as
+    /// a list of `[Key, Value]`.
+    pub fn bindings(
+        &self,
+        agent: &str,
+        formula: &str,
+    ) -> Result<Vec<Vec<(Symbol, Term)>>, Diagnostic> {
+        let (me, formula): (_, Term) = (self.id_of(agent)?, formula.parse()?);
+        let named = formula.variables().filter(|(_, name)| *name != sym::ANONYMOUS);
+        let named = BTreeMap::from_iter(named);
+        let template = Term::list(named.iter().map(|(slot, name)| Term::Variable(*slot, *name)));
+        let bindings = |values: Term| {
+            named
+                .values()
+                .copied()
+                .zip(values.with_collections_as_lists().items().cloned())
+                .collect()
+        };
+        Ok(self.ask(me, &formula, &template)?.into_iter().map(bindings).collect())
+    }
+
+    fn ask(&self, me: AgentId, formula: &Term, template: &Term) -> Result<Vec<Term>, Diagnostic> {
         let Some(mut copy) = self.state.agent(me).cloned() else { return Ok(Vec::new()) };
         let (society, now) = (&self.state.society, self.state.now);
         let cx = &mut CycleContext { society, outbox: &mut Outbox::default(), me, now };
-        let answers = copy.ask(&formula, &formula, MOST_ANSWERS + 1, cx);
+        let answers = copy.ask(formula, template, MOST_ANSWERS + 1, cx);
         let answers = answers.map_err(|fault| Diagnostic::error(fault.message()))?;
         if answers.len() > MOST_ANSWERS {
             return Err(Diagnostic::error(format!("`{formula}` has over {MOST_ANSWERS} answers")));
         }
         Ok(answers.into_iter().map(|answer| copy.freeze(answer)).collect())
+    }
+}
+
+fn literal(term: &Term, role: &str) -> Result<Term, Diagnostic> {
+    match term.is_literal() {
+        true => Ok(term.renumbered()),
+        false => Err(Diagnostic::error(format!("`{}` cannot be a {role}", term.brief()))),
     }
 }

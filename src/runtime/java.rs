@@ -88,7 +88,7 @@ impl Simulation {
 
     /// What the project's Java printed while [`Simulation::finish_world`] stopped it.
     #[cfg(feature = "cli")]
-    pub(crate) fn last_java_output(&self) -> Option<String> {
+    pub fn last_java_output(&self) -> Option<String> {
         let host = self.state.society.world.as_ref().filter(|host| host.is_java())?;
         host.report(self.state.now).ok()?
     }

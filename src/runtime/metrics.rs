@@ -11,6 +11,11 @@ impl Simulation {
         self.metrics_until(None)
     }
 
+    /// The same, for a run that was paused at this time, and whose clock is just past it.
+    pub fn metrics_at(&self, until: std::time::Duration) -> BTreeMap<String, f64> {
+        self.metrics_until(Some(super::microseconds(until)))
+    }
+
     /// Like `metrics`, for a run with a time bound, whose clock is just past the bound.
     pub(crate) fn metrics_until(&self, bound: Option<u64>) -> BTreeMap<String, f64> {
         let now = self.state.now.min(bound.unwrap_or(u64::MAX));

@@ -15,6 +15,7 @@ mod live;
 mod metrics;
 pub(crate) mod nodes;
 mod picture;
+mod polling;
 pub(crate) mod recorder;
 mod report;
 mod rows;

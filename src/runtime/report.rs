@@ -57,7 +57,7 @@ fn blocked_in(agent: &Agent) -> impl Iterator<Item = (&Agent, &Intention)> {
 
 impl Simulation {
     /// A warning for each blocked intention, up to a limit, and one that counts the rest.
-    pub(crate) fn blocked(&self) -> Vec<Diagnostic> {
+    pub fn blocked(&self) -> Vec<Diagnostic> {
         let mut blocked = self.state.agents().flat_map(|(_, agent)| blocked_in(agent));
         let describe = |(agent, intention)| self.describe_blocked(agent, intention);
         let mut warnings: Vec<_> = blocked.by_ref().take(MOST_REPORTED).map(describe).collect();

@@ -48,9 +48,10 @@ pub(crate) fn build_world(
     let agents = names()?;
     let (settings, place, places) = (&spec.settings, spec.place, &spec.places);
     let (agents, files, has_steps) = (&agents[..], &*setup.files, setup.model.steps.is_some());
+    let provided = setup.extensions.provided.get(kind.name).map(|value| &**value);
     WorldHost::new(
         *kind,
-        &environment::Setup { settings, place, places, seed, agents, files, has_steps },
+        &environment::Setup { settings, place, places, seed, agents, files, has_steps, provided },
     )
     .map(Some)
 }

@@ -140,6 +140,15 @@ impl Term {
         })
     }
 
+    /// The term with each set, map and queue that it holds by value replaced by its list of items.
+    pub(crate) fn with_collections_as_lists(mut self) -> Term {
+        let is_collection = |term: &Term| term.form() == Some(super::Form::Collection);
+        while self.contents().has(Contents::COLLECTION) {
+            self = self.replace(|inner| is_collection(inner).then(|| inner.args()[0].clone()));
+        }
+        self
+    }
+
     /// Converts a resolved term to a stored term.
     #[inline]
     pub(crate) fn into_stored(self) -> Term {

@@ -22,6 +22,7 @@ mod tracks;
 
 pub(crate) use player::Player;
 pub(crate) use report::Report;
+pub use report::report_page;
 
 use crate::diagnostic::Diagnostic;
 use crate::environment::scene::Scene;

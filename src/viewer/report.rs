@@ -52,6 +52,18 @@ impl Report {
 
     /// Writes the run up to the position of `end`.
     pub(crate) fn write(self, end: &Simulation, until: Option<u64>) -> Result<(), Diagnostic> {
+        let path = self.path.clone();
+        let (page, _) = self.replay(end, until, &mut || true)?;
+        source::replace(&path, &[page.as_bytes()])
+    }
+
+    /// The page, and the replay that it was made from.
+    fn replay(
+        self,
+        end: &Simulation,
+        until: Option<u64>,
+        goes_on: &mut dyn FnMut() -> bool,
+    ) -> Result<(String, Simulation), Diagnostic> {
         let first = Moment { round: self.start.round, time: self.start.now };
         let time = end.state.now.min(until.unwrap_or(u64::MAX)).max(first.time);
         let last = Moment { round: end.state.round, time };
@@ -61,6 +73,9 @@ impl Report {
         // An alarm may have ended the run after its last round.
         let has_ended = end.state.ending.is_some();
         while replay.state.ending.is_none() && (replay.state.round < last.round || has_ended) {
+            if !goes_on() {
+                return Err(Diagnostic::error("the report was interrupted"));
+            }
             let round = replay.state.round;
             tracks.offer(&mut replay.state, round);
             event_log.measure(&replay, last.time);
@@ -101,6 +116,31 @@ impl Report {
             "metrics": end.metrics_until(until),
             "decisions": decisions.collect::<Value>(),
         });
-        source::replace(&self.path, &[assets::bundle(&recording.to_string()).as_bytes()])
+        Ok((assets::bundle(&recording.to_string()), replay))
+    }
+}
+
+/// The page that `--report` writes, for the run `end`, which was paused at `until` or has ended.
+///
+/// `start` is a new run of the same project and seed, and is played to the same round. It is an
+/// error if it ends up with other metrics, or if `goes_on` returns `false` before a round.
+pub fn report_page(
+    title: &str,
+    start: Simulation,
+    end: &Simulation,
+    until: Option<std::time::Duration>,
+    mut goes_on: impl FnMut() -> bool,
+) -> Result<String, Diagnostic> {
+    let until = until.map(crate::runtime::microseconds);
+    let (path, title) = (PathBuf::new(), title.to_owned());
+    let report = Report { path, title, start: start.state, later: None };
+    let (page, mut replay) = report.replay(end, until, &mut goes_on)?;
+    replay.state.now = end.state.now;
+    let is_same = replay.metrics_until(until) == end.metrics_until(until);
+    replay.finish_world()?;
+    match is_same {
+        true => Ok(page),
+        false => Err(Diagnostic::error("the run did not repeat, so it has no report")
+            .help("let its actions and its world depend on nothing but their input and the seed")),
     }
 }

@@ -110,19 +110,20 @@ impl BidContext<'_, '_> {
             let answers = self.agent.ask(query, query, 1, self.cx);
             answers.map_err(|found| fault = Some(found)).ok()?.pop()
         };
-        let asked =
-            crate::diagnostic::catch_panic(|| ask(&mut Bidder { name, auctioneer, beliefs }));
+        let mut bidder = Bidder { name, auctioneer, beliefs, failure: None };
+        let asked = crate::diagnostic::catch_panic(|| ask(&mut bidder));
+        let failure = bidder.failure;
         let value = asked.unwrap_or_else(|cause| {
             let message = format!("the Rust function for the view {view} panicked: {cause}");
             fault = Some(Fault::fatal(message));
             None
         });
-        let answer = match fault {
+        let answer = match failure.map(Fault::fatal).or(fault) {
             Some(fault) => Err(fault),
             None if value.is_none_or(is_amount) => return value,
             None => Ok(value?.into()),
         };
-        self.blame(view.into(), &format!("the Rust function for the view {view}"), answer);
+        self.blame(view.into(), &format!("the function for the view {view}"), answer);
         Some(0.0)
     }
 

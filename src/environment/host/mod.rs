@@ -237,7 +237,7 @@ impl WorldHost {
     }
 
     /// Updates the world, if anything has happened. `place_of` finds the step at which an agent
-    /// waits with a given wait id, for the report of a panic.
+    /// waits with a given wait id, for the report of an error.
     pub(crate) fn update(
         &mut self,
         now: u64,
@@ -253,17 +253,18 @@ impl WorldHost {
             return Err(Diagnostic::error("the world was not restored from its checkpoint"));
         };
         (self.updates, self.is_fed) = (self.updates + 1, false);
-        let effects =
-            catch_panic(|| world.update(&round, self.updates == 1)).map_err(|cause| {
+        let effects = catch_panic(|| world.update(&round, self.updates == 1))
+            .unwrap_or_else(|cause| Err(panicked(self.name, &cause)))
+            .map_err(|error| {
                 let acts = round.actions.iter().chain(&round.deferred).take(ACTIONS_SHOWN);
-                acts.fold(panicked(self.name, &cause), |error, action| {
+                acts.fold(error, |error, action| {
                     let Action { id, agent, term } = action;
                     let place =
                         self.agenda.wait_id(*id).and_then(|wait_id| place_of(*agent, wait_id));
                     let at = place.map_or(String::new(), |place| format!(" at {place}"));
                     error.note(format!("in this update, {agent} does {term}{at}"))
                 })
-            })??;
+            })?;
         self.note_bodiless(&round.joined);
         self.apply(effects, &round)
     }
@@ -411,7 +412,7 @@ impl WorldHost {
 /// The clock stops here, so a later alarm would never fire.
 const END_OF_TIME: Duration = Duration::from_micros(u64::MAX);
 
-/// How many of an update's actions the report of a panic lists.
+/// How many of an update's actions the report of an error lists.
 const ACTIONS_SHOWN: usize = 5;
 
 fn panicked(world: Symbol, cause: &str) -> Diagnostic {

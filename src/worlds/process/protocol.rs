@@ -17,6 +17,18 @@ pub(super) const LATEST: u32 = 2;
 /// Lists that nest deeper are sent as text: JSON libraries recurse.
 const DEEPEST_LIST: usize = 32;
 
+impl Term {
+    /// The term as the process protocol has it: AgentSpeak, with the escapes of JSON in its strings.
+    pub fn to_protocol_text(&self) -> String {
+        written(self)
+    }
+
+    /// Reads a term as the process protocol has it.
+    pub fn from_protocol_text(text: &str) -> Result<Term, crate::Diagnostic> {
+        parse_term_with_json_strings(text)
+    }
+}
+
 fn value(term: &Term, depth: usize) -> Value {
     match term.as_number() {
         Some(number) if number.fract() == 0.0 && number.abs() < 9e15 => json!(number as i64),
