@@ -150,7 +150,7 @@ impl Term {
     }
 
     /// Converts a resolved term to a stored term.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn into_stored(self) -> Term {
         if self.is_ground() { self } else { self.renumbered() }
     }
@@ -177,11 +177,12 @@ impl Term {
     }
 
     /// One more than the highest variable number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot_count(&self) -> u32 {
-        if self.is_ground() {
-            return 0;
-        }
+        if self.is_ground() { 0 } else { self.count_slots() }
+    }
+
+    fn count_slots(&self) -> u32 {
         self.variables().map(|(number, _)| number.0 + 1).max().unwrap_or(0)
     }
 }

@@ -20,7 +20,7 @@ impl Agent {
         self.intentions.find(name)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::agent) fn new_name(&mut self, cx: &mut CycleContext) -> IntentionRef {
         let slot = self.intentions.reuse_slot().unwrap_or_else(|| {
             let slot = self.intentions.add_slot();

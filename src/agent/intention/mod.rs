@@ -238,7 +238,10 @@ impl Intention {
     /// Empties an ended intention for reuse. False if its buffers are too big to be worth keeping.
     #[inline]
     pub(super) fn reset(&mut self) -> bool {
-        self.frames.clear();
+        // It has usually returned from every frame, and this spares a call to drop none.
+        if !self.frames.is_empty() {
+            self.frames.clear();
+        }
         self.loops.clear();
         (self.state, self.suspended, self.cold) = (IntentionState::Ready, false, None);
         (self.inherited, self.atomic_frames) = (0, 0);

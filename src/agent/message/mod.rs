@@ -184,7 +184,7 @@ impl Agent {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn receive(
         &mut self,
         sender: Symbol,
