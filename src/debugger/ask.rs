@@ -80,7 +80,7 @@ pub(crate) fn answer_text(variables: &[Term], list: &Term) -> String {
 }
 
 /// The formula with the values substituted for the variables of the same names.
-pub(super) fn with_values(formula: &Term, values: &[(Symbol, Term)]) -> Term {
+pub(crate) fn with_values(formula: &Term, values: &[(Symbol, Term)]) -> Term {
     let first_free = formula.slot_count();
     formula.replace_variables(|slot, name| match values.iter().find(|(own, _)| *own == name) {
         Some((_, value)) => {

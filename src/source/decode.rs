@@ -1,5 +1,8 @@
 //! Bytes to text, whichever editor saved them.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use compact_enc_det::{DetectHints, detect_encoding};
 use encoding_rs::{Encoding, UTF_8};
 
@@ -31,7 +34,10 @@ pub(super) fn as_saved(
         return Err(NOT_TEXT);
     }
     // Only UTF-8 and UTF-16 are certain; a few bytes can be read in many legacy encodings.
-    if encoding.output_encoding() != UTF_8 {
+    // An editor reads the same file after every edit.
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let is_first = || WARNED.lock().is_ok_and(|mut names| names.insert(name.to_owned()));
+    if encoding.output_encoding() != UTF_8 && is_first() {
         tracing::warn!(
             "warning: `{name}` is not UTF-8, and was read as {}; if its text comes out wrong, \
              save it as UTF-8",

@@ -119,6 +119,8 @@ fn events_and_failures_stop_the_run_and_the_console_is_the_repl() {
     assert_eq!(session.stop(), "function breakpoint 4");
     assert_eq!(session.evaluate("hover", "N"), "1");
     assert_eq!(session.evaluate("watch", "n(X)"), "X = 2");
+    assert_eq!(session.evaluate("watch", "n(X) & X == N + 1"), "X = 2");
+    assert_eq!(session.evaluate("repl", "N > 5"), "false");
     assert!(session.evaluate("repl", ":why n(2)").contains("a.asl:4"));
     assert!(session.evaluate("repl", ":wyh").contains("did you mean `:why`?"));
     session.evaluate("repl", ":goto 0");
