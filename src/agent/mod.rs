@@ -182,6 +182,12 @@ impl Agent {
         self.mailbox.len() + self.events.len() + self.intentions.ready_count()
     }
 
+    /// Whether an atomic intention keeps the events waiting, and needs nothing but time to go on.
+    pub(crate) fn is_atomically_occupied(&self) -> bool {
+        let pauses = |it: &Intention| matches!(&it.state, IntentionState::Waiting(waiting) if matches!(waiting.wait, Wait::Time));
+        self.intentions.atomic_can_continue() || self.intentions.atomic().any(pauses)
+    }
+
     /// For whoever changes beliefs without an event.
     pub(crate) fn retest_conditions_soon(&mut self) {
         self.conditions_dirty = true;

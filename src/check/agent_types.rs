@@ -22,6 +22,8 @@ pub(super) struct AgentType<'a> {
 }
 
 pub(super) struct AgentTypes<'a> {
+    /// The views whose utilities an embedder computes.
+    pub utilities: &'a crate::madem::Utilities,
     pub all: Vec<AgentType<'a>>,
     pub world: Option<&'a Vocabulary>,
     /// Whether some code is known only at run time, so that it might do anything.
@@ -85,6 +87,7 @@ impl<'a> AgentTypes<'a> {
         let mut types = AgentTypes {
             all: Vec::new(),
             world,
+            utilities: &setup.extensions.utilities,
             has_unseen_code: setup.has_other_nodes,
             asked: Names::default(),
             sends_plans: false,

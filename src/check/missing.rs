@@ -194,7 +194,10 @@ impl<'a> Supply<'a> {
             return Vec::new();
         }
         let names = views.items().map(|view| crate::madem::cost_view(view).unwrap_or(view));
-        let unvalued = names.filter(|view| view.is_ground() && !valued.contains(view));
+        let is_native =
+            |view: &Term| view.as_atom().is_some_and(|it| self.types.utilities.contains_key(&it));
+        let unvalued =
+            names.filter(|view| view.is_ground() && !valued.contains(view) && !is_native(view));
         let warning = |view: &Term| {
             let warning = Diagnostic::warning(format!(
                 "nobody has a utility for the view `{}`",

@@ -149,6 +149,10 @@ impl IntentionSet {
         self.ready.pop_front().and_then(|slot| self.take(slot))
     }
 
+    pub(in crate::agent) fn atomic(&self) -> impl Iterator<Item = &Intention> {
+        self.atomic.iter().filter_map(|slot| self.get(*slot))
+    }
+
     #[inline]
     fn position_of_atomic(&self, wanted: fn(&IntentionState) -> bool) -> Option<usize> {
         let fits = |intention: &Intention| wanted(&intention.state) && !intention.suspended;

@@ -34,6 +34,9 @@ const OVERTIME: u64 = 20_000;
 const BATCH: usize = 32;
 /// An agent with more messages, events and ready intentions than this holds back further input.
 const CROWDED: usize = 32;
+/// With more unread messages and events than this behind an atomic plan, it does so for as long as
+/// that plan runs or pauses. One that waits for anything but time may need the input.
+const FLOODED: usize = 1000;
 
 /// A run's ties to the outside. None of this is part of its state.
 #[derive(Default)]
@@ -82,6 +85,12 @@ impl RunState {
         let member = self.members.get(id.index()).filter(|member| member.awake);
         member.and_then(|member| member.agent.as_ref()).map_or(0, |agent| agent.backlog())
     }
+
+    fn is_flooded(&self, id: AgentId) -> bool {
+        self.agent(id).is_some_and(|agent| {
+            agent.mailbox.len() + agent.events.len() > FLOODED && agent.is_atomically_occupied()
+        })
+    }
 }
 
 impl Simulation {
@@ -107,6 +116,13 @@ impl Simulation {
         self.outside.transport.as_ref().is_some_and(|transport| transport.is_congested())
     }
 
+    fn holds_input_back(&self) -> bool {
+        let state = &self.state;
+        self.outside.crowded.is_some_and(|(id, until)| {
+            state.round < until && state.backlog(id) > CROWDED || state.is_flooded(id)
+        })
+    }
+
     fn supply(&self) -> Supply {
         self.suppliers().map(Supplier::supply).max().unwrap_or(Supply::Ended)
     }
@@ -128,7 +144,10 @@ impl Simulation {
             return sleep(Some(longest.unwrap_or(REAL_SLICE)));
         }
         let due = self.state.next_round_time();
-        let is_over = |it| it == Supply::Ready || it == Supply::Ended && due == u64::MAX;
+        let is_over = |it| {
+            it == Supply::Ready && !self.holds_input_back()
+                || it == Supply::Ended && due == u64::MAX
+        };
         if !is_over(self.supply()) && !self.outside.inbox.iter().any(Inbox::is_interrupted) {
             let next = due.min(until.saturating_add(1));
             let timer = self.outside.clock.as_ref().and_then(|clock| clock.pace.until(next));
@@ -202,8 +221,7 @@ impl Simulation {
     /// `None` if the run has to wait, or if no further round begins by the time `last`.
     fn next_start(&mut self, due: Option<u64>, has_input: bool, last: u64) -> Option<Start> {
         let state = &self.state;
-        let is_behind = |(id, until)| state.round < until && state.backlog(id) > CROWDED;
-        let takes_input = has_input && !self.outside.crowded.is_some_and(is_behind);
+        let takes_input = has_input && !self.holds_input_back();
         let Some(real) = self.real_time() else {
             self.outside.is_waiting = due.is_none() && !takes_input;
             return if takes_input {
