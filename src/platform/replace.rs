@@ -46,8 +46,7 @@ fn unnamed_draft(target: &Path, parts: &[&[u8]]) -> Option<io::Result<TempPath>>
     Some(Ok(Builder::new().make_in(folder, link).ok()?.into_temp_path()))
 }
 
-/// A file beside `target` that holds the parts, and can be moved over it.
-fn draft_for(target: &Path, parts: &[&[u8]]) -> io::Result<TempPath> {
+fn check_target(target: &Path) -> io::Result<()> {
     if target.exists() {
         if !target.is_file() {
             return Err(io::Error::other("it is not a plain file"));
@@ -55,6 +54,12 @@ fn draft_for(target: &Path, parts: &[&[u8]]) -> io::Result<TempPath> {
         // Renaming a temporary file would bypass the protection of a read-only file.
         File::options().append(true).open(target)?;
     }
+    Ok(())
+}
+
+/// A file beside `target` that holds the parts, and can be moved over it.
+fn draft_for(target: &Path, parts: &[&[u8]]) -> io::Result<TempPath> {
+    check_target(target)?;
     #[cfg(target_os = "linux")]
     if let Some(draft) = unnamed_draft(target, parts) {
         return draft;
@@ -64,7 +69,10 @@ fn draft_for(target: &Path, parts: &[&[u8]]) -> io::Result<TempPath> {
 }
 
 pub(crate) fn check_replaceable(path: &Path) -> io::Result<()> {
-    draft_for(&destination(writable(path)?), &[]).map(drop)
+    let target = destination(writable(path)?);
+    check_target(&target)?;
+    // A trial file with a name could be seen by another run that lists the folder.
+    tempfile::tempfile_in(folder_of(&target)).map(drop)
 }
 
 /// Replaces the file's contents with these parts.
