@@ -173,7 +173,8 @@ impl Client for Run<'_> {
             self.blame(&simulation.state, test, problem);
         }
         // A limit ends the intention that hits it, and that test has not passed.
-        let tester = simulation.state.members[self.tester.index()].agent.as_mut();
+        let tester =
+            simulation.state.members.get_mut(self.tester.index()).and_then(|it| it.agent.as_mut());
         if let Some(tester) = tester.filter(|_| !matches!(ending, Some(Ending::Broken(_)))) {
             tester.take_ended_tags().iter().for_each(|test| _ = self.running.remove(test));
         }
