@@ -70,7 +70,7 @@ impl Simulation {
         }
     }
 
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "cli")]
     pub(crate) fn follows_real_clock(&self) -> bool {
         self.outside.clock.is_some()
     }
