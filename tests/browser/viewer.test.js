@@ -156,7 +156,11 @@ test("the keyboard alone plays, steps, scrubs and opens", async (t) => {
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await shows(page, ".agent h2", "chen");
   await page.keyboard.press("Escape");
+  await page.locator("#panel .agent h2").waitFor({ state: "detached" });
+  assert.equal(await page.locator("#filter").inputValue(), "chen");
+  await page.locator("#filter").fill("");
   await page.locator("#panel [data-agent=ana]").waitFor();
+  await page.locator("#filter").blur();
 
   await page.locator("#sequence [data-decision]").first().press("Enter");
   await shows(page, ".outcome", "pizzeria wins in the view taste");
