@@ -30,6 +30,10 @@ pub struct Setup<'a> {
     pub(crate) provided: Option<&'a (dyn Any + Send + Sync)>,
 }
 
+// Embedders may rely on these, and a provided value is only ever read.
+impl std::panic::UnwindSafe for Setup<'_> {}
+impl std::panic::RefUnwindSafe for Setup<'_> {}
+
 /// Phrases in serde's errors, and their plain replacements for authors of project files.
 const PLAIN_WORDS: [(&str, &str); 11] = [
     ("unknown field", "unknown setting"),
