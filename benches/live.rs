@@ -14,7 +14,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use futures_util::stream::{self, StreamExt, TryStreamExt};
+use futures_util::StreamExt;
 use serde_json::{Value, json};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -120,10 +120,16 @@ fn bare_client(url: &str, batch: usize) -> Result<f64> {
             };
             let payload =
                 |first: usize| Vec::from_iter((first..first + batch).map(line)).join("\n");
-            let stored = (0..MESSAGES)
-                .step_by(batch)
-                .map(|first| client.request("bare", payload(first).into()));
-            Ok(stream::iter(stored).buffered(window).try_for_each(async |_| Ok(())).await?)
+            let mut stored = client.subscribe("stored").await?;
+            // Concurrent requests would go out in any order.
+            for (sent, first) in (0..MESSAGES).step_by(batch).enumerate() {
+                if sent >= window {
+                    stored.next().await.ok_or("the connection is closed")?;
+                }
+                client.publish_with_reply("bare", "stored", payload(first).into()).await?;
+            }
+            stored.take(window).count().await;
+            Ok(())
         })
     };
     runtime()?.block_on(async {
