@@ -3,6 +3,7 @@
 mod actions;
 mod instant;
 mod layers;
+mod path;
 mod percepts;
 mod settings;
 pub(super) mod stored;

@@ -1,10 +1,6 @@
-//! Cells, walls, lines of sight and shortest paths.
+//! Cells, walls and lines of sight.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::{Range, RangeInclusive};
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Term;
 use crate::environment::space::Point;
@@ -166,56 +162,5 @@ impl Terrain {
             let along = |whole: i32| (f64::from(whole) * part).round() as i32;
             !self.walls.contains(&self.shifted(from, along(x), along(y)))
         })
-    }
-
-    /// The directions of a shortest path, by A*, that enters no wall and no `avoided` cell.
-    pub(super) fn path(
-        &self,
-        from: Cell,
-        to: Cell,
-        avoided: impl Fn(Cell) -> bool,
-    ) -> Option<Vec<(&'static str, Cell)>> {
-        if !self.is_floor(from) || !self.is_floor(to) {
-            return None;
-        }
-        let left = |cell: Cell| {
-            let [x, y] = self.offset(cell, to).map(i32::unsigned_abs);
-            if self.diagonals { x.max(y) } else { x + y }
-        };
-        // Flooding from the goal finds early that it is shut in, and spares searching the whole map.
-        let (mut flood, mut flooded) = (Some(vec![to]), FxHashSet::from_iter([to]));
-        let mut reached = FxHashMap::from_iter([(from, (0, "", from))]);
-        let mut open = BinaryHeap::from([Reverse((left(from), left(from), from))]);
-        for expanded in 0_usize.. {
-            let Reverse((_, _, cell)) = open.pop()?;
-            if cell == to {
-                break;
-            }
-            if expanded.is_multiple_of(4)
-                && let Some(edge) = &mut flood
-            {
-                let mut has_met = false;
-                for (_, next) in self.neighbours(edge.pop()?) {
-                    has_met |= reached.contains_key(&next);
-                    if self.is_floor(next) && !avoided(next) && flooded.insert(next) {
-                        edge.push(next);
-                    }
-                }
-                flood.take_if(|_| has_met);
-            }
-            let steps = reached[&cell].0 + 1;
-            for (direction, next) in self.neighbours(cell) {
-                let shorter = reached.get(&next).is_none_or(|(known, ..)| steps < *known);
-                if shorter && self.is_floor(next) && !avoided(next) {
-                    reached.insert(next, (steps, direction, cell));
-                    open.push(Reverse((steps + left(next), left(next), next)));
-                }
-            }
-        }
-        let backwards = std::iter::successors(Some(to), |cell| Some(reached[cell].2));
-        let backwards = backwards.take_while(|cell| *cell != from);
-        let mut path: Vec<_> = backwards.map(|cell| (reached[&cell].1, cell)).collect();
-        path.reverse();
-        Some(path)
     }
 }
