@@ -242,9 +242,26 @@ impl Peer {
 
     /// The next line, or `None` if the child has closed its output.
     pub(crate) fn receive(&mut self) -> Option<Vec<u8>> {
+        #[cfg(unix)]
+        self.stay_awake_for_output();
         let mut line = Vec::new();
         let _ = self.output.read_until(b'\n', &mut line);
         (!line.is_empty()).then_some(line)
+    }
+
+    /// Being woken takes longer than a quick child does to answer.
+    #[cfg(unix)]
+    fn stay_awake_for_output(&self) {
+        use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+        const LONGEST: Duration = Duration::from_micros(100);
+        let output = std::os::fd::AsFd::as_fd(self.output.get_ref());
+        let (mut output, start) = ([PollFd::new(output, PollFlags::POLLIN)], Instant::now());
+        while self.output.buffer().is_empty()
+            && poll(&mut output, PollTimeout::ZERO) == Ok(0)
+            && start.elapsed() < LONGEST
+        {
+            std::thread::yield_now();
+        }
     }
 
     /// The exit status of a child that is ending by itself, or `None` if it had to be killed.

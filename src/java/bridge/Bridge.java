@@ -13,6 +13,8 @@ import java.util.concurrent.TimeUnit;
 /** Hosts a Jason project's Java for Tertulia. Each request is a line, and gets one reply. */
 public final class Bridge {
     private static final int SECONDS_TO_STOP = 5;
+    /** Being woken takes longer than quick agents do to ask again. */
+    private static final long STAY_AWAKE = Threads.MILLISECOND / 20;
     private static final BufferedReader REQUESTS =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
 
@@ -33,6 +35,10 @@ public final class Bridge {
 
     static List<?> request() {
         try {
+            long start = System.nanoTime();
+            while (!REQUESTS.ready() && System.nanoTime() - start < STAY_AWAKE) {
+                Thread.yield();
+            }
             String line = REQUESTS.readLine();
             if (line != null) {
                 Threads.beginTurn();
