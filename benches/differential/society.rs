@@ -305,7 +305,7 @@ impl Generator {
             steps.push(self.guarded(&body));
         }
         let goal = self.fresh("call");
-        self.add(crate::calls::plans(&goal, call));
+        self.add(super::calls::plans(&goal, call));
         steps.push(format!("!{goal}"));
         let next = if self.one_in(2) { self.me } else { self.anyone() };
         let (to, notice) = (self.name_of(next), self.notice());

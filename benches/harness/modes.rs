@@ -164,7 +164,7 @@ pub fn facts(options: &Options) -> Result<()> {
 
 pub fn agents(options: &Options) -> Result<()> {
     let counts = (2..9).flat_map(|power| [1, 3].map(|digit| digit * 10_u64.pow(power)));
-    let mut table = comparison_table("Agents that each answer a broadcast");
+    let mut table = comparison_table("Agents that each add a belief and answer a broadcast");
     let mut points = Vec::new();
     for count in counts.take_while(|count| *count <= options.max_agents) {
         let agents = format!("host [beliefs=\"size({count})\"]; member #{count};");

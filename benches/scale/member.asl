@@ -1,3 +1,3 @@
 favourite(7).
 
-+!question[source(Asker)] : favourite(F) <- .send(Asker, achieve, answer(F)).
++!question[source(Asker)] : favourite(F) <- +asked(Asker); .send(Asker, achieve, answer(F)).

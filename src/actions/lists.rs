@@ -4,7 +4,7 @@ use super::arguments::Outcome;
 use super::{collections, regex};
 use crate::agent::{Action, Call};
 use crate::logic::{Answer, Fault};
-use crate::term::{Contents, Term};
+use crate::term::{Contents, Term, format_number};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -192,14 +192,16 @@ fn concat(call: &mut Call) -> Outcome {
 
 fn concat_texts(call: &mut Call) -> Outcome {
     let last = call.last();
-    let mut whole = String::new();
+    let mut whole = String::with_capacity(32);
     for index in 0..last {
-        let part = call.text_at(index)?;
-        call.check_size(whole.len() + part.len())?;
-        whole += &part;
+        match call.args[index] {
+            Term::Number(value) => _ = format_number(value, &mut whole),
+            _ => whole += &call.text_at(index)?,
+        }
+        call.check_size(whole.len())?;
     }
     match call.args[last].is_variable() {
-        true => call.give(last, Term::string(whole)),
+        true => call.give(last, Term::string(whole.as_str())),
         false => Ok((call.text_at(last)? == whole).into()),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::agent::{Action, AgentId, Call, Effect, Message, MessageRole, Wait};
 use crate::logic::{Answer, Fault};
-use crate::term::{Symbol, Term, sym};
+use crate::term::{Term, sym};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new(
@@ -29,21 +29,8 @@ pub(super) const ACTIONS: &[Action] = &[
 ];
 
 impl Call<'_, '_> {
-    /// The living agent that an atom or a string names. `None` if the term is neither.
-    #[inline]
     pub(crate) fn agent_named(&self, name: &Term) -> Option<Option<AgentId>> {
-        let name = match name {
-            Term::Atom(name) => Some(*name),
-            Term::String(text) => Symbol::existing(text),
-            annotated if annotated.is_literal() && annotated.args().is_empty() => {
-                annotated.functor()
-            }
-            _ => return None,
-        };
-        Some(match name {
-            Some(name) if name == sym::SELF => Some(self.cx.me),
-            _ => name.and_then(|name| self.cx.society.directory.find(name)),
-        })
+        self.cx.society.agent_named(name, self.cx.me)
     }
 
     fn message(&mut self, performative: usize, role: MessageRole) -> Result<Message, Fault> {

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Agent, CycleContext, Frame, IntentionRef, Posted};
 use crate::diagnostic::{Place, nearest};
-use crate::logic::{Answer, Base, BeliefBase, Bindings, Fault, Functions, Limits, QueryHost, Rule};
+use crate::logic::{
+    Answer, Base, BeliefBase, Bindings, Fault, Functions, Limits, QueryHost, Rule, Template,
+};
 use crate::term::{Symbol, Term};
 
 /// One entry of the registry, which `check`, the REPL and the reference page also use.
@@ -77,6 +79,12 @@ impl Registry {
     pub(crate) fn add_closure(&mut self, action: Action, closure: Closure) {
         self.closures.insert(Symbol::new(action.name), closure);
         self.add(action);
+    }
+
+    /// Whether an embedder has replaced an action.
+    #[inline(always)]
+    pub(super) fn is_replaced(&self, name: Symbol) -> bool {
+        !self.closures.is_empty() && self.closure(name).is_some()
     }
 
     pub(crate) fn closure(&self, name: Symbol) -> Option<&Closure> {
@@ -205,9 +213,14 @@ impl QueryHost for QueryContext<'_, '_> {
         self.agent.freeze(term)
     }
 
+    #[inline(always)]
+    fn is_lowered(&self) -> bool {
+        self.cx.is_lowered()
+    }
+
     fn act(
         &mut self,
-        term: &Term,
+        (term, templates): (&Term, Option<&[Template]>),
         base: Base,
         bindings: &mut Bindings,
         retry: Option<Term>,
@@ -230,9 +243,20 @@ impl QueryHost for QueryContext<'_, '_> {
             super::context::census::check_in_figure(name)?;
         }
         let mut args = Term::placeholders(term.args().len());
-        bindings.resolve_into(term.args(), base, &mut args)?;
+        if templates.and_then(|it| bindings.build_into(it, base, &mut args)).is_none() {
+            args.fill(Term::Nil);
+            bindings.resolve_into(term.args(), base, &mut args)?;
+        }
         let QueryContext { agent, cx, running } = self;
-        (action.run)(&mut Call { name, args: &args, retry, bindings, agent, cx, running: *running })
+        let running = *running;
+        let answer =
+            (action.run)(&mut Call { name, args: &args, retry, bindings, agent, cx, running });
+        if !args.spilled() {
+            // This spares a call to drop each number and atom.
+            args.iter_mut().for_each(Term::clear);
+            std::mem::forget(args);
+        }
+        answer
     }
 
     #[inline(always)]

@@ -284,7 +284,7 @@ impl Agent {
 
     /// The term with each by-value set, map and queue replaced by a handle to this agent's own
     /// copy.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn thaw(&mut self, term: Term) -> Term {
         match term.contents().has(Contents::COLLECTION) {
             true => self.cold_mut().collections.thaw(&term),

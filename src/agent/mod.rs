@@ -31,6 +31,7 @@ pub(crate) use context::metrics::Metrics;
 pub(crate) use context::services::{Listing, Services};
 pub(crate) use context::society::Society;
 pub(crate) use context::{CycleContext, Outbox};
+pub(crate) use cycle::Lookahead;
 pub(crate) use events::Event;
 pub(crate) use intention::control::Intervention;
 pub(crate) use intention::{
@@ -54,7 +55,7 @@ pub(crate) struct Agent {
     /// Shared by all agents that run the same source, until one changes its plans.
     pub library: Arc<Library>,
     pub random: Random,
-    pub mailbox: VecDeque<Message>,
+    pub mailbox: queue::InlineQueue<Message>,
     pub events: events::EventQueue,
     intentions: intention::IntentionSet,
     /// The last number given to an intention, a wait, a timer or a message.
@@ -95,9 +96,9 @@ pub(crate) struct AgentCold {
 // Increase them only deliberately.
 #[cfg(target_pointer_width = "64")]
 const _: () = {
-    assert!(size_of::<Agent>() <= 280);
+    assert!(size_of::<Agent>() <= 224);
     assert!(size_of::<Frame>() <= 40);
-    assert!(size_of::<Intention>() <= 208);
+    assert!(size_of::<Intention>() <= 160);
     assert!(size_of::<Message>() <= 48);
     assert!(size_of::<Effect>() <= 56);
 };
@@ -110,7 +111,7 @@ impl Agent {
             beliefs: BeliefBase::default(),
             library: Arc::default(),
             random: Random::new(seed, name.as_str()),
-            mailbox: VecDeque::new(),
+            mailbox: Default::default(),
             events: Default::default(),
             intentions: Default::default(),
             serial: 0,
@@ -154,7 +155,7 @@ impl Agent {
             beliefs: self.beliefs.clone(),
             library: self.library.clone(),
             random: self.random.clone(),
-            mailbox: VecDeque::new(),
+            mailbox: Default::default(),
             events: Default::default(),
             intentions: Default::default(),
             serial: 0,

@@ -22,7 +22,7 @@ impl Agent {
         });
         match can_go_on.then(|| self.withdraw(name.slot)).flatten() {
             Some(intention) if matches!(intention.state, IntentionState::Ready) => {
-                self.step(intention, cx)
+                self.step_numbered(intention, cx)
             }
             Some(intention) => self.proceed(intention, cx),
             None => {}

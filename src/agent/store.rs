@@ -28,7 +28,7 @@ impl Agent {
             cold,
         } = self;
         let mut stored = v2::Agent {
-            beliefs_gained: beliefs.gained as i64,
+            beliefs_gained: beliefs.gained.into(),
             serial: *serial,
             sleep: to.export(sleep),
             mailbox: to.export(mailbox),
@@ -44,7 +44,7 @@ impl Agent {
     pub(crate) fn import(name: Symbol, stored: &v2::Agent, from: &Importer) -> Checked<Agent> {
         let mut beliefs: BeliefBase = from.import(&stored.beliefs)?;
         beliefs.gained = i32::try_from(stored.beliefs_gained)
-            .map_err(|_| "an agent has gained too many beliefs")? as isize;
+            .map_err(|_| "an agent has gained too many beliefs")?;
         let intentions = IntentionSet::import(stored, from)?;
         Ok(Agent {
             name,

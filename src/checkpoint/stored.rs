@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::v2::{Id, Tables};
 use super::{Checked, missing, row};
@@ -252,6 +253,7 @@ macro_rules! stored_as_list {
 stored_as_list! {
     VecDeque<L> where ();
     SmallVec<[L; 4]> where ();
+    ThinVec<L> where ();
     BTreeSet<L> where (+ Ord);
     im::Vector<L> where (+ Clone);
     im::OrdSet<L> where (+ Ord + Clone);

@@ -46,6 +46,7 @@ fn extreme(function: Function, left: f64, right: f64) -> f64 {
 /// Below this, an `f64` represents every integer exactly.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
+#[inline(never)]
 fn quotient(left: f64, right: f64) -> Option<f64> {
     if left.abs() < EXACT && right.abs() < EXACT {
         return (left as i64).checked_div(right as i64).map(|whole| whole as f64);
@@ -55,6 +56,16 @@ fn quotient(left: f64, right: f64) -> Option<f64> {
 
 #[inline(always)]
 fn remainder(left: f64, right: f64) -> f64 {
+    // Counters are whole and not negative, and dividing small integers is quickest.
+    let (whole_left, whole_right) = (left as u32, right as u32);
+    match f64::from(whole_left) == left && f64::from(whole_right) == right && whole_right != 0 {
+        true => (whole_left % whole_right).into(),
+        false => any_remainder(left, right),
+    }
+}
+
+#[inline(never)]
+fn any_remainder(left: f64, right: f64) -> f64 {
     let (whole_left, whole_right) = (left as i64, right as i64);
     let whole = whole_left as f64 == left && whole_right as f64 == right;
     if whole && left.abs() < EXACT && right.abs() < EXACT && whole_right != 0 {
@@ -107,11 +118,9 @@ pub(crate) fn calculate(name: Symbol, args: &[Term]) -> Result<Option<f64>, Faul
     }
 }
 
-fn apply(name: Symbol, function: Function, args: &[Term]) -> Result<Option<f64>, Fault> {
-    let unary: fn(f64) -> f64 = match function {
-        Function::Pi => return Ok(Some(consts::PI)),
-        Function::E => return Ok(Some(consts::E)),
-        Function::Length => return length(&args[0]),
+/// The function, if it takes one number.
+pub(super) fn unary(function: Function) -> Option<fn(f64) -> f64> {
+    Some(match function {
         Function::Abs => f64::abs,
         Function::Round => round,
         Function::Floor => f64::floor,
@@ -125,20 +134,22 @@ fn apply(name: Symbol, function: Function, args: &[Term]) -> Result<Option<f64>,
         Function::Asin => libm::asin,
         Function::Acos => libm::acos,
         Function::Atan => libm::atan,
-        Function::Max | Function::Min if args.len() == 2 => {
+        _ => return None,
+    })
+}
+
+fn apply(name: Symbol, function: Function, args: &[Term]) -> Result<Option<f64>, Fault> {
+    match (function, unary(function)) {
+        (_, Some(unary)) => Ok(number(name, &args[0])?.map(unary)),
+        (Function::Pi, _) => Ok(Some(consts::PI)),
+        (Function::E, _) => Ok(Some(consts::E)),
+        (Function::Length, _) => length(&args[0]),
+        (Function::Max | Function::Min, _) if args.len() == 2 => {
             let (left, right) = (number(name, &args[0])?, number(name, &args[1])?);
-            return Ok(left.zip(right).map(|(left, right)| extreme(function, left, right)));
+            Ok(left.zip(right).map(|(left, right)| extreme(function, left, right)))
         }
-        Function::Max
-        | Function::Min
-        | Function::Sum
-        | Function::Mean
-        | Function::Median
-        | Function::StdDev => {
-            return sample(name, args)?.map(|values| statistic(name, function, values)).transpose();
-        }
-    };
-    Ok(number(name, &args[0])?.map(unary))
+        _ => sample(name, args)?.map(|values| statistic(name, function, values)).transpose(),
+    }
 }
 
 fn length(term: &Term) -> Result<Option<f64>, Fault> {

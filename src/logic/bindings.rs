@@ -54,10 +54,18 @@ impl Add<VarSlot> for Base {
 /// A cell is set through a shared reference, so unifying can bind while it borrows other values.
 pub(super) type Cell = OnceCell<Term>;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Bindings {
+    /// Invariant: the cells from `end` up are unbound, so that allocating need not write to them.
     pub(super) cells: Vec<Cell>,
+    end: CellIndex,
     pub(super) trail: Vec<CellIndex>,
+}
+
+impl Clone for Bindings {
+    fn clone(&self) -> Bindings {
+        Bindings::new(self.allocated().to_vec(), self.trail.clone())
+    }
 }
 
 /// A point to which bindings can be undone.
@@ -75,6 +83,35 @@ pub(super) fn set(cell: &Cell, value: Term) {
     std::mem::forget(cell.set(value));
 }
 
+/// Binds an unbound cell to an evaluated term. False for any other term, and for a literal of
+/// another namespace, which a plain variable does not match.
+#[inline(always)]
+pub(super) fn copy_into(cell: &Cell, value: &Term) -> bool {
+    #[inline(never)]
+    fn copy_other(cell: &Cell, value: &Term) -> bool {
+        value.is_evaluated() && !value.is_in_namespace() && cell.set(value.clone()).is_ok()
+    }
+    match value {
+        Term::Number(value) => set(cell, Term::Number(*value)),
+        Term::Atom(name) => set(cell, Term::Atom(*name)),
+        _ => return copy_other(cell, value),
+    }
+    true
+}
+
+#[inline(always)]
+fn clear(cell: &mut Cell) {
+    #[inline(never)]
+    fn drop_value(cell: &mut Cell) {
+        cell.take();
+    }
+    match cell.get().is_some_and(Term::owns_memory) {
+        true => drop_value(cell),
+        // Avoids a drop call that would have nothing to free.
+        false => std::mem::forget(std::mem::take(cell)),
+    }
+}
+
 /// Follows bound variables to a value or an unbound variable, and returns it with its base.
 #[inline(always)]
 pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: Base) -> (&'a Term, Base) {
@@ -88,23 +125,44 @@ pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: Base) -
 }
 
 impl Bindings {
+    pub(super) fn new(cells: Vec<Cell>, trail: Vec<CellIndex>) -> Bindings {
+        Bindings { end: CellIndex::new(cells.len()), cells, trail }
+    }
+
+    pub(super) fn allocated(&self) -> &[Cell] {
+        &self.cells[..self.end.index()]
+    }
+
     #[inline(always)]
     pub(crate) fn len(&self) -> u32 {
-        self.cells.len() as u32
+        self.end.0
     }
 
     /// The cell that would be allocated next.
     #[inline(always)]
     pub(crate) fn end(&self) -> CellIndex {
-        CellIndex::new(self.cells.len())
+        self.end
     }
 
     /// Allocates unbound cells and returns their base.
     #[inline(always)]
     pub(crate) fn allocate(&mut self, slots: u32) -> Base {
-        let base = self.end().as_base();
-        self.cells.extend((0..slots).map(|_| Cell::new()));
+        let base = self.end.as_base();
+        self.end = base + VarSlot(slots);
+        if self.end.index() > self.cells.len() {
+            self.grow();
+        }
         base
+    }
+
+    #[inline(never)]
+    fn grow(&mut self) {
+        const MOST_SPARE: usize = 256;
+        if self.cells.is_empty() {
+            // Most intentions of a large population never need more.
+            self.cells.reserve_exact(self.end.index());
+        }
+        self.cells.resize_with(self.end.index() + self.cells.len().min(MOST_SPARE), Cell::new);
     }
 
     #[inline(always)]
@@ -114,32 +172,46 @@ impl Bindings {
 
     #[inline(always)]
     pub(crate) fn undo(&mut self, mark: Mark) {
-        while self.trail.len() > mark.trail as usize {
-            let Some(cell) = self.trail.pop() else { break };
-            self.cells[cell.index()].take();
+        if let Some(undone @ [_, ..]) = self.trail.get(mark.trail as usize..) {
+            let cells = &mut self.cells[..];
+            for cell in undone {
+                clear(&mut cells[cell.index()]);
+            }
+            self.trail.truncate(mark.trail as usize);
         }
         self.truncate(mark.cells);
     }
 
     #[inline(always)]
     pub(super) fn truncate(&mut self, cells: CellIndex) {
-        while self.cells.len() > cells.index() {
-            match self.cells.pop().and_then(Cell::into_inner) {
-                Some(owner @ (Term::Compound(_) | Term::Cons(_) | Term::String(_))) => drop(owner),
-                // Avoids a drop call that would have nothing to free.
-                plain => std::mem::forget(plain),
+        if cells < self.end {
+            for cell in &mut self.cells[cells.index()..self.end.index()] {
+                clear(cell);
             }
+            self.end = cells;
         }
     }
 
     /// Binds an unbound cell to a run-time term that does not contain it.
     #[inline(always)]
     pub(crate) fn bind(&mut self, cell: CellIndex, value: Term) {
-        set(&self.cells[cell.index()], value);
-        self.trail.push(cell);
+        self.bind_with(cell, || value);
     }
 
-    #[inline]
+    /// Binds a cell of a plan that is being selected. Undoing that frees the cell, so it needs no trail.
+    #[inline(always)]
+    pub(crate) fn initialise(&mut self, cell: CellIndex, value: impl FnOnce() -> Term) {
+        set(&self.cells[cell.index()], value());
+    }
+
+    /// Making the value last lets it go straight into the cell.
+    #[inline(always)]
+    pub(super) fn bind_with(&mut self, cell: CellIndex, value: impl FnOnce() -> Term) {
+        self.trail.push(cell);
+        set(&self.cells[cell.index()], value());
+    }
+
+    #[inline(always)]
     pub(crate) fn deref<'a>(&'a self, term: &'a Term, base: Base) -> (&'a Term, Base) {
         deref(&self.cells, term, base)
     }
@@ -158,21 +230,24 @@ impl Bindings {
     ///
     /// Values bound to older cells since trail entry `since` are kept, as is `goal`; their unbound
     /// variables move down to `floor`. Returns whether an older cell refers to one of those.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn release(
         &mut self,
         floor: CellIndex,
         since: u32,
         goal: Option<&mut Term>,
     ) -> bool {
-        let mut kept = since as usize;
-        let mut evaluated = true;
-        for entry in since as usize..self.trail.len() {
-            let cell = self.trail[entry];
+        let (cells, mut kept, mut evaluated) = (&self.cells[..], since as usize, true);
+        let trail = &mut self.trail[..];
+        for entry in since as usize..trail.len() {
+            let cell = trail[entry];
             if cell < floor {
-                self.trail[kept] = cell;
+                trail[kept] = cell;
                 kept += 1;
-                evaluated &= self.cells[cell.index()].get().is_none_or(Term::is_evaluated);
+                match cells[cell.index()].get() {
+                    None | Some(Term::Number(_)) => {}
+                    Some(value) => evaluated &= value.is_evaluated(),
+                }
             }
         }
         self.trail.truncate(kept);
@@ -186,6 +261,7 @@ impl Bindings {
         self.move_survivors(floor, since, goal)
     }
 
+    #[inline(never)]
     fn move_survivors(&mut self, floor: CellIndex, since: u32, goal: Option<&mut Term>) -> bool {
         let mut moved = FxHashMap::default();
         let mut relocate = |term: &Term| {
@@ -211,7 +287,7 @@ impl Bindings {
         for (cell, value) in values {
             self.cells[cell.index()] = Cell::from(value);
         }
-        self.cells.truncate(floor.index());
+        self.truncate(floor);
         self.allocate(survivors as u32);
         held > 0
     }

@@ -64,6 +64,9 @@ impl Limit {
     }
 }
 
+/// No term this low is big, unless its source is.
+const LOW: usize = 4;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
     values: [usize; Limit::ALL.len()],
@@ -117,14 +120,24 @@ impl Limits {
     /// Checks a goal or belief, which a loop can make bigger on each pass.
     #[inline(always)]
     pub(crate) fn check_term(&self, term: &Term) -> Result<(), Fault> {
-        // No term this low is big, unless its source is.
-        const LOW: usize = 4;
         if term.height() > LOW { self.check_high_term(term) } else { Ok(()) }
+    }
+
+    /// False if a goal or belief with these arguments needs [`Limits::check_term`].
+    #[inline]
+    pub(crate) fn surely_allow(&self, arguments: &[Term]) -> bool {
+        let is_small = |arg: &Term| {
+            arg.height() < LOW || arg.is_ground() && arg.height() < self[Limit::TermDepth]
+        };
+        arguments.iter().all(is_small)
     }
 
     #[inline(never)]
     fn check_high_term(&self, term: &Term) -> Result<(), Fault> {
         self.check(Limit::TermDepth, term.height())?;
+        if term.is_ground() {
+            return Ok(());
+        }
         let mut pending = smallvec::SmallVec::<[&Term; 16]>::from_elem(term, 1);
         let mut parts = 0;
         while let Some(part) = pending.pop() {

@@ -9,6 +9,7 @@ mod beliefs;
 mod bindings;
 mod fault;
 mod limits;
+mod lowered;
 mod query;
 mod relations;
 mod resolve;
@@ -21,10 +22,12 @@ pub(crate) use beliefs::{BeliefBase, Clauses, End, TableSnapshot};
 pub(crate) use bindings::{Base, Bindings, CellIndex, Mark};
 pub(crate) use fault::Fault;
 pub(crate) use limits::{Limit, Limits};
+pub(crate) use lowered::{
+    Comparison, LiteralTemplate, LoweredQuery, Parameters, Template, Trigger,
+};
 pub(crate) use query::{
-    Answer, Compiler, DISTRIBUTIONS, DeterministicResult, Functions, Guard, Machine, Query,
-    QueryHost, Search,
+    Answer, Compiler, DISTRIBUTIONS, Functions, Machine, Query, QueryHost, Search,
 };
 pub(crate) use relations::accepts;
 pub(crate) use store::load_tables;
-pub(crate) use unify::clashes;
+pub(crate) use unify::{Parts, clashes};

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::resolve::quick_number;
 use super::{Base, Bindings, Fault};
 use crate::term::{Annotations, Contents, Form, Head, PlanParts, Relation, Term, sym};
 
@@ -20,7 +19,7 @@ pub(crate) fn accepts(relation: Relation, order: Option<Ordering>) -> bool {
 
 impl Bindings {
     /// `freeze` copies sets, maps and queues by value.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn relate(
         &mut self,
         relation: Relation,
@@ -29,44 +28,11 @@ impl Bindings {
         base: Base,
         freeze: &dyn Fn(Term) -> Term,
     ) -> Result<bool, Fault> {
-        match self.relate_numbers(relation, left, right, base) {
-            Some(holds) => Ok(holds),
-            None => self.relate_terms(relation, left, right, base, freeze),
+        if let ((Term::Atom(a), _), (Term::Atom(b), _), Relation::Equal | Relation::NotEqual) =
+            (self.deref(left, base), self.deref(right, base), relation)
+        {
+            return Ok((a == b) == (relation == Relation::Equal));
         }
-    }
-
-    /// Fast path. `None` unless the relation compares or assigns plain arithmetic.
-    #[inline]
-    pub(super) fn relate_numbers(
-        &mut self,
-        relation: Relation,
-        left: &Term,
-        right: &Term,
-        base: Base,
-    ) -> Option<bool> {
-        let value = quick_number(&self.cells, right, base, 0)?;
-        match (relation, self.deref(left, base)) {
-            (Relation::Univ, _) => None,
-            (Relation::Unify, (Term::Variable(slot, _), base)) => {
-                self.bind(base + *slot, Term::Number(value));
-                Some(true)
-            }
-            (_, (left, base)) => Some(accepts(
-                relation,
-                quick_number(&self.cells, left, base, 0)?.partial_cmp(&value),
-            )),
-        }
-    }
-
-    #[inline(never)]
-    fn relate_terms(
-        &mut self,
-        relation: Relation,
-        left: &Term,
-        right: &Term,
-        base: Base,
-        freeze: &dyn Fn(Term) -> Term,
-    ) -> Result<bool, Fault> {
         let has_handle = |term| self.deref(term, base).0.contents().has(Contents::HANDLE);
         let by_content = has_handle(left) && has_handle(right);
         let value = |bindings: &Bindings, term| bindings.resolve(term, base).map(freeze);

@@ -3,7 +3,7 @@
 use super::arithmetic::{calculate, operate};
 use super::bindings::{Bindings, Cell, deref};
 use super::{Base, Fault};
-use crate::term::{Annotations, Args, Compound, Form, Rewriter, SpareNode, Term, Visit};
+use crate::term::{Annotations, Args, Compound, Form, Rewriter, Term, Visit};
 
 /// How deep the recursive fast paths go before switching to an explicit stack.
 pub(super) const SHALLOW: u32 = 24;
@@ -11,7 +11,7 @@ pub(super) const SHALLOW: u32 = 24;
 /// The value of a number, or of plain arithmetic over bound variables. On `None`, use the slow
 /// path.
 #[inline(always)]
-pub(super) fn quick_number(cells: &[Cell], term: &Term, base: Base, depth: u32) -> Option<f64> {
+fn quick_number(cells: &[Cell], term: &Term, base: Base, depth: u32) -> Option<f64> {
     match deref(cells, term, base) {
         (Term::Number(value), _) => Some(*value),
         (Term::Compound(compound), base) => quick_arithmetic(cells, compound, base, depth),
@@ -32,11 +32,6 @@ pub(super) fn quick_arithmetic(
         }
         _ => None,
     }
-}
-
-#[inline(always)]
-fn has_only_args_to_resolve(compound: &Compound) -> bool {
-    compound.form() == Form::Literal && !matches!(compound.annotations(), Annotations::List(_))
 }
 
 #[derive(Clone, Copy)]
@@ -64,8 +59,12 @@ impl<'a> Resolver<'a> {
                 let head = self.term(cell.head(), base, depth + 1)?;
                 Ok(Term::cons(head, self.term(cell.tail(), base, depth + 1)?))
             }
-            Term::Compound(compound) if depth < SHALLOW && has_only_args_to_resolve(compound) => {
-                self.instance(compound, SpareNode::default(), base, depth).map(Term::Compound)
+            Term::Compound(compound) if depth < SHALLOW && compound.is_plain() => {
+                let mut outcome = Ok(());
+                let instance = compound.instance(compound.annotations().clone(), |blanks| {
+                    outcome = self.fill(compound.args(), base, depth + 1, blanks)
+                });
+                outcome.map(|()| Term::Compound(instance))
             }
             Term::Compound(compound)
                 if depth < SHALLOW && matches!(compound.form(), Form::Literal | Form::Open) =>
@@ -97,16 +96,6 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn instance(
-        self,
-        literal: &Compound,
-        node: SpareNode,
-        base: Base,
-        depth: u32,
-    ) -> Result<Compound, Fault> {
-        literal.instance(node, |blanks| self.fill(literal.args(), base, depth + 1, blanks))
-    }
-
     fn args(self, patterns: &[Term], base: Base, depth: u32) -> Result<Args, Fault> {
         let mut args = Term::placeholders(patterns.len());
         self.fill(patterns, base, depth + 1, &mut args)?;
@@ -126,14 +115,6 @@ impl<'a> Resolver<'a> {
                 (Term::Number(value), _) => blank.fill(Term::Number(*value)),
                 (Term::Atom(name), _) => blank.fill(Term::Atom(*name)),
                 (Term::Variable(slot, name), base) => blank.fill((base + *slot).variable(*name)),
-                (Term::Compound(compound), inner)
-                    if matches!(compound.form(), Form::Arithmetic(_)) =>
-                {
-                    match quick_arithmetic(self.cells, compound, inner, depth) {
-                        Some(value) => blank.fill(Term::Number(value)),
-                        None => blank.fill(self.term(term, base, depth)?),
-                    }
-                }
                 _ => blank.fill(self.term(term, base, depth)?),
             }
         }
@@ -184,32 +165,7 @@ impl Bindings {
         Resolver { cells: &self.cells, thorough: true }.term(term, base, 0)
     }
 
-    /// Resolves the pattern of a plain literal. `None` for any other term.
-    #[inline(always)]
-    pub(crate) fn resolve_literal(
-        &self,
-        pattern: &Term,
-        base: Base,
-        spare: &mut Vec<SpareNode>,
-    ) -> Result<Option<Compound>, Fault> {
-        match pattern {
-            Term::Compound(literal) if has_only_args_to_resolve(literal) => {
-                Ok(Some(match pattern.is_evaluated() {
-                    true => literal.clone(),
-                    false => Resolver { cells: &self.cells, thorough: true }.instance(
-                        literal,
-                        spare.pop().unwrap_or_default(),
-                        base,
-                        0,
-                    )?,
-                }))
-            }
-            _ => Ok(None),
-        }
-    }
-
-    /// Resolves each pattern into one of [`Term::blanks`].
-    #[inline(always)]
+    /// Resolves each pattern into one of [`Term::placeholders`].
     pub(crate) fn resolve_into(
         &self,
         patterns: &[Term],

@@ -3,7 +3,7 @@
 use triomphe::Arc;
 
 use super::bindings::Cell;
-use super::{BeliefBase, Compiler, Functions, Mark, Query, Rule};
+use super::{BeliefBase, Compiler, Functions, Mark, Parameters, Query, Rule};
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, stored_struct, v2};
 use crate::term::Term;
 
@@ -27,22 +27,25 @@ pub(crate) fn load_tables(tables: &v2::Tables, into: &mut Importer) -> Checked {
 fn compile(row: &v2::Rule, from: &Importer) -> Checked<Arc<Rule>> {
     let source: Term = from.import(&row.source)?;
     let functions: Functions = from.import(&row.functions)?;
-    let (body, slots, inputs) = match row.kind {
-        v2::RuleKind::Fact => (Query::default(), source.slot_count(), RuleInputs::Fact),
+    let (head, body, slots, inputs) = match row.kind {
+        v2::RuleKind::Fact => {
+            (source.clone(), Query::default(), source.slot_count(), RuleInputs::Fact)
+        }
         v2::RuleKind::Rule => {
             let (head, body) = source.as_rule().ok_or("the source of a rule is not a rule")?;
             let mut compiler = Compiler::new(&functions, source.slot_count());
-            (compiler.rule(head, body).1, compiler.slots(), RuleInputs::Rule(functions))
+            let (head, body) = compiler.rule(head, body);
+            (head, body, compiler.slots(), RuleInputs::Rule(functions))
         }
         v2::RuleKind::Formula { cells } => {
             let body = Compiler::new(&functions, cells).query(&source);
-            (body, 0, RuleInputs::Formula(cells, functions))
+            (Term::Nil, body, 0, RuleInputs::Formula(cells, functions))
         }
     };
     // Open searches refer to instructions by position, so the count must match.
     let is_same = (slots, body.instructions.len()) == (row.slots, row.instructions as usize);
     ensure(is_same, "a rule compiles differently")?;
-    Ok(Arc::new(Rule { source, slots, body, inputs }))
+    Ok(Arc::new(Rule { source, slots, parameters: Parameters::of(&head), body, inputs }))
 }
 
 impl Stored<v2::RuleId> for Arc<Rule> {

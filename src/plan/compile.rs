@@ -2,10 +2,11 @@
 
 use triomphe::Arc;
 
+use super::Operation;
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, v2};
 use crate::diagnostic::Place;
 use crate::index::{Idx, index_type};
-use crate::logic::{Compiler, Functions, Guard, Query};
+use crate::logic::{Compiler, Functions, Query, Trigger};
 use crate::term::{
     Annotations, Form, PlanParts, Predicate, StepKind, Term, TriggerKind, VarSlot, sym,
 };
@@ -30,9 +31,8 @@ pub(crate) struct Plan {
     pub atomic: bool,
     pub slots: u32,
     pub context: Query,
-    /// Whether the trigger and context are simple enough to try without the query machine.
-    pub(crate) is_simple: bool,
-    pub(crate) guard: Option<Guard>,
+    /// `None` if it has no predicate, or has a goal condition or sub-plans.
+    pub(super) lowered: Option<Trigger>,
     pub steps: Box<[Step]>,
     pub scope: Option<Box<GoalScope>>,
     inputs: CompileInputs,
@@ -56,6 +56,7 @@ pub(crate) struct GoalScope {
 
 pub(crate) struct Step {
     pub op: Op,
+    pub lowered: Operation,
     pub next: StepIndex,
     pub kind: StepKind,
     /// What follows the prefix, as it was written.
@@ -97,7 +98,14 @@ pub(crate) enum Op {
 
 impl Step {
     fn new(op: Op, next: StepIndex, operand: &Term, place: Option<Place>) -> Step {
-        Step { op, next, kind: StepKind::Do, operand: operand.clone(), place }
+        Step {
+            op,
+            lowered: Operation::Numbered,
+            next,
+            kind: StepKind::Do,
+            operand: operand.clone(),
+            place,
+        }
     }
 
     /// The operand, or only the condition of a control structure.
@@ -140,6 +148,9 @@ impl BodyCompiler<'_> {
                 StepKind::Test => Op::Test(self.formulas.query(&operand)),
                 _ => self.literal(kind, &operand),
             };
+        }
+        for index in 0..self.steps.len() {
+            self.steps[index].lowered = Operation::of(&self.steps[index], &self.steps);
         }
         (self.steps.into(), self.formulas.slots())
     }
@@ -257,10 +268,9 @@ impl Plan {
         let atomic = label.is_some_and(|label| label.annotations().find(sym::ATOMIC, 0).is_some());
         let (source, trigger, predicate) = (source.clone(), literal.clone(), literal.predicate());
         let inputs = CompileInputs { variables, functions: functions.clone(), inline: None };
-        let is_simple = predicate.is_some() && context.is_simple();
+        let is_plain = predicate.is_some() && scope.is_none();
         Some(Plan {
-            is_simple,
-            guard: Guard::of(&trigger, &context).filter(|_| predicate.is_some()),
+            lowered: is_plain.then(|| Trigger::new(&trigger, &context)),
             source,
             kind,
             trigger,
@@ -292,8 +302,7 @@ impl Plan {
             atomic: false,
             slots,
             context: Query::default(),
-            is_simple: false,
-            guard: None,
+            lowered: None,
             steps,
             scope: None,
             inputs: CompileInputs {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use triomphe::Arc;
 
 use super::Plan;
+use super::candidates::Candidates;
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, v2};
 use crate::diagnostic::Place;
 use crate::logic::{End, Fault, Functions};
@@ -23,9 +24,9 @@ pub(crate) struct Library {
     pub sources: Vec<Origin>,
     plans: Vec<Arc<Plan>>,
     /// Each list also holds, in source order, the plans of its kind whose trigger is a variable.
-    by_trigger: FxHashMap<(TriggerKind, Predicate), Vec<Arc<Plan>>>,
+    by_trigger: FxHashMap<(TriggerKind, Predicate), Candidates>,
     /// Plans whose trigger is a variable, by kind.
-    open: [Vec<Arc<Plan>>; KINDS],
+    open: [Candidates; KINDS],
     counts: [u32; KINDS],
     by_label: FxHashMap<Predicate, Vec<Arc<Plan>>>,
     unnamed: u32,
@@ -70,9 +71,11 @@ impl Library {
     /// The plans whose trigger may match an event, in order.
     #[inline(always)]
     pub(crate) fn candidates(&self, kind: TriggerKind, predicate: &Predicate) -> &[Arc<Plan>] {
-        if !self.has_any(kind) {
-            return &[];
-        }
+        if self.has_any(kind) { self.relevant(kind, predicate).plans() } else { &[] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn relevant(&self, kind: TriggerKind, predicate: &Predicate) -> &Candidates {
         self.by_trigger.get(&(kind, *predicate)).unwrap_or(&self.open[kind as usize])
     }
 
@@ -92,8 +95,13 @@ impl Library {
         self.goal_watchers = states.iter().map(|kind| self.counts[*kind as usize]).sum();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_relevant(&self, kind: TriggerKind, predicate: &Predicate) -> bool {
+        self.has_any(kind) && self.has_plan_for(kind, predicate)
+    }
+
+    #[inline(never)]
+    fn has_plan_for(&self, kind: TriggerKind, predicate: &Predicate) -> bool {
         self.candidates(kind, predicate).iter().any(|plan| plan.is_for(predicate))
     }
 
@@ -101,7 +109,7 @@ impl Library {
         for key in seal.goals.iter().flat_map(|goal| Seal::KINDS.map(|kind| (kind, *goal))) {
             let plans =
                 self.by_trigger.entry(key).or_insert_with(|| self.open[key.0 as usize].clone());
-            plans.retain(|plan| seal.trusts(plan.source.place()));
+            plans.plans_mut().retain(|plan| seal.trusts(plan.source.place()));
         }
         self.seal = Some(seal);
     }
@@ -199,12 +207,15 @@ impl Library {
             }
         };
         swap(&mut self.plans);
-        swap(&mut self.open[old.kind as usize]);
+        swap(self.open[old.kind as usize].plans_mut());
         match old.predicate {
-            Some(predicate) => {
-                self.by_trigger.get_mut(&(old.kind, predicate)).into_iter().for_each(swap)
-            }
-            None => self.by_trigger.values_mut().for_each(swap),
+            Some(predicate) => self
+                .by_trigger
+                .get_mut(&(old.kind, predicate))
+                .into_iter()
+                .map(Candidates::plans_mut)
+                .for_each(swap),
+            None => self.by_trigger.values_mut().map(Candidates::plans_mut).for_each(swap),
         }
         old.label()
             .and_then(|label| self.by_label.get_mut(&label.predicate()?))
@@ -221,17 +232,20 @@ impl Library {
         }
         let open = &mut self.open[plan.kind as usize];
         let Some(predicate) = plan.predicate else {
-            insert(open, plan, end);
+            insert(open.plans_mut(), plan, end);
             let is_sealed =
                 |goal| self.seal.as_ref().is_some_and(|it| it.covers(plan.kind, Some(goal)));
             let of_its_kind = self
                 .by_trigger
                 .iter_mut()
                 .filter(|((kind, goal), _)| *kind == plan.kind && !is_sealed(*goal));
-            return of_its_kind.for_each(|(_, list)| insert(list, plan, end));
+            return of_its_kind.for_each(|(_, list)| insert(list.plans_mut(), plan, end));
         };
         insert(
-            self.by_trigger.entry((plan.kind, predicate)).or_insert_with(|| open.clone()),
+            self.by_trigger
+                .entry((plan.kind, predicate))
+                .or_insert_with(|| open.clone())
+                .plans_mut(),
             plan,
             end,
         );

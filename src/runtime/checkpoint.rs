@@ -98,7 +98,7 @@ impl RunState {
         }
         for (time, alarm) in &state.alarms {
             if let Alarm::Wake(id) = alarm {
-                state.members[id.index()].alarm = Some(*time);
+                state.members[id.index()].set_alarm(Some(*time));
             }
         }
         Ok(state)
@@ -109,7 +109,7 @@ fn import_member(stored: &v2::Member, from: &Importer) -> Checked<Member> {
     let name = from.import(&stored.name)?;
     let agent = stored.agent.as_ref().map(|agent| Agent::import(name, agent, from).map(Box::new));
     let agent = agent.transpose().map_err(|problem| format!("in the agent `{name}`, {problem}"))?;
-    Ok(Member { name, agent, awake: false, touched: false, alarm: None })
+    Ok(Member::asleep(name, agent, false))
 }
 
 fn import_society(

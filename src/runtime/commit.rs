@@ -208,7 +208,7 @@ impl RunState {
 
     /// A notice from the directory has no author.
     #[inline]
-    fn deliver(&mut self, author: Option<AgentId>, receiver: AgentId, message: Message) {
+    pub(super) fn deliver(&mut self, author: Option<AgentId>, receiver: AgentId, message: Message) {
         if !self.carries(message.sender, receiver) {
             let blocked = Delivery::Blocked(self.members[receiver.index()].name);
             return observe(message.sender, || TraceEvent::Delivery(message.role, blocked));
@@ -225,10 +225,6 @@ impl RunState {
         let Some(agent) = self.wake(receiver) else { return self.forward(receiver, message) };
         trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
         if agent.mailbox.len() < most {
-            if agent.mailbox.capacity() == 0 {
-                // Most agents of a large population never have a second message waiting.
-                agent.mailbox.reserve_exact(1);
-            }
             return agent.mailbox.push_back(message);
         }
         let culprit = format!(
@@ -292,7 +288,7 @@ impl RunState {
         let agent = Box::new(agent.renamed(name, self.society.seed));
         observe(name, || TraceEvent::Created(agent.clone()));
         let agent = Some(agent);
-        self.members.push(Member { name, agent, awake: false, touched: true, alarm: None });
+        self.members.push(Member::asleep(name, agent, true));
         self.tell_world(|world| world.join(name));
         self.tell_nodes(|| Parcel::Created(id));
         if busy {

@@ -121,8 +121,9 @@ pub(crate) struct Member {
     awake: bool,
     /// Whether it may have changed since the debugger last copied it.
     pub touched: bool,
-    /// The time of its entry in the alarms.
-    alarm: Option<u64>,
+    /// Whether it has an entry in the alarms, and at what time. An `Option` would take more room.
+    has_alarm: bool,
+    alarm_time: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -249,6 +250,19 @@ impl Simulation {
 }
 
 impl Member {
+    fn asleep(name: Symbol, agent: Option<Box<Agent>>, touched: bool) -> Member {
+        Member { name, agent, awake: false, touched, has_alarm: false, alarm_time: 0 }
+    }
+
+    #[inline(always)]
+    fn alarm(&self) -> Option<u64> {
+        self.has_alarm.then_some(self.alarm_time)
+    }
+
+    fn set_alarm(&mut self, time: Option<u64>) {
+        (self.has_alarm, self.alarm_time) = (time.is_some(), time.unwrap_or(0));
+    }
+
     pub(crate) fn is_awake(&self) -> bool {
         self.awake
     }

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::steps::ROUNDS_BETWEEN_CHECKS;
-use super::workers::Worker;
 use super::{Alarm, Ending, Listener, RunState, Simulation};
-use crate::agent::{AgentId, CycleContext};
+use crate::agent::observe::trace::is_observing;
+use crate::agent::{AgentId, CycleContext, Effect, Lookahead, Outbox};
 use crate::index::Idx;
 
 /// Where [`Simulation::advance`] pauses, if the run has not ended by then.
@@ -61,7 +61,9 @@ impl Simulation {
             {
                 return None;
             }
-            self.ring_alarms(listener);
+            if !self.state.alarms.is_empty() {
+                self.ring_alarms(listener);
+            }
             bounds.cycles = bounds.cycles.saturating_sub(self.reason(bounds, listener));
         }
     }
@@ -102,7 +104,7 @@ impl Simulation {
         while self.state.next_alarm().is_some_and(|time| time <= self.state.now) {
             match self.state.alarms.pop_first() {
                 Some((_, Alarm::Wake(id))) => {
-                    self.state.members[id.index()].alarm = None;
+                    self.state.members[id.index()].set_alarm(None);
                     self.state.wake(id);
                 }
                 Some((_, Alarm::World)) => self.update_world(listener),
@@ -118,49 +120,60 @@ impl Simulation {
     /// Runs a round, or several while only one agent is awake. Returns the number of cycles.
     #[inline(always)]
     pub(super) fn round(&mut self, bounds: Bounds, listener: Listener) -> u64 {
-        let (state, pool) = (&mut self.state, &mut self.pool);
-        let mut cycles = state.awake.len() as u64;
-        let mut workers = 1;
-        if let [alone] = state.awake[..] {
-            cycles = state.reason_alone(
-                alone,
-                &mut pool.workers[0],
-                bounds,
-                self.outside.interrupt_flag(),
-            );
-        } else {
-            // The agents that are still busy are already in order, and this sort exploits that.
-            state.awake.sort();
-            if pool.reason_in_parallel(state) {
-                workers = pool.workers.len();
-            } else {
-                pool.workers[0].reason(
-                    &state.awake,
-                    &mut state.members,
-                    AgentId(0),
-                    &state.society,
-                    state.now,
-                );
+        let cycles = match self.state.awake[..] {
+            [alone] => {
+                let (outbox, interrupt) =
+                    (&mut self.pool.workers[0].outbox, self.outside.interrupt_flag());
+                let cycles = self.state.reason_alone(alone, outbox, bounds, interrupt);
+                self.commit_worker(0, listener);
+                cycles
             }
-        }
-        state.awake.clear();
-        for worker in &mut pool.workers[..workers] {
-            state.awake.append(&mut worker.busy);
-            worker.retimed.drain(..).for_each(|id| state.refile_alarm(id));
-        }
-        for worker in 0..workers {
-            if !self.pool.workers[worker].outbox.effects.is_empty() {
-                let mut effects = std::mem::take(&mut self.pool.workers[worker].outbox.effects);
-                self.commit(&mut effects, listener);
-                self.pool.workers[worker].outbox.effects = effects;
-            }
-        }
+            _ => self.reason_together(listener),
+        };
         if !self.instant_actions.is_empty() {
             self.perform_instant_actions(listener);
         }
         self.state.round += 1;
         self.state.now = self.state.now.saturating_add(self.state.round_length);
         cycles.max(1)
+    }
+
+    /// Gives each awake agent a cycle, commits their effects, and returns how many they are.
+    #[inline(never)]
+    fn reason_together(&mut self, listener: Listener) -> u64 {
+        let (state, pool) = (&mut self.state, &mut self.pool);
+        let cycles = state.awake.len() as u64;
+        // The agents that are still busy are already in order, and this sort exploits that.
+        state.awake.sort();
+        let workers = if pool.reason_in_parallel(state) {
+            pool.workers.len()
+        } else {
+            let RunState { awake, members, society, now, .. } = state;
+            pool.workers[0].reason(awake, members, AgentId(0), society, *now);
+            1
+        };
+        state.awake.clear();
+        for worker in &mut pool.workers[..workers] {
+            state.awake.append(&mut worker.busy);
+            worker.retimed.drain(..).for_each(|id| state.refile_alarm(id));
+        }
+        (0..workers).for_each(|worker| self.commit_worker(worker, listener));
+        cycles
+    }
+
+    #[inline(always)]
+    fn commit_worker(&mut self, worker: usize, listener: Listener) {
+        let effects = &mut self.pool.workers[worker].outbox.effects;
+        if let [(_, Effect::Send(..))] = effects[..]
+            && !is_observing()
+            && let Some((author, Effect::Send(receiver, message))) = effects.pop()
+        {
+            self.state.deliver(Some(author), receiver, message);
+        } else if !effects.is_empty() {
+            let mut effects = std::mem::take(effects);
+            self.commit(&mut effects, listener);
+            self.pool.workers[worker].outbox.effects = effects;
+        }
     }
 }
 
@@ -180,11 +193,11 @@ impl RunState {
 
     /// Runs the only awake agent through the rounds in which nothing else can happen, then through
     /// the reasoning phase of one more round, which the caller commits.
-    #[inline]
+    #[inline(always)]
     fn reason_alone(
         &mut self,
         id: AgentId,
-        worker: &mut Worker,
+        outbox: &mut Outbox,
         bounds: Bounds,
         interrupt: &AtomicBool,
     ) -> u64 {
@@ -192,27 +205,28 @@ impl RunState {
             bounds.time.min(self.next_alarm().map_or(u64::MAX, |alarm| alarm.saturating_sub(1)));
         let most = bounds.cycles.min(bounds.round - self.round);
         let member = &mut self.members[id.index()];
-        let Some(agent) = &mut member.agent else { return 1 };
-        let mut cx = CycleContext {
-            society: &self.society,
-            outbox: &mut worker.outbox,
-            me: id,
-            now: self.now,
+        let Some(agent) = &mut member.agent else {
+            self.awake.clear();
+            return 1;
         };
-        let mut cycles = 1;
+        let mut cx = CycleContext { society: &self.society, outbox, me: id, now: self.now };
+        let rounds = most.saturating_sub(1);
+        let mut ahead = Lookahead { rounds, round_length: self.round_length, last_time, interrupt };
         let busy = loop {
-            let busy = agent.cycle(&mut cx);
-            let next = cx.now.saturating_add(self.round_length);
-            let must_pause =
-                cycles >= most || next > last_time || interrupt.load(Ordering::Relaxed);
-            if !busy || !cx.outbox.effects.is_empty() || must_pause {
+            let busy = agent.cycle(&mut cx, Some(&mut ahead));
+            if !busy || !ahead.next_round(&mut cx) {
                 break busy;
             }
-            cx.now = next;
-            cycles += 1;
         };
+        let cycles = 1 + rounds - ahead.rounds;
         (self.now, self.round) = (cx.now, self.round + cycles - 1);
-        worker.settle(id, member, busy);
+        if !busy {
+            member.awake = false;
+            self.awake.clear();
+            if agent.next_timer() != member.alarm() {
+                self.refile_alarm(id);
+            }
+        }
         cycles
     }
 
@@ -220,9 +234,10 @@ impl RunState {
     pub(super) fn refile_alarm(&mut self, id: AgentId) {
         let member = &mut self.members[id.index()];
         let next = member.agent.as_ref().and_then(|agent| agent.next_timer());
-        if let Some(old) = std::mem::replace(&mut member.alarm, next) {
+        if let Some(old) = member.alarm() {
             self.alarms.remove(&(old, Alarm::Wake(id)));
         }
+        member.set_alarm(next);
         self.alarms.extend(next.map(|time| (time, Alarm::Wake(id))));
     }
 }

@@ -74,6 +74,7 @@ impl Template {
             let last_first = std::mem::take(&mut program.beliefs).into_iter().rev();
             agent.load_beliefs(last_first, End::Front, cx)?;
         }
+        agent.beliefs.consolidate();
         Ok(Template { agent, program })
     }
 

@@ -47,18 +47,18 @@ impl Worker {
         for &id in awake {
             let member = &mut members[id.index() - first.index()];
             let Some(agent) = &mut member.agent else { continue };
-            let busy =
-                agent.cycle(&mut CycleContext { society, outbox: &mut self.outbox, me: id, now });
+            let busy = agent
+                .cycle(&mut CycleContext { society, outbox: &mut self.outbox, me: id, now }, None);
             self.settle(id, member, busy);
         }
     }
 
     #[inline]
-    pub(super) fn settle(&mut self, id: AgentId, member: &mut Member, busy: bool) {
+    fn settle(&mut self, id: AgentId, member: &mut Member, busy: bool) {
         member.awake = busy;
         if busy {
             self.busy.push(id);
-        } else if member.agent.as_ref().and_then(|agent| agent.next_timer()) != member.alarm {
+        } else if member.agent.as_ref().and_then(|agent| agent.next_timer()) != member.alarm() {
             self.retimed.push(id);
         }
     }

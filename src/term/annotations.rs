@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Symbol, Term, sym};
+use super::{Args, Symbol, Term, sym};
 
 #[derive(Clone, Default)]
 pub(crate) enum Annotations {
@@ -42,6 +42,8 @@ impl Annotations {
         match list {
             Term::Nil => Annotations::None,
             Term::Variable(..) => Annotations::List(list.clone()),
+            Term::Cons(only) if matches!(only.tail(), Term::Nil) => plain_source(only.head())
+                .map_or_else(|| Annotations::List(list.clone()), Annotations::Source),
             _ => Annotations::with_tail([], list),
         }
     }
@@ -115,7 +117,7 @@ impl Annotations {
 }
 
 fn source(origin: Term) -> Term {
-    Term::compound(sym::SOURCE, [origin])
+    Term::literal(sym::SOURCE, [origin], Annotations::None)
 }
 
 fn plain_source(annotation: &Term) -> Option<Symbol> {
@@ -131,9 +133,14 @@ impl Term {
 
     /// The same literal with its annotations replaced by these. Other terms are unchanged.
     pub(crate) fn with_annotations(&self, annotations: Annotations) -> Term {
-        match self.head() {
-            Some(head) => Term::build(head, self.cloned_args(), annotations),
-            None => self.clone(),
+        match (self, self.head()) {
+            (Term::Compound(compound), _) if !compound.args().is_empty() => {
+                Term::Compound(compound.instance(annotations, |blanks| {
+                    blanks.iter_mut().zip(self.args()).for_each(|(to, from)| to.fill(from.clone()))
+                }))
+            }
+            (_, Some(head)) => Term::build(head, Args::new(), annotations),
+            (_, None) => self.clone(),
         }
     }
 

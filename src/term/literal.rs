@@ -7,7 +7,7 @@ use super::{Annotations, Form, Head, Symbol, Term, sym};
 use crate::diagnostic::Place;
 
 /// The key by which beliefs and plans are indexed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Eq, PartialOrd, Ord)]
 pub(crate) struct Predicate {
     pub namespace: Symbol,
     pub functor: Symbol,
@@ -18,6 +18,16 @@ pub(crate) struct Predicate {
 impl Predicate {
     pub(crate) const fn new(functor: Symbol, arity: u32) -> Predicate {
         Predicate { namespace: sym::DEFAULT, functor, negated: false, arity }
+    }
+}
+
+impl PartialEq for Predicate {
+    /// Most that differ have different names.
+    #[inline(always)]
+    fn eq(&self, other: &Predicate) -> bool {
+        self.functor == other.functor
+            && (self.arity, self.namespace, self.negated)
+                == (other.arity, other.namespace, other.negated)
     }
 }
 
@@ -111,7 +121,7 @@ impl Term {
     }
 
     /// Whether this can be a belief, a goal or an action.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_literal(&self) -> bool {
         matches!(self.form(), Some(Form::Literal | Form::Action))
     }

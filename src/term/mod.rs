@@ -14,6 +14,8 @@ mod store;
 mod symbol;
 mod walk;
 
+use std::sync::OnceLock;
+
 use triomphe::Arc;
 
 use crate::index::index_type;
@@ -22,8 +24,8 @@ pub(crate) use annotations::Annotations;
 pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub(crate) use literal::Predicate;
-pub(crate) use node::{Args, Compound, Cons, Contents, Head, SpareNode};
-pub(crate) use print::abridged;
+pub(crate) use node::{Args, Compound, Cons, Contents, Head};
+pub(crate) use print::{abridged, format_number};
 
 pub(crate) use store::load_tables;
 pub use symbol::Symbol;
@@ -83,13 +85,23 @@ const _: () = assert!(size_of::<Option<Term>>() <= 16);
 
 /// The shared text of a string term.
 #[derive(Clone, Debug)]
-pub struct Text(Arc<Box<str>>);
+pub struct Text(Arc<(Box<str>, OnceLock<Symbol>)>);
+
+impl Text {
+    /// The symbol with this text, if one was ever made. It is looked up only once, since a string
+    /// that names an agent is used for one message after another.
+    #[inline]
+    pub(crate) fn symbol(&self) -> Option<Symbol> {
+        let (text, known) = &*self.0;
+        known.get().copied().or_else(|| Symbol::existing(text).inspect(|it| _ = known.set(*it)))
+    }
+}
 
 impl std::ops::Deref for Text {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        &self.0.0
     }
 }
 
@@ -104,7 +116,7 @@ impl Term {
 
     /// A string.
     pub fn string(text: impl Into<Box<str>>) -> Term {
-        Term::String(Text(Arc::new(text.into())))
+        Term::String(Text(Arc::new((text.into(), OnceLock::new()))))
     }
 
     /// The literal `functor(args...)`; an atom when there are no arguments.
@@ -189,6 +201,20 @@ impl Term {
     #[inline]
     pub(crate) fn is_evaluated(&self) -> bool {
         !self.contents().has(Contents::UNEVALUATED)
+    }
+
+    #[inline(always)]
+    pub(crate) fn owns_memory(&self) -> bool {
+        matches!(self, Term::Compound(_) | Term::Cons(_) | Term::String(_))
+    }
+
+    /// Makes this a placeholder, with no call unless there is something to free.
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        match self.owns_memory() {
+            true => *self = Term::Nil,
+            false => std::mem::forget(std::mem::take(self)),
+        }
     }
 
     /// A string without its quotes, or any other term as it prints.

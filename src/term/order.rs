@@ -81,26 +81,37 @@ fn compare_nested(a: &Term, b: &Term) -> Ordering {
     Ordering::Equal
 }
 
+#[inline(never)]
+fn compare(a: &Term, b: &Term) -> Ordering {
+    compare_simple(a, b).unwrap_or_else(|| compare_nested(a, b))
+}
+
 impl Ord for Term {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Term) -> Ordering {
-        compare_simple(self, other).unwrap_or_else(|| compare_nested(self, other))
+        match (self, other) {
+            (Term::Number(a), Term::Number(b)) => {
+                a.partial_cmp(b).unwrap_or_else(|| compare(self, other))
+            }
+            _ => compare(self, other),
+        }
     }
 }
 
 impl PartialOrd for Term {
-    #[inline]
+    #[inline(always)]
     fn partial_cmp(&self, other: &Term) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
 impl PartialEq for Term {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Term) -> bool {
         match (self, other) {
             (Term::Atom(a), Term::Atom(b)) => a == b,
-            _ => self.cmp(other).is_eq(),
+            (Term::Number(a), Term::Number(b)) => a == b || a.is_nan() && b.is_nan(),
+            _ => compare(self, other).is_eq(),
         }
     }
 }
@@ -116,6 +127,13 @@ impl Hash for Term {
 /// Enough nodes to distinguish boards and paths, and few enough that a huge term hashes quickly.
 const HASHED_NODES: u32 = 512;
 
+#[inline(always)]
+fn of_number(value: f64) -> u64 {
+    // Adding zero turns -0 into 0.
+    mix(3, (value + 0.0).to_bits())
+}
+
+#[inline(always)]
 fn mix(hash: u64, value: u64) -> u64 {
     let product = u128::from(hash ^ value) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
@@ -131,7 +149,10 @@ impl Term {
     /// A portable hash that ignores annotations, so that ground terms which unify share it.
     #[inline]
     pub(crate) fn fingerprint(&self) -> u64 {
-        self.fingerprint_within(&mut { HASHED_NODES })
+        match self {
+            Term::Number(value) if !value.is_nan() => of_number(*value),
+            _ => self.fingerprint_within(&mut { HASHED_NODES }),
+        }
     }
 
     /// The hash of a sequence of terms, extended by this one.
@@ -146,8 +167,7 @@ impl Term {
         match self {
             Term::Nil => 1,
             Term::Number(value) if value.is_nan() => 2,
-            // Adding zero turns -0 into 0.
-            Term::Number(value) => mix(3, (value + 0.0).to_bits()),
+            Term::Number(value) => of_number(*value),
             Term::Atom(name) => name.text_hash(),
             Term::Variable(number, _) => mix(5, number.0.into()),
             Term::String(text) => mix(7, hash_text(text)),

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Annotations, Compound, Form, Term, sym};
 
 /// Whole numbers print without a fraction, and the others as Java prints a double.
-fn format_number(value: f64, out: &mut impl Write) -> fmt::Result {
+pub(crate) fn format_number(value: f64, out: &mut impl Write) -> fmt::Result {
     let size = value.abs();
     if value.is_nan() {
         out.write_str("NaN")

@@ -17,21 +17,15 @@ use super::form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub struct Symbol(&'static Entry);
 
 struct Entry {
-    text: &'static str,
+    /// The text, and then zeros up to at least [`OPENING`] bytes.
+    padded: &'static str,
+    length: u32,
     hash: u64,
-    opening: u128,
     form: Form,
 }
 
-/// The first bytes of the text, as a number with the same sort order.
-const fn opening(text: &str) -> u128 {
-    let (mut bytes, mut at) = ([0; 16], 0);
-    while at < bytes.len() && at < text.len() {
-        bytes[at] = text.as_bytes()[at];
-        at += 1;
-    }
-    u128::from_be_bytes(bytes)
-}
+/// So many bytes of two names are compared at once.
+const OPENING: usize = 16;
 
 /// FNV-1a, finished with a multiply so that the high bits are usable too.
 pub(crate) const fn hash_text(text: &str) -> u64 {
@@ -52,9 +46,9 @@ macro_rules! known_symbols {
             use super::*;
             $(pub(crate) const $name: Symbol = {
                 static ENTRY: Entry = Entry {
-                    text: $text,
+                    padded: concat!($text, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"),
+                    length: $text.len() as u32,
                     hash: hash_text($text),
-                    opening: opening($text),
                     form: known_symbols!(@form $($form)?),
                 };
                 Symbol(&ENTRY)
@@ -74,7 +68,7 @@ known_symbols! {
     HARD_DEADLINE = "hard_deadline", SELECT_OPTION = "select__option",
     KQML_RECEIVED = "kqml_received", JAG_SLEEPING = "jag_sleeping", JAG_AWAKING = "jag_awaking",
     JAG_SHUTTING_DOWN = "jag_shutting_down", FORK_ALL = "and", FORK_ANY = "or",
-    THIS_NAMESPACE = "this_ns", UNNAMED = "",
+    THIS_NAMESPACE = "this_ns", UNNAMED = "", MESSAGE_ID = "mid",
 
     TELL = "tell", UNTELL = "untell", ACHIEVE = "achieve", UNACHIEVE = "unachieve",
     SIGNAL = "signal", ASK_ONE = "askOne", ASK_ALL = "askAll", ASK_HOW = "askHow",
@@ -130,7 +124,7 @@ known_symbols! {
     SETOF = ".setof" => Form::Action, COUNT = ".count" => Form::Action,
     MIN = ".min" => Form::Action, MAX = ".max" => Form::Action, EVAL = ".eval" => Form::Action,
     WAIT = ".wait" => Form::Action, BELIEF = ".belief" => Form::Action,
-    RANDOM = "math.random" => Form::Action,
+    RANDOM = "math.random" => Form::Action, SEND = ".send" => Form::Action,
 
     STEP_DO = "{do}" => Form::Step(StepKind::Do),
     STEP_ACHIEVE = "{!}" => Form::Step(StepKind::Achieve),
@@ -185,10 +179,13 @@ impl Symbol {
             return raced.0;
         }
         let dotted = text.contains('.') && !text.starts_with('\'');
+        let mut padded = String::with_capacity(text.len().max(OPENING));
+        padded.push_str(text);
+        padded.extend(std::iter::repeat_n('\0', OPENING.saturating_sub(text.len())));
         let entry = Entry {
-            text: Box::leak(text.into()),
+            padded: Box::leak(padded.into()),
+            length: text.len().try_into().expect("a name is shorter than 4 GB"),
             hash: hash_text(text),
-            opening: opening(text),
             form: if dotted { Form::Action } else { Form::Literal },
         };
         let symbol = Symbol(Box::leak(Box::new(entry)));
@@ -204,7 +201,13 @@ impl Symbol {
 
     /// The text of the symbol.
     pub fn as_str(self) -> &'static str {
-        self.0.text
+        &self.0.padded[..self.0.length as usize]
+    }
+
+    /// The first bytes of the text, as a number with the same sort order.
+    #[inline(always)]
+    fn opening(self) -> Option<u128> {
+        self.0.padded.as_bytes().first_chunk::<OPENING>().copied().map(u128::from_be_bytes)
     }
 
     pub(crate) fn text_hash(self) -> u64 {
@@ -236,7 +239,7 @@ impl Ord for Symbol {
         if self == other {
             return Ordering::Equal;
         }
-        self.0.opening.cmp(&other.0.opening).then_with(|| self.as_str().cmp(other.as_str()))
+        self.opening().cmp(&other.opening()).then_with(|| self.as_str().cmp(other.as_str()))
     }
 }
 

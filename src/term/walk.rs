@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::{Annotations, Args, Contents, Form, Head, Symbol, Term, VarSlot};
 use crate::index::Idx;
 
+/// Terms up to this height are walked by plain recursion.
+const LOW: usize = 8;
+
 /// What a [`Rewriter`] does with one node.
 pub(crate) enum Visit<'a, C> {
     /// Use this term, and do not visit its children.
@@ -122,21 +125,40 @@ impl Term {
         &self,
         mut replace: impl FnMut(VarSlot, Symbol) -> Term,
     ) -> Term {
-        if self.is_ground() {
-            return self.clone();
+        self.with_variables(&mut replace)
+    }
+
+    fn with_variables(&self, replace: &mut dyn FnMut(VarSlot, Symbol) -> Term) -> Term {
+        match self {
+            Term::Variable(number, name) => replace(*number, *name),
+            _ if self.is_ground() => self.clone(),
+            Term::Compound(literal) if literal.is_plain() && self.height() <= LOW => {
+                Term::Compound(literal.instance(literal.annotations().clone(), |blanks| {
+                    let pairs = blanks.iter_mut().zip(literal.args());
+                    pairs.for_each(|(to, from)| to.fill(from.with_variables(replace)))
+                }))
+            }
+            _ => self.replace(|term| match term {
+                Term::Variable(number, name) => Some(replace(*number, *name)),
+                _ => term.is_ground().then(|| term.clone()),
+            }),
         }
-        self.replace(|term| match term {
-            Term::Variable(number, name) => Some(replace(*number, *name)),
-            _ => term.is_ground().then(|| term.clone()),
-        })
     }
 
     /// The same term with its variables numbered from 0, as stored and sent terms have them.
     pub(crate) fn renumbered(&self) -> Term {
-        let mut numbers = FxHashMap::default();
+        // Most terms have too few variables to repay a hash table.
+        let (mut first, mut later) = (SmallVec::<[VarSlot; 8]>::new(), FxHashMap::default());
         self.replace_variables(|old, name| {
-            let next = VarSlot::new(numbers.len());
-            Term::Variable(*numbers.entry(old).or_insert(next), name)
+            let next = first.len() + later.len();
+            let new = first.iter().position(|it| *it == old).unwrap_or_else(|| {
+                if next >= first.inline_size() {
+                    return *later.entry(old).or_insert(next);
+                }
+                first.push(old);
+                next
+            });
+            Term::Variable(VarSlot::new(new), name)
         })
     }
 
@@ -183,6 +205,12 @@ impl Term {
     }
 
     fn count_slots(&self) -> u32 {
-        self.variables().map(|(number, _)| number.0 + 1).max().unwrap_or(0)
+        match self {
+            Term::Variable(number, _) => number.0 + 1,
+            Term::Compound(literal) if literal.is_plain() && self.height() <= LOW => {
+                literal.args().iter().fold(0, |most, arg| most.max(arg.slot_count()))
+            }
+            _ => self.variables().map(|(number, _)| number.0 + 1).max().unwrap_or(0),
+        }
     }
 }

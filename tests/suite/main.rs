@@ -32,6 +32,7 @@ mod like_jason;
 mod limits;
 #[cfg(unix)]
 mod live;
+mod lowered;
 mod madem;
 mod manual;
 mod marking;

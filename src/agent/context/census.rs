@@ -10,7 +10,7 @@ use crate::agent::{Agent, AgentId, CycleContext, Effect};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_enum, v2};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Paged;
-use crate::logic::{Base, Compiler, DeterministicResult, Fault, Functions, Query};
+use crate::logic::{Base, Compiler, Fault, Functions, Query};
 use crate::term::{Symbol, Term};
 
 /// How many values of the belief that colours agents get a colour of their own.
@@ -157,11 +157,10 @@ impl Agent {
         let bindings = &mut cx.outbox.scratch;
         let mark = bindings.mark();
         bindings.allocate(*slots);
-        let decided = match bindings.solve_deterministic(query, Base::ZERO, &self.beliefs) {
-            DeterministicResult::Holds => Some(bindings.resolve(value, Base::ZERO).map(Some)),
-            DeterministicResult::Fails => Some(Ok(None)),
-            DeterministicResult::Undecided(_) => None,
-        };
+        let holds =
+            query.lowered.as_ref().and_then(|it| bindings.solve(it, 0, Base::ZERO, &self.beliefs));
+        let decided =
+            holds.map(|holds| holds.then(|| bindings.resolve(value, Base::ZERO)).transpose());
         bindings.undo(mark);
         let answer = decided.unwrap_or_else(|| {
             cx.outbox.is_measuring = true;

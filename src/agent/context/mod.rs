@@ -10,7 +10,7 @@ pub(super) mod society;
 use super::{AgentId, Counts, Effect, Intention, Intervention, Profile, Society, Waiting};
 use crate::logic::Bindings;
 use crate::plan::Plan;
-use crate::term::{SpareNode, Term};
+use crate::term::Term;
 
 /// One thread's effects in a round, and scratch space that its agents borrow for a cycle.
 #[derive(Default)]
@@ -28,8 +28,10 @@ pub(crate) struct Outbox {
     /// Ended intentions, kept to reuse their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     pub(super) spare_intentions: Vec<Box<Intention>>,
-    /// The nodes of achieved goals, kept to reuse for new goals.
-    pub(super) spare_nodes: Vec<SpareNode>,
+    pub(super) stretch: super::cycle::StretchBuffers,
+    /// The content that was last signed while it was shared, and its signed copy, which the other
+    /// receivers of a broadcast share too.
+    pub(super) signed: (Term, Term),
     /// Cells for a query that belongs to no intention. Empty between uses.
     pub(super) scratch: Bindings,
 }
@@ -39,16 +41,6 @@ impl Outbox {
     /// The next agent borrows the same outbox, so nothing may be left pending in it.
     pub(super) fn assert_nothing_pending(&self) {
         assert!(self.interventions.is_empty() && self.waiting.is_none() && self.open_queries == 0);
-    }
-
-    #[inline(always)]
-    pub(super) fn reuse(&mut self, goal: Term) {
-        const MOST_SPARE_NODES: usize = 256;
-        if self.spare_nodes.len() < MOST_SPARE_NODES
-            && let Some(blank) = goal.into_spare_node()
-        {
-            self.spare_nodes.push(blank);
-        }
     }
 }
 
@@ -61,6 +53,12 @@ pub(crate) struct CycleContext<'t> {
 }
 
 impl CycleContext<'_> {
+    /// Whether plans run in their lowered form. A trace or a profile needs the numbered steps.
+    #[inline(always)]
+    pub(super) fn is_lowered(&self) -> bool {
+        self.outbox.profile.is_none() && !super::observe::trace::is_observing()
+    }
+
     #[inline]
     pub(crate) fn emit(&mut self, effect: Effect) {
         if super::observe::trace::is_observing() {

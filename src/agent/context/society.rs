@@ -10,7 +10,7 @@ use crate::environment::network::Network;
 use crate::logic::{Fault, Limits};
 use crate::madem::Utilities;
 use crate::source::Files;
-use crate::term::Term;
+use crate::term::{Term, sym};
 
 /// The key of an external read: the agent, the time and the request.
 type Reading = (AgentId, u64, Term);
@@ -50,6 +50,23 @@ impl Society {
 
     pub(crate) fn withheld_files(&self) -> Option<MutexGuard<'_, BTreeMap<String, String>>> {
         self.withheld_files.as_ref()?.lock().ok()
+    }
+
+    /// The living agent that an atom or a string names, for the agent `me`. `None` if the term is neither.
+    #[inline(always)]
+    pub(crate) fn agent_named(&self, name: &Term, me: AgentId) -> Option<Option<AgentId>> {
+        let name = match name {
+            Term::Atom(name) => Some(*name),
+            Term::String(text) => text.symbol(),
+            annotated if annotated.is_literal() && annotated.args().is_empty() => {
+                annotated.functor()
+            }
+            _ => return None,
+        };
+        Some(match name {
+            Some(name) if name == sym::SELF => Some(me),
+            _ => name.and_then(|name| self.directory.find(name)),
+        })
     }
 
     pub(in crate::agent) fn check_interrupt(&self) -> Result<(), Fault> {

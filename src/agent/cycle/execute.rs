@@ -1,38 +1,38 @@
-//! Executing one step of an intention.
+//! Executing one numbered step of an intention.
 
+use thin_vec::ThinVec;
 use triomphe::Arc;
 
 use crate::agent::action::QueryContext;
-use crate::agent::intention::{Loop, Posted};
-use crate::agent::observe::trace::{Route, TraceEvent, is_observing, observe};
+use crate::agent::intention::Loop;
+use crate::agent::observe::trace::is_observing;
 use crate::agent::{Agent, CycleContext, Effect, Frame, Intention, IntentionState, Running, Wait};
 use crate::index::Idx;
 use crate::logic::{Base, Fault, Limit, Machine, Query};
 use crate::plan::{Op, Plan, Step, StepIndex};
-use crate::term::{Annotations, Compound, Form, Predicate, StepKind, Term, TriggerKind, sym};
+use crate::term::{Form, Predicate, StepKind, Term, TriggerKind, sym};
 
 /// The result of executing a step.
-pub(super) enum Outcome {
+enum Outcome {
     Go(StepIndex),
     /// An internal action has run, and may have requested a wait or an intervention.
     Acted,
-    /// A sub-goal that needs no further checks. A separate variant because it fits in a register.
-    Achieve(Compound),
-    Post(TriggerKind, Term),
-    /// A belief changed. The term is the stored literal of the event.
-    Changed(TriggerKind, Term),
+    /// A test goal that the beliefs do not answer.
+    Test(Term),
+    /// The literal of a goal or of a change to the beliefs, with its source.
+    Literal(Term),
     Inline(Term),
     Fork,
     Join,
 }
 
 /// A step being executed: the parts of the intention that it may change, and the agent to query.
-pub(super) struct Execution<'a, 't> {
-    pub query_context: QueryContext<'a, 't>,
-    pub machine: &'a mut Machine,
-    loops: &'a mut Vec<Loop>,
+struct Execution<'a, 't> {
+    query_context: QueryContext<'a, 't>,
+    machine: &'a mut Machine,
+    loops: &'a mut ThinVec<Loop>,
     frame: &'a Frame,
-    pub step: &'a Step,
+    step: &'a Step,
 }
 
 impl Execution<'_, '_> {
@@ -52,20 +52,7 @@ impl Execution<'_, '_> {
             }
             Op::Test(query) if self.holds(query)? => Ok(Outcome::Go(*next)),
             Op::Test(_) => self.post_test(),
-            Op::Literal(functions, literal) if self.holds(functions)? => {
-                let is_plain_goal = self.step.kind == StepKind::Achieve
-                    && matches!(literal.annotations(), Annotations::Source(_));
-                if is_plain_goal
-                    && let Some(goal) = self.machine.bindings.resolve_literal(
-                        literal,
-                        self.frame.base,
-                        &mut self.query_context.cx.outbox.spare_nodes,
-                    )?
-                {
-                    return Ok(Outcome::Achieve(goal));
-                }
-                self.literal(literal)
-            }
+            Op::Literal(functions, literal) if self.holds(functions)? => self.literal(literal),
             Op::Literal(..) => {
                 Err(Fault::new("arithmetic_error", "a function in this step has no value"))
             }
@@ -141,7 +128,7 @@ impl Execution<'_, '_> {
                     .any(|plan| plan.kind == TriggerKind::Test && plan.is_for(&key))
         };
         match goal.form() == Some(Form::Literal) && goal.predicate().is_some_and(has_plan) {
-            true => Ok(Outcome::Post(TriggerKind::Test, goal.or_source(sym::SELF))),
+            true => Ok(Outcome::Test(goal.or_source(sym::SELF))),
             false => Err(Fault::new(
                 "test_goal_failed",
                 format!("`{}` does not follow from the beliefs", goal.brief()),
@@ -163,18 +150,8 @@ impl Execution<'_, '_> {
     #[inline(never)]
     fn literal(&mut self, pattern: &Term) -> Result<Outcome, Fault> {
         match self.step.kind {
-            StepKind::Achieve => Ok(Outcome::Post(
-                TriggerKind::Goal,
-                self.operand(pattern, Term::is_literal)?.or_source(sym::SELF),
-            )),
-            StepKind::Spawn => {
-                let goal = self.operand(pattern, Term::is_literal)?.or_source(sym::SELF);
-                self.query_context.agent.post(
-                    TriggerKind::Goal,
-                    goal.into_stored(),
-                    self.step.place,
-                );
-                Ok(Outcome::Go(self.step.next))
+            StepKind::Achieve | StepKind::Spawn => {
+                Ok(Outcome::Literal(self.operand(pattern, Term::is_literal)?.or_source(sym::SELF)))
             }
             StepKind::Do | StepKind::Test => {
                 let action = self.operand(pattern, |term| term.form().is_some())?;
@@ -191,7 +168,7 @@ impl Execution<'_, '_> {
                 };
                 let clause = self.operand(pattern, is_clause)?;
                 if clause.is_literal() {
-                    return self.change_belief(kind, clause.or_source(sym::SELF));
+                    return Ok(Outcome::Literal(clause.or_source(sym::SELF)));
                 }
                 self.query_context.agent.change_code(kind, &clause.into_stored())?;
                 Ok(Outcome::Go(self.step.next))
@@ -210,8 +187,12 @@ fn unusable(term: &Term) -> Fault {
 }
 
 impl Agent {
-    #[inline]
-    pub(in crate::agent) fn step(&mut self, mut intention: Box<Intention>, cx: &mut CycleContext) {
+    #[inline(never)]
+    pub(in crate::agent) fn step_numbered(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+    ) {
         if is_observing() {
             self.trace_step(&intention);
         }
@@ -239,32 +220,10 @@ impl Agent {
                 None if cx.outbox.interventions.is_empty() => self.proceed(intention, cx),
                 None => self.proceed_after_interventions(intention, cx),
             },
-            Ok(Outcome::Achieve(goal)) => {
-                self.post_sub_goal(intention, TriggerKind::Goal, Term::Compound(goal), place)
+            Ok(Outcome::Test(goal)) => {
+                self.post_sub_goal(intention, TriggerKind::Test, goal, place)
             }
-            Ok(Outcome::Post(kind, goal)) => self.post_sub_goal(intention, kind, goal, place),
-            Ok(Outcome::Changed(kind, change)) => {
-                let route = Route::Within(intention.name.id);
-                observe(self.name, || TraceEvent::Raised { kind, literal: change.clone(), route });
-                self.announce(kind, &change, None);
-                let has_plan = |key| {
-                    self.library.has_relevant(kind, &key)
-                        || intention.has_sub_plan(intention.frames.len(), kind, &key)
-                };
-                intention.state = if change.predicate().is_some_and(has_plan) {
-                    let floor = intention.machine.bindings.end();
-                    IntentionState::Posted(Posted {
-                        kind,
-                        literal: intention.machine.bindings.import(&change),
-                        floor,
-                        replaces: false,
-                        place,
-                    })
-                } else {
-                    IntentionState::Stepped
-                };
-                self.park(intention);
-            }
+            Ok(Outcome::Literal(literal)) => self.carry_out(intention, literal, cx),
             Ok(Outcome::Inline(body)) => self.run_inline(intention, &body, cx),
             Ok(Outcome::Fork) => self.fork(intention, cx),
             Ok(Outcome::Join) => self.join(intention, cx),
@@ -303,6 +262,6 @@ impl Agent {
             trail: mark.trail,
         });
         // The body is resolved, so its first step is a variable only if that variable is unbound.
-        self.step(intention, cx);
+        self.step_numbered(intention, cx);
     }
 }

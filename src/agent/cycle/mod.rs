@@ -2,14 +2,20 @@
 
 mod execute;
 mod failure;
+mod lookahead;
+mod lowered;
 mod select;
+mod stretch;
 mod update;
 
-use super::{Agent, CycleContext, Event, IntentionState};
+use super::{Agent, CycleContext, Event, Intention, IntentionState};
 use crate::logic::Limit;
 use crate::term::{Annotations, Symbol, Term, TriggerKind, sym};
 
+pub(crate) use lookahead::Lookahead;
 pub(in crate::agent) use select::Chosen;
+use select::Handled;
+pub(in crate::agent) use stretch::Buffers as StretchBuffers;
 
 /// Where an agent is between `+jag_sleeping` and `+jag_awaking`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,21 +27,30 @@ pub(super) enum SleepState {
 }
 
 impl Agent {
-    /// Runs one reasoning cycle, and returns whether the agent still has work to do.
-    #[inline]
-    pub(crate) fn cycle(&mut self, cx: &mut CycleContext) -> bool {
+    /// Runs one reasoning cycle, and returns whether the agent still has work to do. With a
+    /// lookahead, it may run the cycles of some of those rounds too.
+    #[inline(never)]
+    pub(crate) fn cycle(
+        &mut self,
+        cx: &mut CycleContext,
+        mut ahead: Option<&mut Lookahead>,
+    ) -> bool {
         if self.cold.is_some() {
             self.read_auction_messages(cx);
             self.fire_timers(cx);
         }
-        let had_mail = self.mailbox.pop_front().map(|message| self.read(message, cx)).is_some();
+        let had_mail = !self.mailbox.is_empty();
+        if had_mail {
+            self.read(cx);
+        }
         self.retest_conditions(cx);
         if self.sleep == SleepState::Asleep && (had_mail || self.is_busy()) {
             self.sleep = SleepState::Awake;
             self.post_first(sym::JAG_AWAKING);
         }
-        self.take_event(cx);
-        self.take_step(cx);
+        if self.take_event(cx, &mut ahead) != Handled::WithStep {
+            self.take_step(cx, ahead);
+        }
         self.retest_conditions(cx);
         if self.events.len() > cx.society.limits[Limit::Events] {
             self.halt_for_backlog(&cx.society.limits.exceeded(Limit::Events, ""), cx);
@@ -53,7 +68,7 @@ impl Agent {
     #[inline]
     fn follow_belief_changes(&mut self, cx: &mut CycleContext) {
         self.beliefs.changed = false;
-        if self.beliefs.gained.max(0) as usize > cx.society.limits[Limit::Beliefs] {
+        if self.beliefs.exceed(&cx.society.limits) {
             self.halt_for_beliefs(cx);
         }
         if !cx.society.census.is_empty() {
@@ -62,36 +77,67 @@ impl Agent {
     }
 
     #[inline(always)]
-    fn take_event(&mut self, cx: &mut CycleContext) {
-        if self.intentions.has_atomic() {
-            if let Some(intention) = self.intentions.take_atomic(IntentionState::has_event) {
-                self.handle_internal_event(intention, cx);
-            }
-            return;
-        }
+    fn take_event(&mut self, cx: &mut CycleContext, ahead: &mut Option<&mut Lookahead>) -> Handled {
         // Testing contexts for discarded events may post new events. Those wait for the next cycle.
         let mut left = None;
         loop {
-            let goal_state = self.cold.as_mut().and_then(|cold| cold.goal_states.pop_front());
-            match goal_state.or_else(|| self.events.pop()) {
+            let next = match self.intentions.has_atomic() {
+                true => self.intentions.pop_atomic(IntentionState::has_event).map(Event::Internal),
+                false => match self.cold.as_mut().and_then(|cold| cold.goal_states.pop_front()) {
+                    None => self.events.pop(),
+                    goal_state => goal_state,
+                },
+            };
+            let (intention, event) = match next {
+                None => return Handled::Yes,
                 Some(Event::Internal(slot)) => {
-                    if let Some(intention) = self.intentions.take(slot) {
-                        self.handle_internal_event(intention, cx);
+                    let Some(mut intention) = self.intentions.take(slot) else {
+                        return Handled::Yes;
+                    };
+                    match std::mem::take(&mut intention.state) {
+                        IntentionState::Posted(event) => (intention, event),
+                        _ => return self.handle_stepped(intention, cx, ahead.as_deref_mut()),
+                    }
+                }
+                Some(Event::External { kind, literal, place }) if self.has_scopes() => {
+                    match self.handle_in_scopes(kind, literal, place, cx) || self.is_last(&mut left)
+                    {
+                        true => return Handled::Yes,
+                        false => continue,
                     }
                 }
                 Some(Event::External { kind, literal, place }) => {
-                    let is_answered = self.handle_external_event(kind, literal, place, cx);
-                    if !is_answered {
-                        left = left.unwrap_or_else(|| self.queued_events()).checked_sub(1);
-                        if left.is_some() {
-                            continue;
-                        }
-                    }
+                    self.intention_for(kind, literal, place, cx)
                 }
-                None => {}
+            };
+            match self.handle_event(intention, event, cx, ahead.as_deref_mut()) {
+                Handled::Discarded if !self.is_last(&mut left) => {}
+                handled => return handled,
             }
-            return;
         }
+    }
+
+    /// Counts a discarded event, and returns whether it was the last of this cycle.
+    fn is_last(&self, left: &mut Option<usize>) -> bool {
+        *left = left.unwrap_or_else(|| self.queued_events()).checked_sub(1);
+        left.is_none()
+    }
+
+    /// Moves an intention past a belief change that has no plan.
+    #[inline(always)]
+    fn handle_stepped(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+        ahead: Option<&mut Lookahead>,
+    ) -> Handled {
+        intention.advance();
+        if !self.steps_next(intention.atomic_frames > 0) {
+            self.park(intention);
+            return Handled::Yes;
+        }
+        self.step(intention, cx, ahead);
+        Handled::WithStep
     }
 
     fn queued_events(&self) -> usize {
@@ -99,7 +145,7 @@ impl Agent {
     }
 
     #[inline(always)]
-    fn take_step(&mut self, cx: &mut CycleContext) {
+    fn take_step(&mut self, cx: &mut CycleContext, ahead: Option<&mut Lookahead>) {
         if let Some(cold) = self.cold() {
             if !cold.feedback.is_empty() {
                 self.take_feedback(cx);
@@ -108,12 +154,12 @@ impl Agent {
                 self.test_goal_conditions(cx);
             }
         }
-        let intention = match self.intentions.has_atomic() {
-            true => self.intentions.take_atomic(IntentionState::is_ready),
-            false => self.intentions.take_ready(),
+        let slot = match self.intentions.has_atomic() {
+            true => self.intentions.pop_atomic(IntentionState::is_ready),
+            false => self.intentions.pop_ready(),
         };
-        if let Some(intention) = intention {
-            self.step(intention, cx);
+        if let Some(intention) = slot.and_then(|slot| self.intentions.take(slot)) {
+            self.step(intention, cx, ahead);
         }
     }
 

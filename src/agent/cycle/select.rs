@@ -2,14 +2,15 @@
 
 use triomphe::Arc;
 
+use super::Lookahead;
 use crate::agent::action::QueryContext;
 use crate::agent::intention::Posted;
 use crate::agent::message::default_plans;
 use crate::agent::observe::trace::is_observing;
-use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Running};
+use crate::agent::{Agent, CycleContext, Frame, Intention, Running};
 use crate::diagnostic::Place;
-use crate::logic::{Base, CellIndex, DeterministicResult, Fault, Limit, Mark, clashes};
-use crate::plan::{KQML_RECEIVED, Plan, StepIndex};
+use crate::logic::{Base, CellIndex, Fault, Limit, Mark, Parts, clashes};
+use crate::plan::{KQML_RECEIVED, Plan, Selection, StepIndex};
 use crate::term::{Annotations, Predicate, Term, TriggerKind, sym};
 
 const SELECT_OPTION: Predicate = Predicate::new(sym::SELECT_OPTION, 4);
@@ -17,50 +18,46 @@ const SELECT_OPTION: Predicate = Predicate::new(sym::SELECT_OPTION, 4);
 /// An applicable plan, and the base of its cells.
 pub(in crate::agent) type Chosen = (Arc<Plan>, Base);
 
-impl Agent {
-    /// Starts an intention for an event. False if the event is a belief change that no plan
-    /// handles.
-    #[inline]
-    pub(in crate::agent) fn handle_external_event(
-        &mut self,
-        kind: TriggerKind,
-        literal: Term,
-        place: Option<Place>,
-        cx: &mut CycleContext,
-    ) -> bool {
-        if self.has_scopes() {
-            return self.handle_in_scopes(kind, literal, place, cx);
-        }
-        self.handle_in_new_intention(kind, literal, place, cx)
-    }
+/// What came of an event.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::agent) enum Handled {
+    /// It is a belief change that no plan handles, and that belongs to no intention.
+    Discarded,
+    Yes,
+    /// This cycle's step has been taken too.
+    WithStep,
+}
 
+impl Agent {
     #[inline(always)]
-    pub(in crate::agent) fn handle_in_new_intention(
+    pub(in crate::agent) fn intention_for(
         &mut self,
         kind: TriggerKind,
         literal: Term,
         place: Option<Place>,
         cx: &mut CycleContext,
-    ) -> bool {
+    ) -> (Box<Intention>, Posted) {
         let mut intention = self.new_intention(cx);
         intention.machine.bindings.allocate(literal.slot_count());
-        self.select(
-            intention,
-            Posted { kind, literal, floor: CellIndex(0), replaces: false, place },
-            cx,
-        )
+        (intention, Posted { kind, literal, floor: CellIndex(0), replaces: false, place })
     }
 
     #[inline(always)]
-    pub(in crate::agent) fn handle_internal_event(
+    pub(super) fn handle_event(
         &mut self,
         mut intention: Box<Intention>,
+        mut event: Posted,
         cx: &mut CycleContext,
-    ) {
-        match std::mem::take(&mut intention.state) {
-            IntentionState::Posted(event) => drop(self.select(intention, event, cx)),
-            _ => self.move_past_event(intention),
+        ahead: Option<&mut Lookahead>,
+    ) -> Handled {
+        let mut first = 0;
+        if self.can_stretch_from(&intention, &event, cx) {
+            match self.stretch(intention, Some(&mut event), cx, ahead) {
+                Some(undecided) => (intention, first) = undecided,
+                None => return Handled::WithStep,
+            }
         }
+        if self.select(intention, event, first, cx) { Handled::Yes } else { Handled::Discarded }
     }
 
     /// Requeues an intention whose belief change has no plan. As in Jason, a plan that ends with
@@ -71,15 +68,18 @@ impl Agent {
         self.park(intention);
     }
 
-    #[inline]
-    fn select(
+    /// Selects a plan, given that none of the library's before position `first` applies. False if
+    /// the event is discarded.
+    #[inline(never)]
+    pub(in crate::agent) fn select(
         &mut self,
         mut intention: Box<Intention>,
         event: Posted,
+        first: usize,
         cx: &mut CycleContext,
     ) -> bool {
         let mark = intention.machine.bindings.mark();
-        let selected = match self.choose(&mut intention, &event, mark, cx) {
+        let selected = match self.choose(&mut intention, &event, first, mark, cx) {
             Ok(Some(chosen)) => {
                 self.adopt(intention, event, chosen, mark, cx);
                 true
@@ -101,6 +101,7 @@ impl Agent {
         &mut self,
         intention: &mut Intention,
         event: &Posted,
+        mut next: usize,
         mark: Mark,
         cx: &mut CycleContext,
     ) -> Result<Option<Chosen>, Fault> {
@@ -111,58 +112,41 @@ impl Agent {
             return Ok(Some(chosen));
         }
         let is_mail = predicate == KQML_RECEIVED;
-        // An observer or a `select__option` rule must see every plan that is tried.
-        let unwatched =
-            !is_observing() && cx.outbox.profile.is_none() && !self.beliefs.may_select_options();
-        let (arguments, mut tried) = (event.literal.args(), 0);
-        'library: loop {
+        let is_lowered = cx.is_lowered() && !self.beliefs.may_select_options();
+        // A context can change the library, so the plans are fetched again after each.
+        while self.library.has_any(event.kind) {
+            let relevant = self.library.relevant(event.kind, &predicate);
             let bindings = &mut intention.machine.bindings;
-            for plan in
-                self.library.candidates(event.kind, &predicate).get(tried..).unwrap_or_default()
-            {
-                tried += 1;
-                let ruled_out = match plan.predicate {
-                    Some(_) => clashes(bindings, arguments, Base::ZERO, plan.trigger.args()),
-                    None => is_mail,
+            if is_lowered {
+                let parts = Parts::of((&event.literal, Base::ZERO));
+                next = match relevant.select(next, parts, bindings, &self.beliefs) {
+                    Selection::Applicable(plan, base) => return Ok(Some((plan.clone(), base))),
+                    Selection::Undecided(position) => position,
+                    Selection::None => break,
                 };
-                if ruled_out {
-                    continue;
-                }
-                if unwatched
-                    && plan.guard.as_ref().is_some_and(|it| it.rules_out(bindings, arguments))
-                {
-                    continue;
-                }
-                if unwatched && plan.is_simple {
-                    let verdict =
-                        match bindings.match_trigger(&plan.trigger, plan.slots, &event.literal) {
-                            Ok(true) => bindings.solve_deterministic(
-                                &plan.context,
-                                mark.cells.as_base(),
-                                &self.beliefs,
-                            ),
-                            Ok(false) => DeterministicResult::Fails,
-                            Err(_) => DeterministicResult::Undecided(Default::default()),
-                        };
-                    if let DeterministicResult::Holds = verdict {
-                        return Ok(Some((plan.clone(), mark.cells.as_base())));
-                    }
-                    bindings.undo(mark);
-                    if let DeterministicResult::Fails = verdict {
-                        continue;
-                    }
-                }
-                let plan = plan.clone();
-                let base = bindings.allocate(plan.slots);
+            }
+            let Some(plan) = relevant.plans().get(next) else { break };
+            next += 1;
+            let ruled_out = match plan.predicate {
+                Some(_) => clashes(bindings, event.literal.args(), Base::ZERO, plan.trigger.args()),
+                None => is_mail,
+            };
+            if !ruled_out {
+                let (plan, base) = (plan.clone(), bindings.allocate(plan.slots));
                 if self.applies(intention, &plan, event, base, mark, cx)? {
                     return Ok(Some((plan, base)));
                 }
-                // A context can change the library, so the list is fetched again.
-                continue 'library;
             }
-            break;
         }
-        if is_mail { self.choose_default(intention, event, mark, cx) } else { Ok(None) }
+        if !is_mail {
+            return Ok(None);
+        }
+        if is_lowered
+            && let Some(plan) = self.answer_from_facts(event, &mut intention.machine.bindings)
+        {
+            return Ok(Some((plan.clone(), mark.cells.as_base())));
+        }
+        self.choose_default(intention, event, mark, cx)
     }
 
     #[inline(never)]
@@ -348,14 +332,8 @@ impl Agent {
         {
             self.set_deadline(&mut intention, &event.literal, cx);
         }
-        intention.push(Frame {
-            plan,
-            goal: event.literal,
-            step: StepIndex(0),
-            base,
-            floor: event.floor,
-            trail: mark.trail,
-        });
+        let Posted { literal: goal, floor, .. } = event;
+        intention.push(Frame { plan, goal, step: StepIndex(0), base, floor, trail: mark.trail });
         self.conditions_dirty = true;
         self.park(intention);
     }

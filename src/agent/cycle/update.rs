@@ -1,62 +1,122 @@
-//! The steps that add, remove and replace beliefs, rules and plans.
+//! The steps that post goals, and that add, remove and replace beliefs, rules and plans.
 
-use super::execute::{Execution, Outcome};
-use crate::agent::Agent;
-use crate::logic::{End, Fault};
+use crate::agent::observe::trace::{Route, TraceEvent, observe};
+use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Posted};
+use crate::diagnostic::Place;
+use crate::logic::{Bindings, End, Fault};
 use crate::term::{StepKind, Term, TriggerKind, VarSlot, sym};
 
-impl Execution<'_, '_> {
+impl Agent {
+    /// Carries out a goal or a change to the beliefs, whose literal is resolved and has its source.
     #[inline(never)]
-    pub(super) fn change_belief(
+    pub(super) fn carry_out(
+        &mut self,
+        mut intention: Box<Intention>,
+        literal: Term,
+        cx: &mut CycleContext,
+    ) {
+        let step = intention.frames.last().and_then(Frame::current_step);
+        let (kind, place) = step.map_or((StepKind::Do, None), |step| (step.kind, step.place));
+        let change = match kind {
+            StepKind::Achieve => {
+                return self.post_sub_goal(intention, TriggerKind::Goal, literal, place);
+            }
+            StepKind::Spawn => {
+                self.post(TriggerKind::Goal, literal.into_stored(), place);
+                Ok(None)
+            }
+            _ => cx.society.limits.check_term(&literal).and_then(|()| {
+                self.change_belief(kind, literal, place, &mut intention.machine.bindings)
+            }),
+        };
+        match change {
+            Ok(None) => self.proceed(intention, cx),
+            Ok(Some((kind, change))) => {
+                let state = self.raise_change(&mut intention, kind, &change, place);
+                self.park_with(intention, state);
+            }
+            Err(fault) => {
+                self.fail_step(intention, fault, cx);
+                self.apply_interventions(cx);
+            }
+        }
+    }
+
+    /// Applies a step to its resolved literal. Returns the event, with a stored literal, that the
+    /// intention has to raise.
+    #[inline(always)]
+    fn change_belief(
         &mut self,
         kind: StepKind,
         literal: Term,
-    ) -> Result<Outcome, Fault> {
-        self.query_context.cx.society.limits.check_term(&literal)?;
-        let (agent, bindings) = (&mut *self.query_context.agent, &mut self.machine.bindings);
+        place: Option<Place>,
+        bindings: &mut Bindings,
+    ) -> Result<Option<(TriggerKind, Term)>, Fault> {
         if kind == StepKind::Replace
-            && let Some(predicate) = literal.predicate()
+            && let Some(removed) = self.remove_any_like(&literal, bindings)?
         {
-            let removed = match agent.beliefs.remove_first_plain(predicate, literal.annotations()) {
-                None if agent.beliefs.has(&predicate) => {
-                    let mark = bindings.mark();
-                    let first = bindings.allocate(predicate.arity);
-                    let blanks = (0..predicate.arity)
-                        .map(|slot| (first + VarSlot(slot)).variable(sym::ANONYMOUS));
-                    let pattern = literal.head().map(|head| {
-                        Term::build(head, blanks.collect(), literal.annotations().clone())
-                    });
-                    let removed = agent.beliefs.remove(&pattern.unwrap_or_default(), bindings)?;
-                    bindings.undo(mark);
-                    removed
-                }
-                removed => removed,
-            };
-            if let Some(removed) = removed {
-                agent.post(TriggerKind::Removed, removed, self.step.place);
-            }
+            self.post(TriggerKind::Removed, removed, place);
         }
         let (event, change) = match kind {
             StepKind::Remove | StepKind::RemoveApart => {
-                (TriggerKind::Removed, agent.beliefs.remove(&literal, bindings)?)
+                (TriggerKind::Removed, self.beliefs.remove(&literal, bindings)?)
             }
-            StepKind::AddLast => {
-                (TriggerKind::Added, agent.add_traced(literal.into_stored(), End::Back))
+            _ => {
+                let end = if kind == StepKind::AddLast { End::Back } else { End::Front };
+                (TriggerKind::Added, self.add_traced(literal.into_stored(), end))
             }
-            _ => (TriggerKind::Added, agent.add_traced(literal.into_stored(), End::Front)),
         };
         Ok(match change {
             Some(change) if matches!(kind, StepKind::AddApart | StepKind::RemoveApart) => {
-                agent.post(event, change, self.step.place);
-                Outcome::Go(self.step.next)
+                self.post(event, change, place);
+                None
             }
-            Some(change) => Outcome::Changed(event, change),
-            None => Outcome::Go(self.step.next),
+            change => change.map(|change| (event, change)),
         })
     }
-}
 
-impl Agent {
+    /// Removes the first belief with the literal's name and annotations, whatever its arguments.
+    fn remove_any_like(
+        &mut self,
+        literal: &Term,
+        bindings: &mut Bindings,
+    ) -> Result<Option<Term>, Fault> {
+        let is_held = literal.predicate().is_some_and(|key| self.beliefs.has(&key));
+        let Some(head) = literal.head().filter(|_| is_held) else { return Ok(None) };
+        let (mark, arity) = (bindings.mark(), literal.args().len() as u32);
+        let first = bindings.allocate(arity);
+        let blanks = (0..arity).map(|slot| (first + VarSlot(slot)).variable(sym::ANONYMOUS));
+        let pattern = Term::build(head, blanks.collect(), literal.annotations().clone());
+        let removed = self.beliefs.remove(&pattern, bindings)?;
+        bindings.undo(mark);
+        Ok(removed)
+    }
+
+    /// Raises the event of an intention's change to a belief, and returns its next state.
+    #[inline(always)]
+    fn raise_change(
+        &mut self,
+        intention: &mut Intention,
+        kind: TriggerKind,
+        change: &Term,
+        place: Option<Place>,
+    ) -> IntentionState {
+        let route = Route::Within(intention.name.id);
+        observe(self.name, || TraceEvent::Raised { kind, literal: change.clone(), route });
+        self.announce(kind, change, None);
+        let has_plan = |key| {
+            self.library.has_relevant(kind, &key)
+                || !intention.scopes().is_empty()
+                    && intention.has_sub_plan(intention.frames.len(), kind, &key)
+        };
+        if !change.predicate().is_some_and(has_plan) {
+            return IntentionState::Stepped;
+        }
+        let floor = intention.machine.bindings.end();
+        let literal = intention.machine.bindings.import(change);
+        IntentionState::Posted(Posted { kind, literal, floor, replaces: false, place })
+    }
+
     /// `+{...}` and `-{...}` on a stored rule or plan.
     #[inline(never)]
     pub(super) fn change_code(&mut self, kind: StepKind, clause: &Term) -> Result<(), Fault> {

@@ -1,7 +1,7 @@
 //! Calling a sub-goal, returning from a plan, and tail calls.
 
 use crate::agent::goal_states::GoalState;
-use crate::agent::{Agent, CycleContext, FrameIndex, Intention, IntentionState, Posted};
+use crate::agent::{Agent, CycleContext, Frame, FrameIndex, Intention, IntentionState, Posted};
 use crate::diagnostic::Place;
 use crate::index::Idx;
 use crate::logic::Base;
@@ -19,18 +19,17 @@ impl Agent {
         place: Option<Place>,
     ) {
         let floor = intention.machine.bindings.end();
-        intention.state =
-            IntentionState::Posted(Posted { kind, literal, floor, replaces: false, place });
-        if let IntentionState::Posted(event) = &intention.state {
-            self.trace_raised(&intention, kind, &event.literal);
-            self.announce(kind, &event.literal, Some(&intention.machine.bindings));
-            if intention.ends_in_call_of(event)
-                || kind == TriggerKind::Goal && self.can_drop_caller(&intention)
-            {
-                intention.make_tail_call(self.library.watches_goals());
-            }
+        let mut event = Posted { kind, literal, floor, replaces: false, place };
+        self.trace_raised(&intention, kind, &event.literal);
+        self.announce(event.kind, &event.literal, Some(&intention.machine.bindings));
+        let step = intention.frames.last().and_then(Frame::current_step);
+        if step.is_some_and(|step| step.next == END)
+            && (intention.ends_in_call_of(&event)
+                || event.kind == TriggerKind::Goal && self.can_drop_caller(&intention))
+        {
+            intention.make_tail_call(&mut event, self.library.watches_goals());
         }
-        self.park(intention);
+        self.park_with(intention, IntentionState::Posted(event));
     }
 
     /// Moves an intention past the step that it has completed.
@@ -84,11 +83,10 @@ impl Agent {
                     return self.retire(intention, cx);
                 }
                 Some(frame) if frame.step == END && frame.plan.goal_condition().is_some() => {
-                    intention.state = IntentionState::AwaitingCondition;
-                    return self.park(intention);
+                    return self.park_with(intention, IntentionState::AwaitingCondition);
                 }
                 Some(frame) if frame.step == END => {
-                    self.return_from_plan(&mut intention, cx);
+                    self.return_from_plan(&mut intention);
                     intention.advance();
                 }
                 _ => return self.intentions.park(intention, is_atomic, &mut self.events),
@@ -98,26 +96,21 @@ impl Agent {
 
     /// Ends the top frame successfully, and keeps the bindings that it made for its caller.
     #[inline(always)]
-    pub(in crate::agent) fn return_from_plan(
-        &mut self,
-        intention: &mut Intention,
-        cx: &mut CycleContext,
-    ) {
+    fn return_from_plan(&mut self, intention: &mut Intention) {
         if self.library.watches_goals() {
             let top = FrameIndex::new(intention.frames.len().saturating_sub(1));
             self.raise_achieved(intention, top);
         }
-        self.leave_plan(intention, cx);
+        self.leave_plan(intention);
     }
 
     /// Like [`Agent::return_from_plan`], but raises no goal states.
     #[inline(always)]
-    pub(super) fn leave_plan(&mut self, intention: &mut Intention, cx: &mut CycleContext) {
+    pub(super) fn leave_plan(&mut self, intention: &mut Intention) {
         self.conditions_dirty = true;
-        let Some((frame, callers)) = intention.frames.split_last_mut() else { return };
+        let Some((frame, callers)) = intention.frames.split_last() else { return };
         let (floor, trail, has_caller) =
             (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
-        cx.outbox.reuse(std::mem::take(&mut frame.goal));
         self.pop_frame(intention);
         if has_caller {
             intention.machine.bindings.release(floor, trail, None);
@@ -140,13 +133,12 @@ impl Agent {
 }
 
 impl Intention {
-    /// Whether the event comes from the top plan's last step, and calls that plan's own goal.
+    /// Whether the event of the top plan's last step calls that plan's own goal.
     #[inline(always)]
     fn ends_in_call_of(&self, event: &Posted) -> bool {
         let Some(frame) = self.frames.last() else { return false };
         let index = FrameIndex::new(self.frames.len() - 1);
-        frame.current_step().is_some_and(|step| step.next == END)
-            && frame.plan.kind == event.kind
+        frame.plan.kind == event.kind
             && frame.plan.scope.is_none()
             && frame.goal.predicate() == event.literal.predicate()
             && self
@@ -158,12 +150,8 @@ impl Intention {
     /// Frees the top frame's cells, so that a tail-recursive goal runs in constant space. With
     /// `keeps_goal`, the frame gets a copy of its goal, for the states that are yet to be raised.
     #[inline]
-    fn make_tail_call(&mut self, keeps_goal: bool) {
-        let (Some(frame), IntentionState::Posted(event)) =
-            (self.frames.last_mut(), &mut self.state)
-        else {
-            return;
-        };
+    fn make_tail_call(&mut self, event: &mut Posted, keeps_goal: bool) {
+        let Some(frame) = self.frames.last_mut() else { return };
         let bindings = &mut self.machine.bindings;
         let kept = keeps_goal.then(|| bindings.view(&frame.goal, Base::ZERO).renumbered());
         if bindings.release(frame.floor, frame.trail, Some(&mut event.literal)) {

@@ -7,7 +7,7 @@ use crate::agent::{
     IntentionState, Wait,
 };
 use crate::index::Idx;
-use crate::logic::{CellIndex, Fault};
+use crate::logic::Fault;
 
 pub(crate) enum Intervention {
     /// Ends the whole intention, with no failure event.
@@ -134,7 +134,7 @@ impl Agent {
         let frame = frame.min(FrameIndex::new(intention.frames.len() - usize::from(replaces)));
         self.leave_forks(&mut intention, frame, cx);
         while intention.next_frame() > frame {
-            self.leave_plan(&mut intention, cx);
+            self.leave_plan(&mut intention);
         }
         intention.suspended = false;
         self.proceed(intention, cx);
@@ -213,15 +213,8 @@ impl Agent {
         let Event::External { kind, literal, place } = self.events.get_mut(index)?.clone() else {
             return None;
         };
-        let mut intention = self.new_intention(cx);
-        intention.machine.bindings.allocate(literal.slot_count());
-        intention.state = IntentionState::Posted(Posted {
-            kind,
-            literal,
-            floor: CellIndex(0),
-            replaces: false,
-            place,
-        });
+        let (mut intention, event) = self.intention_for(kind, literal, place, cx);
+        intention.state = IntentionState::Posted(event);
         let name = intention.name;
         *self.events.get_mut(index)? = Event::Internal(name.slot);
         self.intentions.put(intention);

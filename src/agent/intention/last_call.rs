@@ -7,12 +7,11 @@ use std::collections::BTreeSet;
 
 use crate::agent::{Agent, FrameIndex, Intention};
 use crate::index::Idx;
-use crate::plan::END;
 use crate::term::{Form, Predicate, Term, TriggerKind};
 
 /// The outermost frames always stay, for goal stacks in messages and for another agent's
 /// `unachieve`.
-const KEPT_FRAMES: usize = 32;
+pub(in crate::agent) const KEPT_FRAMES: usize = 32;
 
 /// The actions whose first argument is a pattern for goals.
 const MATCH_GOALS: [&str; 9] = [
@@ -59,7 +58,7 @@ impl ObservedGoals {
 }
 
 impl Agent {
-    /// Whether the top frame can give way to the goal that it has just posted.
+    /// Whether the top frame can give way to the goal that its last step has just posted.
     #[inline(always)]
     pub(super) fn can_drop_caller(&mut self, intention: &Intention) -> bool {
         intention.frames.len() > KEPT_FRAMES && self.is_unobserved_last_call(intention)
@@ -69,8 +68,7 @@ impl Agent {
     fn is_unobserved_last_call(&mut self, intention: &Intention) -> bool {
         let Some((frame, below)) = intention.frames.split_last() else { return false };
         let index = FrameIndex::new(below.len());
-        let is_plain = frame.current_step().is_some_and(|step| step.next == END)
-            && frame.plan.kind == TriggerKind::Goal
+        let is_plain = frame.plan.kind == TriggerKind::Goal
             && frame.plan.scope.is_none()
             && !frame.plan.atomic
             && !self.library.watches_goals()

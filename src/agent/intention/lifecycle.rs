@@ -22,15 +22,21 @@ impl Agent {
 
     #[inline(always)]
     pub(in crate::agent) fn new_name(&mut self, cx: &mut CycleContext) -> IntentionRef {
-        let slot = self.intentions.reuse_slot().unwrap_or_else(|| {
-            let slot = self.intentions.add_slot();
-            let slots = self.intentions.slot_count();
-            if let Err(fault) = cx.society.limits.check(Limit::Intentions, slots) {
-                self.halt_for_backlog(&fault, cx);
-            }
-            slot
-        });
+        let slot = match self.intentions.reuse_slot() {
+            Some(slot) => slot,
+            None => self.new_slot(cx),
+        };
         IntentionRef { slot, id: self.next_serial() }
+    }
+
+    #[inline(never)]
+    fn new_slot(&mut self, cx: &mut CycleContext) -> IntentionSlot {
+        let slot = self.intentions.add_slot();
+        let slots = self.intentions.slot_count();
+        if let Err(fault) = cx.society.limits.check(Limit::Intentions, slots) {
+            self.halt_for_backlog(&fault, cx);
+        }
+        slot
     }
 
     /// Takes an intention out of the set, and out of any queue that it is in.
@@ -45,7 +51,20 @@ impl Agent {
         self.intentions.park(intention, is_atomic, &mut self.events);
     }
 
-    #[inline]
+    /// Parks an intention that was ready, in another state.
+    #[inline(always)]
+    pub(in crate::agent) fn park_with(
+        &mut self,
+        mut intention: Box<Intention>,
+        state: IntentionState,
+    ) {
+        // Forgetting the old state avoids drop code.
+        debug_assert!(intention.state.is_ready());
+        std::mem::forget(std::mem::replace(&mut intention.state, state));
+        self.park(intention);
+    }
+
+    #[inline(always)]
     pub(in crate::agent) fn new_intention(&mut self, cx: &mut CycleContext) -> Box<Intention> {
         let mut intention = cx.outbox.spare_intentions.pop().unwrap_or_default();
         intention.name = self.new_name(cx);
@@ -77,7 +96,7 @@ impl Agent {
     /// wait for other agents or the world.
     pub(crate) fn copy_without(&self, running: IntentionRef) -> Agent {
         let mut copy = self.clone();
-        copy.mailbox.clear();
+        copy.mailbox = Default::default();
         copy.leave_auctions();
         copy.intentions.vacate(running.slot);
         let depends_on_others = |intention: &&Intention| matches!(&intention.state, IntentionState::Waiting(waiting) if waiting.needs_others());

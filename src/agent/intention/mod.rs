@@ -22,6 +22,7 @@ mod set;
 mod store;
 mod tags;
 
+use thin_vec::ThinVec;
 use triomphe::Arc;
 
 use super::Waiting;
@@ -33,7 +34,7 @@ use crate::plan::{END, Op, Plan, Step, StepIndex};
 use crate::term::{Symbol, Term, TriggerKind};
 use fork::Branch;
 
-pub(super) use last_call::ObservedGoals;
+pub(super) use last_call::{KEPT_FRAMES, ObservedGoals};
 pub(super) use set::IntentionSet;
 pub(crate) use set::IntentionSlot;
 pub(super) use tags::Tags;
@@ -171,7 +172,7 @@ pub(crate) struct Intention {
     /// How many frames at the bottom are copies of another intention's, there only for their
     /// sub-plans and bindings.
     pub inherited: u32,
-    pub(super) loops: Vec<Loop>,
+    pub(super) loops: ThinVec<Loop>,
     pub(super) atomic_frames: u32,
     pub(super) cold: Option<Box<IntentionCold>>,
 }
@@ -214,8 +215,10 @@ impl Intention {
     /// Pops the top frame and its loops. The caller must free its cells.
     #[inline(always)]
     pub(super) fn pop(&mut self) {
-        while let Some(open) = self.loops.pop_if(|open| open.depth as usize >= self.frames.len()) {
+        while let Some(open) = self.loops.last().filter(|it| it.depth as usize >= self.frames.len())
+        {
             self.machine.commit(open.search);
+            self.loops.pop();
         }
         let Some((frame, below)) = self.frames.split_last() else { return };
         if frame.plan.atomic && below.len() >= self.inherited as usize {
@@ -236,7 +239,7 @@ impl Intention {
     }
 
     /// Empties an ended intention for reuse. False if its buffers are too big to be worth keeping.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reset(&mut self) -> bool {
         // It has usually returned from every frame, and this spares a call to drop none.
         if !self.frames.is_empty() {

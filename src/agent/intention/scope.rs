@@ -61,7 +61,8 @@ impl Agent {
         cx: &mut CycleContext,
     ) -> bool {
         let Some(predicate) = literal.predicate().filter(|_| !kind.is_goal()) else {
-            return self.handle_in_new_intention(kind, literal, place, cx);
+            let (intention, event) = self.intention_for(kind, literal, place, cx);
+            return self.select(intention, event, 0, cx);
         };
         let listening = self.intentions().into_iter().filter(|intention| {
             intention.inherited == 0
@@ -69,7 +70,8 @@ impl Agent {
                 && intention.has_sub_plan(intention.frames.len(), kind, &predicate)
         });
         let copies: Vec<Intention> = listening.map(Intention::copy_as_scope).collect();
-        let mut answered = self.handle_in_new_intention(kind, literal.clone(), place, cx);
+        let (intention, event) = self.intention_for(kind, literal.clone(), place, cx);
+        let mut answered = self.select(intention, event, 0, cx);
         for copy in copies {
             let mut copy = Box::new(Intention { name: self.new_name(cx), ..copy });
             let floor = copy.machine.bindings.end();

@@ -13,6 +13,7 @@
 //! A running intention is in no queue. Its slot is empty, but is not listed as vacant.
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::{Intention, IntentionRef, IntentionState};
 use crate::agent::events::{Event, EventQueue};
@@ -27,12 +28,12 @@ index_type! {
 
 #[derive(Clone, Default)]
 pub(in crate::agent) struct IntentionSet {
-    slots: Vec<Option<Box<Intention>>>,
-    vacant: SmallVec<[IntentionSlot; 4]>,
+    slots: SmallVec<[Option<Box<Intention>>; 2]>,
+    vacant: ThinVec<IntentionSlot>,
     /// The intentions that can execute a step, in round-robin order.
     ready: InlineQueue<IntentionSlot>,
     /// The atomic intentions. While there is one, no other runs.
-    atomic: Vec<IntentionSlot>,
+    atomic: ThinVec<IntentionSlot>,
 }
 
 impl IntentionSet {
@@ -91,7 +92,7 @@ impl IntentionSet {
     pub(in crate::agent) fn put(&mut self, intention: Box<Intention>) {
         let slot = &mut self.slots[intention.name.slot.index()];
         debug_assert!(slot.is_none(), "two intentions share a slot");
-        *slot = Some(intention);
+        std::mem::forget(slot.replace(intention));
     }
 
     /// Takes an intention out of its slot, and out of any queue that it is in.
@@ -143,35 +144,37 @@ impl IntentionSet {
         !self.atomic.is_empty()
     }
 
-    /// Takes out the next intention to run.
+    /// Takes the next intention to run out of its queue.
     #[inline(always)]
-    pub(in crate::agent) fn take_ready(&mut self) -> Option<Box<Intention>> {
-        self.ready.pop_front().and_then(|slot| self.take(slot))
+    pub(in crate::agent) fn pop_ready(&mut self) -> Option<IntentionSlot> {
+        self.ready.pop_front()
     }
 
     pub(in crate::agent) fn atomic(&self) -> impl Iterator<Item = &Intention> {
         self.atomic.iter().filter_map(|slot| self.get(*slot))
     }
 
-    #[inline]
-    fn position_of_atomic(&self, wanted: fn(&IntentionState) -> bool) -> Option<usize> {
+    #[inline(always)]
+    fn position_of_atomic(&self, wanted: impl Fn(&IntentionState) -> bool) -> Option<usize> {
         let fits = |intention: &Intention| wanted(&intention.state) && !intention.suspended;
         self.atomic.iter().position(|slot| self.get(*slot).is_some_and(fits))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::agent) fn atomic_can_continue(&self) -> bool {
         self.position_of_atomic(|state| state.is_ready() || state.has_event()).is_some()
     }
 
-    /// Takes out the first atomic intention whose state is `wanted`.
-    #[inline]
-    pub(in crate::agent) fn take_atomic(
+    /// Takes the first atomic intention whose state is `wanted` out of its queue.
+    #[inline(always)]
+    pub(in crate::agent) fn pop_atomic(
         &mut self,
-        wanted: fn(&IntentionState) -> bool,
-    ) -> Option<Box<Intention>> {
-        let slot = self.atomic.remove(self.position_of_atomic(wanted)?);
-        self.take(slot)
+        wanted: impl Fn(&IntentionState) -> bool,
+    ) -> Option<IntentionSlot> {
+        match self.position_of_atomic(wanted)? {
+            last if last + 1 == self.atomic.len() => self.atomic.pop(),
+            position => Some(self.atomic.remove(position)),
+        }
     }
 
     /// Panics unless the module's invariant holds. The check is quadratic, so it skips busy agents.
@@ -204,7 +207,7 @@ impl IntentionSet {
     }
 
     pub(in crate::agent) fn import(stored: &v2::Agent, from: &Importer) -> Checked<IntentionSet> {
-        let mut slots = Vec::with_capacity(stored.intentions.len());
+        let mut slots = SmallVec::with_capacity(stored.intentions.len());
         for (slot, intention) in (0..).map(IntentionSlot).zip(&stored.intentions) {
             let import = |intention| Intention::import(slot, intention, from).map(Box::new);
             slots.push(intention.as_ref().map(import).transpose()?);

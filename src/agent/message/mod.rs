@@ -1,19 +1,20 @@
 //! Messages, and what each performative does to the agent that reads it.
 
+mod ask;
 pub(super) mod auction;
 mod bidder;
 
 use std::sync::LazyLock;
 
 use super::observe::trace::{TraceEvent, observe};
-use super::{Agent, CycleContext, IntentionSlot, Wait, WaitId};
+use super::{Agent, CycleContext, IntentionSlot, Outbox, Wait, WaitId};
 use crate::checkpoint::{stored_enum, stored_struct};
 use crate::diagnostic::Place;
 use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
 use crate::source::Files;
-use crate::term::{Annotations, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym};
+use crate::term::{Annotations, Contents, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MessageRole {
@@ -38,10 +39,14 @@ impl MessageRole {
     fn id(self) -> Term {
         let number = |value: u32| Term::Number(value.into());
         match self {
-            MessageRole::Notice(serial) => Term::compound("mid", [number(serial)]),
-            MessageRole::Question(wait_id) | MessageRole::Reply(wait_id) => {
-                Term::compound("mid", [number(wait_id.serial), number(wait_id.slot.0)])
+            MessageRole::Notice(serial) => {
+                Term::literal(sym::MESSAGE_ID, [number(serial)], Annotations::None)
             }
+            MessageRole::Question(wait_id) | MessageRole::Reply(wait_id) => Term::literal(
+                sym::MESSAGE_ID,
+                [number(wait_id.serial), number(wait_id.slot.0)],
+                Annotations::None,
+            ),
         }
     }
 
@@ -100,18 +105,42 @@ fn without_own_source(item: &Term) -> Term {
 
 /// A reply as the asker sees it. The replier's name replaces `source(self)` in a literal, and every
 /// source in a plan's label.
-fn signed(reply: &Term, sender: Symbol) -> Term {
+fn signed(mut reply: Term, sender: Symbol) -> Term {
+    if reply.is_literal()
+        && matches!(reply.annotations(), Annotations::Source(name) if *name == sym::SELF)
+    {
+        reply.sign(sender);
+        return reply;
+    }
     let sign_label = |label: Term| {
         let others = label.annotations().keeping(|item| !item.is_source());
         label.with_annotations(others).with_nested_source(sender.into())
     };
-    change_each(reply, |item| match item.is_literal() {
+    change_each(&reply, |item| match item.is_literal() {
         true => without_own_source(item).with_nested_source(sender.into()),
         false => item.as_plan().map_or_else(
             || item.clone(),
             |plan| Term::plan(PlanParts { label: plan.label.map(sign_label), ..plan }),
         ),
     })
+}
+
+impl Outbox {
+    #[inline(never)]
+    fn signed_copy(&mut self, content: Term, sender: Symbol) -> Term {
+        let (last, copy) = &self.signed;
+        let is_same = (last.address(), last.functor()) == (content.address(), content.functor())
+            && matches!(copy.annotations(), Annotations::Source(name) if *name == sender);
+        if is_same {
+            return copy.clone();
+        }
+        let copy = content.with_annotations(Annotations::Source(sender));
+        // A term that is kept here would keep its collections alive.
+        if !copy.contents().has(Contents::HANDLE) {
+            self.signed = (content, copy.clone());
+        }
+        copy
+    }
 }
 
 impl Message {
@@ -128,14 +157,16 @@ impl Message {
 }
 
 impl Agent {
-    #[inline]
-    pub(super) fn read(&mut self, message: Message, cx: &mut CycleContext) {
+    /// Reads the oldest message.
+    #[inline(never)]
+    pub(super) fn read(&mut self, cx: &mut CycleContext) {
+        let Some(message) = self.mailbox.pop_front() else { return };
         observe(self.name, || TraceEvent::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
         let content = self.thaw(content);
         if let MessageRole::Reply(wait_id) = role {
             let reply =
-                if performative == sym::UNTELL { Term::FALSE } else { signed(&content, sender) };
+                if performative == sym::UNTELL { Term::FALSE } else { signed(content, sender) };
             return self.take_reply(wait_id, reply, cx);
         }
         let sender = if sender == self.name { sym::SELF } else { sender };
@@ -145,7 +176,7 @@ impl Agent {
             let args = [sender.into(), performative.into(), content, role.id()];
             self.post(
                 TriggerKind::Goal,
-                Term::compound(sym::KQML_RECEIVED, args).or_source(sym::SELF),
+                Term::literal(sym::KQML_RECEIVED, args, Annotations::SELF),
                 None,
             );
         }
@@ -192,15 +223,26 @@ impl Agent {
         content: Term,
         cx: &mut CycleContext,
     ) {
-        if !content.is_list() {
-            return self.receive_one(sender, performative, content, cx);
+        match content {
+            Term::Nil | Term::Cons(_) => self.receive_each(sender, performative, &content, cx),
+            _ => self.receive_one(sender, performative, content, cx),
         }
+    }
+
+    #[inline(never)]
+    fn receive_each(
+        &mut self,
+        sender: Symbol,
+        performative: Symbol,
+        content: &Term,
+        cx: &mut CycleContext,
+    ) {
         content
             .items()
             .for_each(|item| self.receive_one(sender, performative, item.renumbered(), cx));
     }
 
-    #[inline]
+    #[inline(always)]
     fn receive_one(
         &mut self,
         sender: Symbol,
@@ -216,11 +258,13 @@ impl Agent {
         if !content.is_literal() {
             return;
         }
-        let literal = if content.annotations().is_empty() {
-            content.sign(sender);
-            content
-        } else {
-            content.with_nested_source(sender.into())
+        let literal = match &content {
+            _ if !content.annotations().is_empty() => content.with_nested_source(sender.into()),
+            Term::Compound(node) if node.is_unique() => {
+                content.sign(sender);
+                content
+            }
+            _ => cx.outbox.signed_copy(content, sender),
         };
         if performative == sym::ACHIEVE {
             self.post(TriggerKind::Goal, literal, place);

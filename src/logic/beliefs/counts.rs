@@ -28,10 +28,10 @@ pub(super) struct Counts {
 
 impl Belief {
     /// Whether comparing with its arguments is the same as unifying with them.
+    #[inline(always)]
     fn is_countable(&self) -> bool {
-        self.slots() == 0
-            && self.rule().is_none()
-            && !self.head.args().iter().any(Term::unifies_specially)
+        !matches!(self.detail, Detail::Rule(_))
+            && !self.head.args().iter().any(|arg| arg.owns_memory() && arg.unifies_specially())
     }
 
     fn count_sources(&self) -> usize {

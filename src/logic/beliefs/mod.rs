@@ -3,6 +3,7 @@
 mod big;
 mod clauses;
 mod counts;
+mod fact;
 mod key;
 mod store;
 pub(super) mod table;
@@ -13,15 +14,12 @@ use std::ops::ControlFlow;
 use triomphe::Arc;
 
 use super::store::RuleInputs;
-use super::{Base, Bindings, Compiler, Fault, Functions, Query, clashes};
-use crate::term::{Annotations, Predicate, Symbol, Term, VarSlot, sym};
+use super::{Base, Bindings, Compiler, Fault, Functions, Limit, Limits, Parameters};
+use crate::term::{Annotations, Compound, Predicate, Symbol, Term, sym};
 use table::{Belief, Detail, Rule, Table, sender};
 use tables::Tables;
 
 pub(crate) use clauses::Clauses;
-
-/// Above this count, a fact's annotations move to a set with sublinear insertion.
-const FEW_ANNOTATIONS: usize = 16;
 
 /// Where a new belief or plan goes among those of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +35,7 @@ pub(crate) struct BeliefBase {
     /// Whether `select__option` has a table. Cached because every plan selection checks it.
     selects: bool,
     /// Facts added minus facts removed, since the program was loaded.
-    pub gained: isize,
+    pub gained: i32,
     /// Set by every change, and cleared only by whoever wants to know.
     pub changed: bool,
 }
@@ -52,112 +50,13 @@ impl TableSnapshot {
     }
 }
 
-impl Belief {
-    fn fact(order: i64, literal: Term) -> Belief {
-        let detail = match literal.slot_count() {
-            0 => Detail::None,
-            slots => Detail::Rule(Arc::new(Rule {
-                source: literal.clone(),
-                slots,
-                body: Query::default(),
-                inputs: RuleInputs::Fact,
-            })),
-        };
-        Belief { order, head: literal, detail }
+/// [`Arc::make_mut`], without a call unless there is something to copy.
+#[inline(always)]
+fn unshared<T: Clone>(shared: &mut Arc<T>) -> &mut T {
+    if !shared.is_unique() {
+        return Arc::make_mut(shared);
     }
-
-    /// Adds annotations and returns those that are new.
-    fn merge(&mut self, annotations: &Annotations) -> Annotations {
-        if let Detail::Annotations(all) = &mut self.detail {
-            let all = Arc::make_mut(all);
-            return Annotations::new(
-                annotations.to_vec().into_iter().filter(|item| all.insert(item.clone()).is_none()),
-            );
-        }
-        let new = annotations.without(self.head.annotations());
-        let merged = self.head.with_annotations(self.head.annotations().union(&new));
-        let all = merged.annotations().to_vec();
-        if all.len() > FEW_ANNOTATIONS && merged.is_ground() {
-            self.head = merged.without_annotations();
-            self.detail = Detail::Annotations(Arc::new(all.into_iter().collect()));
-        } else {
-            *self = Belief::fact(self.order, merged);
-        }
-        new
-    }
-
-    /// Removes annotations and returns whether a source is left.
-    fn strip(&mut self, annotations: &Annotations) -> bool {
-        if let Detail::Annotations(all) = &mut self.detail {
-            let all = Arc::make_mut(all);
-            annotations.to_vec().iter().for_each(|item| drop(all.remove(item)));
-            return all.iter().any(Term::is_source);
-        }
-        *self = Belief::fact(
-            self.order,
-            self.head.with_annotations(self.head.annotations().without(annotations)),
-        );
-        self.head.annotations().has_source()
-    }
-
-    /// A superset of the annotations that can match one of the `wanted` ones.
-    pub(in crate::logic) fn annotations_for(&self, wanted: &Term) -> Vec<Term> {
-        let Detail::Annotations(all) = &self.detail else {
-            return self.head.annotations().to_vec();
-        };
-        if !wanted.is_ground() {
-            return all.iter().cloned().collect();
-        }
-        // A term sorts just before its annotated forms.
-        let like = |item: &Term| {
-            let bare = item.without_annotations();
-            all.range(bare.clone()..).take_while(move |other| other.without_annotations() == bare)
-        };
-        wanted.items().flat_map(like).cloned().collect()
-    }
-
-    /// Unifies `pattern` with this fact, and returns the fact's annotations that the pattern
-    /// matched.
-    fn matching(
-        &self,
-        pattern: &Term,
-        bindings: &mut Bindings,
-    ) -> Result<Option<Annotations>, Fault> {
-        if self.rule().is_some() || clashes(bindings, pattern.args(), Base::ZERO, self.head.args())
-        {
-            return Ok(None);
-        }
-        let base = bindings.allocate(self.slots());
-        if !bindings.unify_literals(
-            (pattern, Base::ZERO),
-            (&self.head, base),
-            base.first_cell(),
-            false,
-        )? {
-            return Ok(None);
-        }
-        match (pattern.annotations(), self.head.annotations()) {
-            (Annotations::None, _) => Ok(Some(Annotations::None)),
-            (Annotations::Source(a), Annotations::Source(b)) => {
-                Ok((a == b).then_some(Annotations::Source(*a)))
-            }
-            (wanted, _) => {
-                let wanted = bindings.resolve(&wanted.to_list(), Base::ZERO)?;
-                let had = self.annotations_for(&wanted);
-                let had: Vec<Term> = had.iter().map(|item| bindings.view(item, base)).collect();
-                let Some(choice) = bindings.annotation_choices(&wanted, &had, 1)?.pop() else {
-                    return Ok(None);
-                };
-                bindings.unify(&wanted, Base::ZERO, &choice, Base::ZERO)?;
-                let stored = |item: &Term| {
-                    item.replace_variables(|cell, name| {
-                        Term::Variable(VarSlot(cell.0.saturating_sub(base.0)), name)
-                    })
-                };
-                Ok(Some(Annotations::new(choice.items().take(wanted.items().count()).map(stored))))
-            }
-        }
-    }
+    Arc::get_mut(shared).expect("it is unique")
 }
 
 impl BeliefBase {
@@ -206,14 +105,30 @@ impl BeliefBase {
     }
 
     #[inline(always)]
+    pub(crate) fn exceed(&self, limits: &Limits) -> bool {
+        self.gained.max(0) as usize > limits[Limit::Beliefs]
+    }
+
+    #[inline(always)]
     pub(crate) fn may_select_options(&self) -> bool {
         self.selects
     }
 
-    fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
+    #[inline(always)]
+    fn entry(&mut self, predicate: Predicate) -> &mut Arc<Table> {
         self.changed = true;
         self.selects |= predicate.functor == sym::SELECT_OPTION;
-        Arc::make_mut(&mut self.tables).get_mut(predicate)
+        unshared(&mut self.tables).entry(&predicate)
+    }
+
+    #[inline]
+    fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
+        unshared(self.entry(predicate))
+    }
+
+    /// Prepares for many copies to be made, so that each stays small when it changes.
+    pub(crate) fn consolidate(&mut self) {
+        Arc::make_mut(&mut self.tables).consolidate();
     }
 
     fn take(&mut self, predicate: Predicate, order: i64) -> Option<Belief> {
@@ -252,9 +167,7 @@ impl BeliefBase {
     /// Takes the table that another belief base has for a predicate, and shares its memory.
     pub(crate) fn share(&mut self, predicate: Predicate, TableSnapshot(table): &TableSnapshot) {
         if let Some(table) = table {
-            self.changed = true;
-            self.selects |= predicate.functor == sym::SELECT_OPTION;
-            Arc::make_mut(&mut self.tables).insert(predicate, table.clone());
+            *self.entry(predicate) = table.clone();
         }
     }
 
@@ -303,7 +216,13 @@ impl BeliefBase {
         let mut compiler = Compiler::new(functions, rule.slot_count());
         let (head, body) = compiler.rule(head, body);
         let inputs = RuleInputs::Rule(functions.clone());
-        let compiled = Rule { source: rule.clone(), slots: compiler.slots(), body, inputs };
+        let compiled = Rule {
+            source: rule.clone(),
+            slots: compiler.slots(),
+            parameters: Parameters::of(&head),
+            body,
+            inputs,
+        };
         self.table_mut(predicate).push(head, Detail::Rule(Arc::new(compiled)), end == End::Front);
     }
 
@@ -361,18 +280,11 @@ impl BeliefBase {
         Ok(Some(removed))
     }
 
-    /// Removes the predicate's first fact if its only annotation is exactly this source. This is
-    /// the usual case of `-+`, and needs no pattern.
-    pub(crate) fn remove_first_plain(
-        &mut self,
-        predicate: Predicate,
-        source: &Annotations,
-    ) -> Option<Term> {
-        let Annotations::Source(source) = *source else { return None };
-        let removed =
-            Arc::make_mut(&mut self.tables).existing_mut(&predicate)?.pop_plain(source)?;
-        (self.gained, self.changed) = (self.gained - 1, true);
-        Some(removed)
+    /// `-+` in place, of a literal with one source and these arguments, which are evaluated and in
+    /// no namespace. False declines.
+    #[inline(always)]
+    pub(crate) fn replace_first(&mut self, literal: &Compound, args: &mut [Term]) -> bool {
+        unshared(self.entry(literal.predicate())).replace_first(literal, args)
     }
 
     /// Removes and returns every fact that a resolved `pattern` matches, whatever its other

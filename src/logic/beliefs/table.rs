@@ -3,14 +3,13 @@
 //! A small table is a vector. A big one is a persistent structure, so that snapshots are cheap, and
 //! gets an index for each combination of arguments that queries bind.
 
-use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use triomphe::Arc;
 
 use super::big::Big;
-use crate::logic::{Base, Bindings, Query, clashes};
-use crate::term::{Annotations, Args, Symbol, Term, sym};
+use crate::logic::{Base, Bindings, Parameters, Query, clashes};
+use crate::term::{Annotations, Args, Compound, Symbol, Term, sym};
 
 /// Up to this many entries, scanning is quicker than an index.
 const SMALL: usize = 32;
@@ -20,6 +19,7 @@ pub(crate) struct Rule {
     /// The rule as it was written, or the fact if it is a fact with variables.
     pub source: Term,
     pub slots: u32,
+    pub(in crate::logic) parameters: Parameters,
     pub body: Query,
     pub(in crate::logic) inputs: crate::logic::store::RuleInputs,
 }
@@ -94,7 +94,7 @@ pub(in crate::logic) fn sender(literal: &Term, base: Base, bindings: &Bindings) 
 
 #[derive(Clone)]
 enum Storage {
-    Small(VecDeque<Belief>),
+    Small(Vec<Belief>),
     Big(Box<Big>),
 }
 
@@ -110,7 +110,7 @@ pub(in crate::logic) struct Table {
 impl Table {
     /// An empty table whose positions lie beyond `last_order`, at either end.
     pub(super) fn beyond(last_order: i64) -> Table {
-        let storage = Storage::Small(VecDeque::with_capacity(1));
+        let storage = Storage::Small(Vec::with_capacity(1));
         Table { storage, next_order: last_order, detailed: 0 }
     }
 
@@ -118,7 +118,7 @@ impl Table {
     pub(super) fn restored(entries: Vec<Belief>, next_order: i64) -> Table {
         let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
         if entries.len() <= SMALL {
-            return Table { storage: Storage::Small(entries.into()), next_order, detailed };
+            return Table { storage: Storage::Small(entries), next_order, detailed };
         }
         let mut big = Box::<Big>::default();
         entries.into_iter().for_each(|belief| big.insert(belief));
@@ -142,7 +142,7 @@ impl Table {
     }
 
     #[inline]
-    pub(in crate::logic) fn small(&self) -> Option<&VecDeque<Belief>> {
+    pub(in crate::logic) fn small(&self) -> Option<&[Belief]> {
         match &self.storage {
             Storage::Small(entries) => Some(entries),
             Storage::Big(_) => None,
@@ -211,7 +211,12 @@ impl Table {
         };
         let (args, mut first) = (literal.args(), None);
         for entry in entries {
-            if entry.order >= from && !clashes(bindings, args, base, entry.head.args()) {
+            let clashes = match &entry.detail {
+                _ if entry.order < from => true,
+                Detail::Rule(rule) => rule.parameters.clash(bindings, args, base),
+                _ => clashes(bindings, args, base, entry.head.args()),
+            };
+            if !clashes {
                 match first {
                     Some(first) => return Some((first, Some(entry.order))),
                     None => first = Some(entry),
@@ -254,28 +259,38 @@ impl Table {
                 entries.drain(..).chain([belief]).for_each(|belief| big.insert(belief));
                 self.storage = Storage::Big(big);
             }
-            Storage::Small(entries) if at_front => entries.push_front(belief),
-            Storage::Small(entries) => entries.push_back(belief),
+            Storage::Small(entries) if at_front => entries.insert(0, belief),
+            Storage::Small(entries) => entries.push(belief),
             Storage::Big(big) => big.insert(belief),
         }
     }
 
-    /// Removes the first entry of a small table, if it is a fact whose only annotation is this source.
-    #[inline]
-    pub(super) fn pop_plain(&mut self, source: Symbol) -> Option<Term> {
-        let Storage::Small(entries) = &mut self.storage else { return None };
-        let first = entries.front().filter(|first| first.rule().is_none())?;
-        if !matches!(first.head.annotations(), Annotations::Source(had) if *had == source) {
-            return None;
+    /// Gives the first entry these ground arguments. Declines unless that is the same as removing
+    /// it, and adding the literal with them.
+    #[inline(always)]
+    pub(super) fn replace_first(&mut self, literal: &Compound, args: &mut [Term]) -> bool {
+        let (Storage::Small(entries), 0) = (&mut self.storage, self.detailed) else { return false };
+        let [Belief { order, head: Term::Compound(first), .. }, others @ ..] = &mut entries[..]
+        else {
+            return false;
+        };
+        let is_own = matches!(
+            (first.annotations(), literal.annotations()),
+            (Annotations::Source(had), Annotations::Source(new)) if had == new
+        );
+        if !is_own || !others.is_empty() && others.iter().any(|other| other.head.args() == args) {
+            return false;
         }
-        self.detailed -= u32::from(!first.is_simple());
-        entries.pop_front().map(|belief| belief.head)
+        self.next_order += 1;
+        *order = -self.next_order;
+        first.refill(literal, args);
+        true
     }
 
     pub(in crate::logic) fn remove(&mut self, order: i64) -> Option<Belief> {
         let belief = match &mut self.storage {
             Storage::Small(entries) => {
-                entries.remove(entries.iter().position(|entry| entry.order == order)?)
+                Some(entries.remove(entries.iter().position(|entry| entry.order == order)?))
             }
             Storage::Big(big) => {
                 let belief = big.remove(order);

@@ -1,6 +1,10 @@
 //! A belief base's tables by predicate. Empty ones are dropped now and then.
+//!
+//! Agents that start from the same source share one map. Each keeps the first few tables that it
+//! changes in a list of its own, so that it need not copy the map.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use triomphe::Arc;
 
 use super::table::Table;
@@ -8,9 +12,18 @@ use crate::term::Predicate;
 
 /// With fewer tables than this, the empty ones are kept to be used again.
 const FEW_TABLES: usize = 100;
+/// Up to this many tables, scanning is quicker than hashing.
+const MOST_RECENT: usize = 6;
 
 #[derive(Clone, Default)]
 pub(super) struct Tables {
+    /// Each of these hides any table of its predicate in `shared`.
+    recent: SmallVec<[(Predicate, Arc<Table>); 1]>,
+    shared: Arc<Map>,
+}
+
+#[derive(Clone, Default)]
+struct Map {
     by_predicate: FxHashMap<Predicate, Arc<Table>>,
     /// Invariant: no dropped table gave out a position beyond this one. New tables start from it,
     /// so an open search cannot tell whether a table was dropped.
@@ -19,40 +32,69 @@ pub(super) struct Tables {
 
 impl Tables {
     #[inline(always)]
+    fn position(&self, predicate: &Predicate) -> Option<usize> {
+        self.recent.iter().position(|(key, _)| key == predicate)
+    }
+
+    #[inline(always)]
     pub(super) fn get(&self, predicate: &Predicate) -> Option<&Arc<Table>> {
-        self.by_predicate.get(predicate)
+        match self.recent.iter().find(|(key, _)| key == predicate) {
+            Some((_, table)) => Some(table),
+            None => self.shared.by_predicate.get(predicate),
+        }
     }
 
     /// In no particular order.
     pub(super) fn iter(&self) -> impl Iterator<Item = (&Predicate, &Arc<Table>)> {
-        self.by_predicate.iter()
+        let shown = self.shared.by_predicate.iter().filter(|(key, _)| self.position(key).is_none());
+        self.recent.iter().map(|(key, table)| (key, table)).chain(shown)
     }
 
-    #[inline]
-    pub(super) fn get_mut(&mut self, predicate: Predicate) -> &mut Table {
-        let count = self.by_predicate.len();
-        if count >= FEW_TABLES && count == self.by_predicate.capacity() {
-            self.drop_empty_tables();
+    /// The predicate's table, which is made if there is none.
+    #[inline(always)]
+    pub(super) fn entry(&mut self, predicate: &Predicate) -> &mut Arc<Table> {
+        match self.position(predicate) {
+            Some(at) => &mut self.recent[at].1,
+            None => self.other_entry(*predicate),
         }
-        let new = || Arc::new(Table::beyond(self.last_order));
-        Arc::make_mut(self.by_predicate.entry(predicate).or_insert_with(new))
     }
 
-    #[inline]
-    pub(super) fn existing_mut(&mut self, predicate: &Predicate) -> Option<&mut Table> {
-        self.by_predicate.get_mut(predicate).map(Arc::make_mut)
+    #[inline(never)]
+    fn other_entry(&mut self, predicate: Predicate) -> &mut Arc<Table> {
+        let last_order = self.shared.last_order;
+        let new = || Arc::new(Table::beyond(last_order));
+        let at = self.recent.len();
+        if at < MOST_RECENT {
+            let table = match Arc::get_mut(&mut self.shared) {
+                Some(map) => map.by_predicate.remove(&predicate),
+                None => self.shared.by_predicate.get(&predicate).cloned(),
+            };
+            self.recent.push((predicate, table.unwrap_or_else(new)));
+            return &mut self.recent[at].1;
+        }
+        let map = Arc::make_mut(&mut self.shared);
+        let count = map.by_predicate.len();
+        if count >= FEW_TABLES && count == map.by_predicate.capacity() {
+            map.drop_empty_tables();
+        }
+        map.by_predicate.entry(predicate).or_insert_with(|| Arc::new(Table::beyond(map.last_order)))
     }
 
-    pub(super) fn insert(&mut self, predicate: Predicate, table: Arc<Table>) {
-        self.by_predicate.insert(predicate, table);
+    /// Moves every table to the map, which copies of these tables will share.
+    pub(super) fn consolidate(&mut self) {
+        if !self.recent.is_empty() {
+            Arc::make_mut(&mut self.shared).by_predicate.extend(std::mem::take(&mut self.recent));
+        }
     }
+}
 
+impl Map {
     #[cold]
     fn drop_empty_tables(&mut self) {
         // One table with the furthest position stays, so that a checkpoint need not store it.
-        let furthest = self.iter().map(|(key, table)| (table.last_order(), *key)).max();
+        let furthest = self.by_predicate.iter().map(|(key, it)| (it.last_order(), *key)).max();
         let Some((last_order, kept)) = furthest else { return };
-        self.last_order = last_order;
+        self.last_order = self.last_order.max(last_order);
         self.by_predicate.retain(|key, table| table.len() > 0 || *key == kept);
         // The next sweep comes only after as many new tables as this one has left.
         self.by_predicate.reserve(self.by_predicate.len());
@@ -63,6 +105,6 @@ impl FromIterator<(Predicate, Arc<Table>)> for Tables {
     fn from_iter<I: IntoIterator<Item = (Predicate, Arc<Table>)>>(tables: I) -> Tables {
         let by_predicate: FxHashMap<_, _> = tables.into_iter().collect();
         let last_order = by_predicate.values().map(|table| table.last_order()).max().unwrap_or(0);
-        Tables { by_predicate, last_order }
+        Tables { recent: SmallVec::new(), shared: Arc::new(Map { by_predicate, last_order }) }
     }
 }

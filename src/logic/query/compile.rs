@@ -3,7 +3,7 @@
 use super::hoist::{Functions, Hoisted, HoistedCall, Hoister};
 use crate::index::{Idx, index_type};
 use crate::logic::store::RuleInputs;
-use crate::logic::{Bindings, Rule};
+use crate::logic::{Bindings, Comparison, LoweredQuery, Rule, Template};
 use crate::term::{Form, Predicate, Relation, Term, sym};
 
 index_type! {
@@ -22,14 +22,17 @@ pub(in crate::logic) enum Summary {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub(in crate::logic) enum Instruction {
     Lookup {
         predicate: Predicate,
         literal: Term,
         with_rules: bool,
     },
-    Relation(Relation, Term, Term),
-    Action(Term),
+    /// With its lowered form, if both sides could be numbers.
+    Relation(Relation, Term, Term, Option<Box<Comparison>>),
+    /// With the lowered form of its arguments.
+    Action(Term, Box<[Template]>),
     /// A variable or an open literal: the formula to run is known only at run time.
     Dynamic {
         formula: Term,
@@ -65,12 +68,17 @@ pub(in crate::logic) enum Instruction {
 #[derive(Clone, Default)]
 pub(crate) struct Query {
     pub(in crate::logic) instructions: Box<[Instruction]>,
+    pub lowered: Option<LoweredQuery>,
 }
 
 impl Query {
     #[inline]
     pub(crate) fn is_trivial(&self) -> bool {
         self.instructions.is_empty()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.instructions.len()
     }
 
     /// The literal, if the query is nothing but one look-up.
@@ -89,7 +97,7 @@ impl Query {
                 Instruction::Lookup { predicate, .. } | Instruction::CountAll { predicate, .. } => {
                     read.push(*predicate)
                 }
-                Instruction::Action(_)
+                Instruction::Action(..)
                 | Instruction::Dynamic { .. }
                 | Instruction::Length { .. } => return None,
                 Instruction::Relation(..)
@@ -112,7 +120,8 @@ impl Bindings {
     /// checkpoint.
     pub(crate) fn prepare_rule(&mut self, formula: Term, functions: &Functions) -> Rule {
         let inputs = RuleInputs::Formula(self.len(), functions.clone());
-        Rule { body: self.prepare(&formula, functions), source: formula, slots: 0, inputs }
+        let body = self.prepare(&formula, functions);
+        Rule { source: formula, slots: 0, parameters: Default::default(), body, inputs }
     }
 
     /// Compiles a run-time formula, to be run with base 0.
@@ -194,7 +203,7 @@ impl<'a> Compiler<'a> {
                 *to = self.labels[to.index()];
             }
         }
-        Query { instructions: instructions.into() }
+        Query { lowered: LoweredQuery::of(&instructions), instructions: instructions.into() }
     }
 
     /// A placeholder for a jump target, which [`Compiler::assemble`] replaces by its position.
@@ -221,9 +230,9 @@ impl<'a> Compiler<'a> {
             }
             (Some(Form::Not), [inner]) => self.choose(inner, false, Instruction::Fail, None, out),
             (Some(Form::Relation(relation)), [left, right]) => {
-                let instruction =
-                    Instruction::Relation(relation, self.hoist(left, out), self.hoist(right, out));
-                out.push(Emit(instruction));
+                let (left, right) = (self.hoist(left, out), self.hoist(right, out));
+                let numeric = Comparison::of((relation, &left, &right), &Some).map(Box::new);
+                out.push(Emit(Instruction::Relation(relation, left, right, numeric)));
             }
             (Some(Form::Action | Form::Function(_)), _) => self.action(formula, out),
             _ => self.lookup(formula, true, out),
@@ -276,13 +285,15 @@ impl<'a> Compiler<'a> {
                 self.collect(None, query, Summary::Count, result, out)
             }
             ([verdict, formula], _) if is(sym::EVAL) => {
-                let say = |truth| Instruction::Relation(Relation::Unify, verdict.clone(), truth);
+                let say =
+                    |truth| Instruction::Relation(Relation::Unify, verdict.clone(), truth, None);
                 self.choose(formula, true, say(Term::TRUE), Some(say(Term::FALSE)), out);
             }
             ([literal], _) if is(sym::BELIEF) => self.lookup(literal, false, out),
             _ => {
                 let action = self.hoist_args(action, out);
-                out.push(Emit(Instruction::Action(action)));
+                let args = Template::of_each(action.args());
+                out.push(Emit(Instruction::Action(action, args)));
             }
         }
     }

@@ -57,6 +57,9 @@ impl Functions {
 
     /// Whether the term contains a function that only a running agent can evaluate.
     pub(crate) fn are_used_in(&self, term: &Term) -> bool {
+        if term.height() == 1 && term.form() == Some(Form::Literal) && self.0.is_empty() {
+            return term.args().iter().any(|arg| self.instruction_for(arg).is_some());
+        }
         term.subterms(|inner| !is_quoted(inner) || self.instruction_for(inner).is_some())
             .any(|inner| self.instruction_for(inner).is_some())
     }

@@ -15,6 +15,7 @@ pub(in crate::logic) struct Executor<'a> {
     pub position: Position,
     pub base: Base,
     pub activations: u32,
+    pub is_lowered: bool,
     /// A rule whose body must be solved first, and the base of its cells.
     pub entered: Option<(Arc<Rule>, Base)>,
 }
@@ -51,8 +52,10 @@ impl Executor<'_> {
     ) -> Result<bool, Fault> {
         let (position, mark) = (self.position, self.bindings.mark());
         match instruction {
-            Instruction::Action(action) => {
-                return match host.act(action, self.base, self.bindings, cold.retry.take())? {
+            Instruction::Action(action, args) => {
+                let args = Some(&**args).filter(|_| self.is_lowered);
+                let act = || host.act((action, args), self.base, self.bindings, cold.retry.take());
+                return match cold.answer.take().map_or_else(act, Ok)? {
                     Answer::Yes => Ok(true),
                     answer => Ok(self.accept(answer, mark, host)),
                 };
@@ -73,7 +76,7 @@ impl Executor<'_> {
                     [handle] if handle.form() == Some(Form::Handle) => {
                         let result = self.bindings.view(result, self.base);
                         let action = Term::compound(sym::LENGTH, [handle.clone(), result]);
-                        let answer = host.act(&action, Base::ZERO, self.bindings, None)?;
+                        let answer = host.act((&action, None), Base::ZERO, self.bindings, None)?;
                         Ok(self.accept(answer, mark, host))
                     }
                     _ => self.bindings.unify(result, self.base, &value, Base::ZERO),
@@ -96,7 +99,10 @@ impl Executor<'_> {
             }
             Instruction::Jump(target) => self.jump(*target),
             Instruction::CountAll { predicate, literal, result, done } => {
-                if let Some(count) = self.count_at_once(host.beliefs(), predicate, literal)? {
+                let beliefs = host.beliefs();
+                if let Some(count) =
+                    self.bindings.count_at_once(beliefs, predicate, literal, self.base)
+                {
                     self.jump(*done);
                     return self.bindings.unify(result, self.base, &count.into(), Base::ZERO);
                 }
@@ -109,7 +115,10 @@ impl Executor<'_> {
                 if let Some(collector) = cold.collectors.last_mut() {
                     collector.count += 1;
                     if let Some(template) = template {
-                        collector.answers.push(self.bindings.export(template, self.base)?);
+                        collector.answers.push(match self.bindings.deref(template, self.base).0 {
+                            Term::Number(value) => Term::Number(*value),
+                            _ => self.bindings.export(template, self.base)?,
+                        });
                     }
                 }
                 return Ok(false);

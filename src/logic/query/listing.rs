@@ -41,10 +41,10 @@ impl Instruction {
             Instruction::Dynamic { formula, with_rules } => {
                 format!("{} value of {}", ask(with_rules), formula.with_slots())
             }
-            Instruction::Relation(relation, left, right) => {
+            Instruction::Relation(relation, left, right, _) => {
                 format!("{relation:?} {}, {}", left.with_slots(), right.with_slots())
             }
-            Instruction::Action(action) => format!("call {}", action.with_slots()),
+            Instruction::Action(action, _) => format!("call {}", action.with_slots()),
             Instruction::Length { call, result } => {
                 format!("measure {} into {}", call.with_slots(), result.with_slots())
             }

@@ -3,7 +3,7 @@
 use super::instructions::Executor;
 use super::machine::Alternative;
 use crate::logic::beliefs::table::{Belief, Detail};
-use crate::logic::{BeliefBase, Bindings, Fault};
+use crate::logic::{Base, BeliefBase, Bindings, Fault, Parts};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, VarSlot, sym};
 
 impl Executor<'_> {
@@ -23,14 +23,19 @@ impl Executor<'_> {
             let several_ways =
                 !literal.annotations().is_empty() && belief.has_choice_of_annotations();
             let base = mark.cells;
-            let matched = (with_rules || belief.rule().is_none())
-                && self.bindings.ask_head(
-                    literal,
-                    self.base,
-                    &belief.head,
-                    belief.slots(),
-                    !several_ways,
-                )?;
+            let (asked, head, annotated) = ((literal, self.base), &belief.head, !several_ways);
+            let matched = match &belief.detail {
+                _ if !with_rules && belief.rule().is_some() => false,
+                Detail::Rule(rule) if self.is_lowered => {
+                    let head = (&rule.parameters, head, rule.slots);
+                    self.bindings.match_head::<false>(head, Parts::of(asked), annotated)?
+                }
+                _ if self.is_lowered => self.bindings.match_fact(asked, head, annotated)?,
+                _ => {
+                    let own = self.bindings.allocate(belief.slots());
+                    self.bindings.unify_literals(asked, (head, own), base, annotated)?
+                }
+            };
             if matched {
                 if let Some(next) = next {
                     self.offer(Alternative::Beliefs(next), self.position, mark);
@@ -61,35 +66,37 @@ impl Executor<'_> {
             candidates: Term::list_with_tail(choices, Term::Nil),
         }))
     }
+}
 
+impl Bindings {
     /// The number of answers, if it can be found without a search.
     pub(in crate::logic) fn count_at_once(
-        &mut self,
+        &self,
         beliefs: &BeliefBase,
         predicate: &Predicate,
         literal: &Term,
-    ) -> Result<Option<usize>, Fault> {
-        let Some(table) = beliefs.table(predicate) else { return Ok(Some(0)) };
-        let resolved: Args =
-            literal.args().iter().map(|arg| self.bindings.view(arg, self.base)).collect();
+        base: Base,
+    ) -> Option<usize> {
+        let Some(table) = beliefs.table(predicate) else { return Some(0) };
+        let resolved: Args = literal.args().iter().map(|arg| self.view(arg, base)).collect();
         let args = resolved.as_slice();
         let is_lone_variable =
             |at: usize| args[at].is_variable() && !args[..at].contains(&args[at]);
         if !(0..args.len())
             .all(|at| is_lone_variable(at) || args[at].is_evaluated() && !args[at].is_annotated())
         {
-            return Ok(None);
+            return None;
         }
         let any_source = match literal.annotations() {
             Annotations::None => false,
-            Annotations::List(list) if self.asks_for_any_source(list, args) => true,
-            _ => return Ok(None),
+            Annotations::List(list) if self.asks_for_any_source(list, base, args) => true,
+            _ => return None,
         };
-        Ok(table.count(args).map(|count| if any_source { count.sources } else { count.facts }))
+        table.count(args).map(|count| if any_source { count.sources } else { count.facts })
     }
 
     /// Whether the annotations are `[source(S)]` with `S` free, and not among the arguments.
-    fn asks_for_any_source(&self, list: &Term, args: &[Term]) -> bool {
+    fn asks_for_any_source(&self, list: &Term, base: Base, args: &[Term]) -> bool {
         let Term::Cons(only) = list else { return false };
         if !matches!(only.tail(), Term::Nil)
             || !only.head().is_source()
@@ -97,7 +104,7 @@ impl Executor<'_> {
         {
             return false;
         }
-        let origin = self.bindings.view(&only.head().args()[0], self.base);
+        let origin = self.view(&only.head().args()[0], base);
         origin.is_variable() && !args.contains(&origin)
     }
 }

@@ -5,21 +5,21 @@ use crate::logic::{Base, Bindings, Fault};
 use crate::term::{Annotations, Form, Term, sym};
 
 /// A literal, open or not, split into the parts that are unified separately.
-struct Parts {
+struct OpenParts {
     namespace: Term,
     negated: bool,
     core: Term,
     annotations: Term,
 }
 
-impl Parts {
-    fn of(term: &Term) -> Parts {
+impl OpenParts {
+    fn of(term: &Term) -> OpenParts {
         let (namespace, core) = match (term.form(), term.head()) {
             (Some(Form::Open), _) => (term.args()[0].clone(), term.args()[1].clone()),
             (_, Some(head)) => (Term::Atom(head.namespace), term.core()),
             (_, None) => (Term::Atom(sym::DEFAULT), term.clone()),
         };
-        Parts {
+        OpenParts {
             namespace,
             negated: term.is_negated(),
             core,
@@ -32,7 +32,7 @@ impl Parts {
         self.core.is_variable() && matches!(self.annotations, Term::Nil)
     }
 
-    fn value_for(&self, taker: &Parts) -> Term {
+    fn value_for(&self, taker: &OpenParts) -> Term {
         let annotations = match taker.takes_annotations() {
             true => Annotations::from_list(&self.annotations),
             false => Annotations::None,
@@ -59,7 +59,7 @@ impl Bindings {
         if left.form() != Some(Form::Open) && right.form() != Some(Form::Open) {
             return unify(&left, &right);
         }
-        let (a, b) = (Parts::of(&left), Parts::of(&right));
+        let (a, b) = (OpenParts::of(&left), OpenParts::of(&right));
         if !unify(&a.namespace, &b.namespace)? {
             return Ok(false);
         }

@@ -3,14 +3,29 @@
 mod annotations;
 mod unifier;
 
-use super::bindings::{Bindings, deref, set};
+use super::bindings::Bindings;
 use super::{Base, CellIndex, Fault};
 use crate::index::Idx;
-use crate::term::{Form, Term};
+use crate::term::{Annotations, Form, Symbol, Term};
 use unifier::{Deferred, NO_FRESH_CELLS, Unfinished, Unifier};
 
 /// Nested annotations are unified to this depth, and below it only compared for equality.
 const DEEPEST_ANNOTATION: u32 = 64;
+
+/// What is unified of a literal whose predicate is known to match.
+#[derive(Clone, Copy)]
+pub(crate) struct Parts<'a> {
+    pub args: &'a [Term],
+    pub annotations: &'a Annotations,
+    pub base: Base,
+}
+
+impl<'a> Parts<'a> {
+    #[inline(always)]
+    pub(crate) fn of((literal, base): (&'a Term, Base)) -> Parts<'a> {
+        Parts { args: literal.args(), annotations: literal.annotations(), base }
+    }
+}
 
 impl Bindings {
     #[inline(always)]
@@ -19,7 +34,6 @@ impl Bindings {
     }
 
     /// Unifies two terms. After a failure the caller must undo the bindings.
-    #[inline]
     pub(crate) fn unify(
         &mut self,
         left: &Term,
@@ -27,6 +41,13 @@ impl Bindings {
         right: &Term,
         right_base: Base,
     ) -> Result<bool, Fault> {
+        if let (Term::Variable(slot, _), base) = self.deref(left, left_base)
+            && let cell = base + *slot
+            && super::bindings::copy_into(&self.cells[cell.index()], right)
+        {
+            self.trail.push(cell);
+            return Ok(true);
+        }
         self.unify_nested((left, left_base), (right, right_base), 0)
     }
 
@@ -65,28 +86,28 @@ impl Bindings {
         fresh: CellIndex,
         annotated: bool,
     ) -> Result<bool, Fault> {
-        self.unify_rest(left, right, 0, fresh, annotated)
+        self.unify_rest(Parts::of(left), Parts::of(right), 0, fresh, annotated)
     }
 
     /// Like `unify_literals`, from argument `from` on.
-    #[inline(always)]
-    fn unify_rest(
+    #[inline(never)]
+    pub(super) fn unify_rest(
         &mut self,
-        (left, left_base): (&Term, Base),
-        (right, right_base): (&Term, Base),
+        left: Parts,
+        right: Parts,
         from: usize,
         fresh: CellIndex,
         annotated: bool,
     ) -> Result<bool, Fault> {
         let mut unifier = self.unifier(fresh);
         let matched =
-            unifier.args(&left.args()[from..], left_base, &right.args()[from..], right_base, 0)
+            unifier.args(&left.args[from..], left.base, &right.args[from..], right.base, 0)
                 && (!annotated
                     || unifier.annotations(
-                        left.annotations(),
-                        left_base,
-                        right.annotations(),
-                        right_base,
+                        left.annotations,
+                        left.base,
+                        right.annotations,
+                        right.base,
                     ));
         let unfinished = unifier.unfinished;
         self.finish(matched, unfinished, 0)
@@ -104,66 +125,6 @@ impl Bindings {
         let matched = unifier.args(given, Base::ZERO, head, base, 0);
         let unfinished = unifier.unfinished;
         self.finish(matched, unfinished, 0)
-    }
-
-    /// Allocates the `slots` cells of a rule or fact, and unifies a query's literal with its head.
-    #[inline(always)]
-    pub(in crate::logic) fn ask_head(
-        &mut self,
-        literal: &Term,
-        base: Base,
-        head: &Term,
-        slots: u32,
-        annotated: bool,
-    ) -> Result<bool, Fault> {
-        let (fresh, taken) = self.take_arguments(head.args(), literal.args(), base, slots);
-        self.unify_rest((literal, base), (head, fresh), taken, fresh.first_cell(), annotated)
-    }
-
-    /// Allocates the `slots` cells of a plan, and unifies its trigger with an event of its predicate.
-    #[inline(always)]
-    pub(crate) fn match_trigger(
-        &mut self,
-        trigger: &Term,
-        slots: u32,
-        event: &Term,
-    ) -> Result<bool, Fault> {
-        let (wanted, given) = (trigger.args(), event.args());
-        let (fresh, taken) = self.take_arguments(wanted, given, Base::ZERO, slots);
-        if taken == wanted.len() && trigger.annotations().is_empty() {
-            return Ok(true);
-        }
-        self.unify_rest((trigger, fresh), (event, Base::ZERO), taken, fresh.first_cell(), true)
-    }
-
-    /// Allocates a clause's cells. Variables are numbered by first occurrence, so leading head
-    /// arguments that are new variables can be assigned directly. Returns the base and the number
-    /// of such arguments.
-    #[inline(always)]
-    fn take_arguments(
-        &mut self,
-        head: &[Term],
-        given: &[Term],
-        base: Base,
-        slots: u32,
-    ) -> (Base, usize) {
-        let fresh = self.allocate(slots);
-        let mut taken = 0;
-        for ((parameter, argument), cell) in
-            head.iter().zip(given).zip(&self.cells[fresh.index()..])
-        {
-            if !matches!(parameter, Term::Variable(slot, _) if slot.0 == taken) {
-                break;
-            }
-            match deref(&self.cells, argument, base) {
-                (&Term::Number(value), _) => set(cell, Term::Number(value)),
-                (&Term::Atom(name), _) => set(cell, Term::Atom(name)),
-                (&Term::Variable(slot, name), base) => set(cell, (base + slot).variable(name)),
-                _ => break,
-            }
-            taken += 1;
-        }
-        (fresh, taken as usize)
     }
 
     #[inline(always)]
@@ -210,21 +171,56 @@ impl Bindings {
 #[inline(always)]
 pub(crate) fn clashes(bindings: &Bindings, literal: &[Term], base: Base, head: &[Term]) -> bool {
     for (stored, asked) in head.iter().zip(literal) {
-        if stored.is_variable() {
-            continue;
-        }
-        let clash = match (stored, bindings.deref(asked, base).0) {
-            (Term::Number(a), Term::Number(b)) => a != b,
-            (Term::Atom(a), Term::Atom(b)) => a != b,
-            (Term::Nil, Term::Cons(_)) | (Term::Cons(_), Term::Nil) => true,
-            (Term::Compound(a), Term::Compound(b)) => {
-                a.functor() != b.functor() && a.form() == Form::Literal && b.form() == Form::Literal
-            }
-            _ => false,
-        };
-        if clash {
+        if !stored.is_variable() && clash(stored, bindings.deref(asked, base).0) {
             return true;
         }
     }
     false
+}
+
+#[inline(always)]
+pub(super) fn clash(stored: &Term, asked: &Term) -> bool {
+    match (stored, asked) {
+        (Term::Number(a), Term::Number(b)) => a != b,
+        (Term::Atom(a), Term::Atom(b)) => a != b,
+        (Term::Nil, Term::Cons(_)) | (Term::Cons(_), Term::Nil) => true,
+        (Term::Compound(a), Term::Compound(b)) => {
+            a.functor() != b.functor() && a.form() == Form::Literal && b.form() == Form::Literal
+        }
+        _ => false,
+    }
+}
+
+/// The first argument of a literal that is a number or an atom, and its position.
+#[derive(Clone, Copy)]
+pub(super) enum Key {
+    None,
+    Number(usize, f64),
+    Atom(usize, Symbol),
+}
+
+impl Key {
+    /// False only if the head [`clashes`] with the literal.
+    #[inline(always)]
+    pub(super) fn admits(self, head: &Term) -> bool {
+        match self {
+            Key::None => true,
+            Key::Number(at, a) => !matches!(head.args().get(at), Some(Term::Number(b)) if a != *b),
+            Key::Atom(at, a) => !matches!(head.args().get(at), Some(Term::Atom(b)) if a != *b),
+        }
+    }
+}
+
+impl Bindings {
+    #[inline(always)]
+    pub(super) fn key_of(&self, literal: &Term, base: Base) -> Key {
+        for (at, arg) in literal.args().iter().enumerate() {
+            match self.deref(arg, base).0 {
+                Term::Number(value) => return Key::Number(at, *value),
+                Term::Atom(name) => return Key::Atom(at, *name),
+                _ => {}
+            }
+        }
+        Key::None
+    }
 }

@@ -154,13 +154,7 @@ impl RunState {
         let Some(nodes) = &mut self.nodes else { return };
         let id = nodes.vacant.remove(&name).unwrap_or(AgentId::new(self.members.len()));
         if id.index() == self.members.len() {
-            self.members.push(Member {
-                name,
-                agent: None,
-                awake: false,
-                touched: true,
-                alarm: None,
-            });
+            self.members.push(Member::asleep(name, None, true));
         }
         self.society.directory.enter_as(id, name, home != Home::Client);
         nodes.homes.insert(id, home);

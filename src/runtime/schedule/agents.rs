@@ -44,7 +44,7 @@ impl AgentChange {
     fn in_words(self, agent: &Agent) -> String {
         let ready = agent.intentions().into_iter().filter(|it| it.obstacle().is_none());
         let step = ready.filter_map(|it| it.frames.last()?.place()).next();
-        let moment = match (step, agent.mailbox.front(), agent.external_events().next()) {
+        let moment = match (step, agent.mailbox.iter().next(), agent.external_events().next()) {
             (Some(place), ..) => format!(", at {}:{}", place.span().file, place.span().line),
             (_, Some(message), _) => format!(", before it reads `{}`", message.content.brief()),
             (.., Some((kind, literal, _))) => {

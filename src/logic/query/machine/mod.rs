@@ -1,17 +1,19 @@
 //! The query machine: depth-first search on explicit stacks, all of it plain data.
 
+mod items;
 mod store;
 
 use triomphe::Arc;
 
 use super::compile::{Instruction, InstructionIndex};
-use super::deterministic::DeterministicResult;
 use super::instructions::Executor;
 use crate::index::Idx;
 use crate::logic::{
     Base, BeliefBase, Bindings, CellIndex, Fault, Functions, Limit, Limits, Mark, Query, Rule,
+    Template,
 };
 use crate::term::Term;
+use items::next_candidate;
 
 /// What a query needs from the agent that runs it.
 pub(crate) trait QueryHost {
@@ -20,10 +22,13 @@ pub(crate) trait QueryHost {
     fn limits(&self) -> &Limits;
     /// The term with each set, map and queue in it copied by value.
     fn freeze(&self, term: Term) -> Term;
-    /// Runs an internal action. On backtracking, `retry` is the state that it returned last time.
+    /// Whether to use the lowered form where there is one.
+    fn is_lowered(&self) -> bool;
+    /// Runs an internal action, which may come with the lowered form of its arguments. On
+    /// backtracking, `retry` is the state that it returned last time.
     fn act(
         &mut self,
-        action: &Term,
+        action: (&Term, Option<&[Template]>),
         base: Base,
         bindings: &mut Bindings,
         retry: Option<Term>,
@@ -42,7 +47,7 @@ pub(crate) enum Answer {
         pattern: Term,
         candidates: Term,
     },
-    /// One answer for each integer from `from` to `to` that `pattern` unifies with.
+    /// One answer for each integer from `from` to `to`, to which the free `pattern` is bound.
     Range {
         pattern: Term,
         from: i64,
@@ -137,6 +142,12 @@ pub(crate) struct Search {
 #[derive(Clone, Default)]
 pub(crate) struct Machine {
     pub bindings: Bindings,
+    /// Made for the first search. Many intentions have none.
+    stacks: Option<Box<Stacks>>,
+}
+
+#[derive(Clone, Default)]
+struct Stacks {
     activations: Vec<Activation>,
     choices: Vec<Choice>,
 }
@@ -147,6 +158,15 @@ pub(in crate::logic) struct SearchCold {
     pub collectors: Vec<Collector>,
     /// The saved state of the action that is about to be retried.
     pub retry: Option<Term>,
+    /// The answer of the first instruction, an action that has run already.
+    pub answer: Option<Answer>,
+}
+
+/// Which answer a search looks for.
+enum Start {
+    /// With the answer of the first instruction, if that is an action which has run already.
+    First(Option<Answer>),
+    Next,
 }
 
 const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
@@ -154,26 +174,29 @@ const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
 impl Machine {
     #[inline]
     pub(crate) fn begin(&self) -> Search {
+        let (choices, activations) =
+            self.stacks.as_ref().map_or((0, 0), |it| (it.choices.len(), it.activations.len()));
         Search {
             mark: self.bindings.mark(),
-            choices: self.choices.len() as u32,
-            activations: self.activations.len() as u32,
+            choices: choices as u32,
+            activations: activations as u32,
         }
     }
 
     /// Discards a search's remaining choice points, and keeps its bindings.
     #[inline(always)]
     pub(crate) fn commit(&mut self, search: Search) {
-        if self.choices.len() > search.choices as usize
-            || self.activations.len() > search.activations as usize
+        if let Some(Stacks { activations, choices }) = self.stacks.as_deref_mut()
+            && (choices.len() > search.choices as usize
+                || activations.len() > search.activations as usize)
         {
-            self.choices.truncate(search.choices as usize);
-            self.activations.truncate(search.activations as usize);
+            choices.truncate(search.choices as usize);
+            activations.truncate(search.activations as usize);
         }
     }
 
     /// Discards a search and undoes all bindings made since it began.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn abandon(&mut self, search: Search) {
         self.commit(search);
         self.bindings.undo(search.mark);
@@ -187,33 +210,38 @@ impl Machine {
         base: Base,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
-        match &*query.instructions {
-            [] => Ok(true),
-            [Instruction::Relation(relation, left, right)] => {
-                match self.bindings.relate_numbers(*relation, left, right, base) {
-                    Some(holds) => Ok(holds),
-                    None => self.first_by_search(query, base, host),
-                }
-            }
-            _ => self.first_by_search(query, base, host),
-        }
+        if query.is_trivial() { Ok(true) } else { self.first_of_some(query, base, host) }
     }
 
     #[inline(never)]
-    fn first_by_search(
+    fn first_of_some(
         &mut self,
         query: &Query,
         base: Base,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
-        let search = self.begin();
-        let outcome = match self.bindings.solve_deterministic(query, base, host.beliefs()) {
-            DeterministicResult::Holds => return Ok(true),
-            DeterministicResult::Fails => Ok(false),
-            DeterministicResult::Undecided(instruction) => {
-                self.run(search, query, base, Some(instruction), host)
+        let (mark, mut answer) = (self.bindings.mark(), None);
+        match (&query.lowered, &*query.instructions) {
+            _ if !host.is_lowered() => {}
+            (Some(lowered), _) => {
+                if let Some(holds) = self.bindings.solve(lowered, 0, base, host.beliefs()) {
+                    return Ok(holds);
+                }
             }
-        };
+            (_, [Instruction::Action(action, args)]) => {
+                match host.act((action, Some(args)), base, &mut self.bindings, None) {
+                    Ok(Answer::Yes | Answer::YesAndRetry(_)) => return Ok(true),
+                    Ok(other) => answer = Some(other),
+                    Err(fault) => {
+                        self.bindings.undo(mark);
+                        return Err(fault);
+                    }
+                }
+            }
+            _ => {}
+        }
+        let search = Search { mark, ..self.begin() };
+        let outcome = self.run(search, query, base, Start::First(answer), host);
         self.commit(search);
         if let Ok(true) = outcome {
             return Ok(true);
@@ -232,7 +260,13 @@ impl Machine {
         again: bool,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
-        let outcome = self.run(search, query, base, (!again).then_some(InstructionIndex(0)), host);
+        let outcome = self.run(
+            search,
+            query,
+            base,
+            if again { Start::Next } else { Start::First(None) },
+            host,
+        );
         if !matches!(outcome, Ok(true)) {
             self.abandon(search);
         }
@@ -240,29 +274,31 @@ impl Machine {
     }
 
     /// Empties the machine for reuse. False if its buffers are too big to be worth keeping.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reset(&mut self) -> bool {
         self.bindings.truncate(CellIndex(0));
         self.bindings.trail.clear();
-        self.activations.clear();
-        self.choices.clear();
+        self.commit(Search { mark: Mark::default(), choices: 0, activations: 0 });
         self.bindings.cells.capacity() <= 256
     }
 
-    /// Searches from instruction `start` of the root query or, if `None`, from the latest choice
-    /// point.
     fn run(
         &mut self,
         search: Search,
         root: &Query,
         root_base: Base,
-        start: Option<InstructionIndex>,
+        start: Start,
         host: &mut impl QueryHost,
     ) -> Result<bool, Fault> {
-        let Machine { bindings, activations, choices } = self;
-        let mut cold = SearchCold::default();
-        let mut position = Position { activation: ROOT, instruction: start.unwrap_or_default() };
-        let mut failed = start.is_none();
+        let bindings = &mut self.bindings;
+        let Stacks { activations, choices } = &mut **self.stacks.get_or_insert_default();
+        let (mut failed, answer) = match start {
+            Start::First(answer) => (false, answer),
+            Start::Next => (true, None),
+        };
+        let mut cold = SearchCold { answer, ..SearchCold::default() };
+        let mut position = Position { activation: ROOT, instruction: InstructionIndex(0) };
+        let is_lowered = host.is_lowered();
         let mut steps = 0;
         loop {
             let mut from = i64::MIN;
@@ -300,9 +336,7 @@ impl Machine {
                 });
             steps += 1;
             if steps % STEPS_BETWEEN_CHECKS == 0 {
-                let held = bindings
-                    .cells
-                    .len()
+                let held = (bindings.len() as usize)
                     .max(cold.collectors.last().map_or(0, |open| open.answers.len()));
                 check_limits(steps, held, running, host)?;
             }
@@ -312,13 +346,20 @@ impl Machine {
                 position,
                 base,
                 activations: activations.len() as u32,
+                is_lowered,
                 entered: None,
             };
             failed = loop {
                 let holds = match instructions.get(step.position.instruction.index()) {
-                    Some(Instruction::Relation(relation, left, right)) => {
-                        step.bindings
-                            .relate(*relation, left, right, base, &|term| host.freeze(term))?
+                    Some(Instruction::Relation(relation, left, right, numeric)) => {
+                        if let (Some(comparison), true) = (numeric, is_lowered)
+                            && let Some(holds) = comparison.run(step.bindings, base)
+                        {
+                            holds
+                        } else {
+                            let freeze = &|term| host.freeze(term);
+                            step.bindings.relate(*relation, left, right, base, freeze)?
+                        }
                     }
                     Some(Instruction::Lookup { predicate, literal, with_rules }) => {
                         let from = std::mem::replace(&mut from, i64::MIN);
@@ -384,44 +425,4 @@ fn check_limits(
     }
     host.limits().check_memory()?;
     host.check_interrupt()
-}
-
-/// Tries the next items of a list or range. `None` for alternatives that re-run their instruction.
-#[inline(always)]
-fn next_candidate(
-    alternative: &mut Alternative,
-    mark: Mark,
-    bindings: &mut Bindings,
-) -> Result<Option<bool>, Fault> {
-    match alternative {
-        Alternative::OneOf { pattern, candidates } => {
-            let mut rest = &*candidates;
-            while let Term::Cons(cell) = rest {
-                rest = cell.tail();
-                if crate::logic::clashes(
-                    bindings,
-                    std::slice::from_ref(pattern),
-                    Base::ZERO,
-                    std::slice::from_ref(cell.head()),
-                ) {
-                    continue;
-                }
-                if bindings.unify(pattern, Base::ZERO, cell.head(), Base::ZERO)? {
-                    *candidates = rest.clone();
-                    return Ok(Some(true));
-                }
-                bindings.undo(mark);
-            }
-            Ok(Some(false))
-        }
-        Alternative::Range { pattern, next, to, step } => {
-            let value = *next;
-            if *step == 0 || (if *step > 0 { value > *to } else { value < *to }) {
-                return Ok(Some(false));
-            }
-            (*next, *step) = value.checked_add(*step).map_or((value, 0), |next| (next, *step));
-            bindings.unify(pattern, Base::ZERO, &Term::Number(value as f64), Base::ZERO).map(Some)
-        }
-        _ => Ok(None),
-    }
 }

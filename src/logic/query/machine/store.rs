@@ -1,27 +1,28 @@
 //! The bindings and open searches of an intention, in a checkpoint.
 
-use super::{Activation, Alternative, Choice, Machine, Position, ROOT, Search};
+use super::{Activation, Alternative, Choice, Machine, Position, ROOT, Search, Stacks};
 use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_enum, stored_struct, v2};
 use crate::logic::Bindings;
 
 impl Stored<v2::Machine> for Machine {
     fn to_stored(&self, to: &mut Exporter) -> v2::Machine {
+        let none = Stacks::default();
+        let Stacks { activations, choices } = self.stacks.as_deref().unwrap_or(&none);
         v2::Machine {
-            cells: to.export(&self.bindings.cells),
+            cells: to.export_all(self.bindings.allocated()),
             trail: to.export(&self.bindings.trail),
-            activations: to.export(&self.activations),
-            choices: to.export(&self.choices),
+            activations: to.export(activations),
+            choices: to.export(choices),
         }
     }
 
     fn from_stored(stored: &v2::Machine, from: &Importer) -> Checked<Self> {
         Ok(Machine {
-            bindings: Bindings {
-                cells: from.import(&stored.cells)?,
-                trail: from.import(&stored.trail)?,
-            },
-            activations: from.import(&stored.activations)?,
-            choices: from.import(&stored.choices)?,
+            bindings: Bindings::new(from.import(&stored.cells)?, from.import(&stored.trail)?),
+            stacks: Some(Box::new(Stacks {
+                activations: from.import(&stored.activations)?,
+                choices: from.import(&stored.choices)?,
+            })),
         })
     }
 }

@@ -1,16 +1,17 @@
-//! The two kinds of heap node, what they cache, and how deeply nested ones are freed.
+//! The two kinds of heap node, and what they cache.
+
+mod free;
+
+use std::alloc::{Layout, handle_alloc_error};
 
 use smallvec::SmallVec;
-use triomphe::{Arc, UniqueArc};
+use triomphe::{Arc, HeaderSliceWithLengthProtected, ThinArc};
 
 use super::{Annotations, Form, Symbol, Term, sym};
 use crate::diagnostic::Place;
 
 /// Arguments, stored inline for the usual arities.
 pub(crate) type Args = SmallVec<[Term; 4]>;
-
-/// Terms below this height are freed by plain recursion.
-const TALL: u32 = 64;
 
 /// Flags for what a term contains at any depth, so that most traversals can skip it.
 #[derive(Clone, Copy, Default)]
@@ -66,9 +67,12 @@ impl Head {
 
 /// A literal with arguments, annotations, a sign or a namespace; or a formula, or code.
 #[derive(Clone)]
-pub struct Compound(Arc<CompoundNode>);
+pub struct Compound(ThinArc<Header, Term>);
 
-struct CompoundNode {
+type CompoundNode = HeaderSliceWithLengthProtected<Header, Term>;
+
+/// What precedes the arguments in a compound term's node.
+struct Header {
     functor: Symbol,
     namespace: Symbol,
     place: Option<Place>,
@@ -76,30 +80,10 @@ struct CompoundNode {
     form: Form,
     summary: Summary,
     annotations: Annotations,
-    args: Args,
 }
 
 #[cfg(target_pointer_width = "64")]
-const _: () = assert!(size_of::<CompoundNode>() <= 120);
-
-/// An allocated node that owns nothing, ready for reuse as a compound term.
-pub(crate) struct SpareNode(UniqueArc<CompoundNode>);
-
-impl Default for SpareNode {
-    #[inline(always)]
-    fn default() -> SpareNode {
-        SpareNode(UniqueArc::new(CompoundNode {
-            functor: sym::DEFAULT,
-            namespace: sym::DEFAULT,
-            place: None,
-            negated: false,
-            form: Form::Literal,
-            summary: Summary::default(),
-            annotations: Annotations::None,
-            args: Args::new(),
-        }))
-    }
-}
+const _: () = assert!(size_of::<Header>() <= 48);
 
 /// The first item of a list, and the rest.
 #[derive(Clone)]
@@ -114,7 +98,7 @@ struct ConsNode {
 impl Term {
     /// The only constructor of atoms and compound terms, so each value has one representation.
     #[inline]
-    pub(crate) fn build(head: Head, args: Args, annotations: Annotations) -> Term {
+    pub(crate) fn build(head: Head, mut args: Args, annotations: Annotations) -> Term {
         let form = head.functor.form(args.len());
         let bare = annotations.is_empty() && !head.negated && head.namespace == sym::DEFAULT;
         if args.is_empty() && bare && !form.is_calculation() {
@@ -122,10 +106,24 @@ impl Term {
         }
         let Head { functor, namespace, negated, place } = head;
         let summary = Summary::default();
-        let mut node =
-            CompoundNode { functor, namespace, place, negated, form, summary, annotations, args };
-        node.summarise();
-        Term::Compound(Compound(Arc::new(node)))
+        let header = Header { functor, namespace, place, negated, form, summary, annotations };
+        Term::Compound(Compound::new(header, args.len(), |blanks| {
+            blanks.iter_mut().zip(&mut args).for_each(|(to, from)| to.fill(std::mem::take(from)))
+        }))
+    }
+
+    /// Like [`Term::build`], for a plain name and at least one argument.
+    #[inline(always)]
+    pub(crate) fn literal<const N: usize>(
+        functor: Symbol,
+        args: [Term; N],
+        annotations: Annotations,
+    ) -> Term {
+        let (namespace, form, summary) = (sym::DEFAULT, functor.form(N), Summary::default());
+        let mut header =
+            Header { functor, namespace, place: None, negated: false, form, summary, annotations };
+        header.summary = header.summary_with(&args);
+        Term::Compound(Compound::of(header, args.into_iter()))
     }
 
     /// Placeholder arguments, each `Nil` until it is set with [`Term::fill`].
@@ -155,28 +153,15 @@ impl Term {
         std::mem::forget(std::mem::replace(self, value));
     }
 
-    /// The term's node for reuse, if nothing else refers to it and it owns nothing.
-    #[inline(always)]
-    pub(crate) fn into_spare_node(self) -> Option<SpareNode> {
-        let Term::Compound(Compound(node)) = self else { return None };
-        let is_plain =
-            |arg: &Term| matches!(arg, Term::Number(_) | Term::Atom(_) | Term::Variable(..));
-        let owns_nothing = !node.args.spilled()
-            && node.args.iter().all(is_plain)
-            && !matches!(node.annotations, Annotations::List(_));
-        Arc::try_unique(node).ok().filter(|_| owns_nothing).map(SpareNode)
-    }
-
     /// Sets a literal's only annotation to `source(origin)`, in place if the node is not shared.
     #[inline]
     pub(crate) fn sign(&mut self, origin: Symbol) {
-        if let Term::Compound(Compound(node)) = self
-            && let Some(node) = Arc::get_mut(node)
-        {
-            node.annotations = Annotations::Source(origin);
-            node.summary.contents.0 |= Contents::ANNOTATION.0;
-        } else {
-            *self = self.with_annotations(Annotations::Source(origin));
+        match self {
+            Term::Compound(compound) if compound.is_unique() => compound.change(|node| {
+                node.header_mut().annotations = Annotations::Source(origin);
+                node.header_mut().summary.contents.0 |= Contents::ANNOTATION.0;
+            }),
+            _ => *self = self.with_annotations(Annotations::Source(origin)),
         }
     }
 
@@ -202,7 +187,7 @@ impl Term {
     #[inline(always)]
     fn summary(&self) -> Summary {
         match self {
-            Term::Compound(compound) => compound.0.summary,
+            Term::Compound(compound) => compound.header().summary,
             Term::Cons(cell) => cell.0.summary,
             Term::Variable(..) => Summary { contents: Contents::VARIABLE, height: 0 },
             _ => Summary::default(),
@@ -212,19 +197,21 @@ impl Term {
     /// Identifies a live heap node. Use it only to detect sharing, never for ordering.
     pub(crate) fn address(&self) -> Option<usize> {
         match self {
-            Term::Compound(compound) => Some(Arc::as_ptr(&compound.0) as usize),
+            Term::Compound(compound) => Some(compound.0.as_ptr() as usize),
             Term::Cons(cell) => Some(Arc::as_ptr(&cell.0) as usize),
             _ => None,
         }
     }
 }
 
-impl CompoundNode {
+impl Header {
     #[inline(always)]
-    fn summarise(&mut self) {
-        let mut summary = Summary::default();
-        for arg in self.args.as_slice() {
-            summary.include(arg);
+    fn summary_with(&self, args: &[Term]) -> Summary {
+        let mut summary = Summary { contents: Contents(0), height: u32::from(!args.is_empty()) };
+        for arg in args {
+            if !matches!(arg, Term::Number(_) | Term::Atom(_)) {
+                summary.include(arg);
+            }
         }
         if let Annotations::List(list) = &self.annotations {
             summary.include(list);
@@ -241,89 +228,153 @@ impl CompoundNode {
             form if form.is_code() => summary.contents.0 &= !Contents::CALCULATION.0,
             _ => {}
         }
-        self.summary = summary;
+        summary
     }
 }
 
 impl Compound {
-    /// Whether nothing else refers to this node.
-    pub(crate) fn is_unique(&self) -> bool {
-        self.0.is_unique()
+    /// A node whose `arity` placeholders `fill` overwrites. The arguments are written directly into
+    /// the node, since moving them there would be a large part of the cost of posting a goal.
+    #[inline(always)]
+    fn new(header: Header, arity: usize, fill: impl FnOnce(&mut [Term])) -> Compound {
+        let mut new = Compound::of(header, (0..arity).map(|_| Term::Nil));
+        new.change(|node| {
+            fill(node.slice_mut());
+            node.header_mut().summary = node.header().summary_with(node.slice());
+        });
+        new
     }
 
-    /// A copy of this literal whose arguments `fill` writes. They are written directly into the new
-    /// node, since moving them there would be a large part of the cost of posting a goal.
     #[inline(always)]
-    pub(crate) fn instance<E>(
+    fn of(header: Header, args: impl ExactSizeIterator<Item = Term>) -> Compound {
+        // The fallible constructor is the quicker.
+        let node = ThinArc::try_from_header_and_iter(header, args);
+        Compound(node.unwrap_or_else(|_| handle_alloc_error(Layout::new::<Header>())))
+    }
+
+    /// A copy of this literal with these annotations, and the arguments that `fill` writes.
+    #[inline(always)]
+    pub(crate) fn instance(
         &self,
-        SpareNode(mut node): SpareNode,
-        fill: impl FnOnce(&mut [Term]) -> Result<(), E>,
-    ) -> Result<Compound, E> {
-        let (new, old) = (&mut *node, &*self.0);
-        (new.functor, new.namespace, new.place) = (old.functor, old.namespace, old.place);
-        (new.negated, new.form) = (old.negated, old.form);
-        std::mem::forget(std::mem::replace(&mut new.args, Term::placeholders(old.args.len())));
-        match self.annotations() {
-            Annotations::Source(origin) => std::mem::forget(std::mem::replace(
-                &mut node.annotations,
-                Annotations::Source(*origin),
-            )),
-            other => node.annotations.clone_from(other),
+        annotations: Annotations,
+        fill: impl FnOnce(&mut [Term]),
+    ) -> Compound {
+        Compound::new(Header { annotations, ..*self.header() }, self.args().len(), fill)
+    }
+
+    /// A copy of this literal, which takes its arguments from `args` and leaves placeholders.
+    pub(crate) fn with_args(&self, args: &mut [Term]) -> Compound {
+        let (annotations, summary) = (self.annotations().clone(), self.header().summary_with(args));
+        Compound::of(
+            Header { annotations, summary, ..*self.header() },
+            args.iter_mut().map(std::mem::take),
+        )
+    }
+
+    /// Becomes `like.with_args(args)`, for a literal of the same predicate and annotations, in
+    /// place if the node is not shared. It may leave its old arguments in `args`.
+    #[inline(always)]
+    pub(crate) fn refill(&mut self, like: &Compound, args: &mut [Term]) {
+        if !self.is_unique() {
+            return *self = like.with_args(args);
         }
-        fill(&mut node.args)?;
-        node.summarise();
-        Ok(Compound(node.shareable()))
+        self.change(|node| {
+            for (old, new) in node.slice_mut().iter_mut().zip(args) {
+                match (old, new) {
+                    (Term::Number(old), Term::Number(new)) => *old = *new,
+                    (old, new) => std::mem::swap(old, new),
+                }
+            }
+            node.header_mut().summary = node.header().summary_with(node.slice());
+            node.header_mut().place = like.header().place;
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_evaluated(&self) -> bool {
+        !self.header().summary.contents.has(Contents::UNEVALUATED)
+    }
+
+    #[inline(always)]
+    fn header(&self) -> &Header {
+        &self.0.header.header
+    }
+
+    /// Whether nothing else refers to this node.
+    #[inline(always)]
+    pub(crate) fn is_unique(&self) -> bool {
+        ThinArc::strong_count(&self.0) == 1
+    }
+
+    /// Changes the node in place, unless it is shared.
+    #[inline(always)]
+    fn change(&mut self, change: impl FnOnce(&mut CompoundNode)) {
+        self.0.with_arc_mut(
+            #[inline(always)]
+            |node| {
+                if let Some(node) = Arc::get_mut(node) {
+                    change(node);
+                }
+            },
+        );
     }
 
     #[inline(always)]
     pub(crate) fn predicate(&self) -> super::Predicate {
-        let CompoundNode { functor, namespace, negated, .. } = *self.0;
-        super::Predicate { namespace, functor, negated, arity: self.0.args.len() as u32 }
+        let Header { functor, namespace, negated, .. } = *self.header();
+        super::Predicate { namespace, functor, negated, arity: self.args().len() as u32 }
     }
 
     #[inline]
     pub(crate) fn functor(&self) -> Symbol {
-        self.0.functor
+        self.header().functor
     }
 
     #[inline]
     pub(crate) fn namespace(&self) -> Symbol {
-        self.0.namespace
+        self.header().namespace
     }
 
     #[inline]
     pub(crate) fn is_negated(&self) -> bool {
-        self.0.negated
+        self.header().negated
     }
 
     #[inline]
     pub(crate) fn form(&self) -> Form {
-        self.0.form
+        self.header().form
     }
 
     #[inline]
     pub(crate) fn args(&self) -> &[Term] {
-        &self.0.args
+        &self.0.slice
     }
 
     #[inline]
     pub(crate) fn annotations(&self) -> &Annotations {
-        &self.0.annotations
+        &self.header().annotations
     }
 
     #[inline]
     pub(crate) fn head(&self) -> Head {
-        let CompoundNode { functor, namespace, negated, place, .. } = *self.0;
+        let Header { functor, namespace, negated, place, .. } = *self.header();
         Head { functor, namespace, negated, place }
+    }
+
+    /// Whether this is a literal with no annotation but perhaps a source, so that only its
+    /// arguments can hold a variable.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.form() == Form::Literal && !matches!(self.annotations(), Annotations::List(_))
     }
 
     /// Whether the two agree in name, namespace, sign and arity.
     #[inline]
     pub(crate) fn same_predicate(&self, other: &Compound) -> bool {
-        self.0.functor == other.0.functor
-            && self.0.namespace == other.0.namespace
-            && self.0.negated == other.0.negated
-            && self.0.args.len() == other.0.args.len()
+        self.header().functor == other.header().functor
+            && self.header().namespace == other.header().namespace
+            && self.header().negated == other.header().negated
+            && self.args().len() == other.args().len()
     }
 }
 
@@ -336,70 +387,5 @@ impl Cons {
     #[inline]
     pub(crate) fn tail(&self) -> &Term {
         &self.0.tail
-    }
-}
-
-type Doomed = SmallVec<[Term; 4]>;
-
-fn detach_if_tall(child: &mut Term, doomed: &mut Doomed) {
-    if child.summary().height >= TALL {
-        doomed.push(std::mem::take(child));
-    }
-}
-
-impl CompoundNode {
-    fn detach_tall_children(&mut self, doomed: &mut Doomed) {
-        self.args.iter_mut().for_each(|arg| detach_if_tall(arg, doomed));
-        if let Annotations::List(list) = &mut self.annotations {
-            detach_if_tall(list, doomed);
-        }
-        self.summary.height = 0;
-    }
-}
-
-impl ConsNode {
-    fn detach_tall_children(&mut self, doomed: &mut Doomed) {
-        detach_if_tall(&mut self.head, doomed);
-        detach_if_tall(&mut self.tail, doomed);
-        self.summary.height = 0;
-    }
-}
-
-#[inline(never)]
-fn free_iteratively(detach_first: impl FnOnce(&mut Doomed)) {
-    let mut doomed = Doomed::new();
-    detach_first(&mut doomed);
-    while let Some(term) = doomed.pop() {
-        match term {
-            Term::Compound(Compound(node)) => {
-                if let Some(mut last_owner) = Arc::into_unique(node) {
-                    last_owner.detach_tall_children(&mut doomed);
-                }
-            }
-            Term::Cons(Cons(node)) => {
-                if let Some(mut last_owner) = Arc::into_unique(node) {
-                    last_owner.detach_tall_children(&mut doomed);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-impl Drop for CompoundNode {
-    #[inline]
-    fn drop(&mut self) {
-        if self.summary.height > TALL {
-            free_iteratively(|doomed| self.detach_tall_children(doomed));
-        }
-    }
-}
-
-impl Drop for ConsNode {
-    #[inline]
-    fn drop(&mut self) {
-        if self.summary.height > TALL {
-            free_iteratively(|doomed| self.detach_tall_children(doomed));
-        }
     }
 }

@@ -1,0 +1,19 @@
+//! The lowered form of terms and queries: operations that are specialised when they are compiled.
+//!
+//! Invariant: a lowered operation either does exactly what the numbered instruction does, or it
+//! declines and has no effect. It declines whatever would raise a fault. So it is never stored, and
+//! a run can change between the two forms at any moment.
+
+mod comparison;
+mod expression;
+mod parameters;
+mod query;
+mod template;
+
+pub(crate) use comparison::Comparison;
+pub(crate) use parameters::{Parameters, Trigger};
+pub(crate) use query::LoweredQuery;
+pub(crate) use template::{LiteralTemplate, Template};
+
+/// Lowering recurses, so it leaves any term that is higher than this to the general code.
+const HIGHEST: usize = 24;

@@ -1,0 +1,154 @@
+//! The plans for one kind of event and one predicate, and the choice among their lowered forms.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use triomphe::Arc;
+
+use super::Plan;
+use crate::logic::{Base, BeliefBase, Bindings, Parts};
+use crate::term::Term;
+
+/// Up to this many plans, trying each is quicker than an index.
+const FEW: usize = 8;
+
+#[derive(Clone, Default)]
+pub(crate) struct Candidates {
+    plans: Vec<Arc<Plan>>,
+    /// Built on first use. Results do not depend on it.
+    index: OnceLock<Option<Box<Index>>>,
+}
+
+/// The plans by the argument in which most of their triggers have a number or an atom.
+#[derive(Clone)]
+struct Index {
+    argument: usize,
+    /// For the fingerprint of each such value, the positions of its plans and of the `others`.
+    by_value: FxHashMap<u64, Vec<usize>>,
+    others: Vec<usize>,
+}
+
+pub(crate) enum Selection<'a> {
+    /// The first applicable plan. Its cells, from this base, are bound.
+    Applicable(&'a Arc<Plan>, Base),
+    /// No earlier plan applies, and only the numbered form can tell whether this one does.
+    Undecided(usize),
+    None,
+}
+
+fn value_at(args: &[Term], argument: usize) -> Option<u64> {
+    let is_simple = |arg: &&Term| matches!(arg, Term::Number(_) | Term::Atom(_));
+    args.get(argument).filter(is_simple).map(Term::fingerprint)
+}
+
+impl Index {
+    fn of(plans: &[Arc<Plan>]) -> Option<Box<Index>> {
+        let value = |plan: &Plan, at| {
+            value_at(plan.trigger.args(), at).filter(|_| plan.predicate.is_some())
+        };
+        let arity = plans.iter().find_map(|plan| plan.predicate)?.arity as usize;
+        let count = |at: &usize| plans.iter().filter_map(|plan| value(plan, *at)).count();
+        let argument = (0..arity).rev().max_by_key(count)?;
+        // The others are repeated under each value.
+        if plans.len() - count(&argument) > FEW {
+            return None;
+        }
+        let (mut by_value, mut others) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+        for (position, plan) in plans.iter().enumerate() {
+            match value(plan, argument) {
+                Some(value) => {
+                    by_value.entry(value).or_insert_with(|| others.clone()).push(position)
+                }
+                None => by_value.values_mut().chain([&mut others]).for_each(|it| it.push(position)),
+            }
+        }
+        Some(Box::new(Index { argument, by_value, others }))
+    }
+}
+
+impl Candidates {
+    #[inline(always)]
+    pub(crate) fn plans(&self) -> &[Arc<Plan>] {
+        &self.plans
+    }
+
+    pub(super) fn plans_mut(&mut self) -> &mut Vec<Arc<Plan>> {
+        self.index.take();
+        &mut self.plans
+    }
+
+    /// Looks for a plan for the event, from position `from` on. Binds nothing unless it finds one.
+    #[inline(always)]
+    pub(crate) fn select(
+        &self,
+        from: usize,
+        event: Parts,
+        bindings: &mut Bindings,
+        beliefs: &BeliefBase,
+    ) -> Selection<'_> {
+        match self.plans.len() > FEW {
+            true => self.select_by_index(from, event, bindings, beliefs),
+            false => Candidates::first_of(self.from(from), event, bindings, beliefs),
+        }
+    }
+
+    #[inline(never)]
+    fn select_by_index(
+        &self,
+        from: usize,
+        event: Parts,
+        bindings: &mut Bindings,
+        beliefs: &BeliefBase,
+    ) -> Selection<'_> {
+        let index = self.index.get_or_init(|| Index::of(&self.plans)).as_ref();
+        let listed = index.and_then(|index| {
+            let all =
+                index.by_value.get(&value_at(event.args, index.argument)?).unwrap_or(&index.others);
+            Some(&all[all.partition_point(|position| *position < from)..])
+        });
+        match listed {
+            Some(listed) => Candidates::first_of(
+                listed.iter().map(|at| (*at, &self.plans[*at])),
+                event,
+                bindings,
+                beliefs,
+            ),
+            None => Candidates::first_of(self.from(from), event, bindings, beliefs),
+        }
+    }
+
+    #[inline(always)]
+    fn from(&self, first: usize) -> impl Iterator<Item = (usize, &Arc<Plan>)> {
+        (first..self.plans.len()).zip(self.plans.get(first..).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn first_of<'a>(
+        plans: impl Iterator<Item = (usize, &'a Arc<Plan>)>,
+        event: Parts,
+        bindings: &mut Bindings,
+        beliefs: &BeliefBase,
+    ) -> Selection<'a> {
+        for (position, plan) in plans {
+            let Some(trigger) = &plan.lowered else { return Selection::Undecided(position) };
+            let Some(passed) = trigger.screen(bindings, event.args) else { continue };
+            let Some(context) = &plan.context.lowered else {
+                return Selection::Undecided(position);
+            };
+            let mark = bindings.mark();
+            let base = mark.cells.as_base();
+            let holds = match trigger.matches(bindings, plan.slots, event) {
+                Some(true) => bindings.solve(context, passed, base, beliefs),
+                other => other,
+            };
+            if holds == Some(true) {
+                return Selection::Applicable(plan, base);
+            }
+            bindings.undo(mark);
+            if holds.is_none() {
+                return Selection::Undecided(position);
+            }
+        }
+        Selection::None
+    }
+}

@@ -1,0 +1,92 @@
+//! The lowered form of plans, held to the numbered steps on random programs. A run with `--profile`
+//! takes only numbered steps.
+
+#[path = "../../../benches/differential/calls.rs"]
+mod calls;
+mod corners;
+#[path = "../../../benches/differential/society.rs"]
+mod society;
+#[path = "../../../benches/differential/solo.rs"]
+mod solo;
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use tertulia::Random;
+
+use crate::support::{folder_with, tertulia};
+
+const MOST_ROUNDS: &str = "20000";
+
+/// What a run printed and warned of, its exit status and its rounds.
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    output: String,
+    warnings: String,
+    status: i32,
+    rounds: u64,
+}
+
+fn run(folder: &Path, args: &[&str], is_numbered: bool) -> Outcome {
+    let form: &[&str] = if is_numbered { &["--profile"] } else { &[] };
+    let run = tertulia(folder, &[&["run", "--metrics", "metrics.json"], args, form].concat());
+    let metrics = fs::read(folder.join("metrics.json")).expect(&run.stderr);
+    let metrics: serde_json::Value = serde_json::from_slice(&metrics).unwrap();
+    // The profile's tables are the only other thing on that stream.
+    let is_warning = |line: &&str| {
+        let words = line.trim_start();
+        ["warning", "error", "-->", "= "].iter().any(|start| words.starts_with(start))
+    };
+    let warnings = Vec::from_iter(run.stderr.lines().filter(is_warning)).join("\n");
+    let rounds = metrics["rounds"].as_u64().unwrap();
+    Outcome { output: run.stdout, warnings, status: run.status, rounds }
+}
+
+/// Compares whole runs, and one that changes from the lowered form to the other at a random round.
+fn assert_same(seed: u64, mut agents: Vec<(String, String)>) {
+    agents.iter_mut().for_each(|(name, _)| *name += ".asl");
+    let files = Vec::from_iter(agents.iter().map(|(name, text)| (&**name, &**text)));
+    let (folder, names) = (folder_with(&files), Vec::from_iter(files.iter().map(|file| file.0)));
+    let (folder, program) =
+        (folder.path(), format!("seed {seed}: {agents:#?}").replace("\\n", "\n"));
+    let whole = [&names[..], &["--max-cycles", MOST_ROUNDS]].concat();
+    let numbered = run(folder, &whole, true);
+    assert_eq!(run(folder, &whole, false), numbered, "{program}");
+
+    let round = Random::new(seed, "round").below(numbered.rounds as usize).to_string();
+    let first = [&names[..], &["--max-cycles", &round, "--save", "run.ckpt"]].concat();
+    let first = run(folder, &first, false);
+    let rest = run(folder, &["--resume", "run.ckpt", "--max-cycles", MOST_ROUNDS], true);
+    let joined = (first.output + &rest.output, rest.rounds);
+    assert_eq!(joined, (numbered.output, numbered.rounds), "round {round} of {program}");
+}
+
+/// `LOWERED_PROGRAMS` asks for a longer search.
+fn seeds() -> Range<u64> {
+    0..std::env::var("LOWERED_PROGRAMS").map_or(40, |count| count.parse().unwrap())
+}
+
+#[test]
+fn one_agent_does_the_same_in_both_forms() {
+    for seed in seeds() {
+        assert_same(seed, vec![("a".into(), solo::program(seed)), ("referee".into(), "".into())]);
+    }
+}
+
+#[test]
+fn several_agents_do_the_same_in_both_forms() {
+    let calls = calls::all();
+    for seed in seeds() {
+        let referee = ("referee".into(), "!go. +!go <- .broadcast(achieve, begin).".into());
+        assert_same(seed, [society::program(seed, &calls), vec![referee]].concat());
+    }
+}
+
+#[test]
+fn free_variables_faults_and_last_calls_are_the_same_in_both_forms() {
+    for seed in seeds() {
+        let agents = ["a", "b"].map(|name| (name.to_owned(), corners::program(seed, name)));
+        assert_same(seed, agents.into());
+    }
+}
