@@ -77,7 +77,8 @@ impl Candidates {
         &mut self.plans
     }
 
-    /// Looks for a plan for the event, from position `from` on. Binds nothing unless it finds one.
+    /// Looks for a plan, from position `from` on, for an event that awaits no calculation. Binds
+    /// nothing unless it finds one.
     #[inline(always)]
     pub(crate) fn select(
         &self,

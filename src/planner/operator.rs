@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashSet;
 
 use crate::logic::{Base, Bindings, Fault};
-use crate::term::{Contents, Form, Predicate, Relation, Term};
+use crate::term::{Form, Predicate, Relation, Term};
 
 /// A task schema. Its variables are numbered from 0.
 pub(crate) struct Operator {
@@ -65,7 +65,7 @@ impl Operator {
             Err(malformed(task, &format!("the precondition `{}` {why}", condition.brief())))
         };
         match (condition.form(), condition.args()) {
-            (Some(Form::Literal), _) if condition.contents().has(Contents::CALCULATION) => {
+            (Some(Form::Literal), _) if condition.awaits_calculation() => {
                 return unfit(&self.task, "calculates; use a variable, and add `Variable = ...`");
             }
             (Some(Form::Literal), _) => self.needs.extend(plain_fact(condition)),
@@ -93,7 +93,7 @@ impl Operator {
         };
         for Test { relation, left, right } in &self.tests {
             check(right, &bound)?;
-            if *relation == Relation::Unify && !left.contents().has(Contents::CALCULATION) {
+            if *relation == Relation::Unify && !left.awaits_calculation() {
                 bound.extend(slots(left));
             }
             check(left, &bound)?;

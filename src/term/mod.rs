@@ -203,6 +203,12 @@ impl Term {
         !self.contents().has(Contents::UNEVALUATED)
     }
 
+    /// Whether the term holds arithmetic, which unification may evaluate and find a fault in.
+    #[inline(always)]
+    pub(crate) fn awaits_calculation(&self) -> bool {
+        self.contents().has(Contents::CALCULATION)
+    }
+
     #[inline(always)]
     pub(crate) fn owns_memory(&self) -> bool {
         matches!(self, Term::Compound(_) | Term::Cons(_) | Term::String(_))

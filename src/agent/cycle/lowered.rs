@@ -55,6 +55,7 @@ impl Agent {
         self.steps_next(intention.atomic_frames > u32::from(event.replaces))
             && cx.is_lowered()
             && !matches!(event.literal.annotations(), Annotations::List(_))
+            && !event.literal.awaits_calculation()
             && self.tag_of(intention.name).is_none()
             && intention.frames.len() <= limits[Limit::GoalDepth]
             && limits.check_term(&event.literal).is_ok()

@@ -112,7 +112,9 @@ impl Agent {
             return Ok(Some(chosen));
         }
         let is_mail = predicate == KQML_RECEIVED;
-        let is_lowered = cx.is_lowered() && !self.beliefs.may_select_options();
+        let is_lowered = cx.is_lowered()
+            && !self.beliefs.may_select_options()
+            && !event.literal.awaits_calculation();
         // A context can change the library, so the plans are fetched again after each.
         while self.library.has_any(event.kind) {
             let relevant = self.library.relevant(event.kind, &predicate);

@@ -227,7 +227,8 @@ impl<'a> Stretch<'a, '_> {
         let depth = self.frames + self.calls.len();
         if self.used >= self.granted
             || depth > limits[Limit::GoalDepth]
-            || !are_simple && !limits.surely_allow(args)
+            || !are_simple
+                && (!limits.surely_allow(args) || args.iter().any(Term::awaits_calculation))
         {
             return Some(Exit::Literal(self.pop_literal(literal)));
         }

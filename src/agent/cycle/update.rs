@@ -81,8 +81,11 @@ impl Agent {
         literal: &Term,
         bindings: &mut Bindings,
     ) -> Result<Option<Term>, Fault> {
-        let is_held = literal.predicate().is_some_and(|key| self.beliefs.has(&key));
-        let Some(head) = literal.head().filter(|_| is_held) else { return Ok(None) };
+        let predicate = literal.predicate().filter(|key| self.beliefs.has(key));
+        let Some((predicate, head)) = predicate.zip(literal.head()) else { return Ok(None) };
+        if let Some(first) = self.beliefs.remove_first_plain(predicate, literal.annotations()) {
+            return Ok(Some(first));
+        }
         let (mark, arity) = (bindings.mark(), literal.args().len() as u32);
         let first = bindings.allocate(arity);
         let blanks = (0..arity).map(|slot| (first + VarSlot(slot)).variable(sym::ANONYMOUS));

@@ -8,7 +8,7 @@ use super::default_plans;
 use crate::agent::{Agent, Posted};
 use crate::logic::Bindings;
 use crate::plan::{KQML_RECEIVED, Plan};
-use crate::term::{Annotations, Contents, Term, TriggerKind, VarSlot, sym};
+use crate::term::{Annotations, Term, TriggerKind, VarSlot, sym};
 
 struct Answering {
     plan: Arc<Plan>,
@@ -49,7 +49,7 @@ impl Agent {
             && literal.is_plain()
             && literal.annotations().is_empty()
             && !query.is_in_namespace()
-            && !query.contents().has(Contents::CALCULATION)
+            && !query.awaits_calculation()
             && !self.library.functions.are_used_in(query);
         let Answering { plan, slots, own_source } = ANSWERING.as_ref().filter(|_| is_usual)?;
         let annotations = match bindings.first_simple_fact(query, &self.beliefs)? {

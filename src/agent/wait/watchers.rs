@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::agent::{IntentionSlot, Wait, WaitId, Waiting};
 use crate::logic::{BeliefBase, TableSnapshot};
-use crate::term::{Contents, Predicate, Term, TriggerKind};
+use crate::term::{Predicate, Term, TriggerKind};
 
 #[derive(Clone, PartialEq)]
 enum Interest {
@@ -36,9 +36,7 @@ impl Interest {
                 (Interest::Event(*kind, predicate), predicate.and(key_of(pattern)))
             }
             Wait::Condition(_, rule) => match rule.body.only_literal() {
-                Some(fact)
-                    if !fact.is_annotated() && !fact.contents().has(Contents::CALCULATION) =>
-                {
+                Some(fact) if !fact.is_annotated() && !fact.awaits_calculation() => {
                     (Interest::Fact(fact.predicate()?), key_of(fact))
                 }
                 _ => {

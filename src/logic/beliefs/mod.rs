@@ -280,6 +280,22 @@ impl BeliefBase {
         Ok(Some(removed))
     }
 
+    /// Removes the first fact of a small table if its only annotation is exactly this source. Unlike
+    /// a pattern of variables, this also finds one with an argument in a namespace.
+    pub(crate) fn remove_first_plain(
+        &mut self,
+        predicate: Predicate,
+        source: &Annotations,
+    ) -> Option<Term> {
+        let first = self.table(&predicate)?.small()?.first().filter(|it| it.rule().is_none())?;
+        match (first.head.annotations(), source) {
+            (Annotations::Source(had), Annotations::Source(wanted)) if had == wanted => {
+                self.take(predicate, first.order).map(|belief| belief.head)
+            }
+            _ => None,
+        }
+    }
+
     /// `-+` in place, of a literal with one source and these arguments, which are evaluated and in
     /// no namespace. False declines.
     #[inline(always)]

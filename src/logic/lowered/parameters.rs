@@ -160,7 +160,8 @@ impl Trigger {
             literal.args().iter().position(is_it).map(VarSlot::new)
         };
         let guard = |instruction: &Instruction| match instruction {
-            Instruction::Relation(relation, left, right, _) => {
+            // A guard must not hide a fault in the trigger.
+            Instruction::Relation(relation, left, right, _) if !literal.awaits_calculation() => {
                 Comparison::of((*relation, left, right), &position)
             }
             _ => None,
@@ -172,8 +173,8 @@ impl Trigger {
         }
     }
 
-    /// `None` if the plan cannot apply to an event with these arguments. Otherwise, how many of the
-    /// context's first instructions are known to hold.
+    /// `None` if the plan cannot apply to an event with these arguments, which await no calculation.
+    /// Otherwise, how many of the context's first instructions are known to hold.
     #[inline(always)]
     pub(crate) fn screen(&self, bindings: &Bindings, arguments: &[Term]) -> Option<usize> {
         if self.parameters.clash(bindings, arguments, Base::ZERO) {

@@ -5,7 +5,7 @@ use triomphe::Arc;
 use super::compile::{Instruction, InstructionIndex, Summary};
 use super::machine::{Alternative, Choice, Collector, Position, SearchCold};
 use crate::logic::{Answer, Base, Bindings, Fault, Mark, QueryHost, Rule};
-use crate::term::{Contents, Form, Term, sym};
+use crate::term::{Form, Term, sym};
 
 /// The machine state available to one instruction. Each instruction returns whether it succeeded;
 /// if so, the next one runs.
@@ -140,7 +140,7 @@ impl Executor<'_> {
     fn only_fact_for<'h>(&self, literal: &Term, host: &'h impl QueryHost) -> Option<&'h Term> {
         let is_plain = literal.form() == Some(Form::Literal)
             && !literal.args().is_empty()
-            && !literal.contents().has(Contents::CALCULATION)
+            && !literal.awaits_calculation()
             && !host.functions().are_used_in(literal);
         let table = host.beliefs().table(&literal.predicate().filter(|_| is_plain)?)?;
         let (first, next) = table.candidate(i64::MIN, literal, Base::ZERO, self.bindings)?;

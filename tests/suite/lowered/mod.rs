@@ -84,6 +84,25 @@ fn several_agents_do_the_same_in_both_forms() {
 }
 
 #[test]
+fn a_context_that_rules_a_plan_out_hides_no_fault_in_its_trigger() {
+    let program = "!m. +!m <- !g(1, X, X - 1). +!g(N, a, Y) : N > 0 & N > 5. +!g(_, _, _).";
+    let folder = folder_with(&[("a.asl", program)]);
+    let lowered = run(folder.path(), &["a.asl"], false);
+    assert!(lowered.warnings.contains("`-` needs a number"), "{lowered:?}");
+    assert_eq!(lowered, run(folder.path(), &["a.asl"], true));
+}
+
+#[test]
+fn replacing_a_belief_removes_one_with_an_argument_in_a_namespace() {
+    let program =
+        "p(1). p(2). !m. +!m <- -+p(n::a); -+p(n::b); .findall(X, p(n::X), L); .print(L).";
+    let folder = folder_with(&[("a.asl", program)]);
+    for is_numbered in [false, true] {
+        assert_eq!(run(folder.path(), &["a.asl"], is_numbered).output, "[a] [b]\n");
+    }
+}
+
+#[test]
 fn free_variables_faults_and_last_calls_are_the_same_in_both_forms() {
     for seed in seeds() {
         let agents = ["a", "b"].map(|name| (name.to_owned(), corners::program(seed, name)));
