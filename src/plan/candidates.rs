@@ -1,6 +1,7 @@
 //! The plans for one kind of event and one predicate, and the choice among their lowered forms.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 use triomphe::Arc;
@@ -11,16 +12,24 @@ use crate::term::Term;
 
 /// Up to this many plans, trying each is quicker than an index.
 const FEW: usize = 8;
+/// Building an index costs about as much as so many scans of all the plans.
+const SCANS_FOR_INDEX: usize = 32;
 
 #[derive(Clone, Default)]
 pub(crate) struct Candidates {
     plans: Vec<Arc<Plan>>,
-    /// Built on first use. Results do not depend on it.
-    index: OnceLock<Option<Box<Index>>>,
+    /// Present if there are more than a few. Results do not depend on it.
+    index: Option<Arc<LazyIndex>>,
+}
+
+/// An index is built only once scanning has cost as much, since the plans may change again.
+#[derive(Default)]
+struct LazyIndex {
+    scanned: AtomicUsize,
+    built: OnceLock<Option<Index>>,
 }
 
 /// The plans by the argument in which most of their triggers have a number or an atom.
-#[derive(Clone)]
 struct Index {
     argument: usize,
     /// For the fingerprint of each such value, the positions of its plans and of the `others`.
@@ -42,7 +51,7 @@ fn value_at(args: &[Term], argument: usize) -> Option<u64> {
 }
 
 impl Index {
-    fn of(plans: &[Arc<Plan>]) -> Option<Box<Index>> {
+    fn of(plans: &[Arc<Plan>]) -> Option<Index> {
         let value = |plan: &Plan, at| {
             value_at(plan.trigger.args(), at).filter(|_| plan.predicate.is_some())
         };
@@ -62,7 +71,7 @@ impl Index {
                 None => by_value.values_mut().chain([&mut others]).for_each(|it| it.push(position)),
             }
         }
-        Some(Box::new(Index { argument, by_value, others }))
+        Some(Index { argument, by_value, others })
     }
 }
 
@@ -72,8 +81,9 @@ impl Candidates {
         &self.plans
     }
 
+    /// A change may add one plan at most.
     pub(super) fn plans_mut(&mut self) -> &mut Vec<Arc<Plan>> {
-        self.index.take();
+        self.index = (self.plans.len() >= FEW).then(Arc::default);
         &mut self.plans
     }
 
@@ -87,35 +97,40 @@ impl Candidates {
         bindings: &mut Bindings,
         beliefs: &BeliefBase,
     ) -> Selection<'_> {
-        match self.plans.len() > FEW {
-            true => self.select_by_index(from, event, bindings, beliefs),
-            false => Candidates::first_of(self.from(from), event, bindings, beliefs),
+        match &self.index {
+            Some(index) => self.select_by_index(index, from, event, bindings, beliefs),
+            None => Candidates::first_of(self.from(from), event, bindings, beliefs),
         }
     }
 
     #[inline(never)]
     fn select_by_index(
         &self,
+        index: &LazyIndex,
         from: usize,
         event: Parts,
         bindings: &mut Bindings,
         beliefs: &BeliefBase,
     ) -> Selection<'_> {
-        let index = self.index.get_or_init(|| Index::of(&self.plans)).as_ref();
-        let listed = index.and_then(|index| {
+        let listed = index.built.get().and_then(Option::as_ref).and_then(|index| {
             let all =
                 index.by_value.get(&value_at(event.args, index.argument)?).unwrap_or(&index.others);
             Some(&all[all.partition_point(|position| *position < from)..])
         });
-        match listed {
-            Some(listed) => Candidates::first_of(
-                listed.iter().map(|at| (*at, &self.plans[*at])),
-                event,
-                bindings,
-                beliefs,
-            ),
-            None => Candidates::first_of(self.from(from), event, bindings, beliefs),
+        if let Some(listed) = listed {
+            let plans = listed.iter().map(|at| (*at, &self.plans[*at]));
+            return Candidates::first_of(plans, event, bindings, beliefs);
         }
+        let mut scanned = 0;
+        let plans = self.from(from).inspect(|_| scanned += 1);
+        let selection = Candidates::first_of(plans, event, bindings, beliefs);
+        if index.built.get().is_none()
+            && index.scanned.fetch_add(scanned, Ordering::Relaxed)
+                > SCANS_FOR_INDEX * self.plans.len()
+        {
+            index.built.get_or_init(|| Index::of(&self.plans));
+        }
+        selection
     }
 
     #[inline(always)]

@@ -46,6 +46,7 @@ impl Agent {
             && event.literal.predicate() == Some(KQML_RECEIVED)
             && ticket.is_evaluated()
             && !ticket.is_in_namespace()
+            && query.place().is_none()
             && literal.is_plain()
             && literal.annotations().is_empty()
             && !query.is_in_namespace()

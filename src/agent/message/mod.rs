@@ -163,7 +163,7 @@ impl Agent {
         let Some(message) = self.mailbox.pop_front() else { return };
         observe(self.name, || TraceEvent::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
-        let content = self.thaw(content);
+        let mut content = self.thaw(content);
         if let MessageRole::Reply(wait_id) = role {
             let reply =
                 if performative == sym::UNTELL { Term::FALSE } else { signed(content, sender) };
@@ -173,6 +173,10 @@ impl Agent {
         if !self.library.handles_messages && is_native(performative) {
             self.receive(sender, performative, content, cx);
         } else {
+            if performative == sym::ASK_ONE && !self.library.handles_messages {
+                // The default plans would drop it, and their lowered form need not copy the query.
+                content.forget_place();
+            }
             let args = [sender.into(), performative.into(), content, role.id()];
             self.post(
                 TriggerKind::Goal,

@@ -165,6 +165,18 @@ impl Term {
         }
     }
 
+    /// Removes a literal's source location, in place if the node is not shared.
+    #[inline]
+    pub(crate) fn forget_place(&mut self) {
+        match self {
+            Term::Compound(literal) if !literal.is_plain() => {}
+            Term::Compound(literal) if literal.is_unique() => {
+                literal.change(|node| node.header_mut().place = None)
+            }
+            _ => *self = self.at(None),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn cons(head: Term, tail: Term) -> Term {
         let mut summary = Summary::default();

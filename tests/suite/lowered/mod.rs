@@ -103,6 +103,29 @@ fn replacing_a_belief_removes_one_with_an_argument_in_a_namespace() {
 }
 
 #[test]
+fn an_answer_has_no_source_location() {
+    let program = "j(1). !m. +!m <- .send(a, askOne, j(_), A); .get_src_info(A, B); .print(B).";
+    let folder = folder_with(&[("a.asl", program)]);
+    for is_numbered in [false, true] {
+        assert_eq!(run(folder.path(), &["a.asl"], is_numbered).output, "[a] j(1)[source(a)]\n");
+    }
+}
+
+#[test]
+fn an_index_of_many_plans_keeps_their_order_as_they_change() {
+    let program = "!m.
+        +!m <- for (.range(I, 1, 12)) { .add_plan({ +!g(I, I) }, self, end) }; !ask;
+               .add_plan({ +!g(N, first) : N > 6 }, self, begin); .add_plan({ +!g(_, last) }, self, end); !ask.
+        +!ask <- for (.range(_, 1, 200)) { !g(12, _) }; !g(6, A); !g(7, B); !g(0, C); .print([A, B, C]).
+        +!g(0, zero) : true.";
+    let folder = folder_with(&[("a.asl", program)]);
+    for is_numbered in [false, true] {
+        let output = run(folder.path(), &["a.asl"], is_numbered).output;
+        assert_eq!(output, "[a] [6,7,zero]\n[a] [6,first,zero]\n");
+    }
+}
+
+#[test]
 fn free_variables_faults_and_last_calls_are_the_same_in_both_forms() {
     for seed in seeds() {
         let agents = ["a", "b"].map(|name| (name.to_owned(), corners::program(seed, name)));
