@@ -8,6 +8,9 @@ operator(carry(sofa, From, To),
 
 in(sofa, Room) :- sofa(Room).
 
+// Only one who wants it moved leads. To the others' planners, carrying is just a way to the next room.
+planner_option(team(1)) :- sofa(_) & not wants(in(sofa, _)).
+
 candidate(Other) :- .my_name(Me) & at(Me, Room) & at(Other, Room) & Other \== Me.
 
 // The others go round the flat as fast as the leader would, so it first waits for one to come by.

@@ -43,7 +43,7 @@ fn a_leader_who_finds_nobody_has_no_plan() {
     assert_eq!(run_agents(&[("a", &leader)]).said(), ["no_plan"]);
 }
 
-/// One seed for each keeps this quick; the example's `sofa` experiment runs a hundred.
+/// A few seeds keep this quick; the example's `sofa` experiment runs a hundred.
 #[test]
 fn the_sofa_is_moved_whatever_becomes_of_the_first_partner() {
     for (seed, fate, line) in [
@@ -51,6 +51,8 @@ fn the_sofa_is_moved_whatever_becomes_of_the_first_partner() {
         (2, "refuses", "is refused by"),
         (3, "leaves", "as a partner"),
         (4, "dies", "let go of the sofa"),
+        // Here carrying suits a flatmate who has no wish about the sofa, and its owner would die.
+        (158, "dies", "let go of the sofa"),
     ] {
         let (run, metrics) =
             example("flat", seed, &["sofa=true", &format!("first_partner={fate}")]);
