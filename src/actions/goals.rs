@@ -2,9 +2,7 @@
 
 use super::arguments::Outcome;
 use super::intentions::{IntentionView, intention_views};
-use crate::agent::{
-    Action, Call, Effect, Event, FrameIndex, IntentionRef, IntentionState, Intervention,
-};
+use crate::agent::{Action, Call, Effect, FrameIndex, IntentionRef, IntentionState, Intervention};
 use crate::diagnostic::Diagnostic;
 use crate::index::Idx;
 use crate::logic::{Answer, Base, Fault};
@@ -183,11 +181,8 @@ fn candidates(call: &Call) -> Result<Vec<Goal>, Fault> {
             && (wanted.is_none() || literal.predicate() == wanted)
     };
     let mut goals = Vec::new();
-    for (index, event) in call.agent.events.iter().enumerate() {
-        if let Event::External { kind, literal, .. } = event
-            && *kind == TriggerKind::Goal
-            && plausible(*kind, literal)
-        {
+    for (index, (kind, literal, _)) in call.agent.events.external() {
+        if kind == TriggerKind::Goal && plausible(kind, literal) {
             let holder = Holder::Queue(index);
             goals.push(Goal {
                 literal: literal.clone(),

@@ -255,10 +255,12 @@ pub(super) fn tails(list: &Term) -> impl Iterator<Item = &Term> {
 }
 
 fn sort(call: &mut Call) -> Outcome {
-    let mut items: Vec<Term> = call.list(0)?.items().cloned().collect();
+    let list = call.list(0)?;
+    let mut items = Vec::with_capacity(list.height());
+    items.extend(list.items().cloned());
     match call.args[0].contents().has(Contents::HANDLE) {
         true => items.sort_by_cached_key(|item| call.agent.freeze(item.clone())),
-        false => items.sort(),
+        false => Term::sort(&mut items),
     }
     call.give(1, Term::list_with_tail(items, Term::Nil))
 }
@@ -270,7 +272,7 @@ fn reverse(call: &mut Call) -> Outcome {
             call.list_or_variable(1)?;
             // An open list keeps its variable at the end.
             let end = if list.is_ground() { Term::Nil } else { list.list_end().clone() };
-            list.items().fold(end, |rest, item| Term::cons(item.clone(), rest))
+            Term::reversed_onto(list.items().cloned(), end)
         }
         _ => return Err(call.wrong(0, "a list or a string")),
     };

@@ -2,74 +2,10 @@
 
 use super::goal_states::GoalState;
 use super::observe::trace::{Route, TraceEvent, observe};
-use super::queue::InlineQueue;
-use super::{Agent, IntentionSlot};
-use crate::checkpoint::{Checked, Exporter, Importer, Stored, stored_enum, v2};
+use super::{Agent, Event};
 use crate::diagnostic::Place;
 use crate::logic::{Base, Bindings, End, Fault};
 use crate::term::{Term, TriggerKind};
-
-#[derive(Clone)]
-pub(crate) enum Event {
-    /// Starts a new intention. The literal is a stored term.
-    External { kind: TriggerKind, literal: Term, place: Option<Place> },
-    /// The intention in this slot has posted an event, or has changed a belief that has no plan.
-    Internal(IntentionSlot),
-}
-
-impl Event {
-    #[inline]
-    pub(super) fn is_of(&self, slot: IntentionSlot) -> bool {
-        matches!(self, Event::Internal(own) if *own == slot)
-    }
-}
-
-/// The events that wait for a plan, oldest first.
-#[derive(Clone, Default)]
-pub(crate) struct EventQueue(InlineQueue<Event>);
-
-impl EventQueue {
-    #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
-        self.0.iter()
-    }
-
-    #[inline(always)]
-    pub(super) fn push(&mut self, event: Event) {
-        self.0.push_back(event);
-    }
-
-    #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<Event> {
-        self.0.pop_front()
-    }
-
-    pub(super) fn get_mut(&mut self, index: usize) -> Option<&mut Event> {
-        self.0.get_mut(index)
-    }
-
-    /// A caller that removes an internal event must also end or requeue its intention.
-    pub(crate) fn retain(&mut self, keep: impl FnMut(&Event) -> bool) {
-        self.0.retain(keep);
-    }
-
-    /// Moves the events from position `from` on to the front, the latest first.
-    pub(crate) fn move_to_front(&mut self, from: usize) {
-        self.0.rearrange(|events| {
-            events.make_contiguous()[from..].reverse();
-            events.rotate_left(from);
-        });
-    }
-}
 
 impl Agent {
     /// Queues an event that will start a new intention.
@@ -145,18 +81,3 @@ impl Agent {
         self.wake_for_event(kind, &stored);
     }
 }
-
-impl Stored<Vec<v2::Event>> for EventQueue {
-    fn to_stored(&self, to: &mut Exporter) -> Vec<v2::Event> {
-        to.export(&self.0)
-    }
-
-    fn from_stored(stored: &Vec<v2::Event>, from: &Importer) -> Checked<Self> {
-        from.import(stored).map(EventQueue)
-    }
-}
-
-stored_enum!(Event as Event {
-    External { kind, literal, place } => External { kind, literal, place },
-    Internal(slot) => Internal(slot),
-});

@@ -6,6 +6,7 @@ mod action;
 mod collections;
 mod context;
 mod cycle;
+mod event_queue;
 mod events;
 mod goal_states;
 mod intention;
@@ -13,7 +14,6 @@ mod load;
 mod message;
 pub(crate) mod observe;
 mod prompt;
-mod queue;
 mod report;
 mod store;
 mod wait;
@@ -32,7 +32,7 @@ pub(crate) use context::services::{Listing, Services};
 pub(crate) use context::society::Society;
 pub(crate) use context::{CycleContext, Outbox};
 pub(crate) use cycle::Lookahead;
-pub(crate) use events::Event;
+pub(crate) use event_queue::Event;
 pub(crate) use intention::control::Intervention;
 pub(crate) use intention::{
     Frame, FrameIndex, Intention, IntentionRef, IntentionSlot, IntentionState, Posted,
@@ -55,8 +55,8 @@ pub(crate) struct Agent {
     /// Shared by all agents that run the same source, until one changes its plans.
     pub library: Arc<Library>,
     pub random: Random,
-    pub mailbox: queue::InlineQueue<Message>,
-    pub events: events::EventQueue,
+    pub mailbox: message::Mailbox,
+    pub events: event_queue::EventQueue,
     intentions: intention::IntentionSet,
     /// The last number given to an intention, a wait, a timer or a message.
     serial: u32,
@@ -96,7 +96,7 @@ pub(crate) struct AgentCold {
 // Increase them only deliberately.
 #[cfg(target_pointer_width = "64")]
 const _: () = {
-    assert!(size_of::<Agent>() <= 224);
+    assert!(size_of::<Agent>() <= 128);
     assert!(size_of::<Frame>() <= 40);
     assert!(size_of::<Intention>() <= 160);
     assert!(size_of::<Message>() <= 48);
@@ -187,6 +187,13 @@ impl Agent {
     pub(crate) fn is_atomically_occupied(&self) -> bool {
         let pauses = |it: &Intention| matches!(&it.state, IntentionState::Waiting(waiting) if matches!(waiting.wait, Wait::Time));
         self.intentions.atomic_can_continue() || self.intentions.atomic().any(pauses)
+    }
+
+    /// Frees the memory of empty queues, which an agent otherwise keeps for their next use.
+    #[inline]
+    pub(crate) fn shrink(&mut self) {
+        self.mailbox.shrink();
+        self.events.shrink();
     }
 
     /// For whoever changes beliefs without an event.

@@ -1,6 +1,6 @@
 //! The text of messages about failures and limits.
 
-use super::{Agent, CycleContext, Effect, Event, Frame, Intention, Posted};
+use super::{Agent, CycleContext, Effect, Frame, Intention, Posted};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::logic::{Base, Fault, Limit};
 use crate::plan::KQML_RECEIVED;
@@ -153,12 +153,8 @@ impl Agent {
     #[cold]
     pub(super) fn halt_for_backlog(&self, fault: &Fault, cx: &mut CycleContext) {
         let mut diagnostic = Diagnostic::error(format!("{}: {}", self.name, fault.message()));
-        let external = self.events.iter().rev().find_map(|event| match event {
-            Event::External { kind, literal, place } => Some((kind, literal, place)),
-            Event::Internal(_) => None,
-        });
-        if let Some((kind, literal, place)) = external {
-            diagnostic = diagnostic.at(*place).note(format!(
+        if let Some((_, (kind, literal, place))) = self.events.external().last() {
+            diagnostic = diagnostic.at(place).note(format!(
                 "the latest event is `{}{}`",
                 kind.prefix(),
                 literal.brief()

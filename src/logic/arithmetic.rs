@@ -4,6 +4,7 @@
 //! these come from `pxfm`, whose are. For the inverse functions Java has the algorithms of `libm`.
 
 use std::f64::consts;
+use std::num::NonZeroU64;
 
 use super::Fault;
 use crate::term::{Arithmetic, Form, Function, Symbol, Term};
@@ -54,13 +55,30 @@ fn quotient(left: f64, right: f64) -> Option<f64> {
     (right.trunc() != 0.0).then(|| (left.trunc() / right.trunc()).trunc())
 }
 
+/// The value, if it is a whole number from 0 up to 2^52. This is quicker than `as`, which saturates.
+#[inline(always)]
+pub(super) fn natural(value: f64) -> Option<u64> {
+    // From here up to its double, consecutive `f64`s are consecutive integers.
+    const SHIFT: f64 = (1_u64 << 52) as f64;
+    let shifted = value + SHIFT;
+    let whole = shifted.to_bits() ^ SHIFT.to_bits();
+    (whole >> 52 == 0 && shifted - SHIFT == value).then_some(whole)
+}
+
 #[inline(always)]
 fn remainder(left: f64, right: f64) -> f64 {
-    // Counters are whole and not negative, and dividing small integers is quickest.
-    let (whole_left, whole_right) = (left as u32, right as u32);
-    match f64::from(whole_left) == left && f64::from(whole_right) == right && whole_right != 0 {
-        true => (whole_left % whole_right).into(),
-        false => any_remainder(left, right),
+    match natural(right).and_then(NonZeroU64::new) {
+        Some(divisor) => remainder_by(left, divisor),
+        None => any_remainder(left, right),
+    }
+}
+
+/// For a divisor that is [`natural`].
+#[inline(always)]
+pub(super) fn remainder_by(left: f64, divisor: NonZeroU64) -> f64 {
+    match natural(left) {
+        Some(whole) => (whole % divisor) as i64 as f64,
+        None => any_remainder(left, divisor.get() as i64 as f64),
     }
 }
 

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Add;
 
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use crate::index::{Idx, index_type};
 use crate::term::{Symbol, Term, VarSlot};
@@ -57,9 +58,9 @@ pub(super) type Cell = OnceCell<Term>;
 #[derive(Default)]
 pub(crate) struct Bindings {
     /// Invariant: the cells from `end` up are unbound, so that allocating need not write to them.
-    pub(super) cells: Vec<Cell>,
+    pub(super) cells: Box<[Cell]>,
     end: CellIndex,
-    pub(super) trail: Vec<CellIndex>,
+    pub(super) trail: ThinVec<CellIndex>,
 }
 
 impl Clone for Bindings {
@@ -89,7 +90,12 @@ pub(super) fn set(cell: &Cell, value: Term) {
 pub(super) fn copy_into(cell: &Cell, value: &Term) -> bool {
     #[inline(never)]
     fn copy_other(cell: &Cell, value: &Term) -> bool {
-        value.is_evaluated() && !value.is_in_namespace() && cell.set(value.clone()).is_ok()
+        match value {
+            Term::String(text) => set(cell, Term::String(text.clone())),
+            _ if value.is_evaluated() && !value.is_in_namespace() => set(cell, value.clone()),
+            _ => return false,
+        }
+        true
     }
     match value {
         Term::Number(value) => set(cell, Term::Number(*value)),
@@ -125,8 +131,8 @@ pub(super) fn deref<'a>(cells: &'a [Cell], mut term: &'a Term, mut base: Base) -
 }
 
 impl Bindings {
-    pub(super) fn new(cells: Vec<Cell>, trail: Vec<CellIndex>) -> Bindings {
-        Bindings { end: CellIndex::new(cells.len()), cells, trail }
+    pub(super) fn new(cells: Vec<Cell>, trail: ThinVec<CellIndex>) -> Bindings {
+        Bindings { end: CellIndex::new(cells.len()), cells: cells.into(), trail }
     }
 
     pub(super) fn allocated(&self) -> &[Cell] {
@@ -157,12 +163,12 @@ impl Bindings {
 
     #[inline(never)]
     fn grow(&mut self) {
-        const MOST_SPARE: usize = 256;
-        if self.cells.is_empty() {
-            // Most intentions of a large population never need more.
-            self.cells.reserve_exact(self.end.index());
-        }
-        self.cells.resize_with(self.end.index() + self.cells.len().min(MOST_SPARE), Cell::new);
+        // The first time there is none to spare, since most intentions never need more.
+        let mut cells = std::mem::take(&mut self.cells).into_vec();
+        let size = self.end.index() + cells.len() / 2;
+        cells.reserve_exact(size - cells.len());
+        cells.resize_with(size, Cell::new);
+        self.cells = cells.into();
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use super::Fault;
 use crate::platform::memory;
-use crate::term::Term;
+use crate::term::{Compound, Term};
 
 macro_rules! limits {
     ($($variant:ident $name:literal = $default:expr, $what:literal;)*) => {
@@ -130,6 +130,11 @@ impl Limits {
             arg.height() < LOW || arg.is_ground() && arg.height() < self[Limit::TermDepth]
         };
         arguments.iter().all(is_small)
+    }
+
+    #[inline(always)]
+    pub(crate) fn surely_allow_literal(&self, literal: &Compound) -> bool {
+        literal.height() <= LOW || self.surely_allow(literal.args())
     }
 
     #[inline(never)]

@@ -10,6 +10,7 @@ mod bindings;
 mod fault;
 mod limits;
 mod lowered;
+mod predicate_map;
 mod query;
 mod relations;
 mod resolve;
@@ -25,6 +26,7 @@ pub(crate) use limits::{Limit, Limits};
 pub(crate) use lowered::{
     Comparison, LiteralTemplate, LoweredQuery, Parameters, Template, Trigger,
 };
+pub(crate) use predicate_map::PredicateMap;
 pub(crate) use query::{
     Answer, Compiler, DISTRIBUTIONS, Functions, Machine, Query, QueryHost, Search,
 };

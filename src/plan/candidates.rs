@@ -8,7 +8,7 @@ use triomphe::Arc;
 
 use super::Plan;
 use crate::logic::{Base, BeliefBase, Bindings, Parts};
-use crate::term::Term;
+use crate::term::{Annotations, Term};
 
 /// Up to this many plans, trying each is quicker than an index.
 const FEW: usize = 8;
@@ -98,7 +98,9 @@ impl Candidates {
         beliefs: &BeliefBase,
     ) -> Selection<'_> {
         match &self.index {
-            Some(index) => self.select_by_index(index, from, event, bindings, beliefs),
+            Some(index) => {
+                self.select_by_index(index, from, event.args, event.annotations, bindings, beliefs)
+            }
             None => Candidates::first_of(self.from(from), event, bindings, beliefs),
         }
     }
@@ -108,10 +110,12 @@ impl Candidates {
         &self,
         index: &LazyIndex,
         from: usize,
-        event: Parts,
+        args: &[Term],
+        annotations: &Annotations,
         bindings: &mut Bindings,
         beliefs: &BeliefBase,
     ) -> Selection<'_> {
+        let event = Parts { args, annotations, base: Base::ZERO };
         let listed = index.built.get().and_then(Option::as_ref).and_then(|index| {
             let all =
                 index.by_value.get(&value_at(event.args, index.argument)?).unwrap_or(&index.others);
@@ -147,14 +151,14 @@ impl Candidates {
     ) -> Selection<'a> {
         for (position, plan) in plans {
             let Some(trigger) = &plan.lowered else { return Selection::Undecided(position) };
-            let Some(passed) = trigger.screen(bindings, event.args) else { continue };
+            let Some(passed) = trigger.screen(event.args) else { continue };
             let Some(context) = &plan.context.lowered else {
                 return Selection::Undecided(position);
             };
             let mark = bindings.mark();
             let base = mark.cells.as_base();
             let holds = match trigger.matches(bindings, plan.slots, event) {
-                Some(true) => bindings.solve(context, passed, base, beliefs),
+                Some(true) => bindings.solve_context(context, passed, base, beliefs),
                 other => other,
             };
             if holds == Some(true) {

@@ -34,6 +34,8 @@ pub(crate) struct Plan {
     /// `None` if it has no predicate, or has a goal condition or sub-plans.
     pub(super) lowered: Option<Trigger>,
     pub steps: Box<[Step]>,
+    /// Whether a step is a lowered sub-goal.
+    pub calls_goals: bool,
     pub scope: Option<Box<GoalScope>>,
     inputs: CompileInputs,
 }
@@ -227,6 +229,10 @@ impl BodyCompiler<'_> {
     }
 }
 
+fn calls_goals(steps: &[Step]) -> bool {
+    steps.iter().any(|step| matches!(step.lowered, Operation::Achieve(_)))
+}
+
 /// Sub-plans nested deeper than this are refused, since compiling them recurses.
 const DEEPEST_SUB_PLAN: u32 = 64;
 
@@ -271,6 +277,7 @@ impl Plan {
         let is_plain = predicate.is_some() && scope.is_none();
         Some(Plan {
             lowered: is_plain.then(|| Trigger::new(&trigger, &context)),
+            calls_goals: calls_goals(&steps),
             source,
             kind,
             trigger,
@@ -303,6 +310,7 @@ impl Plan {
             slots,
             context: Query::default(),
             lowered: None,
+            calls_goals: calls_goals(&steps),
             steps,
             scope: None,
             inputs: CompileInputs {

@@ -9,7 +9,7 @@ use super::Plan;
 use super::candidates::Candidates;
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, v2};
 use crate::diagnostic::Place;
-use crate::logic::{End, Fault, Functions};
+use crate::logic::{End, Fault, Functions, PredicateMap};
 use crate::program::Origin;
 use crate::term::{Annotations, PlanParts, Predicate, Symbol, Term, TriggerKind, sym};
 
@@ -23,8 +23,8 @@ pub(crate) struct Library {
     /// The files that were loaded, so that the debugger can reload them.
     pub sources: Vec<Origin>,
     plans: Vec<Arc<Plan>>,
-    /// Each list also holds, in source order, the plans of its kind whose trigger is a variable.
-    by_trigger: FxHashMap<(TriggerKind, Predicate), Candidates>,
+    /// By kind. Each list also holds, in source order, the plans of its kind whose trigger is a variable.
+    by_trigger: [PredicateMap<Candidates>; KINDS],
     /// Plans whose trigger is a variable, by kind.
     open: [Candidates; KINDS],
     counts: [u32; KINDS],
@@ -76,7 +76,10 @@ impl Library {
 
     #[inline(always)]
     pub(crate) fn relevant(&self, kind: TriggerKind, predicate: &Predicate) -> &Candidates {
-        self.by_trigger.get(&(kind, *predicate)).unwrap_or(&self.open[kind as usize])
+        match self.by_trigger[kind as usize].get(predicate) {
+            Some(candidates) => candidates,
+            None => &self.open[kind as usize],
+        }
     }
 
     #[inline(always)]
@@ -106,9 +109,10 @@ impl Library {
     }
 
     pub(crate) fn seal(&mut self, seal: std::sync::Arc<Seal>) {
-        for key in seal.goals.iter().flat_map(|goal| Seal::KINDS.map(|kind| (kind, *goal))) {
-            let plans =
-                self.by_trigger.entry(key).or_insert_with(|| self.open[key.0 as usize].clone());
+        for (kind, goal) in
+            seal.goals.iter().flat_map(|goal| Seal::KINDS.map(|kind| (kind as usize, *goal)))
+        {
+            let plans = self.by_trigger[kind].get_or_insert_with(goal, || self.open[kind].clone());
             plans.plans_mut().retain(|plan| seal.trusts(plan.source.place()));
         }
         self.seal = Some(seal);
@@ -208,14 +212,12 @@ impl Library {
         };
         swap(&mut self.plans);
         swap(self.open[old.kind as usize].plans_mut());
+        let of_its_kind = &mut self.by_trigger[old.kind as usize];
         match old.predicate {
-            Some(predicate) => self
-                .by_trigger
-                .get_mut(&(old.kind, predicate))
-                .into_iter()
-                .map(Candidates::plans_mut)
-                .for_each(swap),
-            None => self.by_trigger.values_mut().map(Candidates::plans_mut).for_each(swap),
+            Some(predicate) => {
+                of_its_kind.get_mut(&predicate).into_iter().for_each(|it| swap(it.plans_mut()))
+            }
+            None => of_its_kind.iter_mut().for_each(|(_, it)| swap(it.plans_mut())),
         }
         old.label()
             .and_then(|label| self.by_label.get_mut(&label.predicate()?))
@@ -231,24 +233,15 @@ impl Library {
             self.by_label.entry(label).or_default().push(plan.clone());
         }
         let open = &mut self.open[plan.kind as usize];
+        let of_its_kind = &mut self.by_trigger[plan.kind as usize];
         let Some(predicate) = plan.predicate else {
             insert(open.plans_mut(), plan, end);
             let is_sealed =
                 |goal| self.seal.as_ref().is_some_and(|it| it.covers(plan.kind, Some(goal)));
-            let of_its_kind = self
-                .by_trigger
-                .iter_mut()
-                .filter(|((kind, goal), _)| *kind == plan.kind && !is_sealed(*goal));
-            return of_its_kind.for_each(|(_, list)| insert(list.plans_mut(), plan, end));
+            let unsealed = of_its_kind.iter_mut().filter(|(goal, _)| !is_sealed(**goal));
+            return unsealed.for_each(|(_, list)| insert(list.plans_mut(), plan, end));
         };
-        insert(
-            self.by_trigger
-                .entry((plan.kind, predicate))
-                .or_insert_with(|| open.clone())
-                .plans_mut(),
-            plan,
-            end,
-        );
+        insert(of_its_kind.get_or_insert_with(predicate, || open.clone()).plans_mut(), plan, end);
         self.handles_messages |= predicate == KQML_RECEIVED;
         self.watches_sleep |= [sym::JAG_SLEEPING, sym::JAG_AWAKING].contains(&predicate.functor);
     }

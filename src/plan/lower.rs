@@ -29,9 +29,7 @@ pub(crate) enum Operation {
         body: StepIndex,
     },
     Achieve(LiteralTemplate),
-    /// `-+`.
-    Replace(LiteralTemplate),
-    /// `!!` and the other changes to beliefs.
+    /// `!!`, or a change to the beliefs.
     Literal(LiteralTemplate),
     Send(Sending),
     Numbered,
@@ -92,7 +90,6 @@ impl Operation {
                 match step.kind {
                     StepKind::Do | StepKind::Test => return None,
                     StepKind::Achieve => Operation::Achieve(template),
-                    StepKind::Replace => Operation::Replace(template),
                     _ => Operation::Literal(template),
                 }
             }

@@ -74,6 +74,7 @@ impl RunState {
             members,
             awake: from.import(&stored.awake)?,
             alarms: from.import(&stored.alarms)?,
+            alarm_times: Vec::new(),
             world_alarm: stored.worlds.first().and_then(|world| world.next_update),
             now: stored.now,
             round: stored.round,
@@ -96,9 +97,9 @@ impl RunState {
         for id in state.awake.iter().copied().chain(paused) {
             state.members[id.index()].awake = true;
         }
-        for (time, alarm) in &state.alarms {
+        for (time, alarm) in state.alarms.clone() {
             if let Alarm::Wake(id) = alarm {
-                state.members[id.index()].set_alarm(Some(*time));
+                state.note_alarm(id, time);
             }
         }
         Ok(state)

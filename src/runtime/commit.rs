@@ -207,7 +207,7 @@ impl RunState {
     }
 
     /// A notice from the directory has no author.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(&mut self, author: Option<AgentId>, receiver: AgentId, message: Message) {
         if !self.carries(message.sender, receiver) {
             let blocked = Delivery::Blocked(self.members[receiver.index()].name);
@@ -225,11 +225,16 @@ impl RunState {
         let Some(agent) = self.wake(receiver) else { return self.forward(receiver, message) };
         trace!(from = %message.sender, to = %agent.name, performative = %message.performative, content = %message.content, "message");
         if agent.mailbox.len() < most {
-            return agent.mailbox.push_back(message);
+            return agent.mailbox.push(message);
         }
+        self.overflow(receiver, message)
+    }
+
+    #[cold]
+    fn overflow(&mut self, receiver: AgentId, message: Message) {
         let culprit = format!(
             ", {}; the latest is `{}` from {}",
-            agent.name,
+            self.members[receiver.index()].name,
             message.content.brief(),
             message.sender
         );

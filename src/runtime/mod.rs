@@ -91,6 +91,8 @@ pub(crate) struct RunState {
     /// The agents that will reason in the next round.
     awake: Vec<AgentId>,
     alarms: BTreeSet<(u64, Alarm)>,
+    /// By [`AgentId`], the time of each member's entry in the alarms, as far as any has had one.
+    alarm_times: Vec<u64>,
     /// The time of the world's entry in the alarms.
     world_alarm: Option<u64>,
     /// Microseconds since the run began.
@@ -121,9 +123,8 @@ pub(crate) struct Member {
     awake: bool,
     /// Whether it may have changed since the debugger last copied it.
     pub touched: bool,
-    /// Whether it has an entry in the alarms, and at what time. An `Option` would take more room.
+    /// Whether it has an entry in the alarms.
     has_alarm: bool,
-    alarm_time: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -251,16 +252,7 @@ impl Simulation {
 
 impl Member {
     fn asleep(name: Symbol, agent: Option<Box<Agent>>, touched: bool) -> Member {
-        Member { name, agent, awake: false, touched, has_alarm: false, alarm_time: 0 }
-    }
-
-    #[inline(always)]
-    fn alarm(&self) -> Option<u64> {
-        self.has_alarm.then_some(self.alarm_time)
-    }
-
-    fn set_alarm(&mut self, time: Option<u64>) {
-        (self.has_alarm, self.alarm_time) = (time.is_some(), time.unwrap_or(0));
+        Member { name, agent, awake: false, touched, has_alarm: false }
     }
 
     pub(crate) fn is_awake(&self) -> bool {

@@ -104,7 +104,7 @@ impl Simulation {
         while self.state.next_alarm().is_some_and(|time| time <= self.state.now) {
             match self.state.alarms.pop_first() {
                 Some((_, Alarm::Wake(id))) => {
-                    self.state.members[id.index()].set_alarm(None);
+                    self.state.members[id.index()].has_alarm = false;
                     self.state.wake(id);
                 }
                 Some((_, Alarm::World)) => self.update_world(listener),
@@ -117,7 +117,7 @@ impl Simulation {
         }
     }
 
-    /// Runs a round, or several while only one agent is awake. Returns the number of cycles.
+    /// Runs a round, or several while only one agent at a time is awake. Returns the number of cycles.
     #[inline(always)]
     pub(super) fn round(&mut self, bounds: Bounds, listener: Listener) -> u64 {
         let cycles = match self.state.awake[..] {
@@ -155,7 +155,7 @@ impl Simulation {
         state.awake.clear();
         for worker in &mut pool.workers[..workers] {
             state.awake.append(&mut worker.busy);
-            worker.retimed.drain(..).for_each(|id| state.refile_alarm(id));
+            worker.retimed.drain(..).for_each(|id| _ = state.refile_alarm(id));
         }
         (0..workers).for_each(|worker| self.commit_worker(worker, listener));
         cycles
@@ -163,13 +163,11 @@ impl Simulation {
 
     #[inline(always)]
     fn commit_worker(&mut self, worker: usize, listener: Listener) {
+        for mut block in std::mem::take(&mut self.pool.workers[worker].blocks) {
+            self.commit(&mut block, listener);
+        }
         let effects = &mut self.pool.workers[worker].outbox.effects;
-        if let [(_, Effect::Send(..))] = effects[..]
-            && !is_observing()
-            && let Some((author, Effect::Send(receiver, message))) = effects.pop()
-        {
-            self.state.deliver(Some(author), receiver, message);
-        } else if !effects.is_empty() {
+        if !effects.is_empty() {
             let mut effects = std::mem::take(effects);
             self.commit(&mut effects, listener);
             self.pool.workers[worker].outbox.effects = effects;
@@ -191,53 +189,86 @@ impl RunState {
         self.awake.is_empty()
     }
 
-    /// Runs the only awake agent through the rounds in which nothing else can happen, then through
-    /// the reasoning phase of one more round, which the caller commits.
-    #[inline(always)]
+    /// Runs the only awake agent through the rounds in which nothing else can happen. If all that it
+    /// then does is to send a message and fall asleep, the receiver takes over. The caller commits
+    /// what is left of the last round.
+    #[inline(never)]
     fn reason_alone(
         &mut self,
-        id: AgentId,
+        mut id: AgentId,
         outbox: &mut Outbox,
         bounds: Bounds,
         interrupt: &AtomicBool,
     ) -> u64 {
         let last_time =
             bounds.time.min(self.next_alarm().map_or(u64::MAX, |alarm| alarm.saturating_sub(1)));
-        let most = bounds.cycles.min(bounds.round - self.round);
-        let member = &mut self.members[id.index()];
-        let Some(agent) = &mut member.agent else {
-            self.awake.clear();
-            return 1;
-        };
-        let mut cx = CycleContext { society: &self.society, outbox, me: id, now: self.now };
-        let rounds = most.saturating_sub(1);
-        let mut ahead = Lookahead { rounds, round_length: self.round_length, last_time, interrupt };
-        let busy = loop {
-            let busy = agent.cycle(&mut cx, Some(&mut ahead));
-            if !busy || !ahead.next_round(&mut cx) {
-                break busy;
+        let rounds = bounds.cycles.min(bounds.round - self.round).saturating_sub(1);
+        let mut ahead = Lookahead { rounds, round_length: self.round_length, interrupt };
+        let rounds = ahead.rounds_until(self.now, last_time);
+        ahead.rounds = rounds;
+        let can_take_over = self.schedule.is_none()
+            && self.nodes.is_none()
+            && self.society.world.is_none()
+            && !is_observing();
+        loop {
+            let member = &mut self.members[id.index()];
+            let Some(agent) = &mut member.agent else {
+                self.awake.clear();
+                break;
+            };
+            let mut cx = CycleContext { society: &self.society, outbox, me: id, now: self.now };
+            let busy = loop {
+                let busy = agent.cycle(&mut cx, Some(&mut ahead));
+                if !busy || !cx.outbox.effects.is_empty() || !ahead.next_round(&mut cx.now) {
+                    break busy;
+                }
+            };
+            self.now = cx.now;
+            if busy {
+                break;
             }
-        };
-        let cycles = 1 + rounds - ahead.rounds;
-        (self.now, self.round) = (cx.now, self.round + cycles - 1);
-        if !busy {
             member.awake = false;
             self.awake.clear();
-            if agent.next_timer() != member.alarm() {
-                self.refile_alarm(id);
+            if (member.has_alarm || agent.next_timer().is_some()) && self.refile_alarm(id) {
+                break;
             }
+            if !can_take_over || !matches!(outbox.effects[..], [(_, Effect::Send(..))]) {
+                break;
+            }
+            let Some((_, Effect::Send(receiver, message))) = outbox.effects.pop() else { break };
+            self.put_in_mailbox(receiver, message);
+            if self.awake.is_empty() || self.ending.is_some() || !ahead.next_round(&mut self.now) {
+                break;
+            }
+            id = receiver;
         }
-        cycles
+        self.round += rounds - ahead.rounds;
+        1 + rounds - ahead.rounds
     }
 
-    /// Sets an agent's alarm to its earliest timer. An awake agent checks its timers itself.
-    pub(super) fn refile_alarm(&mut self, id: AgentId) {
+    /// Sets an agent's alarm to its earliest timer, and returns whether that changed it. An awake
+    /// agent checks its timers itself.
+    pub(super) fn refile_alarm(&mut self, id: AgentId) -> bool {
         let member = &mut self.members[id.index()];
         let next = member.agent.as_ref().and_then(|agent| agent.next_timer());
-        if let Some(old) = member.alarm() {
-            self.alarms.remove(&(old, Alarm::Wake(id)));
+        let old = member.has_alarm.then(|| self.alarm_times[id.index()]);
+        if old == next {
+            return false;
         }
-        member.set_alarm(next);
-        self.alarms.extend(next.map(|time| (time, Alarm::Wake(id))));
+        member.has_alarm = false;
+        if let Some(time) = old {
+            self.alarms.remove(&(time, Alarm::Wake(id)));
+        }
+        if let Some(time) = next {
+            self.alarms.insert((time, Alarm::Wake(id)));
+            self.note_alarm(id, time);
+        }
+        true
+    }
+
+    pub(super) fn note_alarm(&mut self, id: AgentId, time: u64) {
+        self.members[id.index()].has_alarm = true;
+        self.alarm_times.resize(self.alarm_times.len().max(id.index() + 1), 0);
+        self.alarm_times[id.index()] = time;
     }
 }

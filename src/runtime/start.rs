@@ -187,6 +187,7 @@ impl Simulation {
             world_alarm: None,
             awake,
             alarms,
+            alarm_times: Vec::new(),
             now: 0,
             round: 0,
             round_length: setup.round,

@@ -2,12 +2,17 @@
 
 use super::{Member, RunState, Simulation};
 use crate::agent::observe::trace;
-use crate::agent::{AgentId, CycleContext, Outbox, Profile, Society};
+use crate::agent::{AgentId, CycleContext, Effect, Outbox, Profile, Society};
 use crate::index::Idx;
 use crate::platform::threads::ThreadPool;
 
 /// With fewer awake agents than this, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 512;
+/// In a round of more agents than this, each gives back the memory that it does not need.
+const CROWD: usize = 16_384;
+/// The effects of such a round are kept in blocks of about so many, which are freed one by one as
+/// they are committed. Blocks this small fit where the agents have freed memory.
+const BLOCK: usize = 128;
 const MOST_THREADS: usize = 256;
 
 /// One thread's share of a round.
@@ -16,8 +21,10 @@ const MOST_THREADS: usize = 256;
 #[repr(align(128))]
 pub(super) struct Worker {
     pub outbox: Outbox,
+    /// The effects that come before those in the outbox.
+    pub blocks: Vec<Vec<(AgentId, Effect)>>,
     pub busy: Vec<AgentId>,
-    /// Agents that fell asleep with an earliest timer that differs from their current alarm.
+    /// Agents that fell asleep with a timer or an alarm.
     pub retimed: Vec<AgentId>,
 }
 
@@ -36,6 +43,7 @@ impl Default for WorkerPool {
 
 impl Worker {
     /// Gives each agent one cycle. `members` starts at the agent `first`.
+    #[inline(never)]
     pub(super) fn reason(
         &mut self,
         awake: &[AgentId],
@@ -44,22 +52,25 @@ impl Worker {
         society: &Society,
         now: u64,
     ) {
+        let is_crowd = awake.len() > CROWD;
+        let cx = &mut CycleContext { society, outbox: &mut self.outbox, me: first, now };
         for &id in awake {
             let member = &mut members[id.index() - first.index()];
             let Some(agent) = &mut member.agent else { continue };
-            let busy = agent
-                .cycle(&mut CycleContext { society, outbox: &mut self.outbox, me: id, now }, None);
-            self.settle(id, member, busy);
-        }
-    }
-
-    #[inline]
-    fn settle(&mut self, id: AgentId, member: &mut Member, busy: bool) {
-        member.awake = busy;
-        if busy {
-            self.busy.push(id);
-        } else if member.agent.as_ref().and_then(|agent| agent.next_timer()) != member.alarm() {
-            self.retimed.push(id);
+            cx.me = id;
+            member.awake = agent.cycle(cx, None);
+            if member.awake {
+                self.busy.push(id);
+            } else if member.has_alarm || agent.next_timer().is_some() {
+                self.retimed.push(id);
+            }
+            if is_crowd {
+                agent.shrink();
+                if cx.outbox.effects.len() >= BLOCK {
+                    let next = Vec::with_capacity(BLOCK);
+                    self.blocks.push(std::mem::replace(&mut cx.outbox.effects, next));
+                }
+            }
         }
     }
 }

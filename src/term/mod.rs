@@ -24,7 +24,7 @@ pub(crate) use annotations::Annotations;
 pub(crate) use code::PlanParts;
 pub(crate) use form::{Arithmetic, Form, Function, Relation, StepKind, TriggerKind};
 pub(crate) use literal::Predicate;
-pub(crate) use node::{Args, Compound, Cons, Contents, Head};
+pub(crate) use node::{Args, Compound, Cons, Contents, Head, SpareNodes};
 pub(crate) use print::{abridged, format_number};
 
 pub(crate) use store::load_tables;
@@ -126,14 +126,27 @@ impl Term {
 
     /// A list of the items.
     pub fn list(items: impl IntoIterator<Item = Term>) -> Term {
-        Term::list_with_tail(items.into_iter().collect::<Vec<_>>(), Term::Nil)
+        Term::list_of(items.into_iter().collect())
+    }
+
+    pub(crate) fn list_of(items: Vec<Term>) -> Term {
+        Term::list_with_tail(items, Term::Nil)
     }
 
     pub(crate) fn list_with_tail(
         items: impl IntoIterator<Item = Term, IntoIter: DoubleEndedIterator>,
         tail: Term,
     ) -> Term {
-        items.into_iter().rfold(tail, |rest, item| Term::cons(item, rest))
+        Term::reversed_onto(items.into_iter().rev(), tail)
+    }
+
+    /// The items in the opposite order, and then those of `tail`.
+    pub(crate) fn reversed_onto(mut items: impl Iterator<Item = Term>, tail: Term) -> Term {
+        // A bare cell stays in a register, where a term would go through memory.
+        let Some(first) = items.next() else { return tail };
+        Term::Cons(
+            items.fold(Cons::new(first, tail), |list, item| Cons::new(item, Term::Cons(list))),
+        )
     }
 
     /// The value, if this is a number.
@@ -174,7 +187,8 @@ impl Term {
         std::iter::successors(self.as_cons(), |cell| cell.tail().as_cons())
     }
 
-    fn as_cons(&self) -> Option<&Cons> {
+    #[inline(always)]
+    pub(crate) fn as_cons(&self) -> Option<&Cons> {
         match self {
             Term::Cons(cell) => Some(cell),
             _ => None,

@@ -140,6 +140,24 @@ fn mix(hash: u64, value: u64) -> u64 {
 }
 
 impl Term {
+    /// A stable sort.
+    pub(crate) fn sort(items: &mut [Term]) {
+        // Numbers but NaN and -0 are equal only if they are the same, and sort as integers do.
+        let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+        let is_usual = |item: &Term| {
+            item.as_number().is_some_and(|it| !it.is_nan() && it.to_bits() != 1 << 63)
+        };
+        if !items.iter().all(is_usual) {
+            return items.sort();
+        }
+        let key = |item: &Term| item.as_number().map_or(0, |it| flip(it.to_bits() as i64));
+        let mut keys = Vec::from_iter(items.iter().map(key));
+        keys.sort_unstable();
+        for (item, key) in items.iter_mut().zip(keys) {
+            item.fill(Term::Number(f64::from_bits(flip(key) as u64)));
+        }
+    }
+
     /// Whether every ground term that unifies with this one has its fingerprint.
     #[inline]
     pub(crate) fn is_key(&self) -> bool {
@@ -147,16 +165,17 @@ impl Term {
     }
 
     /// A portable hash that ignores annotations, so that ground terms which unify share it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fingerprint(&self) -> u64 {
         match self {
+            Term::Atom(name) => name.text_hash(),
             Term::Number(value) if !value.is_nan() => of_number(*value),
             _ => self.fingerprint_within(&mut { HASHED_NODES }),
         }
     }
 
     /// The hash of a sequence of terms, extended by this one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mixed_into(&self, hash: u64) -> u64 {
         mix(hash, self.fingerprint())
     }

@@ -158,7 +158,7 @@ impl Agent {
         let mark = bindings.mark();
         bindings.allocate(*slots);
         let holds =
-            query.lowered.as_ref().and_then(|it| bindings.solve(it, 0, Base::ZERO, &self.beliefs));
+            query.lowered.as_ref().and_then(|it| bindings.solve(it, Base::ZERO, &self.beliefs));
         let decided =
             holds.map(|holds| holds.then(|| bindings.resolve(value, Base::ZERO)).transpose());
         bindings.undo(mark);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::{Idx, index_type};
@@ -18,12 +19,28 @@ pub(crate) struct Directory(Arc<Names>);
 
 #[derive(Clone, Default)]
 struct Names {
-    ids: FxHashMap<Symbol, AgentId>,
+    /// Hashed by their names.
+    ids: HashTable<AgentId>,
     by_id: Vec<Option<Symbol>>,
     /// The last suffix used for each duplicated name.
     suffixes: FxHashMap<Symbol, u32>,
     /// The clients of a society, which can be sent to but are not agents.
     unlisted: FxHashSet<AgentId>,
+}
+
+impl Names {
+    #[inline(always)]
+    fn find(&self, name: Symbol) -> Option<AgentId> {
+        self.ids.find(name.text_hash(), |id| self.by_id[id.index()] == Some(name)).copied()
+    }
+
+    /// Neither the id nor the name may be in use.
+    fn insert(&mut self, id: AgentId, name: Symbol) {
+        self.by_id.resize(self.by_id.len().max(id.index() + 1), None);
+        self.by_id[id.index()] = Some(name);
+        let hash = |id: &AgentId| self.by_id[id.index()].map_or(0, Symbol::text_hash);
+        self.ids.insert_unique(name.text_hash(), id, hash);
+    }
 }
 
 impl Directory {
@@ -32,11 +49,12 @@ impl Directory {
         by_id: Vec<Option<Symbol>>,
         suffixes: Vec<(Symbol, u32)>,
     ) -> Option<Directory> {
-        let living = (0..).zip(&by_id).filter_map(|(id, name)| Some(((*name)?, AgentId(id))));
-        let (count, ids): (_, FxHashMap<_, _>) = (living.clone().count(), living.collect());
         let suffixes = suffixes.into_iter().collect();
-        let unlisted = FxHashSet::default();
-        (ids.len() == count).then(|| Directory(Arc::new(Names { ids, by_id, suffixes, unlisted })))
+        let mut names = Names { by_id: vec![None; by_id.len()], suffixes, ..Names::default() };
+        for (id, name) in (0..).zip(by_id).filter_map(|(id, name)| Some((AgentId(id), name?))) {
+            names.find(name).is_none().then(|| names.insert(id, name))?;
+        }
+        Some(Directory(Arc::new(names)))
     }
 
     /// The last suffix given out for each name that was taken, sorted by name.
@@ -46,9 +64,9 @@ impl Directory {
         suffixes
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, name: Symbol) -> Option<AgentId> {
-        self.0.ids.get(&name).copied()
+        self.0.find(name)
     }
 
     pub(crate) fn name(&self, id: AgentId) -> Option<Symbol> {
@@ -70,30 +88,29 @@ impl Directory {
     pub(crate) fn enter(&mut self, wanted: Symbol) -> (AgentId, Symbol) {
         let names = Arc::make_mut(&mut self.0);
         let mut name = wanted;
-        while names.ids.contains_key(&name) {
+        while names.find(name).is_some() {
             let suffix = names.suffixes.entry(wanted).or_default();
             *suffix += 1;
             name = Symbol::new(&format!("{wanted}_{suffix}"));
         }
         let id = AgentId::new(names.by_id.len());
-        names.by_id.push(Some(name));
-        names.ids.insert(name, id);
+        names.insert(id, name);
         (id, name)
     }
 
     /// Registers a name that is not in use, under the next id or one that is vacant.
     pub(crate) fn enter_as(&mut self, id: AgentId, name: Symbol, is_listed: bool) {
         let names = Arc::make_mut(&mut self.0);
-        names.by_id.resize(names.by_id.len().max(id.index() + 1), None);
-        names.by_id[id.index()] = Some(name);
-        names.ids.insert(name, id);
+        names.insert(id, name);
         names.unlisted.extend((!is_listed).then_some(id));
     }
 
     pub(crate) fn remove(&mut self, id: AgentId) {
         let names = Arc::make_mut(&mut self.0);
-        if let Some(name) = names.by_id[id.index()].take() {
-            names.ids.remove(&name);
+        if let Some(name) = names.by_id[id.index()].take()
+            && let Ok(entry) = names.ids.find_entry(name.text_hash(), |other| *other == id)
+        {
+            entry.remove();
         }
     }
 }

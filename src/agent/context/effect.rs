@@ -6,6 +6,8 @@ use crate::madem::Record;
 use crate::term::{Symbol, Term};
 
 /// An agent's effect on anything outside itself. Effects are applied when the round is committed.
+// With a wide tag, an effect is moved in aligned pieces.
+#[repr(u32)]
 pub(crate) enum Effect {
     Send(AgentId, Message),
     /// To every other agent.

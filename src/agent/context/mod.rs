@@ -10,7 +10,7 @@ pub(super) mod society;
 use super::{AgentId, Counts, Effect, Intention, Intervention, Profile, Society, Waiting};
 use crate::logic::Bindings;
 use crate::plan::Plan;
-use crate::term::Term;
+use crate::term::{SpareNodes, Term};
 
 /// One thread's effects in a round, and scratch space that its agents borrow for a cycle.
 #[derive(Default)]
@@ -28,6 +28,7 @@ pub(crate) struct Outbox {
     /// Ended intentions, kept to reuse their buffers.
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     pub(super) spare_intentions: Vec<Box<Intention>>,
+    pub(super) spare_nodes: SpareNodes,
     pub(super) stretch: super::cycle::StretchBuffers,
     /// The content that was last signed while it was shared, and its signed copy, which the other
     /// receivers of a broadcast share too.

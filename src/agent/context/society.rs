@@ -65,7 +65,8 @@ impl Society {
         };
         Some(match name {
             Some(name) if name == sym::SELF => Some(me),
-            _ => name.and_then(|name| self.directory.find(name)),
+            Some(name) => self.directory.find(name),
+            None => None,
         })
     }
 

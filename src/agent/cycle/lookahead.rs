@@ -11,29 +11,35 @@ const MOST_ROUNDS_AHEAD: u64 = 4096;
 pub(crate) struct Lookahead<'a> {
     pub rounds: u64,
     pub round_length: u64,
-    /// No such round begins after this time.
-    pub last_time: u64,
     pub interrupt: &'a AtomicBool,
 }
 
 impl Lookahead<'_> {
+    /// Leaves out the rounds that would begin after `last_time`.
+    #[inline(always)]
+    pub(crate) fn rounds_until(&self, now: u64, last_time: u64) -> u64 {
+        let time_left = last_time.saturating_sub(now);
+        match self.rounds.saturating_mul(self.round_length) <= time_left {
+            _ if now > last_time => 0,
+            true => self.rounds,
+            false => time_left / self.round_length,
+        }
+    }
+
     /// Moves on to the next round, if it is such a round.
     #[inline(always)]
-    pub(crate) fn next_round(&mut self, cx: &mut CycleContext) -> bool {
-        let is_free = self.rounds > 0
-            && cx.outbox.effects.is_empty()
-            && cx.now.saturating_add(self.round_length) <= self.last_time
-            && !self.interrupt.load(Ordering::Relaxed);
+    pub(crate) fn next_round(&mut self, now: &mut u64) -> bool {
+        let is_free = self.rounds > 0 && !self.interrupt.load(Ordering::Relaxed);
         if is_free {
-            self.skip(1, cx);
+            self.skip(1, now);
         }
         is_free
     }
 
     #[inline(always)]
-    pub(super) fn skip(&mut self, rounds: u64, cx: &mut CycleContext) {
+    pub(super) fn skip(&mut self, rounds: u64, now: &mut u64) {
         self.rounds -= rounds;
-        cx.now = cx.now.saturating_add(rounds.saturating_mul(self.round_length));
+        *now = now.saturating_add(rounds.saturating_mul(self.round_length));
     }
 }
 
@@ -50,12 +56,10 @@ impl Agent {
         if !is_alone {
             return 0;
         }
-        let before_timer = self.next_timer().map_or(u64::MAX, |time| time.saturating_sub(1));
-        let time_left = ahead.last_time.min(before_timer).saturating_sub(cx.now);
-        let rounds = ahead.rounds.min(MOST_ROUNDS_AHEAD);
-        match rounds.saturating_mul(ahead.round_length) < time_left {
-            true => rounds,
-            false => rounds.min(time_left.checked_div(ahead.round_length).unwrap_or(0)),
-        }
+        let rounds = match self.next_timer() {
+            None => ahead.rounds,
+            Some(time) => time.checked_sub(1).map_or(0, |last| ahead.rounds_until(cx.now, last)),
+        };
+        rounds.min(MOST_ROUNDS_AHEAD)
     }
 }

@@ -1,8 +1,9 @@
-//! Entering and leaving a [`Stretch`] of lowered steps.
+//! Entering and leaving the lowered form, within a cycle.
 
-use super::Lookahead;
-use super::stretch::{Call, Exit, Position, Stretch, recycled};
-use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Outbox, Posted};
+use super::stepper::{Exit, Stepper};
+use super::stretch::{self, Call, Position};
+use super::{Handled, Lookahead};
+use crate::agent::{Agent, CycleContext, Frame, Intention, IntentionState, Posted};
 use crate::logic::{Base, Limit, Parts};
 use crate::plan::{END, Operation, Selection, StepIndex};
 use crate::term::{Annotations, Term};
@@ -11,20 +12,24 @@ impl Agent {
     /// Whether only a plan can notice an event, and a cycle has nothing to do between selecting a
     /// plan and taking a step.
     #[inline(always)]
-    fn is_quiet(&self) -> bool {
+    pub(super) fn is_quiet(&self) -> bool {
         !self.library.watches_goals()
             && !self.beliefs.may_select_options()
-            && self.cold().is_none_or(|cold| {
-                !self.has_conditions() && cold.goal_states.is_empty() && cold.feedback.is_empty()
-            })
+            && match self.cold() {
+                None => true,
+                Some(cold) => {
+                    !self.has_conditions()
+                        && cold.goal_states.is_empty()
+                        && cold.feedback.is_empty()
+                }
+            }
     }
 
-    /// Whether this cycle's step would be that of an intention which has become ready.
+    /// Whether a quiet agent's step in this cycle would be that of an intention which has become
+    /// ready.
     #[inline(always)]
     pub(super) fn steps_next(&self, is_atomic: bool) -> bool {
-        !self.intentions.has_atomic()
-            && (is_atomic || !self.intentions.has_ready())
-            && self.is_quiet()
+        !self.intentions.has_atomic() && (is_atomic || !self.intentions.has_ready())
     }
 
     /// Takes the intention's step of this round, and perhaps those of further rounds.
@@ -39,20 +44,60 @@ impl Agent {
         let is_numbered = step.is_none_or(|step| matches!(step.lowered, Operation::Numbered));
         match is_numbered || !cx.is_lowered() || cx.society.limits.check_memory().is_err() {
             true => self.step_numbered(intention, cx),
-            false => _ = self.stretch(intention, None, cx, ahead),
+            false => self.step_lowered(intention, cx, ahead),
         }
     }
 
-    /// Whether [`Agent::stretch`] may select the plan for an intention's event.
+    #[inline(never)]
+    fn step_lowered(
+        &mut self,
+        mut intention: Box<Intention>,
+        cx: &mut CycleContext,
+        ahead: Option<&mut Lookahead>,
+    ) {
+        let is_quiet = self.is_quiet();
+        let granted = match &ahead {
+            Some(ahead) if is_quiet => self.rounds_alone(cx, ahead),
+            _ => 0,
+        };
+        let Intention { frames, machine, loops, .. } = &mut *intention;
+        let mut stepper = Stepper {
+            name: &self.name,
+            serial: &mut self.serial,
+            library: &self.library,
+            beliefs: &mut self.beliefs,
+            machine,
+            loops,
+            cx,
+            is_quiet,
+            granted,
+            used: 0,
+        };
+        let depth = frames.len();
+        let Some(Frame { plan, step, base, .. }) = frames.last_mut() else { return };
+        let (exit, used) = if granted > 0 && plan.calls_goals {
+            let here = Position { steps: &plan.steps, at: *step, base: *base };
+            let (exit, at, used) = stretch::run(stepper, depth, here, None);
+            cx.outbox.stretch.hand_over(&mut intention, at);
+            (exit, used)
+        } else {
+            (stepper.run(&plan.steps, step, *base), stepper.used)
+        };
+        if let (Some(ahead), 1..) = (ahead, used) {
+            ahead.skip(used, &mut cx.now);
+        }
+        self.leave_lowered(intention, exit, cx);
+    }
+
     #[inline(always)]
-    pub(super) fn can_stretch_from(
+    pub(super) fn can_select_lowered(
         &self,
         intention: &Intention,
         event: &Posted,
         cx: &CycleContext,
     ) -> bool {
         let limits = &cx.society.limits;
-        self.steps_next(intention.atomic_frames > u32::from(event.replaces))
+        self.is_quiet()
             && cx.is_lowered()
             && !matches!(event.literal.annotations(), Annotations::List(_))
             && !event.literal.awaits_calculation()
@@ -62,92 +107,101 @@ impl Agent {
             && limits.check_memory().is_ok()
     }
 
-    /// Runs lowered steps, after selecting a plan if there is an event. If it finds no plan, it gives
-    /// the intention back, with the position of the first that it could not rule out.
+    /// Selects a plan, which takes the event's literal, and runs it if it is its turn. A plan gets
+    /// a frame only if it outlasts this call.
+    ///
+    /// If it finds no plan, it gives the intention back, with the position of the first that it could
+    /// not rule out.
     #[inline(never)]
-    pub(super) fn stretch(
+    pub(super) fn select_lowered(
         &mut self,
         mut intention: Box<Intention>,
-        event: Option<&mut Posted>,
+        event: &mut Posted,
         cx: &mut CycleContext,
         ahead: Option<&mut Lookahead>,
-    ) -> Option<(Box<Intention>, usize)> {
-        let mut selected = None;
-        if let Some(event) = event {
-            let Some(predicate) = event.literal.predicate() else { return Some((intention, 0)) };
-            let bindings = &mut intention.machine.bindings;
-            let (mark, parts) = (bindings.mark(), Parts::of((&event.literal, Base::ZERO)));
-            let relevant = self.library.relevant(event.kind, &predicate);
-            let plan = match relevant.select(0, parts, bindings, &self.beliefs) {
-                Selection::Applicable(plan, _) => plan,
-                Selection::Undecided(position) => return Some((intention, position)),
-                Selection::None => match self.answer_from_facts(event, bindings) {
-                    Some(plan) => plan,
-                    None => return Some((intention, usize::MAX)),
-                },
-            };
-            if event.replaces {
-                intention.pop();
-            }
-            selected = Some((plan, mark, event));
+    ) -> Result<Handled, (Box<Intention>, usize)> {
+        let Some(predicate) = event.literal.predicate() else { return Err((intention, 0)) };
+        let bindings = &mut intention.machine.bindings;
+        let (mark, parts) = (bindings.mark(), Parts::of((&event.literal, Base::ZERO)));
+        let relevant = self.library.relevant(event.kind, &predicate);
+        let plan = match relevant.select(0, parts, bindings, &self.beliefs) {
+            Selection::Applicable(plan, _) => plan,
+            Selection::Undecided(position) => return Err((intention, position)),
+            Selection::None => match self.answer_from_facts(event, bindings) {
+                Some(plan) => plan,
+                None => return Err((intention, usize::MAX)),
+            },
+        };
+        if event.replaces
+            && let Some(goal) = intention.pop()
+        {
+            cx.outbox.spare_nodes.recycle(goal);
         }
-        let is_quiet = selected.is_some() || self.is_quiet();
-        let granted = match &ahead {
-            Some(ahead) if is_quiet => self.rounds_alone(cx, ahead),
-            _ => 0,
+        let (base, floor) = (mark.cells.as_base(), event.floor);
+        let mut frame = |step| {
+            let goal = std::mem::take(&mut event.literal);
+            Frame { plan: plan.clone(), goal, step, base, floor, trail: mark.trail }
+        };
+        if !self.steps_next(plan.atomic || intention.atomic_frames > 0) {
+            intention.push(frame(StepIndex(0)));
+            self.park(intention);
+            return Ok(Handled::Yes);
+        }
+        // A message ends the rounds in which an agent is alone.
+        let granted = match (&ahead, &plan.steps[0].lowered) {
+            (None, _) | (_, Operation::Send(_)) => 0,
+            (Some(ahead), _) => self.rounds_alone(cx, ahead),
         };
         let Intention { frames, machine, loops, .. } = &mut *intention;
-        let mut here = match frames.last() {
-            Some(frame) => Position { steps: &frame.plan.steps, at: frame.step, base: frame.base },
-            None => Position { steps: &[], at: END, base: Base::ZERO },
-        };
-        let Outbox { stretch: buffers, effects, .. } = &mut *cx.outbox;
-        let mut stretch = Stretch {
-            name: self.name,
+        let mut stepper = Stepper {
+            name: &self.name,
             serial: &mut self.serial,
             library: &self.library,
             beliefs: &mut self.beliefs,
             machine,
-            open_loop: loops.last(),
-            society: cx.society,
-            me: cx.me,
-            effects,
-            is_quiet,
-            frames: frames.len(),
-            calls: recycled(std::mem::take(&mut buffers.calls)),
-            arguments: &mut buffers.arguments,
-            used_arguments: 0,
+            loops,
+            cx,
+            is_quiet: true,
             granted,
             used: 0,
         };
-        let event = selected.map(|(plan, mark, event)| {
-            stretch.calls.push(Call {
-                plan,
-                literal: None,
-                floor: event.floor,
-                mark,
-                caller: here,
-            });
-            here = Position { steps: &plan.steps, at: StepIndex(0), base: mark.cells.as_base() };
-            &mut event.literal
-        });
-        let exit = stretch.run(&mut here);
-        let at = stretch.make_frames(here.at, event, &mut buffers.frames);
-        let Stretch { calls, used, .. } = stretch;
-        // What this replaces is empty, and forgetting it avoids drop code.
-        std::mem::forget(std::mem::replace(&mut buffers.calls, recycled(calls)));
-        if let Some(frame) = intention.frames.last_mut() {
-            frame.step = at;
-        }
-        while let Some(frame) = buffers.frames.pop() {
-            intention.push(frame);
-        }
+        let (exit, used) = if granted > 0 && plan.calls_goals {
+            let caller = frames.last().map_or(Position::NOWHERE, Position::of);
+            let call = Call { plan, literal: None, floor, mark, caller };
+            let here = Position { steps: &plan.steps, at: StepIndex(0), base };
+            let begun = Some((call, std::mem::take(&mut event.literal)));
+            let (exit, at, used) = stretch::run(stepper, frames.len(), here, begun);
+            cx.outbox.stretch.hand_over(&mut intention, at);
+            (exit, used)
+        } else {
+            let mut at = StepIndex(0);
+            let (exit, used) = (stepper.run(&plan.steps, &mut at, base), stepper.used);
+            if at == END && frames.is_empty() && used == 0 {
+                cx.outbox.spare_nodes.recycle(std::mem::take(&mut event.literal));
+                self.retire(intention, cx);
+                return Ok(Handled::WithStep);
+            }
+            // The queue that follows an atomic plan is left to the code for frames.
+            if at != END || plan.atomic || frames.is_empty() {
+                intention.push(frame(at));
+            } else {
+                cx.outbox.spare_nodes.recycle(std::mem::take(&mut event.literal));
+                machine.bindings.release(floor, mark.trail, None);
+                intention.advance();
+            }
+            (exit, used)
+        };
         if let (Some(ahead), 1..) = (ahead, used) {
-            ahead.skip(used, cx);
+            ahead.skip(used, &mut cx.now);
         }
+        self.leave_lowered(intention, exit, cx);
+        Ok(Handled::WithStep)
+    }
+
+    #[inline(always)]
+    fn leave_lowered(&mut self, intention: Box<Intention>, exit: Exit, cx: &mut CycleContext) {
         match exit {
             Exit::Declined => self.step_numbered(intention, cx),
-            Exit::Moved if intention.frames.is_empty() => self.retire(intention, cx),
             Exit::Moved => self.continue_intention(intention, cx),
             Exit::Stepped => self.park_with(intention, IntentionState::Stepped),
             Exit::Literal(literal) => self.carry_out(intention, Term::Compound(literal), cx),
@@ -156,6 +210,5 @@ impl Agent {
                 self.apply_interventions(cx);
             }
         }
-        None
     }
 }

@@ -5,6 +5,7 @@ mod failure;
 mod lookahead;
 mod lowered;
 mod select;
+mod stepper;
 mod stretch;
 mod update;
 
@@ -29,7 +30,7 @@ pub(super) enum SleepState {
 impl Agent {
     /// Runs one reasoning cycle, and returns whether the agent still has work to do. With a
     /// lookahead, it may run the cycles of some of those rounds too.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn cycle(
         &mut self,
         cx: &mut CycleContext,
@@ -37,18 +38,28 @@ impl Agent {
     ) -> bool {
         if self.cold.is_some() {
             self.read_auction_messages(cx);
-            self.fire_timers(cx);
+            if self.next_timer().is_some() {
+                self.fire_timers(cx);
+            }
         }
         let had_mail = !self.mailbox.is_empty();
-        if had_mail {
-            self.read(cx);
-        }
+        let request = if had_mail { self.read(cx) } else { None };
         self.retest_conditions(cx);
-        if self.sleep == SleepState::Asleep && (had_mail || self.is_busy()) {
-            self.sleep = SleepState::Awake;
-            self.post_first(sym::JAG_AWAKING);
-        }
-        if self.take_event(cx, &mut ahead) != Handled::WithStep {
+        let handled = match request {
+            Some(goal) => {
+                let place = goal.place();
+                let event = self.intention_for(TriggerKind::Goal, goal, place, cx);
+                self.handle_event(event, true, cx, ahead.as_deref_mut())
+            }
+            None => {
+                if self.sleep == SleepState::Asleep && (had_mail || self.is_busy()) {
+                    self.sleep = SleepState::Awake;
+                    self.post_first(sym::JAG_AWAKING);
+                }
+                self.take_event(cx, &mut ahead)
+            }
+        };
+        if handled != Handled::WithStep {
             self.take_step(cx, ahead);
         }
         self.retest_conditions(cx);
@@ -63,6 +74,18 @@ impl Agent {
             cx.outbox.assert_nothing_pending();
         }
         self.is_busy() || self.library.watches_sleep && self.fall_asleep()
+    }
+
+    /// Whether a new event would be the one that this cycle takes, with nothing else to notice it,
+    /// and in the lowered form.
+    #[inline(always)]
+    pub(super) fn would_take_new_event(&self, cx: &CycleContext) -> bool {
+        self.events.is_empty()
+            && !self.intentions.has_atomic()
+            && self.sleep != SleepState::Asleep
+            && self.is_quiet()
+            && cx.is_lowered()
+            && cx.society.limits.check_memory().is_ok()
     }
 
     #[inline]
@@ -110,7 +133,8 @@ impl Agent {
                     self.intention_for(kind, literal, place, cx)
                 }
             };
-            match self.handle_event(intention, event, cx, ahead.as_deref_mut()) {
+            let is_lowered = self.can_select_lowered(&intention, &event, cx);
+            match self.handle_event((intention, event), is_lowered, cx, ahead.as_deref_mut()) {
                 Handled::Discarded if !self.is_last(&mut left) => {}
                 handled => return handled,
             }
@@ -132,7 +156,7 @@ impl Agent {
         ahead: Option<&mut Lookahead>,
     ) -> Handled {
         intention.advance();
-        if !self.steps_next(intention.atomic_frames > 0) {
+        if !self.is_quiet() || !self.steps_next(intention.atomic_frames > 0) {
             self.park(intention);
             return Handled::Yes;
         }

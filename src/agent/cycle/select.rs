@@ -45,16 +45,20 @@ impl Agent {
     #[inline(always)]
     pub(super) fn handle_event(
         &mut self,
-        mut intention: Box<Intention>,
-        mut event: Posted,
+        (mut intention, mut event): (Box<Intention>, Posted),
+        is_lowered: bool,
         cx: &mut CycleContext,
         ahead: Option<&mut Lookahead>,
     ) -> Handled {
         let mut first = 0;
-        if self.can_stretch_from(&intention, &event, cx) {
-            match self.stretch(intention, Some(&mut event), cx, ahead) {
-                Some(undecided) => (intention, first) = undecided,
-                None => return Handled::WithStep,
+        if is_lowered {
+            match self.select_lowered(intention, &mut event, cx, ahead) {
+                Err(undecided) => (intention, first) = undecided,
+                Ok(handled) => {
+                    // Its literal has been taken, and forgetting the rest avoids drop code.
+                    std::mem::forget(event);
+                    return handled;
+                }
             }
         }
         if self.select(intention, event, first, cx) { Handled::Yes } else { Handled::Discarded }

@@ -1,18 +1,17 @@
-//! The interpreter of lowered steps. It takes one, or a stretch of them in consecutive rounds.
+//! Running an intention through its sub-goals, in a stretch of consecutive rounds.
 //!
 //! A plan that begins during a stretch gets a [`Call`] in place of a frame, and its goal is only a
 //! row of arguments. Most have ended by the time the stretch does, and the rest get frames then.
 
 use triomphe::Arc;
 
-use crate::agent::intention::{KEPT_FRAMES, Loop};
-use crate::agent::{AgentId, Effect, Frame, Message, MessageRole, Society};
+use super::stepper::{Exit, Stepper};
+use crate::agent::intention::KEPT_FRAMES;
+use crate::agent::{Frame, Intention};
 use crate::index::Idx;
-use crate::logic::{
-    Base, BeliefBase, CellIndex, End, Fault, Limit, LiteralTemplate, Machine, Mark, Parts,
-};
-use crate::plan::{Candidates, END, Library, Operation, Plan, Selection, Sending, Step, StepIndex};
-use crate::term::{Compound, Contents, Predicate, StepKind, Symbol, Term, TriggerKind, sym};
+use crate::logic::{Base, CellIndex, Limit, LiteralTemplate, Mark, Parts};
+use crate::plan::{Candidates, END, Operation, Plan, Selection, Step, StepIndex};
+use crate::term::{Compound, Contents, Term, TriggerKind};
 
 /// A step of a running plan.
 #[derive(Clone, Copy)]
@@ -20,6 +19,15 @@ pub(super) struct Position<'a> {
     pub steps: &'a [Step],
     pub at: StepIndex,
     pub base: Base,
+}
+
+impl Position<'_> {
+    pub(super) const NOWHERE: Position<'static> =
+        Position { steps: &[], at: END, base: Base::ZERO };
+
+    pub(super) fn of(frame: &Frame) -> Position<'_> {
+        Position { steps: &frame.plan.steps, at: frame.step, base: frame.base }
+    }
 }
 
 /// A running plan that has no frame yet.
@@ -38,143 +46,115 @@ pub(super) struct Call<'a> {
 /// argument is a placeholder.
 #[derive(Default)]
 pub(in crate::agent) struct Buffers {
-    pub(super) calls: Vec<Call<'static>>,
-    pub(super) arguments: Vec<Term>,
-    pub(super) frames: Vec<Frame>,
+    calls: Vec<Call<'static>>,
+    arguments: Vec<Term>,
+    /// Innermost first.
+    frames: Vec<Frame>,
+}
+
+impl Buffers {
+    /// Moves the intention's top frame to a step, and gives it the frames that a stretch has made.
+    #[inline(never)]
+    pub(super) fn hand_over(&mut self, intention: &mut Intention, step: StepIndex) {
+        if let Some(frame) = intention.frames.last_mut() {
+            frame.step = step;
+        }
+        while let Some(frame) = self.frames.pop() {
+            intention.push(frame);
+        }
+    }
 }
 
 /// The memory of an empty vector of calls, for calls of another lifetime.
 #[inline(always)]
-pub(super) fn recycled<'a>(calls: Vec<Call>) -> Vec<Call<'a>> {
+fn recycled<'a>(calls: Vec<Call>) -> Vec<Call<'a>> {
     calls.into_iter().map(|_| unreachable!("every call has ended or become a frame")).collect()
 }
 
-/// What is left to do in the last round of a stretch.
-pub(super) enum Exit {
-    /// To take the numbered step.
-    Declined,
-    /// To queue the intention, which has moved to its next step or to the end of a plan.
-    Moved,
-    /// To queue the intention, whose step changed a belief that has no plan.
-    Stepped,
-    /// To carry out the step with this literal.
-    Literal(Compound),
-    Failed(Fault),
+/// Runs from `here` in an intention that has so many frames, or in a plan that has just begun for a
+/// goal. Returns the step of the top frame, for [`Buffers::hand_over`], and the further rounds used.
+#[inline(never)]
+pub(super) fn run<'a>(
+    stepper: Stepper<'a, '_, '_>,
+    frames: usize,
+    mut here: Position<'a>,
+    begun: Option<(Call<'a>, Term)>,
+) -> (Exit, StepIndex, u64) {
+    let buffers = &mut stepper.cx.outbox.stretch;
+    let mut calls = recycled(std::mem::take(&mut buffers.calls));
+    let mut arguments = std::mem::take(&mut buffers.arguments);
+    let goal = begun.map(|(call, goal)| {
+        calls.push(call);
+        goal
+    });
+    let mut stretch = Stretch {
+        stepper,
+        frames,
+        calls: &mut calls,
+        arguments: &mut arguments,
+        used_arguments: 0,
+    };
+    let exit = stretch.run(&mut here);
+    let at = stretch.make_frames(here.at, goal);
+    let Stepper { cx, used, .. } = stretch.stepper;
+    // What these replace is empty, and forgetting it avoids drop code.
+    std::mem::forget(std::mem::replace(&mut cx.outbox.stretch.calls, recycled(calls)));
+    std::mem::forget(std::mem::replace(&mut cx.outbox.stretch.arguments, arguments));
+    (exit, at, used)
 }
 
-pub(super) struct Stretch<'a, 'b> {
-    pub name: Symbol,
-    pub serial: &'b mut u32,
-    pub library: &'a Library,
-    pub beliefs: &'b mut BeliefBase,
-    pub machine: &'b mut Machine,
-    pub open_loop: Option<&'b Loop>,
-    pub society: &'b Society,
-    pub me: AgentId,
-    pub effects: &'b mut Vec<(AgentId, Effect)>,
-    /// Whether nothing but a plan can notice an event.
-    pub is_quiet: bool,
+struct Stretch<'a, 'b, 'c, 't> {
+    stepper: Stepper<'a, 'b, 't>,
     /// How many frames the intention has.
-    pub frames: usize,
+    frames: usize,
     /// Outermost first.
-    pub calls: Vec<Call<'a>>,
+    calls: &'c mut Vec<Call<'a>>,
     /// The arguments of the calls' goals, and then placeholders.
-    pub arguments: &'b mut Vec<Term>,
-    pub used_arguments: usize,
-    /// The further rounds that it may run through, and those that it has.
-    pub granted: u64,
-    pub used: u64,
+    arguments: &'c mut Vec<Term>,
+    used_arguments: usize,
 }
 
-impl<'a> Stretch<'a, '_> {
+impl<'a> Stretch<'a, '_, '_, '_> {
     /// Takes steps from `here` on, and leaves that at the step where it stopped.
     #[inline(always)]
-    pub(super) fn run(&mut self, here: &mut Position<'a>) -> Exit {
+    fn run(&mut self, here: &mut Position<'a>) -> Exit {
         let mut relevant = None;
         loop {
-            let Position { steps, at, base } = *here;
-            let bindings = &mut self.machine.bindings;
-            here.at = if at.index() >= steps.len() {
-                END
-            } else {
-                let step = &steps[at.index()];
-                match &step.lowered {
-                    Operation::Numbered => return Exit::Declined,
-                    Operation::Nothing => step.next,
-                    Operation::Compare(comparison) => match comparison.run(bindings, base) {
-                        Some(true) => step.next,
-                        _ => return Exit::Declined,
-                    },
-                    Operation::Test(query) => match bindings.solve(query, 0, base, self.beliefs) {
-                        Some(true) => step.next,
-                        _ => return Exit::Declined,
-                    },
-                    Operation::If { condition, then, otherwise } => {
-                        match bindings.solve(condition, 0, base, self.beliefs) {
-                            Some(holds) => *if holds { then } else { otherwise },
-                            None => return Exit::Declined,
-                        }
-                    }
-                    // A loop begins with a numbered step, so it belongs to the top frame.
-                    Operation::Repeat { condition, body } => {
-                        let Some(open) = self.open_loop else { return Exit::Declined };
-                        self.machine.abandon(open.search);
-                        match self.machine.bindings.solve(condition, 0, base, self.beliefs) {
-                            Some(true) => *body,
-                            _ => return Exit::Declined,
-                        }
-                    }
-                    Operation::Next { instructions, body } => match self.open_loop {
-                        Some(open) if self.machine.next_item(open.search, *instructions) => *body,
-                        _ => return Exit::Declined,
-                    },
-                    Operation::Send(sending) => match self.send(sending, base) {
-                        Some(()) => step.next,
-                        None => return Exit::Declined,
-                    },
-                    Operation::Achieve(goal) => {
-                        match self.achieve(goal, step.next == END, here, &mut relevant) {
-                            Some(exit) => return exit,
-                            None => continue,
-                        }
-                    }
-                    Operation::Replace(literal) | Operation::Literal(literal) => {
-                        match self.change(step.kind, literal, base) {
-                            Exit::Moved => step.next,
-                            // The next round moves past the event, and then takes a step.
-                            Exit::Stepped if self.next_round() => {
-                                here.at = step.next;
-                                continue;
-                            }
-                            exit => return exit,
-                        }
+            here.at = match here.steps.get(here.at.index()) {
+                None => END,
+                Some(Step { lowered: Operation::Achieve(goal), next, .. }) => {
+                    match self.achieve(goal, *next == END, here, &mut relevant) {
+                        Some(exit) => return exit,
+                        None => continue,
                     }
                 }
+                Some(step) => match self.stepper.take(step, here.base) {
+                    Ok(next) => next,
+                    // The next round moves past the event, and then takes a step.
+                    Err(Exit::Stepped) if self.stepper.next_round() => {
+                        here.at = step.next;
+                        continue;
+                    }
+                    Err(exit) => return exit,
+                },
             };
             while here.at == END {
                 let Some(call) = self.calls.last() else { return Exit::Moved };
                 // The queue that follows an atomic plan is left to the code for frames.
-                if self.used >= self.granted && call.plan.atomic {
+                if self.stepper.used >= self.stepper.granted && call.plan.atomic {
                     return Exit::Moved;
                 }
-                self.machine.bindings.release(call.floor, call.mark.trail, None);
+                self.stepper.machine.bindings.release(call.floor, call.mark.trail, None);
                 let arity = call.literal.map_or(0, |it| it.args().len());
                 *here = call.caller;
                 self.calls.truncate(self.calls.len() - 1);
                 self.drop_arguments(self.used_arguments - arity);
                 here.at = here.steps.get(here.at.index()).map_or(END, |step| step.next);
             }
-            if !self.next_round() {
+            if !self.stepper.next_round() {
                 return Exit::Moved;
             }
         }
-    }
-
-    #[inline(always)]
-    fn next_round(&mut self) -> bool {
-        let is_granted = self.used < self.granted;
-        self.used += u64::from(is_granted);
-        is_granted
     }
 
     /// Builds a literal's arguments after those of the calls, and returns whether they are all
@@ -186,12 +166,15 @@ impl<'a> Stretch<'a, '_> {
             self.arguments.resize(2 * end, Term::Nil);
         }
         self.used_arguments = end;
-        let built =
-            self.machine.bindings.build_into(&template.args, base, &mut self.arguments[start..end]);
+        let built = self.stepper.machine.bindings.build_into(
+            &template.args,
+            base,
+            &mut self.arguments[start..end],
+        );
         if built.is_none() {
             self.drop_arguments(start);
         }
-        built
+        built.map(|contents| !contents.has(Contents::NODE))
     }
 
     #[inline(always)]
@@ -219,20 +202,21 @@ impl<'a> Stretch<'a, '_> {
         here: &mut Position<'a>,
         relevant: &mut Option<(&'a Compound, &'a Candidates)>,
     ) -> Option<Exit> {
-        let (literal, start, limits) = (&goal.literal, self.used_arguments, &self.society.limits);
+        let (literal, start, limits) =
+            (&goal.literal, self.used_arguments, &self.stepper.cx.society.limits);
         let Some(are_simple) = self.push_arguments(goal, here.base) else {
             return Some(Exit::Declined);
         };
         let args = &self.arguments[start..self.used_arguments];
         let depth = self.frames + self.calls.len();
-        if self.used >= self.granted
+        if self.stepper.used >= self.stepper.granted
             || depth > limits[Limit::GoalDepth]
             || !are_simple
                 && (!limits.surely_allow(args) || args.iter().any(Term::awaits_calculation))
         {
             return Some(Exit::Literal(self.pop_literal(literal)));
         }
-        let bindings = &mut self.machine.bindings;
+        let bindings = &mut self.stepper.machine.bindings;
         let mut replaces = false;
         if is_last {
             let is_older = |call: &Call, arg: &Term| match arg {
@@ -258,13 +242,15 @@ impl<'a> Stretch<'a, '_> {
         let candidates = match *relevant {
             Some((last, candidates)) if last.same_predicate(literal) => candidates,
             _ => {
-                let candidates = self.library.relevant(TriggerKind::Goal, &literal.predicate());
+                let candidates =
+                    self.stepper.library.relevant(TriggerKind::Goal, &literal.predicate());
                 relevant.insert((literal, candidates)).1
             }
         };
         let (mark, event) =
             (bindings.mark(), Parts { args, annotations: literal.annotations(), base: Base::ZERO });
-        let Selection::Applicable(plan, base) = candidates.select(0, event, bindings, self.beliefs)
+        let Selection::Applicable(plan, base) =
+            candidates.select(0, event, bindings, self.stepper.beliefs)
         else {
             return Some(Exit::Literal(self.pop_literal(literal)));
         };
@@ -287,119 +273,28 @@ impl<'a> Stretch<'a, '_> {
             }),
         }
         *here = Position { steps: &plan.steps, at: StepIndex(0), base };
-        self.used += 1;
+        self.stepper.used += 1;
         None
-    }
-
-    /// Changes a belief that nothing notices. Any other literal is left to the code for frames.
-    #[inline(always)]
-    fn change(&mut self, kind: StepKind, template: &LiteralTemplate, base: Base) -> Exit {
-        let predicate = template.literal.predicate();
-        if kind == StepKind::Replace
-            && self.is_unnoticed(TriggerKind::Added, &predicate)
-            && self.is_unnoticed(TriggerKind::Removed, &predicate)
-        {
-            return self.replace(template, base);
-        }
-        let limits = &self.society.limits;
-        let Some(built) = self.machine.bindings.build_literal(template, base) else {
-            return Exit::Declined;
-        };
-        let event =
-            if kind == StepKind::Remove { TriggerKind::Removed } else { TriggerKind::Added };
-        let is_usual = matches!(kind, StepKind::Add | StepKind::AddLast | StepKind::Remove)
-            && self.is_unnoticed(event, &predicate)
-            && limits.surely_allow(built.args());
-        if !is_usual {
-            return Exit::Literal(built);
-        }
-        let change = match (kind, Term::Compound(built)) {
-            (StepKind::Remove, built) => {
-                match self.beliefs.remove(&built, &mut self.machine.bindings) {
-                    Ok(removed) => removed,
-                    Err(fault) => return Exit::Failed(fault),
-                }
-            }
-            (StepKind::AddLast, built) => self.beliefs.add(built.into_stored(), End::Back),
-            (_, built) => self.beliefs.add(built.into_stored(), End::Front),
-        };
-        if change.is_some() { self.changed() } else { Exit::Moved }
-    }
-
-    #[inline(always)]
-    fn is_unnoticed(&self, kind: TriggerKind, predicate: &Predicate) -> bool {
-        self.is_quiet && !self.library.has_relevant(kind, predicate)
-    }
-
-    #[inline(always)]
-    fn changed(&mut self) -> Exit {
-        if !self.society.census.is_empty() || self.beliefs.exceed(&self.society.limits) {
-            self.granted = 0;
-        }
-        Exit::Stepped
-    }
-
-    #[inline(always)]
-    fn replace(&mut self, template: &LiteralTemplate, base: Base) -> Exit {
-        let start = self.used_arguments;
-        let Some(are_simple) = self.push_arguments(template, base) else { return Exit::Declined };
-        let args = &mut self.arguments[start..self.used_arguments];
-        let mut is_usual = are_simple || self.society.limits.surely_allow(args);
-        for arg in &*args {
-            is_usual &=
-                matches!(arg, Term::Number(_)) || arg.is_evaluated() && !arg.is_in_namespace();
-        }
-        if !is_usual || !self.beliefs.replace_first(&template.literal, args) {
-            return Exit::Literal(self.pop_literal(&template.literal));
-        }
-        self.drop_arguments(start);
-        self.changed()
-    }
-
-    /// Sends to one living agent.
-    #[inline(always)]
-    fn send(&mut self, sending: &Sending, base: Base) -> Option<()> {
-        let bindings = &self.machine.bindings;
-        let (receiver @ (Term::Atom(_) | Term::String(_)), _) =
-            bindings.deref(&sending.receiver, base)
-        else {
-            return None;
-        };
-        let receiver = self.society.agent_named(receiver, self.me)??;
-        let content = bindings.build(&sending.content, base)?;
-        if content.contents().has(Contents::HANDLE) || self.society.actions.is_replaced(sym::SEND) {
-            return None;
-        }
-        let role = match &sending.ticket {
-            Some(ticket) => MessageRole::replying_to(bindings.deref(ticket, base).0)?,
-            None => {
-                *self.serial = self.serial.wrapping_add(1);
-                MessageRole::Notice(*self.serial)
-            }
-        };
-        let (performative, content) = (sending.performative, content.into_stored());
-        let message = Message { sender: self.name, performative, content, role };
-        self.effects.push((self.me, Effect::Send(receiver, message)));
-        self.granted = 0;
-        Some(())
     }
 
     /// Makes frames of the calls, innermost first, and returns the step of the frame below them.
     /// `event` is the goal of a call that has no literal.
     #[inline(always)]
-    pub(super) fn make_frames(
-        &mut self,
-        mut step: StepIndex,
-        mut event: Option<&mut Term>,
-        frames: &mut Vec<Frame>,
-    ) -> StepIndex {
+    fn make_frames(&mut self, mut step: StepIndex, mut event: Option<Term>) -> StepIndex {
         while let Some(Call { plan, literal, floor, mark, caller }) = self.calls.pop() {
             let goal = match literal {
                 Some(literal) => Term::Compound(self.pop_literal(literal)),
-                None => event.take().map(std::mem::take).unwrap_or_default(),
+                None => event.take().unwrap_or_default(),
             };
             let (base, trail) = (mark.cells.as_base(), mark.trail);
-            frames.push(Frame { plan: plan.clone(), goal, step, base, floor, trail });
+            self.stepper.cx.outbox.stretch.frames.push(Frame {
+                plan: plan.clone(),
+                goal,
+                step,
+                base,
+                floor,
+                trail,
+            });
             step = caller.at;
         }
         step

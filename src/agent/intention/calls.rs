@@ -86,7 +86,9 @@ impl Agent {
                     return self.park_with(intention, IntentionState::AwaitingCondition);
                 }
                 Some(frame) if frame.step == END => {
-                    self.return_from_plan(&mut intention);
+                    if let Some(goal) = self.return_from_plan(&mut intention) {
+                        cx.outbox.spare_nodes.recycle(goal);
+                    }
                     intention.advance();
                 }
                 _ => return self.intentions.park(intention, is_atomic, &mut self.events),
@@ -94,32 +96,34 @@ impl Agent {
         }
     }
 
-    /// Ends the top frame successfully, and keeps the bindings that it made for its caller.
+    /// Ends the top frame successfully, keeps the bindings that it made for its caller, and returns
+    /// its goal.
     #[inline(always)]
-    fn return_from_plan(&mut self, intention: &mut Intention) {
+    fn return_from_plan(&mut self, intention: &mut Intention) -> Option<Term> {
         if self.library.watches_goals() {
             let top = FrameIndex::new(intention.frames.len().saturating_sub(1));
             self.raise_achieved(intention, top);
         }
-        self.leave_plan(intention);
+        self.leave_plan(intention)
     }
 
     /// Like [`Agent::return_from_plan`], but raises no goal states.
     #[inline(always)]
-    pub(super) fn leave_plan(&mut self, intention: &mut Intention) {
+    pub(super) fn leave_plan(&mut self, intention: &mut Intention) -> Option<Term> {
         self.conditions_dirty = true;
-        let Some((frame, callers)) = intention.frames.split_last() else { return };
+        let (frame, callers) = intention.frames.split_last()?;
         let (floor, trail, has_caller) =
             (frame.floor, frame.trail, !frame.is_inline() && !callers.is_empty());
-        self.pop_frame(intention);
+        let goal = self.pop_frame(intention);
         if has_caller {
             intention.machine.bindings.release(floor, trail, None);
         }
+        goal
     }
 
     #[inline(always)]
-    pub(in crate::agent) fn pop_frame(&mut self, intention: &mut Intention) {
-        intention.pop();
+    pub(in crate::agent) fn pop_frame(&mut self, intention: &mut Intention) -> Option<Term> {
+        let goal = intention.pop();
         if let Some(cold) = &mut intention.cold {
             let depth = FrameIndex::new(intention.frames.len());
             while let Some((_, timer)) = cold.deadlines.pop_if(|(index, _)| *index >= depth) {
@@ -129,6 +133,7 @@ impl Agent {
                 intention.atomic_frames -= 1;
             }
         }
+        goal
     }
 }
 

@@ -72,7 +72,7 @@ impl Agent {
     }
 
     /// Ends an intention that is out of the set and is not waiting.
-    #[inline]
+    #[inline(never)]
     pub(in crate::agent) fn retire(
         &mut self,
         mut intention: Box<Intention>,
@@ -84,8 +84,8 @@ impl Agent {
         if let Some(cold) = &mut self.cold {
             cold.tags.note_end(intention.name);
         }
-        for (_, timer) in intention.cold.iter().flat_map(|cold| &cold.deadlines) {
-            self.cancel_timer(*timer);
+        if let Some(cold) = &intention.cold {
+            cold.deadlines.iter().for_each(|(_, timer)| self.cancel_timer(*timer));
         }
         if cx.outbox.spare_intentions.len() < MOST_SPARES && intention.reset() {
             cx.outbox.spare_intentions.push(intention);

@@ -19,9 +19,11 @@ mod last_call;
 mod lifecycle;
 mod scope;
 mod set;
+mod slots;
 mod store;
 mod tags;
 
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use triomphe::Arc;
 
@@ -36,7 +38,7 @@ use fork::Branch;
 
 pub(super) use last_call::{KEPT_FRAMES, ObservedGoals};
 pub(super) use set::IntentionSet;
-pub(crate) use set::IntentionSlot;
+pub(crate) use slots::IntentionSlot;
 pub(super) use tags::Tags;
 
 /// Identifies an intention. The slot locates it; the id distinguishes it from later ones in that
@@ -163,8 +165,8 @@ pub(super) struct IntentionCold {
 #[derive(Clone, Default)]
 pub(crate) struct Intention {
     pub name: IntentionRef,
-    /// Outermost first.
-    pub frames: Vec<Frame>,
+    /// Outermost first. Most intentions of a large population never need a second.
+    pub frames: SmallVec<[Frame; 1]>,
     pub machine: Machine,
     pub state: IntentionState,
     /// Set by `.suspend`, independently of the state.
@@ -205,29 +207,25 @@ impl Intention {
             let index = self.next_frame();
             self.cold.get_or_insert_default().scopes.push(index);
         }
-        if self.frames.capacity() == 0 {
-            // Most intentions of a large population never need a second frame.
-            self.frames.reserve_exact(1);
-        }
         self.frames.push(frame);
     }
 
-    /// Pops the top frame and its loops. The caller must free its cells.
+    /// Pops the top frame and its loops, and returns its goal. The caller must free its cells.
     #[inline(always)]
-    pub(super) fn pop(&mut self) {
+    pub(super) fn pop(&mut self) -> Option<Term> {
         while let Some(open) = self.loops.last().filter(|it| it.depth as usize >= self.frames.len())
         {
             self.machine.commit(open.search);
             self.loops.pop();
         }
-        let Some((frame, below)) = self.frames.split_last() else { return };
-        if frame.plan.atomic && below.len() >= self.inherited as usize {
+        let Frame { plan, goal, .. } = self.frames.pop()?;
+        if plan.atomic && self.frames.len() >= self.inherited as usize {
             self.atomic_frames -= 1;
         }
-        if frame.plan.scope.is_some() {
+        if plan.scope.is_some() {
             self.cold.as_mut().and_then(|cold| cold.scopes.pop());
         }
-        self.frames.pop();
+        Some(goal)
     }
 
     /// Moves the top frame past its current step.
@@ -241,13 +239,18 @@ impl Intention {
     /// Empties an ended intention for reuse. False if its buffers are too big to be worth keeping.
     #[inline(always)]
     pub(super) fn reset(&mut self) -> bool {
-        // It has usually returned from every frame, and this spares a call to drop none.
-        if !self.frames.is_empty() {
-            self.frames.clear();
+        // It has usually returned from every frame, which leaves nothing of these.
+        if !self.frames.is_empty() || self.cold.is_some() || !self.state.is_ready() {
+            self.abandon();
         }
-        self.loops.clear();
-        (self.state, self.suspended, self.cold) = (IntentionState::Ready, false, None);
-        (self.inherited, self.atomic_frames) = (0, 0);
+        (self.suspended, self.inherited, self.atomic_frames) = (false, 0, 0);
         self.machine.reset() && self.frames.capacity() <= 16
+    }
+
+    #[inline(never)]
+    fn abandon(&mut self) {
+        self.frames.clear();
+        self.loops.clear();
+        (self.state, self.cold) = (IntentionState::Ready, None);
     }
 }

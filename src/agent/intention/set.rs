@@ -12,85 +12,68 @@
 //!
 //! A running intention is in no queue. Its slot is empty, but is not listed as vacant.
 
-use smallvec::SmallVec;
-use thin_vec::ThinVec;
-
-use super::{Intention, IntentionRef, IntentionState};
-use crate::agent::events::{Event, EventQueue};
-use crate::agent::queue::InlineQueue;
+use super::slots::{Queue, Slots};
+use super::{Intention, IntentionRef, IntentionSlot, IntentionState};
+use crate::agent::event_queue::{Event, EventQueue};
 use crate::checkpoint::{Checked, Exporter, Importer, v2};
-use crate::index::{Idx, index_type};
-
-index_type! {
-    /// A position in an [`IntentionSet`]. It is reused after its intention has ended.
-    pub(crate) struct IntentionSlot;
-}
 
 #[derive(Clone, Default)]
-pub(in crate::agent) struct IntentionSet {
-    slots: SmallVec<[Option<Box<Intention>>; 2]>,
-    vacant: ThinVec<IntentionSlot>,
-    /// The intentions that can execute a step, in round-robin order.
-    ready: InlineQueue<IntentionSlot>,
-    /// The atomic intentions. While there is one, no other runs.
-    atomic: ThinVec<IntentionSlot>,
-}
+pub(in crate::agent) struct IntentionSet(Slots);
 
 impl IntentionSet {
     /// Every intention but the running one, by slot.
     pub(in crate::agent) fn iter(&self) -> impl DoubleEndedIterator<Item = &Intention> {
-        self.slots.iter().flatten().map(|intention| &**intention)
+        self.0.iter().flatten()
     }
 
     pub(in crate::agent) fn ready_count(&self) -> usize {
-        self.ready.len()
+        self.0.len(Queue::Ready)
     }
 
     pub(in crate::agent) fn slot_count(&self) -> usize {
-        self.slots.len()
+        self.0.count()
     }
 
     #[inline]
     pub(in crate::agent) fn get(&self, slot: IntentionSlot) -> Option<&Intention> {
-        self.slots.get(slot.index())?.as_deref()
+        self.0.get(slot)
     }
 
     /// The caller must not give the intention a state that belongs in another queue.
     #[inline]
     pub(in crate::agent) fn get_mut(&mut self, slot: IntentionSlot) -> Option<&mut Intention> {
-        self.slots.get_mut(slot.index())?.as_deref_mut()
+        self.0.get_mut(slot)?.as_deref_mut()
     }
 
     pub(in crate::agent) fn find(&self, name: IntentionRef) -> Option<&Intention> {
         self.get(name.slot).filter(|intention| intention.name == name)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::agent) fn reuse_slot(&mut self) -> Option<IntentionSlot> {
-        self.vacant.pop()
+        self.0.pop(Queue::Vacant)
     }
 
     #[inline]
     pub(in crate::agent) fn add_slot(&mut self) -> IntentionSlot {
-        self.slots.push(None);
-        IntentionSlot::new(self.slots.len() - 1)
+        self.0.add(None)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::agent) fn vacate(&mut self, slot: IntentionSlot) {
-        self.vacant.push(slot);
+        self.0.push_front(Queue::Vacant, slot);
     }
 
     /// Takes an intention out of its slot, and leaves the queues as they are.
     #[inline(always)]
     pub(in crate::agent) fn take(&mut self, slot: IntentionSlot) -> Option<Box<Intention>> {
-        self.slots[slot.index()].take()
+        self.0.get_mut(slot)?.take()
     }
 
     /// Puts an intention in its slot, and leaves the queues as they are.
     #[inline(always)]
     pub(in crate::agent) fn put(&mut self, intention: Box<Intention>) {
-        let slot = &mut self.slots[intention.name.slot.index()];
+        let slot = self.0.get_mut(intention.name.slot).expect("an intention has a slot");
         debug_assert!(slot.is_none(), "two intentions share a slot");
         std::mem::forget(slot.replace(intention));
     }
@@ -101,10 +84,10 @@ impl IntentionSet {
         slot: IntentionSlot,
         events: &mut EventQueue,
     ) -> Option<Box<Intention>> {
-        let intention = self.slots.get_mut(slot.index())?.take()?;
-        self.atomic.retain(|other| *other != slot);
+        let intention = self.take(slot)?;
+        self.0.remove(Queue::Atomic, slot);
         match intention.state {
-            IntentionState::Ready => self.ready.retain(|other| *other != slot),
+            IntentionState::Ready => self.0.remove(Queue::Ready, slot),
             IntentionState::Posted(_) | IntentionState::Stepped => {
                 events.retain(|event| !event.is_of(slot));
             }
@@ -123,9 +106,9 @@ impl IntentionSet {
     ) {
         let slot = intention.name.slot;
         match intention.state {
-            _ if is_atomic => self.atomic.push(slot),
+            _ if is_atomic => self.0.push_back(Queue::Atomic, slot),
             _ if intention.suspended => {}
-            IntentionState::Ready => self.ready.push_back(slot),
+            IntentionState::Ready => self.0.push_back(Queue::Ready, slot),
             IntentionState::Posted(_) | IntentionState::Stepped => {
                 events.push(Event::Internal(slot))
             }
@@ -136,33 +119,40 @@ impl IntentionSet {
 
     #[inline(always)]
     pub(in crate::agent) fn has_ready(&self) -> bool {
-        !self.ready.is_empty()
+        self.0.head(Queue::Ready).is_some()
     }
 
     #[inline(always)]
     pub(in crate::agent) fn has_atomic(&self) -> bool {
-        !self.atomic.is_empty()
+        self.0.head(Queue::Atomic).is_some()
     }
 
     /// Takes the next intention to run out of its queue.
     #[inline(always)]
     pub(in crate::agent) fn pop_ready(&mut self) -> Option<IntentionSlot> {
-        self.ready.pop_front()
+        self.0.pop(Queue::Ready)
     }
 
     pub(in crate::agent) fn atomic(&self) -> impl Iterator<Item = &Intention> {
-        self.atomic.iter().filter_map(|slot| self.get(*slot))
+        self.0.queued(Queue::Atomic).filter_map(|slot| self.get(slot))
     }
 
     #[inline(always)]
-    fn position_of_atomic(&self, wanted: impl Fn(&IntentionState) -> bool) -> Option<usize> {
-        let fits = |intention: &Intention| wanted(&intention.state) && !intention.suspended;
-        self.atomic.iter().position(|slot| self.get(*slot).is_some_and(fits))
+    fn find_atomic(&self, wanted: impl Fn(&IntentionState) -> bool) -> Option<IntentionSlot> {
+        let fits = |slot: &IntentionSlot| {
+            self.get(*slot).is_some_and(|it| wanted(&it.state) && !it.suspended)
+        };
+        let head = self.0.head(Queue::Atomic)?;
+        match fits(&head) {
+            true => Some(head),
+            false if self.slot_count() == 1 => None,
+            false => self.0.queued(Queue::Atomic).skip(1).find(fits),
+        }
     }
 
     #[inline(always)]
     pub(in crate::agent) fn atomic_can_continue(&self) -> bool {
-        self.position_of_atomic(|state| state.is_ready() || state.has_event()).is_some()
+        self.find_atomic(|state| state.is_ready() || state.has_event()).is_some()
     }
 
     /// Takes the first atomic intention whose state is `wanted` out of its queue.
@@ -171,21 +161,18 @@ impl IntentionSet {
         &mut self,
         wanted: impl Fn(&IntentionState) -> bool,
     ) -> Option<IntentionSlot> {
-        match self.position_of_atomic(wanted)? {
-            last if last + 1 == self.atomic.len() => self.atomic.pop(),
-            position => Some(self.atomic.remove(position)),
-        }
+        self.find_atomic(wanted).inspect(|slot| self.0.remove(Queue::Atomic, *slot))
     }
 
     /// Panics unless the module's invariant holds. The check is quadratic, so it skips busy agents.
     pub(in crate::agent) fn assert_queues(&self, events: &EventQueue) {
         const MOST_CHECKED: usize = 8;
-        if self.slots.len() > MOST_CHECKED || events.len() > MOST_CHECKED {
+        if self.slot_count() > MOST_CHECKED || events.len() > MOST_CHECKED {
             return;
         }
         for Intention { name: IntentionRef { slot, .. }, state, suspended, .. } in self.iter() {
-            let atomic = self.atomic.iter().filter(|other| *other == slot).count();
-            let ready = self.ready.iter().filter(|other| *other == slot).count();
+            let atomic = self.0.queued(Queue::Atomic).filter(|other| other == slot).count();
+            let ready = self.0.queued(Queue::Ready).filter(|other| other == slot).count();
             let posted = events.iter().filter(|event| event.is_of(*slot)).count();
             let expected = match (suspended, atomic) {
                 (true, 0) => (0, 0, 0),
@@ -199,24 +186,21 @@ impl IntentionSet {
 
 impl IntentionSet {
     pub(in crate::agent) fn export(&self, into: &mut v2::Agent, to: &mut Exporter) {
-        into.intentions =
-            self.slots.iter().map(|slot| slot.as_ref().map(|it| it.export(to))).collect();
-        into.vacant = to.export(&self.vacant);
-        into.ready = to.export(&self.ready);
-        into.atomic = to.export(&self.atomic);
+        into.intentions = self.0.iter().map(|slot| slot.map(|it| it.export(to))).collect();
+        into.vacant = self.0.queued(Queue::Vacant).rev().map(|slot| slot.0).collect();
+        into.ready = self.0.queued(Queue::Ready).map(|slot| slot.0).collect();
+        into.atomic = self.0.queued(Queue::Atomic).map(|slot| slot.0).collect();
     }
 
     pub(in crate::agent) fn import(stored: &v2::Agent, from: &Importer) -> Checked<IntentionSet> {
-        let mut slots = SmallVec::with_capacity(stored.intentions.len());
+        let mut slots = Slots::default();
         for (slot, intention) in (0..).map(IntentionSlot).zip(&stored.intentions) {
             let import = |intention| Intention::import(slot, intention, from).map(Box::new);
-            slots.push(intention.as_ref().map(import).transpose()?);
+            slots.add(intention.as_ref().map(import).transpose()?);
         }
-        Ok(IntentionSet {
-            slots,
-            vacant: from.import(&stored.vacant)?,
-            ready: from.import(&stored.ready)?,
-            atomic: from.import(&stored.atomic)?,
-        })
+        stored.vacant.iter().for_each(|slot| slots.push_front(Queue::Vacant, IntentionSlot(*slot)));
+        stored.ready.iter().for_each(|slot| slots.push_back(Queue::Ready, IntentionSlot(*slot)));
+        stored.atomic.iter().for_each(|slot| slots.push_back(Queue::Atomic, IntentionSlot(*slot)));
+        Ok(IntentionSet(slots))
     }
 }

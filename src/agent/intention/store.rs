@@ -16,7 +16,7 @@ impl Intention {
             id: self.name.id,
             state: to.export(&self.state),
             machine: to.export(&self.machine),
-            frames: to.export(&self.frames),
+            frames: to.export_all(&self.frames),
             suspended: self.suspended,
             inherited: self.inherited,
             owner: to.export(owner),
@@ -56,8 +56,7 @@ impl Intention {
             inherited: stored.inherited,
             loops: from.import(&stored.loops)?,
             atomic_frames: atomic as u32,
-
-            frames,
+            frames: frames.into(),
             cold: needs_cold.then(|| Box::new(cold)),
         })
     }

@@ -3,6 +3,8 @@
 mod ask;
 pub(super) mod auction;
 mod bidder;
+mod mailbox;
+pub(super) mod send;
 
 use std::sync::LazyLock;
 
@@ -14,7 +16,11 @@ use crate::logic::{End, Fault};
 use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
 use crate::source::Files;
-use crate::term::{Annotations, Contents, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym};
+use crate::term::{
+    Annotations, Contents, Form, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym,
+};
+
+pub(crate) use mailbox::Mailbox;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MessageRole {
@@ -126,6 +132,17 @@ fn signed(mut reply: Term, sender: Symbol) -> Term {
 }
 
 impl Outbox {
+    /// A literal that has no annotations, with its sender as its source.
+    #[inline(always)]
+    fn sign(&mut self, mut content: Term, sender: Symbol) -> Term {
+        if let Term::Compound(literal) = &mut content
+            && literal.sign_in_place(sender)
+        {
+            return content;
+        }
+        self.signed_copy(content, sender)
+    }
+
     #[inline(never)]
     fn signed_copy(&mut self, content: Term, sender: Symbol) -> Term {
         let (last, copy) = &self.signed;
@@ -157,10 +174,33 @@ impl Message {
 }
 
 impl Agent {
-    /// Reads the oldest message.
+    /// Reads the oldest message. If it asks for a goal whose event this cycle would take next, that
+    /// goal is returned and not posted.
+    #[inline(always)]
+    pub(super) fn read(&mut self, cx: &mut CycleContext) -> Option<Term> {
+        let Message { performative, content, role, .. } = self.mailbox.first()?;
+        let is_request = *performative == sym::ACHIEVE
+            && matches!(role, MessageRole::Notice(_))
+            && match content {
+                Term::Compound(goal) => {
+                    goal.form() == Form::Literal
+                        && goal.annotations().is_empty()
+                        && !goal.contents().has(Contents::COLLECTION.with(Contents::CALCULATION))
+                        && cx.society.limits.surely_allow_literal(goal)
+                }
+                other => other.form() == Some(Form::Literal),
+            };
+        if !is_request || self.library.handles_messages || !self.would_take_new_event(cx) {
+            self.dispatch(cx);
+            return None;
+        }
+        let Message { sender, content, .. } = self.mailbox.pop()?;
+        Some(cx.outbox.sign(content, if sender == self.name { sym::SELF } else { sender }))
+    }
+
     #[inline(never)]
-    pub(super) fn read(&mut self, cx: &mut CycleContext) {
-        let Some(message) = self.mailbox.pop_front() else { return };
+    fn dispatch(&mut self, cx: &mut CycleContext) {
+        let Some(message) = self.mailbox.pop() else { return };
         observe(self.name, || TraceEvent::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
         let mut content = self.thaw(content);
@@ -251,7 +291,7 @@ impl Agent {
         &mut self,
         sender: Symbol,
         performative: Symbol,
-        mut content: Term,
+        content: Term,
         cx: &mut CycleContext,
     ) {
         let place = content.place();
@@ -262,13 +302,9 @@ impl Agent {
         if !content.is_literal() {
             return;
         }
-        let literal = match &content {
-            _ if !content.annotations().is_empty() => content.with_nested_source(sender.into()),
-            Term::Compound(node) if node.is_unique() => {
-                content.sign(sender);
-                content
-            }
-            _ => cx.outbox.signed_copy(content, sender),
+        let literal = match content.annotations().is_empty() {
+            true => cx.outbox.sign(content, sender),
+            false => content.with_nested_source(sender.into()),
         };
         if performative == sym::ACHIEVE {
             self.post(TriggerKind::Goal, literal, place);

@@ -198,10 +198,7 @@ impl Agent {
         &self,
     ) -> impl Iterator<Item = (TriggerKind, &Term, Option<Place>)> {
         let goal_states = self.cold().into_iter().flat_map(|cold| &cold.goal_states);
-        goal_states.chain(self.events.iter()).filter_map(|event| match event {
-            Event::External { kind, literal, place } => Some((*kind, literal, *place)),
-            Event::Internal(_) => None,
-        })
+        goal_states.filter_map(Event::as_external).chain(self.events.external().map(|it| it.1))
     }
 
     /// Adds a stored literal to the beliefs, and returns what is new of it.

@@ -43,9 +43,11 @@ impl Agent {
         self.cold_mut().waits.timers.retain(|_, timer| !matches!(timer, Timer::Post(..)));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_timer(&self) -> Option<u64> {
-        self.cold()?.waits.timers.first_key_value().map(|((time, _), _)| *time)
+        let timers =
+            self.cold().map(|cold| &cold.waits.timers).filter(|timers| !timers.is_empty())?;
+        timers.first_key_value().map(|((time, _), _)| *time)
     }
 
     #[inline]

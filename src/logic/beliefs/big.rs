@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::counts::{Count, Counts};
-use super::key::{Key, Mask, WILD, sender_hash};
+use super::key::{Key, Mask, WILD};
 use super::table::Belief;
 use crate::term::{Symbol, Term};
 
@@ -95,18 +95,13 @@ impl Big {
         sender: Option<Symbol>,
         visit: &mut dyn FnMut(&'a Belief) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        let key = Key::of(args);
-        let sender = sender.filter(|_| key.len() == 0);
-        let key = if sender.is_some() { Key::SENDER } else { key };
-        let Some(index) = (key.len() > 0).then(|| self.index(&key)).flatten() else {
+        let Some(index) = Key::of(args, sender).and_then(|key| self.index(&key)) else {
             return self.entries.range(from..).try_for_each(|(_, belief)| visit(belief));
         };
         let orders =
             |hash| index.entries.range((hash, from)..=(hash, i64::MAX)).map(|(_, order)| *order);
         let has_wild = index.entries.get_min().is_some_and(|(hash, _)| *hash == WILD);
-        let hash = sender.map_or_else(|| index.key.hash(args), sender_hash);
-        debug_assert_ne!(hash, WILD, "the query binds every part of the index's key");
-        let mut exact = orders(hash).peekable();
+        let mut exact = orders(index.key.hash_query(args, sender)).peekable();
         let mut wild = has_wild.then(|| orders(WILD)).into_iter().flatten().peekable();
         loop {
             let earlier_wild = wild.next_if(|wild| exact.peek().is_none_or(|exact| wild < exact));

@@ -63,7 +63,7 @@ impl Machine {
         }
         let search = self.begin();
         let base = self.bindings.allocate(clause.slots());
-        let holds = match (self.bindings.unify_leading(given, head, base), &clause.detail) {
+        let holds = match (self.bindings.unify_leading(given, head, base), clause.detail()) {
             (Ok(true), Detail::Rule(rule)) => self.first(&rule.body, base, host),
             (matched, _) => matched,
         };

@@ -30,12 +30,13 @@ impl Belief {
     /// Whether comparing with its arguments is the same as unifying with them.
     #[inline(always)]
     fn is_countable(&self) -> bool {
-        !matches!(self.detail, Detail::Rule(_))
+        !matches!(self.detail(), Detail::Rule(_))
             && !self.head.args().iter().any(|arg| arg.owns_memory() && arg.unifies_specially())
     }
 
+    #[inline]
     fn count_sources(&self) -> usize {
-        match (&self.detail, self.head.annotations()) {
+        match (self.detail(), self.head.annotations()) {
             (Detail::Annotations(all), _) => {
                 // Sources sort together, so any other annotations are at the two ends.
                 let is_other = |annotation: &&Term| !annotation.is_source();
@@ -96,6 +97,21 @@ impl Counts {
     }
 }
 
+/// Whether the arguments match, if the bound ones are numbers and atoms on both sides.
+#[inline(always)]
+fn compare_simply(asked: &[Term], stored: &[Term]) -> Option<bool> {
+    for (asked, stored) in asked.iter().zip(stored) {
+        if let (Term::Number(asked), Term::Number(stored)) = (asked, stored) {
+            if asked != stored {
+                return (!asked.is_nan()).then_some(false);
+            }
+        } else if !asked.is_variable() && asked.as_atom()? != stored.as_atom()? {
+            return Some(false);
+        }
+    }
+    Some(true)
+}
+
 impl Table {
     /// The facts that match, or `None` if that takes a search. Each argument must be a variable
     /// that occurs once, or be ground and without annotations.
@@ -109,15 +125,24 @@ impl Table {
             big.count(bound.fold(0, |mask, (at, _)| mask | 1 << at), args)
         };
         let (mut count, mut visited) = (Count::default(), 0);
+        let is_simple = self.holds_only_simple_facts();
         let early = self.scan(i64::MIN, args, |belief| {
             visited += 1;
-            if !belief.is_countable() {
-                return ControlFlow::Break(None);
-            }
             if visited == FEW
                 && let Some(count) = kept()
             {
                 return ControlFlow::Break(Some(count));
+            }
+            match compare_simply(args, belief.head.args()) {
+                Some(false) => return ControlFlow::Continue(()),
+                Some(true) if is_simple => {
+                    (count.facts, count.sources) = (count.facts + 1, count.sources + 1);
+                    return ControlFlow::Continue(());
+                }
+                _ => {}
+            }
+            if !belief.is_countable() {
+                return ControlFlow::Break(None);
             }
             let mut pairs = args.iter().zip(belief.head.args());
             if pairs.all(|(asked, stored)| asked.is_variable() || asked == stored) {

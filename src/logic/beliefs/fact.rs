@@ -4,6 +4,7 @@ use triomphe::Arc;
 
 use super::table::{Belief, Detail, Rule};
 use crate::logic::store::RuleInputs;
+use crate::logic::unify::NO_FRESH_CELLS;
 use crate::logic::{Base, Bindings, Fault, Parameters, Query, clashes};
 use crate::term::{Annotations, Term, VarSlot};
 
@@ -11,24 +12,30 @@ use crate::term::{Annotations, Term, VarSlot};
 const FEW_ANNOTATIONS: usize = 16;
 
 impl Belief {
+    #[inline(always)]
     pub(super) fn fact(order: i64, literal: Term) -> Belief {
-        let detail = match literal.slot_count() {
-            0 => Detail::None,
-            slots => Detail::Rule(Arc::new(Rule {
-                source: literal.clone(),
-                slots,
-                parameters: Parameters::of(&literal),
-                body: Query::default(),
-                inputs: RuleInputs::Fact,
-            })),
+        if literal.is_ground() {
+            Belief::new(order, literal, Detail::None)
+        } else {
+            Belief::general(order, literal)
+        }
+    }
+
+    #[inline(never)]
+    fn general(order: i64, literal: Term) -> Belief {
+        let rule = Rule {
+            source: literal.clone(),
+            slots: literal.slot_count(),
+            parameters: Parameters::of(&literal),
+            body: Query::default(),
+            inputs: RuleInputs::Fact,
         };
-        Belief { order, head: literal, detail }
+        Belief::new(order, literal, Detail::Rule(Arc::new(rule)))
     }
 
     /// Adds annotations and returns those that are new.
     pub(super) fn merge(&mut self, annotations: &Annotations) -> Annotations {
-        if let Detail::Annotations(all) = &mut self.detail {
-            let all = Arc::make_mut(all);
+        if let Some(all) = self.many_annotations_mut() {
             return Annotations::new(
                 annotations.to_vec().into_iter().filter(|item| all.insert(item.clone()).is_none()),
             );
@@ -37,8 +44,8 @@ impl Belief {
         let merged = self.head.with_annotations(self.head.annotations().union(&new));
         let all = merged.annotations().to_vec();
         if all.len() > FEW_ANNOTATIONS && merged.is_ground() {
-            self.head = merged.without_annotations();
-            self.detail = Detail::Annotations(Arc::new(all.into_iter().collect()));
+            let detail = Detail::Annotations(Arc::new(all.into_iter().collect()));
+            *self = Belief::new(self.order, merged.without_annotations(), detail);
         } else {
             *self = Belief::fact(self.order, merged);
         }
@@ -47,8 +54,7 @@ impl Belief {
 
     /// Removes annotations and returns whether a source is left.
     pub(super) fn strip(&mut self, annotations: &Annotations) -> bool {
-        if let Detail::Annotations(all) = &mut self.detail {
-            let all = Arc::make_mut(all);
+        if let Some(all) = self.many_annotations_mut() {
             annotations.to_vec().iter().for_each(|item| drop(all.remove(item)));
             return all.iter().any(Term::is_source);
         }
@@ -61,7 +67,7 @@ impl Belief {
 
     /// A superset of the annotations that can match one of the `wanted` ones.
     pub(in crate::logic) fn annotations_for(&self, wanted: &Term) -> Vec<Term> {
-        let Detail::Annotations(all) = &self.detail else {
+        let Detail::Annotations(all) = self.detail() else {
             return self.head.annotations().to_vec();
         };
         if !wanted.is_ground() {
@@ -84,9 +90,10 @@ impl Belief {
         bindings: &mut Bindings,
     ) -> Result<Option<Annotations>, Fault> {
         if let (Detail::None, Annotations::Source(had), Annotations::Source(wanted)) =
-            (&self.detail, self.head.annotations(), pattern.annotations())
+            (self.detail(), self.head.annotations(), pattern.annotations())
         {
-            let matches = bindings.match_fact((pattern, Base::ZERO), &self.head, false)?;
+            let matches =
+                bindings.match_fact((pattern, Base::ZERO), &self.head, NO_FRESH_CELLS, false)?;
             return Ok((matches && had == wanted).then_some(Annotations::Source(*had)));
         }
         self.matching_annotations(pattern, bindings)

@@ -65,15 +65,16 @@ fn part<'a>(args: &'a [Term], path: &[u8]) -> Option<&'a Term> {
     term.is_key().then_some(term)
 }
 
-pub(super) fn sender_hash(name: Symbol) -> u64 {
+fn sender_hash(name: Symbol) -> u64 {
     name.text_hash() | 1
 }
 
 impl Key {
     pub(super) const SENDER: Key = Key { whole: SENDER, nested: Vec::new() };
 
-    #[inline]
-    pub(super) fn of(args: &[Term]) -> Key {
+    /// `None` if the query binds nothing.
+    #[inline(always)]
+    pub(super) fn of(args: &[Term], sender: Option<Symbol>) -> Option<Key> {
         let mut key = Key::default();
         for (at, arg) in args.iter().take(INDEXED_ARGUMENTS).enumerate() {
             if arg.is_key() {
@@ -82,7 +83,11 @@ impl Key {
                 find_ground_parts(arg, &mut Path::from_slice(&[at as u8]), &mut key.nested);
             }
         }
-        key
+        if key.whole == 0 && key.nested.is_empty() {
+            sender.map(|_| Key::SENDER)
+        } else {
+            Some(key)
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -99,15 +104,23 @@ impl Key {
         self.whole & !other.whole == 0 && self.nested.iter().all(is_bound)
     }
 
-    pub(super) fn hash(&self, args: &[Term]) -> u64 {
-        let mut hash = 1;
-        for (at, arg) in args.iter().take(INDEXED_ARGUMENTS).enumerate() {
-            if self.whole >> at & 1 == 1 {
-                if !arg.is_key() {
-                    return WILD;
-                }
-                hash = arg.mixed_into(hash);
-            }
+    /// The hash that a query looks for. It must bind every part of the key.
+    #[inline]
+    pub(super) fn hash_query(&self, args: &[Term], sender: Option<Symbol>) -> u64 {
+        let hash = sender.filter(|_| self.is_sender()).map_or_else(|| self.hash(args), sender_hash);
+        debug_assert_ne!(hash, WILD);
+        hash
+    }
+
+    fn hash(&self, args: &[Term]) -> u64 {
+        let (mut hash, mut left) = (1, self.whole);
+        while let Some(arg) = args.get(left.trailing_zeros() as usize).filter(|_| left != 0) {
+            hash = match arg {
+                Term::Number(_) | Term::Atom(_) => arg.mixed_into(hash),
+                _ if arg.is_key() => arg.mixed_into(hash),
+                _ => return WILD,
+            };
+            left &= left - 1;
         }
         for path in &self.nested {
             let Some(part) = part(args, path) else { return WILD };
@@ -117,7 +130,7 @@ impl Key {
     }
 
     pub(super) fn hash_belief(&self, belief: &Belief) -> u64 {
-        match (self.whole, &belief.detail, belief.head.annotations()) {
+        match (self.whole, belief.detail(), belief.head.annotations()) {
             (SENDER, Detail::None, Annotations::Source(name)) => sender_hash(*name),
             (SENDER, ..) => WILD,
             _ => self.hash(belief.head.args()),

@@ -2,6 +2,7 @@
 
 mod big;
 mod clauses;
+mod columns;
 mod counts;
 mod fact;
 mod key;
@@ -14,6 +15,7 @@ use std::ops::ControlFlow;
 use triomphe::Arc;
 
 use super::store::RuleInputs;
+use super::unify::NO_FRESH_CELLS;
 use super::{Base, Bindings, Compiler, Fault, Functions, Limit, Limits, Parameters};
 use crate::term::{Annotations, Compound, Predicate, Symbol, Term, sym};
 use table::{Belief, Detail, Rule, Table, sender};
@@ -121,7 +123,7 @@ impl BeliefBase {
         unshared(&mut self.tables).entry(&predicate)
     }
 
-    #[inline]
+    #[inline(always)]
     fn table_mut(&mut self, predicate: Predicate) -> &mut Table {
         unshared(self.entry(predicate))
     }
@@ -131,6 +133,7 @@ impl BeliefBase {
         Arc::make_mut(&mut self.tables).consolidate();
     }
 
+    #[inline(always)]
     fn take(&mut self, predicate: Predicate, order: i64) -> Option<Belief> {
         self.gained -= 1;
         self.table_mut(predicate).remove(order)
@@ -153,7 +156,7 @@ impl BeliefBase {
     pub(crate) fn fact_named(&self, name: Symbol) -> Option<&Term> {
         let named = self.tables.iter().filter(|(key, _)| **key == Predicate::new(name, key.arity));
         let facts = named.filter_map(|(_, table)| {
-            table.iter().find(|belief| !matches!(belief.detail, Detail::Rule(_)))
+            table.iter().find(|belief| !matches!(belief.detail(), Detail::Rule(_)))
         });
         facts.map(|belief| &belief.head).min_by_key(|fact| fact.args().len())
     }
@@ -179,6 +182,22 @@ impl BeliefBase {
     /// Adds a stored literal, or merges its annotations into the existing fact. Returns the literal
     /// with only the new annotations, or `None` if nothing changed.
     pub(crate) fn add(&mut self, literal: Term, end: End) -> Option<Term> {
+        self.add_and_report(literal, end, Term::clone, |literal, new| literal.with_annotations(new))
+    }
+
+    /// Like [`BeliefBase::add`], but only returns whether anything changed.
+    pub(crate) fn insert(&mut self, literal: Term, end: End) -> bool {
+        self.add_and_report(literal, end, |_| (), |_, _| ()).is_some()
+    }
+
+    #[inline(always)]
+    fn add_and_report<T>(
+        &mut self,
+        literal: Term,
+        end: End,
+        added: impl FnOnce(&Term) -> T,
+        merged: impl FnOnce(&Term, Annotations) -> T,
+    ) -> Option<T> {
         let had_changed = self.changed;
         let table = self.table_mut(literal.predicate()?);
         let same = table.scan(i64::MIN, literal.args(), |entry| {
@@ -198,12 +217,12 @@ impl BeliefBase {
             let order = entry.order;
             let new = table.update(order, |belief| belief.merge(literal.annotations()))?;
             self.changed = had_changed || !new.is_empty();
-            return (!new.is_empty()).then(|| literal.with_annotations(new));
+            return (!new.is_empty()).then(|| merged(&literal, new));
         }
-        let Belief { head, detail, .. } = Belief::fact(0, literal.clone());
-        table.push(head, detail, end == End::Front);
+        let report = added(&literal);
+        table.push(Belief::fact(0, literal), end == End::Front);
         self.gained += 1;
-        Some(literal)
+        Some(report)
     }
 
     /// Compiles and adds a stored rule, unless it is already present.
@@ -223,7 +242,8 @@ impl BeliefBase {
             body,
             inputs,
         };
-        self.table_mut(predicate).push(head, Detail::Rule(Arc::new(compiled)), end == End::Front);
+        let rule = Belief::new(0, head, Detail::Rule(Arc::new(compiled)));
+        self.table_mut(predicate).push(rule, end == End::Front);
     }
 
     fn position_of_rule(&self, rule: &Term) -> Option<(Predicate, i64)> {
@@ -254,6 +274,19 @@ impl BeliefBase {
         let Some(predicate) = pattern.predicate() else { return Ok(None) };
         let Some(table) = self.table(&predicate) else { return Ok(None) };
         let mark = bindings.mark();
+        if let (Some(facts), Annotations::Source(wanted)) = (table.small(), pattern.annotations())
+            && table.holds_only_simple_facts()
+        {
+            for fact in facts {
+                if bindings.match_fact((pattern, Base::ZERO), &fact.head, NO_FRESH_CELLS, false)?
+                    && matches!(fact.head.annotations(), Annotations::Source(had) if had == wanted)
+                {
+                    return Ok(self.take(predicate, fact.order).map(|belief| belief.head));
+                }
+                bindings.undo(mark);
+            }
+            return Ok(None);
+        }
         let found = table.scan_by_sender(
             i64::MIN,
             pattern.args(),
@@ -280,14 +313,14 @@ impl BeliefBase {
         Ok(Some(removed))
     }
 
-    /// Removes the first fact of a small table if its only annotation is exactly this source. Unlike
+    /// Removes the first fact if its only annotation is exactly this source. Unlike
     /// a pattern of variables, this also finds one with an argument in a namespace.
     pub(crate) fn remove_first_plain(
         &mut self,
         predicate: Predicate,
         source: &Annotations,
     ) -> Option<Term> {
-        let first = self.table(&predicate)?.small()?.first().filter(|it| it.rule().is_none())?;
+        let first = self.table(&predicate)?.iter().next().filter(|it| it.rule().is_none())?;
         match (first.head.annotations(), source) {
             (Annotations::Source(had), Annotations::Source(wanted)) if had == wanted => {
                 self.take(predicate, first.order).map(|belief| belief.head)
@@ -296,11 +329,11 @@ impl BeliefBase {
         }
     }
 
-    /// `-+` in place, of a literal with one source and these arguments, which are evaluated and in
-    /// no namespace. False declines.
+    /// `-+` in place, of an evaluated literal with one source and no argument in a namespace, which
+    /// becomes the fact that was removed. False declines.
     #[inline(always)]
-    pub(crate) fn replace_first(&mut self, literal: &Compound, args: &mut [Term]) -> bool {
-        unshared(self.entry(literal.predicate())).replace_first(literal, args)
+    pub(crate) fn swap_first(&mut self, literal: &mut Compound) -> bool {
+        unshared(self.entry(literal.predicate())).swap_first(literal)
     }
 
     /// Removes and returns every fact that a resolved `pattern` matches, whatever its other

@@ -5,7 +5,7 @@ use triomphe::Arc;
 
 use super::BeliefBase;
 use super::table::{Belief, Detail, Table};
-use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, stored_struct, v2};
+use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, v2};
 use crate::term::{Predicate, Term, sym};
 
 const MISFILED: &str = "a belief is in the table of another predicate";
@@ -65,7 +65,16 @@ impl Stored<v2::BeliefTableId> for Arc<Table> {
     }
 }
 
-stored_struct!(Belief as Belief { order, head, detail });
+impl Stored<v2::Belief> for Belief {
+    fn to_stored(&self, to: &mut Exporter) -> v2::Belief {
+        let (head, detail) = (to.export(&self.head), to.export(self.detail()));
+        v2::Belief { order: self.order, head, detail }
+    }
+
+    fn from_stored(stored: &v2::Belief, from: &Importer) -> Checked<Self> {
+        Ok(Belief::new(stored.order, from.import(&stored.head)?, from.import(&stored.detail)?))
+    }
+}
 
 impl Stored<Option<v2::BeliefDetail>> for Detail {
     fn to_stored(&self, to: &mut Exporter) -> Option<v2::BeliefDetail> {

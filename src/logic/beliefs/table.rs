@@ -1,18 +1,24 @@
 //! The facts and rules of one predicate, in query order.
 //!
-//! A small table is a vector. A big one is a persistent structure, so that snapshots are cheap, and
-//! gets an index for each combination of arguments that queries bind.
+//! A table of one simple fact holds it inline, and a bigger one in a vector. A big one is a
+//! persistent structure, so that snapshots are cheap. Beyond a few entries, a table gets an index for
+//! each combination of arguments that queries bind.
 
 use std::ops::ControlFlow;
 
+use thin_vec::ThinVec;
 use triomphe::Arc;
 
 use super::big::Big;
+use super::columns::Columns;
 use crate::logic::{Base, Bindings, Parameters, Query, clashes};
-use crate::term::{Annotations, Args, Compound, Symbol, Term, sym};
+use crate::term::{Annotations, Compound, Symbol, Term, sym};
 
-/// Up to this many entries, scanning is quicker than an index.
-const SMALL: usize = 32;
+/// Up to this many simple facts, or entries of any kind, scanning is quicker than an index.
+const FEW_FACTS: usize = 12;
+const FEW_ENTRIES: usize = 32;
+/// Up to this many entries, moving them all is quicker than changing trees.
+const LONGEST_LIST: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Rule {
@@ -38,12 +44,33 @@ pub(crate) struct Belief {
     /// The position in the table. A search can resume from it even after the table has changed.
     pub(in crate::logic) order: i64,
     pub(in crate::logic) head: Term,
-    pub(in crate::logic) detail: Detail,
+    /// Most have none, and this takes half the room.
+    detail: Option<Arc<Detail>>,
 }
 
 impl Belief {
+    #[inline(always)]
+    pub(super) fn new(order: i64, head: Term, detail: Detail) -> Belief {
+        let detail = (!matches!(detail, Detail::None)).then(|| Arc::new(detail));
+        Belief { order, head, detail }
+    }
+
+    #[inline(always)]
+    pub(in crate::logic) fn detail(&self) -> &Detail {
+        static NONE: Detail = Detail::None;
+        self.detail.as_deref().unwrap_or(&NONE)
+    }
+
+    /// The set of a fact that has many annotations.
+    pub(super) fn many_annotations_mut(&mut self) -> Option<&mut im::OrdSet<Term>> {
+        match Arc::make_mut(self.detail.as_mut()?) {
+            Detail::Annotations(all) => Some(Arc::make_mut(all)),
+            _ => None,
+        }
+    }
+
     pub(crate) fn rule(&self) -> Option<&Rule> {
-        match &self.detail {
+        match self.detail() {
             Detail::Rule(rule) if rule.source.as_rule().is_some() => Some(rule),
             _ => None,
         }
@@ -51,7 +78,7 @@ impl Belief {
 
     /// The fact with all its annotations, or the whole rule.
     pub(crate) fn to_term(&self) -> Term {
-        match &self.detail {
+        match self.detail() {
             Detail::None => self.head.clone(),
             Detail::Rule(rule) => rule.source.clone(),
             Detail::Annotations(all) => {
@@ -61,9 +88,10 @@ impl Belief {
     }
 
     /// Whether this is a ground fact with one source, which unbound variables match exactly once.
+    #[inline(always)]
     fn is_simple(&self) -> bool {
         let one_source = matches!(
-            (&self.detail, self.head.annotations()),
+            (self.detail(), self.head.annotations()),
             (Detail::None, Annotations::Source(_))
         );
         one_source && !self.head.args().iter().any(Term::is_in_namespace)
@@ -71,7 +99,7 @@ impl Belief {
 
     #[inline]
     pub(in crate::logic) fn slots(&self) -> u32 {
-        match &self.detail {
+        match self.detail() {
             Detail::Rule(rule) => rule.slots,
             _ => 0,
         }
@@ -94,8 +122,45 @@ pub(in crate::logic) fn sender(literal: &Term, base: Base, bindings: &Bindings) 
 
 #[derive(Clone)]
 enum Storage {
-    Small(Vec<Belief>),
-    Big(Box<Big>),
+    Empty,
+    /// A simple fact.
+    One(Belief),
+    List(List),
+    /// With the number of entries that are not simple facts.
+    Big(Box<Big>, u32),
+}
+
+#[derive(Clone, Default)]
+struct List {
+    entries: ThinVec<Belief>,
+    /// Present unless there are only a few entries.
+    columns: Option<Box<Columns>>,
+    /// How many entries are not simple facts.
+    detailed: u32,
+}
+
+impl List {
+    fn of(entries: ThinVec<Belief>) -> List {
+        let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
+        let mut list = List { entries, columns: None, detailed };
+        list.index_unless_short();
+        list
+    }
+
+    #[inline(always)]
+    fn index_unless_short(&mut self) {
+        if self.entries.len() > if self.detailed == 0 { FEW_FACTS } else { FEW_ENTRIES } {
+            self.columns.get_or_insert_default();
+        }
+    }
+
+    #[inline(always)]
+    fn position(&self, order: i64) -> Option<usize> {
+        match self.columns {
+            None => self.entries.iter().position(|entry| entry.order == order),
+            Some(_) => self.entries.binary_search_by_key(&order, |entry| entry.order).ok(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -103,26 +168,47 @@ pub(in crate::logic) struct Table {
     storage: Storage,
     /// Positions are never reused, at either end.
     next_order: i64,
-    /// How many entries are not simple facts.
-    detailed: u32,
 }
+
+// Each agent of a large population has a table for each predicate that it has changed.
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<Table>() <= 40);
 
 impl Table {
     /// An empty table whose positions lie beyond `last_order`, at either end.
     pub(super) fn beyond(last_order: i64) -> Table {
-        let storage = Storage::Small(Vec::with_capacity(1));
-        Table { storage, next_order: last_order, detailed: 0 }
+        Table { storage: Storage::Empty, next_order: last_order }
     }
 
     /// A table of entries that have their positions already, in order.
     pub(super) fn restored(entries: Vec<Belief>, next_order: i64) -> Table {
-        let detailed = entries.iter().filter(|belief| !belief.is_simple()).count() as u32;
-        if entries.len() <= SMALL {
-            return Table { storage: Storage::Small(entries), next_order, detailed };
+        let storage = match &entries[..] {
+            [only] if only.is_simple() => Storage::One(only.clone()),
+            _ => Storage::List(List::of(entries.into())),
+        };
+        let mut table = Table { storage, next_order };
+        if table.len() > LONGEST_LIST {
+            table.make_big();
         }
+        table
+    }
+
+    #[cold]
+    fn make_big(&mut self) {
+        let Storage::List(List { entries, detailed, .. }) = &mut self.storage else { return };
         let mut big = Box::<Big>::default();
-        entries.into_iter().for_each(|belief| big.insert(belief));
-        Table { storage: Storage::Big(big), next_order, detailed }
+        entries.drain(..).for_each(|belief| big.insert(belief));
+        self.storage = Storage::Big(big, *detailed);
+    }
+
+    /// Moves an inline fact to a list.
+    #[inline(never)]
+    fn make_list(&mut self) {
+        self.storage = match std::mem::replace(&mut self.storage, Storage::Empty) {
+            Storage::Empty => Storage::List(List::default()),
+            Storage::One(only) => Storage::List(List::of(ThinVec::from([only]))),
+            other => other,
+        };
     }
 
     /// The magnitude of the last position given out.
@@ -131,34 +217,47 @@ impl Table {
     }
 
     pub(in crate::logic) fn len(&self) -> usize {
+        self.big().map_or_else(|| self.listed().len(), |big| big.entries().len())
+    }
+
+    #[inline(always)]
+    pub(in crate::logic) fn holds_only_simple_facts(&self) -> bool {
+        !matches!(self.storage, Storage::List(List { detailed: 1.., .. }) | Storage::Big(_, 1..))
+    }
+
+    /// The entries, if there are too few for an index.
+    #[inline(always)]
+    pub(in crate::logic) fn small(&self) -> Option<&[Belief]> {
         match &self.storage {
-            Storage::Small(entries) => entries.len(),
-            Storage::Big(big) => big.entries().len(),
+            Storage::One(only) => Some(std::slice::from_ref(only)),
+            Storage::List(List { entries, columns: None, .. }) => Some(entries),
+            Storage::Empty => Some(&[]),
+            _ => None,
         }
     }
 
-    pub(in crate::logic) fn holds_only_simple_facts(&self) -> bool {
-        self.detailed == 0
+    /// The only entry, if it is a simple fact that is stored inline.
+    #[inline(always)]
+    pub(in crate::logic) fn only_fact(&self) -> Option<&Belief> {
+        if let Storage::One(only) = &self.storage { Some(only) } else { None }
     }
 
-    #[inline]
-    pub(in crate::logic) fn small(&self) -> Option<&[Belief]> {
+    /// The entries, unless the table is big.
+    fn listed(&self) -> &[Belief] {
         match &self.storage {
-            Storage::Small(entries) => Some(entries),
-            Storage::Big(_) => None,
+            Storage::One(only) => std::slice::from_ref(only),
+            Storage::List(list) => &list.entries,
+            Storage::Empty | Storage::Big(..) => &[],
         }
     }
 
     pub(super) fn big(&self) -> Option<&Big> {
-        match &self.storage {
-            Storage::Small(_) => None,
-            Storage::Big(big) => Some(big),
-        }
+        if let Storage::Big(big, _) = &self.storage { Some(big) } else { None }
     }
 
     pub(in crate::logic) fn iter(&self) -> impl DoubleEndedIterator<Item = &Belief> {
         let big = self.big().map(|big| big.entries().values());
-        self.small().into_iter().flatten().chain(big.into_iter().flatten())
+        self.listed().iter().chain(big.into_iter().flatten())
     }
 
     /// The entries that were added after the table's last position was `last_order`.
@@ -189,10 +288,11 @@ impl Table {
         mut visit: impl FnMut(&'a Belief) -> ControlFlow<T>,
     ) -> Option<T> {
         let flow = match &self.storage {
-            Storage::Small(entries) => {
-                entries.iter().filter(|entry| entry.order >= from).try_for_each(visit)
+            Storage::Big(big, _) => big.scan(from, args, sender, &mut visit),
+            Storage::List(List { entries, columns: Some(columns), .. }) => {
+                columns.scan(entries, from, args, sender, &mut visit)
             }
-            Storage::Big(big) => big.scan(from, args, sender, &mut visit),
+            _ => self.listed().iter().filter(|entry| entry.order >= from).try_for_each(visit),
         };
         flow.break_value()
     }
@@ -211,7 +311,7 @@ impl Table {
         };
         let (args, mut first) = (literal.args(), None);
         for entry in entries {
-            let clashes = match &entry.detail {
+            let clashes = match entry.detail() {
                 _ if entry.order < from => true,
                 Detail::Rule(rule) => rule.parameters.clash(bindings, args, base),
                 _ => clashes(bindings, args, base, entry.head.args()),
@@ -235,7 +335,7 @@ impl Table {
         bindings: &Bindings,
     ) -> Option<(&Belief, Option<i64>)> {
         let (args, sender) = (literal.args(), sender(literal, base, bindings));
-        let resolved: Args = args.iter().map(|arg| bindings.view(arg, base)).collect();
+        let resolved = bindings.view_all(args, base);
         let mut first = None;
         let next = self.scan_by_sender(from, &resolved, sender, |entry| match first {
             Some(_) => ControlFlow::Break(entry.order),
@@ -248,60 +348,102 @@ impl Table {
         first.map(|first| (first, next))
     }
 
-    pub(in crate::logic) fn push(&mut self, head: Term, detail: Detail, at_front: bool) {
+    /// Gives an entry its position, and adds it.
+    #[inline]
+    pub(in crate::logic) fn push(&mut self, mut belief: Belief, at_front: bool) {
         self.next_order += 1;
-        let order = if at_front { -self.next_order } else { self.next_order };
-        let belief = Belief { order, head, detail };
-        self.detailed += u32::from(!belief.is_simple());
-        match &mut self.storage {
-            Storage::Small(entries) if entries.len() >= SMALL => {
-                let mut big = Box::<Big>::default();
-                entries.drain(..).chain([belief]).for_each(|belief| big.insert(belief));
-                self.storage = Storage::Big(big);
+        belief.order = if at_front { -self.next_order } else { self.next_order };
+        let is_simple = belief.is_simple();
+        match &self.storage {
+            Storage::Empty if is_simple => {
+                return std::mem::forget(std::mem::replace(
+                    &mut self.storage,
+                    Storage::One(belief),
+                ));
             }
-            Storage::Small(entries) if at_front => entries.insert(0, belief),
-            Storage::Small(entries) => entries.push(belief),
-            Storage::Big(big) => big.insert(belief),
+            Storage::Empty | Storage::One(_) => self.make_list(),
+            Storage::List(list) if list.entries.len() >= LONGEST_LIST => self.make_big(),
+            _ => {}
+        }
+        match &mut self.storage {
+            Storage::List(list) => {
+                let at = if at_front { 0 } else { list.entries.len() };
+                list.columns.iter_mut().for_each(|columns| columns.insert(at, &belief));
+                list.detailed += u32::from(!is_simple);
+                list.entries.insert(at, belief);
+                list.index_unless_short();
+            }
+            Storage::Big(big, detailed) => {
+                *detailed += u32::from(!is_simple);
+                big.insert(belief);
+            }
+            Storage::Empty | Storage::One(_) => unreachable!("it has been made a list"),
         }
     }
 
-    /// Gives the first entry these ground arguments. Declines unless that is the same as removing
-    /// it, and adding the literal with them.
+    /// Exchanges the first entry with a simple fact. Declines unless that is the same as removing
+    /// the one and adding the other.
     #[inline(always)]
-    pub(super) fn replace_first(&mut self, literal: &Compound, args: &mut [Term]) -> bool {
-        let (Storage::Small(entries), 0) = (&mut self.storage, self.detailed) else { return false };
-        let [Belief { order, head: Term::Compound(first), .. }, others @ ..] = &mut entries[..]
-        else {
-            return false;
+    pub(super) fn swap_first(&mut self, fact: &mut Compound) -> bool {
+        let first = match &mut self.storage {
+            Storage::One(only) => only,
+            Storage::List(List { entries, columns: None, detailed: 0 }) => {
+                match entries.split_first_mut() {
+                    Some((first, others))
+                        if others.iter().all(|it| it.head.args() != fact.args()) =>
+                    {
+                        first
+                    }
+                    _ => return false,
+                }
+            }
+            _ => return false,
         };
+        let Belief { order, head: Term::Compound(old), .. } = first else { return false };
         let is_own = matches!(
-            (first.annotations(), literal.annotations()),
+            (old.annotations(), fact.annotations()),
             (Annotations::Source(had), Annotations::Source(new)) if had == new
         );
-        if !is_own || !others.is_empty() && others.iter().any(|other| other.head.args() == args) {
-            return false;
+        if is_own {
+            self.next_order += 1;
+            *order = -self.next_order;
+            std::mem::swap(old, fact);
         }
-        self.next_order += 1;
-        *order = -self.next_order;
-        first.refill(literal, args);
-        true
+        is_own
     }
 
+    #[inline(always)]
     pub(in crate::logic) fn remove(&mut self, order: i64) -> Option<Belief> {
-        let belief = match &mut self.storage {
-            Storage::Small(entries) => {
-                Some(entries.remove(entries.iter().position(|entry| entry.order == order)?))
-            }
-            Storage::Big(big) => {
-                let belief = big.remove(order);
-                if big.entries().len() <= SMALL / 4 {
-                    self.storage = Storage::Small(big.entries().values().cloned().collect());
+        match &mut self.storage {
+            Storage::One(only) if only.order == order => {
+                match std::mem::replace(&mut self.storage, Storage::Empty) {
+                    Storage::One(only) => Some(only),
+                    _ => None,
                 }
-                belief
             }
-        }?;
-        self.detailed -= u32::from(!belief.is_simple());
-        Some(belief)
+            Storage::Empty | Storage::One(_) => None,
+            Storage::List(list) => {
+                let at = list.position(order)?;
+                let belief = list.entries.remove(at);
+                if let Some(columns) = &mut list.columns {
+                    columns.remove(at);
+                    list.columns.take_if(|_| list.entries.len() <= FEW_FACTS / 3);
+                }
+                if list.detailed > 0 {
+                    list.detailed -= u32::from(!belief.is_simple());
+                }
+                Some(belief)
+            }
+            Storage::Big(big, detailed) => {
+                let belief = big.remove(order)?;
+                *detailed -= u32::from(!belief.is_simple());
+                if big.entries().len() <= LONGEST_LIST / 4 {
+                    self.storage =
+                        Storage::List(List::of(big.entries().values().cloned().collect()));
+                }
+                Some(belief)
+            }
+        }
     }
 
     /// Changes an entry in place. Its arguments must stay the same.
@@ -310,18 +452,22 @@ impl Table {
         order: i64,
         change: impl FnOnce(&mut Belief) -> T,
     ) -> Option<T> {
-        let detailed = &mut self.detailed;
-        let counted_change = |belief: &mut Belief| {
+        let counted_change = |belief: &mut Belief, detailed: &mut u32| {
             *detailed -= u32::from(!belief.is_simple());
             let result = change(belief);
             *detailed += u32::from(!belief.is_simple());
             result
         };
+        self.make_list();
         match &mut self.storage {
-            Storage::Small(entries) => {
-                entries.iter_mut().find(|entry| entry.order == order).map(counted_change)
+            Storage::List(list) => {
+                let at = list.position(order)?;
+                let result = counted_change(&mut list.entries[at], &mut list.detailed);
+                list.columns.iter_mut().for_each(|columns| columns.update(at, &list.entries[at]));
+                Some(result)
             }
-            Storage::Big(big) => big.update(order, counted_change),
+            Storage::Big(big, detailed) => big.update(order, |it| counted_change(it, detailed)),
+            Storage::Empty | Storage::One(_) => None,
         }
     }
 }

@@ -3,11 +3,11 @@
 //! Agents that start from the same source share one map. Each keeps the first few tables that it
 //! changes in a list of its own, so that it need not copy the map.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use triomphe::Arc;
 
 use super::table::Table;
+use crate::logic::PredicateMap;
 use crate::term::Predicate;
 
 /// With fewer tables than this, the empty ones are kept to be used again.
@@ -24,14 +24,15 @@ pub(super) struct Tables {
 
 #[derive(Clone, Default)]
 struct Map {
-    by_predicate: FxHashMap<Predicate, Arc<Table>>,
+    by_predicate: PredicateMap<Arc<Table>>,
+    /// How many tables the last sweep for empty ones left.
+    swept: usize,
     /// Invariant: no dropped table gave out a position beyond this one. New tables start from it,
     /// so an open search cannot tell whether a table was dropped.
     last_order: i64,
 }
 
 impl Tables {
-    #[inline(always)]
     fn position(&self, predicate: &Predicate) -> Option<usize> {
         self.recent.iter().position(|(key, _)| key == predicate)
     }
@@ -53,10 +54,12 @@ impl Tables {
     /// The predicate's table, which is made if there is none.
     #[inline(always)]
     pub(super) fn entry(&mut self, predicate: &Predicate) -> &mut Arc<Table> {
-        match self.position(predicate) {
-            Some(at) => &mut self.recent[at].1,
-            None => self.other_entry(*predicate),
+        for at in 0..self.recent.len() {
+            if self.recent[at].0 == *predicate {
+                return &mut self.recent[at].1;
+            }
         }
+        self.other_entry(*predicate)
     }
 
     #[inline(never)]
@@ -73,11 +76,11 @@ impl Tables {
             return &mut self.recent[at].1;
         }
         let map = Arc::make_mut(&mut self.shared);
-        let count = map.by_predicate.len();
-        if count >= FEW_TABLES && count == map.by_predicate.capacity() {
+        // A sweep comes only after as many new tables as the last one left.
+        if map.by_predicate.len() >= FEW_TABLES.max(2 * map.swept) {
             map.drop_empty_tables();
         }
-        map.by_predicate.entry(predicate).or_insert_with(|| Arc::new(Table::beyond(map.last_order)))
+        map.by_predicate.get_or_insert_with(predicate, || Arc::new(Table::beyond(map.last_order)))
     }
 
     /// Moves every table to the map, which copies of these tables will share.
@@ -96,15 +99,15 @@ impl Map {
         let Some((last_order, kept)) = furthest else { return };
         self.last_order = self.last_order.max(last_order);
         self.by_predicate.retain(|key, table| table.len() > 0 || *key == kept);
-        // The next sweep comes only after as many new tables as this one has left.
-        self.by_predicate.reserve(self.by_predicate.len());
+        self.swept = self.by_predicate.len();
     }
 }
 
 impl FromIterator<(Predicate, Arc<Table>)> for Tables {
     fn from_iter<I: IntoIterator<Item = (Predicate, Arc<Table>)>>(tables: I) -> Tables {
-        let by_predicate: FxHashMap<_, _> = tables.into_iter().collect();
-        let last_order = by_predicate.values().map(|table| table.last_order()).max().unwrap_or(0);
-        Tables { recent: SmallVec::new(), shared: Arc::new(Map { by_predicate, last_order }) }
+        let mut map = Map::default();
+        map.by_predicate.extend(tables);
+        map.last_order = map.by_predicate.iter().map(|(_, it)| it.last_order()).max().unwrap_or(0);
+        Tables { recent: SmallVec::new(), shared: Arc::new(map) }
     }
 }

@@ -33,7 +33,7 @@ impl Comparison {
     }
 
     #[inline(always)]
-    fn verdict(&self, left: f64, right: f64) -> bool {
+    pub(super) fn verdict(&self, left: f64, right: f64) -> bool {
         self.verdicts[usize::from(left <= right) | usize::from(left >= right) << 1]
     }
 

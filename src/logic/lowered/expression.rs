@@ -1,8 +1,10 @@
 //! Arithmetic on an accumulator, with no terms in between.
 
+use std::num::NonZeroU64;
+
 use super::HIGHEST;
 use crate::index::Idx;
-use crate::logic::arithmetic::{operate, unary};
+use crate::logic::arithmetic::{natural, operate, remainder_by, unary};
 use crate::logic::bindings::{Cell, deref};
 use crate::logic::{Base, CellIndex};
 use crate::term::{Arithmetic, Form, Term, VarSlot};
@@ -23,8 +25,39 @@ pub(super) enum Expression {
 #[derive(Clone)]
 pub(super) struct Calculation {
     first: Expression,
-    rest: Vec<(Arithmetic, Expression)>,
-    last: Option<fn(f64) -> f64>,
+    rest: Vec<Operation>,
+}
+
+#[derive(Clone)]
+#[repr(u8)]
+enum Operation {
+    Plus(f64),
+    Times(f64),
+    Modulo(NonZeroU64),
+    PlusRegister(VarSlot),
+    MinusRegister(VarSlot),
+    TimesRegister(VarSlot),
+    Function(fn(f64) -> f64),
+    Other(Arithmetic, Expression),
+}
+
+impl Operation {
+    fn of(operator: Arithmetic, operand: Expression) -> Operation {
+        use Expression::{Number, Register};
+        match (operator, &operand) {
+            (Arithmetic::Add, Number(value)) => Operation::Plus(*value),
+            (Arithmetic::Subtract, Number(value)) => Operation::Plus(-value),
+            (Arithmetic::Multiply, Number(value)) => Operation::Times(*value),
+            (Arithmetic::Remainder, Number(value)) => {
+                let divisor = natural(*value).and_then(NonZeroU64::new);
+                divisor.map_or(Operation::Other(operator, operand), Operation::Modulo)
+            }
+            (Arithmetic::Add, Register(slot)) => Operation::PlusRegister(*slot),
+            (Arithmetic::Subtract, Register(slot)) => Operation::MinusRegister(*slot),
+            (Arithmetic::Multiply, Register(slot)) => Operation::TimesRegister(*slot),
+            _ => Operation::Other(operator, operand),
+        }
+    }
 }
 
 /// Where a variable has its value: in a cell, or in an argument of an event.
@@ -32,6 +65,7 @@ pub(super) trait Register: Sized {
     fn number(all: &[Self], at: CellIndex) -> Option<f64>;
 }
 
+#[cold]
 #[inline(never)]
 fn through_variables(cells: &[Cell], term: &Term) -> Option<f64> {
     deref(cells, term, Base::ZERO).0.as_number()
@@ -60,7 +94,7 @@ impl Expression {
         term: &Term,
         register: &dyn Fn(VarSlot) -> Option<VarSlot>,
     ) -> Option<Expression> {
-        use Expression::{Compound, Difference, Number, Offset, Register, Sum};
+        use Expression::{Difference, Number, Offset, Register, Sum};
         let inner = |term| Expression::of(term, register);
         Some(match (term, term.form(), term.args()) {
             _ if term.height() > HIGHEST => return None,
@@ -74,31 +108,25 @@ impl Expression {
                     (Register(left), Arithmetic::Subtract, Register(right)) => {
                         Difference(left, right)
                     }
-                    (left, operator, right) => {
-                        let mut calculation = left.into_calculation();
-                        calculation.rest.push((operator, right));
-                        Compound(calculation)
-                    }
+                    (left, operator, right) => left.then(Operation::of(operator, right)),
                 }
             }
-            (_, Some(form), [only]) => {
-                let mut calculation = inner(only)?.into_calculation();
-                calculation.last = Some(match form {
-                    Form::Arithmetic(Arithmetic::Subtract) => |value| -value,
-                    Form::Function(function) => unary(function)?,
-                    _ => return None,
-                });
-                Compound(calculation)
-            }
+            (_, Some(form), [only]) => inner(only)?.then(Operation::Function(match form {
+                Form::Arithmetic(Arithmetic::Subtract) => |value| -value,
+                Form::Function(function) => unary(function)?,
+                _ => return None,
+            })),
             _ => return None,
         })
     }
 
-    fn into_calculation(self) -> Box<Calculation> {
-        match self {
-            Expression::Compound(calculation) if calculation.last.is_none() => calculation,
-            first => Box::new(Calculation { first, rest: Vec::new(), last: None }),
-        }
+    fn then(self, operation: Operation) -> Expression {
+        let mut calculation = match self {
+            Expression::Compound(calculation) => calculation,
+            first => Box::new(Calculation { first, rest: Vec::new() }),
+        };
+        calculation.rest.push(operation);
+        Expression::Compound(calculation)
     }
 
     /// `None` if a variable holds no number, or on a division by zero.
@@ -122,10 +150,25 @@ impl Expression {
 impl Calculation {
     #[inline(never)]
     fn value<R: Register>(&self, registers: &[R], base: Base) -> Option<f64> {
-        let mut value = self.first.value(registers, base)?;
-        for (operator, operand) in &self.rest {
-            value = operate(*operator, value, operand.value(registers, base)?)?;
+        let read = |slot: &VarSlot| R::number(registers, base + *slot);
+        let mut value = match &self.first {
+            Expression::Register(slot) => read(slot)?,
+            other => other.value(registers, base)?,
+        };
+        for operation in &self.rest {
+            value = match operation {
+                Operation::Plus(number) => value + number,
+                Operation::Times(number) => value * number,
+                Operation::Modulo(divisor) => remainder_by(value, *divisor),
+                Operation::PlusRegister(slot) => value + read(slot)?,
+                Operation::MinusRegister(slot) => value - read(slot)?,
+                Operation::TimesRegister(slot) => value * read(slot)?,
+                Operation::Function(function) => function(value),
+                Operation::Other(operator, operand) => {
+                    operate(*operator, value, operand.value(registers, base)?)?
+                }
+            };
         }
-        Some(self.last.map_or(value, |function| function(value)))
+        Some(value)
     }
 }

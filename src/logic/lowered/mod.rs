@@ -9,11 +9,13 @@ mod expression;
 mod parameters;
 mod query;
 mod template;
+mod trigger;
 
 pub(crate) use comparison::Comparison;
-pub(crate) use parameters::{Parameters, Trigger};
+pub(crate) use parameters::Parameters;
 pub(crate) use query::LoweredQuery;
 pub(crate) use template::{LiteralTemplate, Template};
+pub(crate) use trigger::Trigger;
 
 /// Lowering recurses, so it leaves any term that is higher than this to the general code.
 const HIGHEST: usize = 24;

@@ -1,53 +1,95 @@
 //! Matching the heads of rules and the triggers of plans.
 
 use rustc_hash::FxHashSet;
+use thin_vec::ThinVec;
 
-use super::Comparison;
 use crate::index::Idx;
 use crate::logic::bindings::{Cell, copy_into, deref, set};
-use crate::logic::query::Instruction;
 use crate::logic::unify::clash;
-use crate::logic::{Base, Bindings, Fault, Parts, Query};
-use crate::term::{Term, VarSlot};
+use crate::logic::{Base, Bindings, CellIndex, Fault, Parts};
+use crate::term::{Annotations, Symbol, Term, VarSlot};
 
 /// What each argument of a head does with the argument that it is given.
 #[derive(Default)]
 pub(crate) struct Parameters {
-    each: Box<[Parameter]>,
+    /// So many arguments at the start are the clause's first variables, in order.
+    leading: usize,
+    /// The arguments after those.
+    others: Box<[Parameter]>,
     /// The arguments that are no variables, with their positions.
     constants: Box<[(usize, Term)]>,
+    annotations: Wanted,
 }
 
 #[repr(u8)]
 enum Parameter {
     /// The first occurrence of a variable, whose cell takes the argument.
     Fresh(VarSlot),
-    /// `[Head | Tail]`, both fresh.
-    Split(VarSlot, VarSlot),
+    /// `[Head | Tail]`, with a fresh tail.
+    Split(Box<Parameter>, VarSlot, Symbol),
     Unify(Term),
+}
+
+/// The annotations of a trigger.
+#[derive(Default)]
+enum Wanted {
+    #[default]
+    Nothing,
+    /// `[source(Sender)]`, with a fresh variable.
+    Sender(VarSlot),
+    Other,
+}
+
+impl Parameter {
+    fn of(arg: &Term, seen: &mut FxHashSet<VarSlot>) -> Parameter {
+        match arg {
+            Term::Variable(slot, _) if seen.insert(*slot) => return Parameter::Fresh(*slot),
+            Term::Cons(list) => {
+                if let (Term::Variable(head, _), Term::Variable(tail, name)) =
+                    (list.head(), list.tail())
+                    && head != tail
+                    && seen.insert(*tail)
+                {
+                    return Parameter::Split(
+                        Box::new(Parameter::of(list.head(), seen)),
+                        *tail,
+                        *name,
+                    );
+                }
+            }
+            _ => {}
+        }
+        seen.extend(arg.variables().map(|(slot, _)| slot));
+        Parameter::Unify(arg.clone())
+    }
 }
 
 impl Parameters {
     pub(crate) fn of(head: &Term) -> Parameters {
         let mut seen = FxHashSet::default();
-        let mut parameter = |arg: &Term| {
-            let fresh = |term: &Term| match term {
-                Term::Variable(slot, _) if !seen.contains(slot) => Some(*slot),
-                _ => None,
-            };
-            let parameter = match arg {
-                Term::Cons(list) => (fresh(list.head()).zip(fresh(list.tail())))
-                    .filter(|(head, tail)| head != tail)
-                    .map(|(head, tail)| Parameter::Split(head, tail)),
-                _ => fresh(arg).map(Parameter::Fresh),
-            };
-            seen.extend(arg.variables().map(|(slot, _)| slot));
-            parameter.unwrap_or_else(|| Parameter::Unify(arg.clone()))
+        let mut each = Vec::from_iter(head.args().iter().map(|arg| Parameter::of(arg, &mut seen)));
+        let is_in_order = |(at, it): &(usize, &Parameter)| matches!(it, Parameter::Fresh(slot) if slot.index() == *at);
+        let leading = each.iter().enumerate().take_while(is_in_order).count();
+        let annotations = match &head.annotations().to_list() {
+            Term::Nil => Wanted::Nothing,
+            Term::Cons(only) => match (only.head().args(), only.tail()) {
+                ([Term::Variable(slot, _)], Term::Nil)
+                    if only.head().is_source()
+                        && only.head().annotations().is_empty()
+                        && !seen.contains(slot) =>
+                {
+                    Wanted::Sender(*slot)
+                }
+                _ => Wanted::Other,
+            },
+            _ => Wanted::Other,
         };
         let constants = head.args().iter().cloned().enumerate();
         Parameters {
-            each: head.args().iter().map(&mut parameter).collect(),
+            leading,
+            others: each.split_off(leading).into(),
             constants: constants.filter(|(_, arg)| !arg.is_variable()).collect(),
+            annotations,
         }
     }
 
@@ -66,8 +108,7 @@ impl Parameters {
 /// Gives a fresh cell an older value, unless that takes more than a copy. `own` is the base of the
 /// fresh cells.
 #[inline(always)]
-fn take(cells: &[Cell], own: Base, slot: VarSlot, (value, base): (&Term, Base)) -> bool {
-    let cell = &cells[(own + slot).index()];
+fn take(cell: &Cell, own: Base, (value, base): (&Term, Base)) -> bool {
     if let Term::Number(value) = value {
         set(cell, Term::Number(*value));
     } else if let Term::Variable(slot, name) = value {
@@ -82,6 +123,30 @@ fn take(cells: &[Cell], own: Base, slot: VarSlot, (value, base): (&Term, Base)) 
     true
 }
 
+/// Unifies two dereferenced terms, unless that takes more than a comparison or the copy of an
+/// evaluated term, or fails.
+#[inline(always)]
+fn unify_simply(
+    cells: &[Cell],
+    trail: &mut ThinVec<CellIndex>,
+    own: (&Term, Base),
+    given: (&Term, Base),
+) -> bool {
+    let (cell, value) = match (own, given) {
+        ((Term::Number(a), _), (Term::Number(b), _)) => return a == b,
+        ((Term::Atom(a), _), (Term::Atom(b), _)) => return a == b,
+        ((Term::Nil, _), (Term::Nil, _)) => return true,
+        ((value, _), (Term::Variable(slot, _), base))
+        | ((Term::Variable(slot, _), base), (value, _)) => (base + *slot, value),
+        _ => return false,
+    };
+    let is_bound = copy_into(&cells[cell.index()], value);
+    if is_bound {
+        trail.push(cell);
+    }
+    is_bound
+}
+
 impl Bindings {
     /// Allocates a clause's cells, and does what [`Bindings::unify_literals`] does with its head.
     /// Unification is not symmetric: a trigger is on its left, and a rule's head on its right.
@@ -93,112 +158,117 @@ impl Bindings {
         annotated: bool,
     ) -> Result<bool, Fault> {
         let own = self.allocate(slots);
-        let (cells, trail, mut matched) = (&self.cells[..], &mut self.trail, 0);
-        // Only numbers are bound to older cells here, so none comes to refer to a fresh one.
-        for (parameter, argument) in parameters.each.iter().zip(given.args) {
-            let given = || deref(cells, argument, given.base);
-            let is_done = match parameter {
-                // An event's arguments are resolved.
-                Parameter::Fresh(slot) if IS_TRIGGER => {
-                    take(cells, own, *slot, (argument, Base::ZERO))
+        let matched = self.match_parameters::<IS_TRIGGER>(parameters, own, given);
+        if matched == given.args.len() {
+            match (&parameters.annotations, given.annotations) {
+                (Wanted::Nothing, _) if IS_TRIGGER => return Ok(true),
+                (Wanted::Sender(slot), Annotations::Source(name)) if IS_TRIGGER => {
+                    self.initialise(own + *slot, || Term::Atom(*name));
+                    return Ok(true);
                 }
-                Parameter::Fresh(slot) => take(cells, own, *slot, given()),
-                Parameter::Split(head, tail) => match given() {
-                    (Term::Cons(list), base) => match deref(cells, list.tail(), base) {
+                (_, wanted) if !IS_TRIGGER && (!annotated || wanted.is_empty()) => return Ok(true),
+                _ => {}
+            }
+        }
+        let Parts { args, annotations, base } = given;
+        self.match_other_arguments::<IS_TRIGGER>(
+            (head, own),
+            args,
+            annotations,
+            base,
+            matched,
+            annotated,
+        )
+    }
+
+    /// It takes the given parts one by one, so that they can stay in registers in its caller.
+    #[cold]
+    #[inline(never)]
+    fn match_other_arguments<const IS_TRIGGER: bool>(
+        &mut self,
+        head: (&Term, Base),
+        args: &[Term],
+        annotations: &Annotations,
+        base: Base,
+        matched: usize,
+        annotated: bool,
+    ) -> Result<bool, Fault> {
+        let (head, given) = (Parts::of(head), Parts { args, annotations, base });
+        let (left, right) = if IS_TRIGGER { (head, given) } else { (given, head) };
+        self.unify_rest(left, right, matched, head.base.first_cell(), annotated)
+    }
+
+    /// Returns how many arguments it has matched.
+    ///
+    /// No older cell comes to refer to a fresh one, unless by a rule's last argument.
+    #[inline(always)]
+    fn match_parameters<const IS_TRIGGER: bool>(
+        &mut self,
+        parameters: &Parameters,
+        own: Base,
+        given: Parts,
+    ) -> usize {
+        let (cells, trail) = (&self.cells[..], &mut self.trail);
+        let cell = |slot: &VarSlot| &cells[(own + *slot).index()];
+        // An event's arguments are resolved.
+        let resolved = |argument| {
+            if IS_TRIGGER { (argument, Base::ZERO) } else { deref(cells, argument, given.base) }
+        };
+        let (leading, others) = given.args.split_at(parameters.leading);
+        let fresh = &cells[own.index()..][..leading.len()];
+        for (matched, (cell, argument)) in fresh.iter().zip(leading).enumerate() {
+            if !take(cell, own, resolved(argument)) {
+                return matched;
+            }
+        }
+        if others.is_empty() {
+            return given.args.len();
+        }
+        for (matched, (parameter, argument)) in parameters.others.iter().zip(others).enumerate() {
+            let found = || deref(cells, argument, given.base);
+            let is_done = match parameter {
+                Parameter::Fresh(slot) => take(cell(slot), own, resolved(argument)),
+                Parameter::Unify(term) => {
+                    unify_simply(cells, trail, deref(cells, term, own), found())
+                }
+                Parameter::Split(..) if own == Base::ZERO => false,
+                Parameter::Split(head, tail, name) => match (&**head, found()) {
+                    (head, (Term::Cons(list), base)) => match deref(cells, list.tail(), base) {
                         // The tail goes last, and must be sure to go.
                         rest @ (Term::Nil | Term::Variable(..), _)
-                        | rest @ (Term::Cons(_), Base::ZERO)
-                            if own != Base::ZERO =>
-                        {
-                            take(cells, own, *head, deref(cells, list.head(), base))
-                                && take(cells, own, *tail, rest)
+                        | rest @ (Term::Cons(_), Base::ZERO) => {
+                            let item = deref(cells, list.head(), base);
+                            let has_head = match head {
+                                Parameter::Fresh(slot) => take(cell(slot), own, item),
+                                Parameter::Unify(term) => {
+                                    unify_simply(cells, trail, deref(cells, term, own), item)
+                                }
+                                Parameter::Split(..) => false,
+                            };
+                            has_head && take(cell(tail), own, rest)
                         }
                         _ => false,
                     },
-                    _ => false,
-                },
-                Parameter::Unify(term) => match (deref(cells, term, own).0, given()) {
-                    (&Term::Number(value), (&Term::Variable(slot, _), base)) => {
-                        trail.push(base + slot);
-                        set(&cells[(base + slot).index()], Term::Number(value));
-                        true
+                    (Parameter::Unify(head), (Term::Variable(slot, _), base))
+                        if !IS_TRIGGER
+                            && matched + 1 == others.len()
+                            && given.annotations.is_empty() =>
+                    {
+                        let item = deref(cells, head, own).0;
+                        if item.is_evaluated() {
+                            trail.push(base + *slot);
+                            let list = Term::cons(item.clone(), (own + *tail).variable(*name));
+                            set(&cells[(base + *slot).index()], list);
+                        }
+                        item.is_evaluated()
                     }
-                    (Term::Number(a), (Term::Number(b), _)) => a == b,
-                    (Term::Atom(a), (Term::Atom(b), _)) => a == b,
-                    (Term::Nil, (Term::Nil, _)) => true,
                     _ => false,
                 },
             };
             if !is_done {
-                break;
-            }
-            matched += 1;
-        }
-        let wanted = if IS_TRIGGER { head.annotations() } else { given.annotations };
-        if matched == given.args.len() && (!annotated || wanted.is_empty()) {
-            return Ok(true);
-        }
-        let head = Parts::of((head, own));
-        let (left, right) = if IS_TRIGGER { (head, given) } else { (given, head) };
-        self.unify_rest(left, right, matched, own.first_cell(), annotated)
-    }
-}
-
-/// A plan's trigger, with the tests that can rule the plan out before it has any cells.
-pub(crate) struct Trigger {
-    literal: Term,
-    parameters: Parameters,
-    /// The comparisons at the start of the context that read only the event's arguments, as in
-    /// `+!count(I, N) : I < N`.
-    guards: Box<[Comparison]>,
-}
-
-impl Trigger {
-    pub(crate) fn new(literal: &Term, context: &Query) -> Trigger {
-        let position = |slot| {
-            let is_it = |arg: &Term| matches!(arg, Term::Variable(other, _) if *other == slot);
-            literal.args().iter().position(is_it).map(VarSlot::new)
-        };
-        let guard = |instruction: &Instruction| match instruction {
-            // A guard must not hide a fault in the trigger.
-            Instruction::Relation(relation, left, right, _) if !literal.awaits_calculation() => {
-                Comparison::of((*relation, left, right), &position)
-            }
-            _ => None,
-        };
-        Trigger {
-            literal: literal.clone(),
-            parameters: Parameters::of(literal),
-            guards: context.instructions.iter().map_while(guard).collect(),
-        }
-    }
-
-    /// `None` if the plan cannot apply to an event with these arguments, which await no calculation.
-    /// Otherwise, how many of the context's first instructions are known to hold.
-    #[inline(always)]
-    pub(crate) fn screen(&self, bindings: &Bindings, arguments: &[Term]) -> Option<usize> {
-        if self.parameters.clash(bindings, arguments, Base::ZERO) {
-            return None;
-        }
-        for (passed, guard) in self.guards.iter().enumerate() {
-            match guard.holds(arguments) {
-                Some(true) => {}
-                Some(false) => return None,
-                None => return Some(passed),
+                return leading.len() + matched;
             }
         }
-        Some(self.guards.len())
-    }
-
-    /// Allocates the plan's cells, and unifies the trigger with an event of its predicate.
-    #[inline(always)]
-    pub(crate) fn matches(
-        &self,
-        bindings: &mut Bindings,
-        slots: u32,
-        event: Parts,
-    ) -> Option<bool> {
-        let head = (&self.parameters, &self.literal, slots);
-        bindings.match_head::<true>(head, event, true).ok()
+        given.args.len()
     }
 }

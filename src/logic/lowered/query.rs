@@ -8,10 +8,11 @@ use triomphe::Arc;
 use super::Comparison;
 use crate::index::Idx;
 use crate::logic::beliefs::table::{Detail, Table, sender};
-use crate::logic::bindings::{copy_into, deref};
+use crate::logic::bindings::copy_into;
 use crate::logic::query::Instruction;
-use crate::logic::{Base, Belief, BeliefBase, Bindings, Fault, Parts};
-use crate::term::{Annotations, Args, Contents, Predicate, Relation, Term};
+use crate::logic::unify::{Key, NO_FRESH_CELLS};
+use crate::logic::{Base, Belief, BeliefBase, Bindings, CellIndex, Fault, Parts};
+use crate::term::{Annotations, Contents, Predicate, Relation, Term};
 
 /// Each look-up may recurse.
 const MOST_TESTS: usize = 64;
@@ -72,63 +73,152 @@ impl LoweredQuery {
 }
 
 impl Bindings {
-    /// Whether the query has an answer, given that its first `passed` tests hold. Unless it has,
-    /// nothing is left bound.
+    /// Whether the query has an answer. Unless it has, nothing is left bound.
     #[inline(always)]
     pub(crate) fn solve(
         &mut self,
         query: &LoweredQuery,
-        passed: usize,
         base: Base,
         beliefs: &BeliefBase,
     ) -> Option<bool> {
-        if passed < query.0.len() {
-            self.search(&query.0[passed..], base, beliefs)
-        } else {
-            Some(true)
-        }
-    }
-
-    #[inline(never)]
-    fn search(&mut self, tests: &[Test], base: Base, beliefs: &BeliefBase) -> Option<bool> {
         let mark = self.mark();
-        let holds = Solver { bindings: self, beliefs, base, tries: 0 }.all(tests);
+        let holds = self.search(&query.0, base, NO_FRESH_CELLS, beliefs);
         if holds != Some(true) {
             self.undo(mark);
         }
         holds
     }
 
+    /// Whether a plan's context holds, given that its first `passed` tests do. Unless it holds, the
+    /// caller must undo the bindings and free the plan's cells.
+    #[inline(always)]
+    pub(crate) fn solve_context(
+        &mut self,
+        context: &LoweredQuery,
+        passed: usize,
+        base: Base,
+        beliefs: &BeliefBase,
+    ) -> Option<bool> {
+        match context.0.get(passed..) {
+            Some(tests @ [_, ..]) => self.search(tests, base, base.first_cell(), beliefs),
+            _ => Some(true),
+        }
+    }
+
+    /// The cells from `fresh` up need no trail unless the search may backtrack. After a failure the
+    /// caller must undo the bindings.
+    #[inline(always)]
+    fn search(
+        &mut self,
+        mut tests: &[Test],
+        base: Base,
+        fresh: CellIndex,
+        beliefs: &BeliefBase,
+    ) -> Option<bool> {
+        while let [test, rest @ ..] = tests {
+            let holds = match test {
+                Test::Fact(predicate, literal) => {
+                    let Some(table) = beliefs.table(predicate) else { return Some(false) };
+                    match table.only_fact() {
+                        Some(only) => self.match_only_fact(literal, base, &only.head, fresh)?,
+                        None => {
+                            return Solver::new(self, beliefs, base).any_fact(table, literal, rest);
+                        }
+                    }
+                }
+                Test::Relation(Some(comparison), ..) => match self.compare(comparison, base) {
+                    Some(holds) => holds,
+                    None => break,
+                },
+                _ => break,
+            };
+            if !holds || rest.is_empty() {
+                return Some(holds);
+            }
+            tests = rest;
+        }
+        Solver::new(self, beliefs, base).all(tests)
+    }
+
+    #[inline(never)]
+    fn compare(&mut self, comparison: &Comparison, base: Base) -> Option<bool> {
+        comparison.run(self, base)
+    }
+
+    #[inline(never)]
+    fn match_only_fact(
+        &mut self,
+        literal: &Term,
+        base: Base,
+        fact: &Term,
+        fresh: CellIndex,
+    ) -> Option<bool> {
+        self.match_fact((literal, base), fact, fresh, true).ok()
+    }
+
     /// Does what [`Bindings::unify_literals`] does with a query's literal and a fact that has no
-    /// variable.
+    /// variable. The cells from `fresh` up need no trail.
     #[inline(always)]
     pub(in crate::logic) fn match_fact(
         &mut self,
         (literal, base): (&Term, Base),
         fact: &Term,
+        fresh: CellIndex,
         annotated: bool,
     ) -> Result<bool, Fault> {
-        let (cells, trail, mut matched) = (&self.cells[..], &mut self.trail, 0);
-        for (asked, value) in literal.args().iter().zip(fact.args()) {
-            match (deref(cells, asked, base), value) {
-                ((&Term::Variable(slot, _), base), _) => {
-                    if !copy_into(&cells[(base + slot).index()], value) {
-                        break;
+        let (Term::Compound(asked), Term::Compound(stored)) = (literal, fact) else {
+            return self.match_rest((literal, base), fact, 0, annotated);
+        };
+        let (cells, trail) = (&self.cells[..], &mut self.trail);
+        let mut pairs = asked.args().iter().zip(stored.args());
+        while let Some((mut asked, value)) = pairs.next() {
+            if let Term::Variable(slot, _) = asked {
+                let (index, cell) = (base + *slot, &cells[(base + *slot).index()]);
+                match cell.get() {
+                    Some(bound) => asked = bound,
+                    None if copy_into(cell, value) => {
+                        if index < fresh {
+                            trail.push(index);
+                        }
+                        continue;
                     }
-                    trail.push(base + slot);
+                    None => {}
                 }
-                ((Term::Number(a), _), Term::Number(b)) if a != b => return Ok(false),
-                ((Term::Atom(a), _), Term::Atom(b)) if a != b => return Ok(false),
-                ((Term::Number(_), _), Term::Number(_)) | ((Term::Atom(_), _), Term::Atom(_)) => {}
-                _ => break,
             }
-            matched += 1;
+            let is_equal = match (asked, value) {
+                (Term::Number(a), Term::Number(b)) => a == b,
+                (Term::Atom(a), Term::Atom(b)) => a == b,
+                _ => {
+                    let matched = stored.args().len() - pairs.len() - 1;
+                    return self.match_rest((literal, base), fact, matched, annotated);
+                }
+            };
+            if !is_equal {
+                return Ok(false);
+            }
         }
-        if matched == fact.args().len() && (!annotated || literal.annotations().is_empty()) {
-            return Ok(true);
+        match annotated && !asked.annotations().is_empty() {
+            true => self.match_rest((literal, base), fact, stored.args().len(), true),
+            false => Ok(true),
         }
-        let (asked, fact) = (Parts::of((literal, base)), Parts::of((fact, Base::ZERO)));
-        self.unify_rest(asked, fact, matched, self.end(), annotated)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn match_rest(
+        &mut self,
+        literal: (&Term, Base),
+        fact: &Term,
+        from: usize,
+        annotated: bool,
+    ) -> Result<bool, Fault> {
+        self.unify_rest(
+            Parts::of(literal),
+            Parts::of((fact, Base::ZERO)),
+            from,
+            self.end(),
+            annotated,
+        )
     }
 
     /// Unifies a run-time literal with its first fact, and returns that fact's annotations. Declines
@@ -143,13 +233,24 @@ impl Bindings {
         let (mark, mut from) = (self.mark(), i64::MIN);
         loop {
             let (belief, next) = table.candidate(from, literal, Base::ZERO, self)?;
-            let outcome = self.match_fact((literal, Base::ZERO), &belief.head, false);
+            let outcome =
+                self.match_fact((literal, Base::ZERO), &belief.head, NO_FRESH_CELLS, false);
             if let Ok(true) = outcome {
                 return Some(belief.head.annotations().clone());
             }
             self.undo(mark);
             from = outcome.ok().and(next)?;
         }
+    }
+}
+
+#[inline(always)]
+fn next_admitted<'a>(entries: &mut std::slice::Iter<'a, Belief>, key: Key) -> Option<&'a Belief> {
+    // Each kind of key gets a loop of its own.
+    match key {
+        Key::None => entries.next(),
+        Key::Number(..) => entries.find(|it| key.admits(it.head.args())),
+        Key::Atom(..) => entries.find(|it| key.admits(it.head.args())),
     }
 }
 
@@ -161,8 +262,13 @@ struct Solver<'a> {
     tries: u32,
 }
 
-impl Solver<'_> {
+impl<'a> Solver<'a> {
     #[inline(always)]
+    fn new(bindings: &'a mut Bindings, beliefs: &'a BeliefBase, base: Base) -> Solver<'a> {
+        Solver { bindings, beliefs, base, tries: 0 }
+    }
+
+    #[inline(never)]
     fn all(&mut self, mut tests: &[Test]) -> Option<bool> {
         while let [test, rest @ ..] = tests {
             let holds = match test {
@@ -199,11 +305,6 @@ impl Solver<'_> {
     }
 
     #[inline(never)]
-    fn rest(&mut self, tests: &[Test]) -> Option<bool> {
-        self.all(tests)
-    }
-
-    #[inline(never)]
     fn relate(&mut self, relation: Relation, left: &Term, right: &Term) -> Option<bool> {
         // Only the agent knows what its collections hold.
         let has_handle = Cell::new(false);
@@ -224,22 +325,23 @@ impl Solver<'_> {
     /// Declines a rule, and a fact that could match the annotations in several ways.
     #[inline(always)]
     fn matches(&mut self, literal: &Term, belief: &Belief) -> Option<bool> {
-        let is_simple = match belief.detail {
+        let is_simple = match belief.detail() {
             Detail::Rule(_) => false,
             _ if literal.annotations().is_empty() => true,
             Detail::None => matches!(belief.head.annotations(), Annotations::Source(_)),
             Detail::Annotations(_) => false,
         };
         is_simple.then_some(())?;
-        self.bindings.match_fact((literal, self.base), &belief.head, true).ok()
+        self.bindings.match_fact((literal, self.base), &belief.head, NO_FRESH_CELLS, true).ok()
     }
 
     /// Whether a fact matches the literal in such a way that the remaining tests hold.
     #[inline(never)]
     fn any_fact(&mut self, table: &Table, literal: &Term, rest: &[Test]) -> Option<bool> {
         if let Some(entries) = table.small() {
-            let key = self.bindings.key_of(literal, self.base);
-            for belief in entries.iter().filter(|it| key.admits(&it.head)) {
+            let key = Key::of(literal.args().iter().map(|it| self.bindings.deref(it, self.base).0));
+            let mut entries = entries.iter();
+            while let Some(belief) = next_admitted(&mut entries, key) {
                 if let ControlFlow::Break(outcome) = self.attempt(literal, belief, rest) {
                     return outcome;
                 }
@@ -251,8 +353,7 @@ impl Solver<'_> {
 
     #[inline(never)]
     fn any_indexed_fact(&mut self, table: &Table, literal: &Term, rest: &[Test]) -> Option<bool> {
-        let view = |arg| self.bindings.view(arg, self.base);
-        let args: Args = literal.args().iter().map(view).collect();
+        let args = self.bindings.view_all(literal.args(), self.base);
         let sender = sender(literal, self.base, self.bindings);
         let attempt = |belief| self.attempt(literal, belief, rest);
         table.scan_by_sender(i64::MIN, &args, sender, attempt).unwrap_or(Some(false))
@@ -269,7 +370,7 @@ impl Solver<'_> {
         self.tries += 1;
         let holds = match self.matches(literal, belief) {
             _ if self.tries > MOST_TRIES => None,
-            Some(true) if !rest.is_empty() => self.rest(rest),
+            Some(true) if !rest.is_empty() => self.all(rest),
             other => other,
         };
         if holds != Some(false) {

@@ -5,7 +5,7 @@ use super::expression::Expression;
 use crate::index::Idx;
 use crate::logic::bindings::deref;
 use crate::logic::{Base, Bindings};
-use crate::term::{Annotations, Compound, Form, Symbol, Term, VarSlot, sym};
+use crate::term::{Annotations, Compound, Contents, Form, SpareNodes, Symbol, Term, VarSlot, sym};
 
 /// A stored term, prepared for what [`Bindings::resolve`] does to it.
 #[derive(Clone)]
@@ -54,6 +54,11 @@ impl Template {
         })
     }
 
+    #[inline(always)]
+    pub(crate) fn as_literal(&self) -> Option<&LiteralTemplate> {
+        if let Shape::Literal(literal) = &self.0 { Some(literal) } else { None }
+    }
+
     pub(crate) fn of_each(terms: &[Term]) -> Box<[Template]> {
         terms.iter().map(Template::of).collect()
     }
@@ -62,26 +67,39 @@ impl Template {
 impl Bindings {
     /// `None` on a fault.
     #[inline(never)]
-    pub(crate) fn build_literal(&self, template: &LiteralTemplate, base: Base) -> Option<Compound> {
-        let LiteralTemplate { literal, args } = template;
+    pub(crate) fn build_literal(
+        &self,
+        LiteralTemplate { literal, args }: &LiteralTemplate,
+        base: Base,
+        spares: &mut SpareNodes,
+    ) -> Option<Compound> {
         if literal.is_evaluated() {
             return Some(literal.clone());
         }
+        spares.instance(
+            literal,
+            #[inline(always)]
+            |blanks| self.build_into(args, base, blanks),
+        )
+    }
+
+    /// `None` on a fault.
+    pub(crate) fn build(&self, Template(shape): &Template, base: Base) -> Option<Term> {
+        let mut term = Term::Nil;
+        self.build_other(shape, base, &mut term).map(|_| term)
+    }
+
+    #[inline(never)]
+    fn build_nested(
+        &self,
+        LiteralTemplate { literal, args }: &LiteralTemplate,
+        base: Base,
+    ) -> Option<Compound> {
         let mut built = None;
         let instance = literal.instance(literal.annotations().clone(), |blanks| {
             built = self.build_into(args, base, blanks)
         });
         built.map(|_| instance)
-    }
-
-    /// `None` on a fault.
-    #[inline(always)]
-    pub(crate) fn build(&self, Template(shape): &Template, base: Base) -> Option<Term> {
-        if let Shape::Literal(literal) = shape {
-            return self.build_literal(literal, base).map(Term::Compound);
-        }
-        let mut term = Term::Nil;
-        self.build_other(shape, base, &mut term).map(|_| term)
     }
 
     /// `None` unless the variables hold the default namespace, a bare literal and its annotations.
@@ -107,36 +125,39 @@ impl Bindings {
         built.and(instance)
     }
 
-    /// Builds each term into one of [`Term::placeholders`], and returns whether all are sure to be
-    /// numbers, atoms or variables. `None` on a fault.
+    /// Builds each term into one of [`Term::placeholders`], and returns their contents if all are
+    /// numbers, atoms or variables, or else [`Contents::NODE`]. `None` on a fault.
     #[inline(always)]
     pub(crate) fn build_into(
         &self,
         templates: &[Template],
         base: Base,
         blanks: &mut [Term],
-    ) -> Option<bool> {
-        let (cells, mut are_simple) = (&self.cells[..], true);
+    ) -> Option<Contents> {
+        let (cells, mut contents) = (&self.cells[..], Contents::default());
         for (Template(shape), blank) in templates.iter().zip(blanks) {
             if let Shape::Variable(slot, name) = shape {
                 match cells[(base + *slot).index()].get() {
                     Some(Term::Number(value)) => blank.fill(Term::Number(*value)),
-                    None => blank.fill((base + *slot).variable(*name)),
-                    Some(_) => are_simple &= self.build_other(shape, base, blank)?,
+                    None => {
+                        blank.fill((base + *slot).variable(*name));
+                        contents = contents.with(Contents::VARIABLE);
+                    }
+                    Some(_) => contents = contents.with(self.build_other(shape, base, blank)?),
                 }
             } else if let Shape::Arithmetic(expression, _) = shape
                 && let Some(value) = expression.value(cells, base)
             {
                 blank.fill(Term::Number(value));
             } else {
-                are_simple &= self.build_other(shape, base, blank)?;
+                contents = contents.with(self.build_other(shape, base, blank)?);
             }
         }
-        Some(are_simple)
+        Some(contents)
     }
 
     #[inline(never)]
-    fn build_other(&self, shape: &Shape, base: Base, blank: &mut Term) -> Option<bool> {
+    fn build_other(&self, shape: &Shape, base: Base, blank: &mut Term) -> Option<Contents> {
         match shape {
             Shape::Variable(slot, name) => {
                 let value = self.cells[(base + *slot).index()].get();
@@ -150,7 +171,7 @@ impl Bindings {
             }
             Shape::Constant(term) => blank.fill(term.clone()),
             Shape::Literal(literal) => {
-                blank.fill(Term::Compound(self.build_literal(literal, base)?))
+                blank.fill(Term::Compound(self.build_nested(literal, base)?))
             }
             Shape::Open(term) => match self.build_open(term, base) {
                 Some(literal) => blank.fill(Term::Compound(literal)),
@@ -160,7 +181,7 @@ impl Bindings {
                 self.resolve_one(term, base, blank)?
             }
         }
-        Some(!blank.owns_memory())
+        Some(if blank.owns_memory() { Contents::NODE } else { blank.contents() })
     }
 
     #[inline(never)]

@@ -7,8 +7,7 @@ use super::machine::{Alternative, Choice, Collector, Position, SearchCold};
 use crate::logic::{Answer, Base, Bindings, Fault, Mark, QueryHost, Rule};
 use crate::term::{Form, Term, sym};
 
-/// The machine state available to one instruction. Each instruction returns whether it succeeded;
-/// if so, the next one runs.
+/// The machine state available to one instruction.
 pub(in crate::logic) struct Executor<'a> {
     pub bindings: &'a mut Bindings,
     pub choices: &'a mut Vec<Choice>,
@@ -16,8 +15,44 @@ pub(in crate::logic) struct Executor<'a> {
     pub base: Base,
     pub activations: u32,
     pub is_lowered: bool,
-    /// A rule whose body must be solved first, and the base of its cells.
-    pub entered: Option<(Arc<Rule>, Base)>,
+}
+
+/// What follows an instruction.
+pub(in crate::logic) enum Flow {
+    Fail,
+    Next,
+    /// A rule whose body must be solved first, and the base of its cells. `None` stands for the
+    /// running rule, which spares a count of references.
+    Enter(Option<Arc<Rule>>, Base),
+}
+
+impl From<bool> for Flow {
+    #[inline(always)]
+    fn from(holds: bool) -> Flow {
+        if holds { Flow::Next } else { Flow::Fail }
+    }
+}
+
+impl SearchCold {
+    /// Collects an answer.
+    #[inline(always)]
+    pub(super) fn keep(
+        &mut self,
+        template: Option<&Term>,
+        base: Base,
+        bindings: &Bindings,
+    ) -> Result<(), Fault> {
+        let Some(Collector { answers, count }) = self.collectors.last_mut() else { return Ok(()) };
+        *count += 1;
+        let Some(template) = template else { return Ok(()) };
+        match bindings.deref(template, base).0 {
+            &Term::Number(value) => {
+                answers.resize_with(answers.len() + 1, || Term::Number(value));
+            }
+            _ => answers.push(bindings.export(template, base)?),
+        }
+        Ok(())
+    }
 }
 
 impl Executor<'_> {
@@ -33,9 +68,10 @@ impl Executor<'_> {
     }
 
     /// Pushes a choice point over the candidates, then fails so that backtracking tries the first.
-    pub(in crate::logic) fn enumerate(&mut self, candidates: Alternative) -> bool {
+    #[inline(always)]
+    pub(in crate::logic) fn enumerate(&mut self, candidates: Alternative) -> Flow {
         self.offer(candidates, self.position.next(), self.bindings.mark());
-        false
+        Flow::Fail
     }
 
     /// Makes `target` the next instruction.
@@ -49,14 +85,14 @@ impl Executor<'_> {
         instruction: &Instruction,
         cold: &mut SearchCold,
         host: &mut impl QueryHost,
-    ) -> Result<bool, Fault> {
+    ) -> Result<Flow, Fault> {
         let (position, mark) = (self.position, self.bindings.mark());
         match instruction {
             Instruction::Action(action, args) => {
                 let args = Some(&**args).filter(|_| self.is_lowered);
                 let act = || host.act((action, args), self.base, self.bindings, cold.retry.take());
                 return match cold.answer.take().map_or_else(act, Ok)? {
-                    Answer::Yes => Ok(true),
+                    Answer::Yes => Ok(Flow::Next),
                     answer => Ok(self.accept(answer, mark, host)),
                 };
             }
@@ -64,7 +100,10 @@ impl Executor<'_> {
                 let formula = self.bindings.view(formula, self.base);
                 if let Some(fact) = self.only_fact_for(&formula, host) {
                     let (asked, found) = ((&formula, Base::ZERO), (fact, Base::ZERO));
-                    return self.bindings.unify_literals(asked, found, mark.cells, true);
+                    return self
+                        .bindings
+                        .unify_literals(asked, found, mark.cells, true)
+                        .map(Flow::from);
                 }
                 let formula =
                     super::lookup::spell_out(formula, *with_rules, host.beliefs(), self.bindings)?;
@@ -79,7 +118,7 @@ impl Executor<'_> {
                         let answer = host.act((&action, None), Base::ZERO, self.bindings, None)?;
                         Ok(self.accept(answer, mark, host))
                     }
-                    _ => self.bindings.unify(result, self.base, &value, Base::ZERO),
+                    _ => self.bindings.unify(result, self.base, &value, Base::ZERO).map(Flow::from),
                 };
             }
             Instruction::Branch(other) => {
@@ -104,36 +143,30 @@ impl Executor<'_> {
                     self.bindings.count_at_once(beliefs, predicate, literal, self.base)
                 {
                     self.jump(*done);
-                    return self.bindings.unify(result, self.base, &count.into(), Base::ZERO);
+                    return self
+                        .bindings
+                        .unify(result, self.base, &count.into(), Base::ZERO)
+                        .map(Flow::from);
                 }
             }
             Instruction::Collect(exhausted) => {
                 cold.collectors.push(Collector::default());
                 self.offer(Alternative::Branch, position.at(*exhausted), mark);
             }
-            Instruction::Keep(template) => {
-                if let Some(collector) = cold.collectors.last_mut() {
-                    collector.count += 1;
-                    if let Some(template) = template {
-                        collector.answers.push(match self.bindings.deref(template, self.base).0 {
-                            Term::Number(value) => Term::Number(*value),
-                            _ => self.bindings.export(template, self.base)?,
-                        });
-                    }
-                }
-                return Ok(false);
-            }
             Instruction::Summarise(summary, result) => {
                 let value = self.summarise(*summary, cold.collectors.pop().unwrap_or_default());
-                return value.map_or(Ok(false), |value| {
-                    self.bindings.unify(result, self.base, &value, Base::ZERO)
+                return value.map_or(Ok(Flow::Fail), |value| {
+                    self.bindings.unify(result, self.base, &value, Base::ZERO).map(Flow::from)
                 });
             }
-            Instruction::Fail | Instruction::Lookup { .. } | Instruction::Relation(..) => {
-                return Ok(false);
+            Instruction::Fail
+            | Instruction::Lookup { .. }
+            | Instruction::Relation(..)
+            | Instruction::Keep(_) => {
+                return Ok(Flow::Fail);
             }
         }
-        Ok(true)
+        Ok(Flow::Next)
     }
 
     /// The one plain fact that could answer a run-time literal, which then needs no compiling.
@@ -153,7 +186,7 @@ impl Executor<'_> {
         Collector { mut answers, count }: Collector,
     ) -> Option<Term> {
         if summary == Summary::Set {
-            answers.sort();
+            Term::sort(&mut answers);
             answers.dedup();
         }
         for answer in answers.iter_mut().filter(|answer| !answer.is_ground()) {
@@ -161,15 +194,15 @@ impl Executor<'_> {
         }
         match summary {
             Summary::Count => Some(count.into()),
-            Summary::List | Summary::Set => Some(Term::list_with_tail(answers, Term::Nil)),
+            Summary::List | Summary::Set => Some(Term::list_of(answers)),
             Summary::Least => answers.into_iter().min(),
             Summary::Greatest => answers.into_iter().max(),
         }
     }
 
-    fn accept(&mut self, answer: Answer, before: Mark, host: &impl QueryHost) -> bool {
+    fn accept(&mut self, answer: Answer, before: Mark, host: &impl QueryHost) -> Flow {
         match answer {
-            Answer::No => return false,
+            Answer::No => return Flow::Fail,
             Answer::Yes => {}
             Answer::OneOf { pattern, candidates } => {
                 return self.enumerate(Alternative::OneOf { pattern, candidates });
@@ -181,12 +214,10 @@ impl Executor<'_> {
                 self.offer(Alternative::Retry(state), self.position, before)
             }
             Answer::Formula(formula) => {
-                self.entered = Some((
-                    Arc::new(self.bindings.prepare_rule(formula, host.functions())),
-                    Base::ZERO,
-                ))
+                let rule = self.bindings.prepare_rule(formula, host.functions());
+                return Flow::Enter(Some(Arc::new(rule)), Base::ZERO);
             }
         }
-        true
+        Flow::Next
     }
 }

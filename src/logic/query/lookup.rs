@@ -1,8 +1,11 @@
 //! The instructions that read the belief base.
 
-use super::instructions::Executor;
+use triomphe::Arc;
+
+use super::instructions::{Executor, Flow};
 use super::machine::Alternative;
-use crate::logic::beliefs::table::{Belief, Detail};
+use crate::logic::beliefs::table::{Belief, Detail, Rule, Table};
+use crate::logic::unify::NO_FRESH_CELLS;
 use crate::logic::{Base, BeliefBase, Bindings, Fault, Parts};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, VarSlot, sym};
 
@@ -10,13 +13,12 @@ impl Executor<'_> {
     #[inline(always)]
     pub(in crate::logic) fn look_up(
         &mut self,
-        beliefs: &BeliefBase,
-        predicate: &Predicate,
+        table: &Table,
         literal: &Term,
         mut from: i64,
         with_rules: bool,
-    ) -> Result<bool, Fault> {
-        let Some(table) = beliefs.table(predicate) else { return Ok(false) };
+        running: Option<&Arc<Rule>>,
+    ) -> Result<Flow, Fault> {
         let mark = self.bindings.mark();
         while let Some((belief, next)) = table.candidate(from, literal, self.base, self.bindings) {
             // A fact may match the requested annotations in several ways.
@@ -24,13 +26,15 @@ impl Executor<'_> {
                 !literal.annotations().is_empty() && belief.has_choice_of_annotations();
             let base = mark.cells;
             let (asked, head, annotated) = ((literal, self.base), &belief.head, !several_ways);
-            let matched = match &belief.detail {
+            let matched = match belief.detail() {
                 _ if !with_rules && belief.rule().is_some() => false,
                 Detail::Rule(rule) if self.is_lowered => {
                     let head = (&rule.parameters, head, rule.slots);
                     self.bindings.match_head::<false>(head, Parts::of(asked), annotated)?
                 }
-                _ if self.is_lowered => self.bindings.match_fact(asked, head, annotated)?,
+                _ if self.is_lowered => {
+                    self.bindings.match_fact(asked, head, NO_FRESH_CELLS, annotated)?
+                }
                 _ => {
                     let own = self.bindings.allocate(belief.slots());
                     self.bindings.unify_literals(asked, (head, own), base, annotated)?
@@ -40,35 +44,50 @@ impl Executor<'_> {
                 if let Some(next) = next {
                     self.offer(Alternative::Beliefs(next), self.position, mark);
                 }
-                return match &belief.detail {
+                return match belief.detail() {
                     Detail::Rule(rule) if !rule.body.is_trivial() => {
-                        self.entered = Some((rule.clone(), base.as_base()));
-                        Ok(true)
+                        let is_running = running.is_some_and(|it| Arc::ptr_eq(it, rule));
+                        Ok(Flow::Enter((!is_running).then(|| rule.clone()), base.as_base()))
                     }
-                    _ if several_ways => self.choose_annotations(literal, belief),
-                    _ => Ok(true),
+                    _ if several_ways => {
+                        let candidates =
+                            self.bindings.annotation_candidates((literal, self.base), belief)?;
+                        Ok(self.enumerate(candidates))
+                    }
+                    _ => Ok(Flow::Next),
                 };
             }
             self.bindings.undo(mark);
             let Some(next) = next else { break };
             from = next;
         }
-        Ok(false)
-    }
-
-    fn choose_annotations(&mut self, literal: &Term, belief: &Belief) -> Result<bool, Fault> {
-        let pattern = self.bindings.resolve(&literal.annotations().to_list(), self.base)?;
-        let most = if pattern.is_ground() { 1 } else { usize::MAX };
-        let choices =
-            self.bindings.annotation_choices(&pattern, &belief.annotations_for(&pattern), most)?;
-        Ok(self.enumerate(Alternative::OneOf {
-            pattern,
-            candidates: Term::list_with_tail(choices, Term::Nil),
-        }))
+        Ok(Flow::Fail)
     }
 }
 
 impl Bindings {
+    #[inline(never)]
+    fn annotation_candidates(
+        &mut self,
+        (literal, base): (&Term, Base),
+        belief: &Belief,
+    ) -> Result<Alternative, Fault> {
+        let pattern = self.resolve(&literal.annotations().to_list(), base)?;
+        let most = if pattern.is_ground() { 1 } else { usize::MAX };
+        let choices = self.annotation_choices(&pattern, &belief.annotations_for(&pattern), most)?;
+        Ok(Alternative::OneOf { pattern, candidates: Term::list_of(choices) })
+    }
+
+    /// The arguments with their variables' values.
+    #[inline(always)]
+    pub(in crate::logic) fn view_all(&self, patterns: &[Term], base: Base) -> Args {
+        let mut args = Term::placeholders(patterns.len());
+        if self.resolve_into(patterns, base, &mut args).is_err() {
+            args = patterns.iter().map(|arg| self.view(arg, base)).collect();
+        }
+        args
+    }
+
     /// The number of answers, if it can be found without a search.
     pub(in crate::logic) fn count_at_once(
         &self,
@@ -78,10 +97,12 @@ impl Bindings {
         base: Base,
     ) -> Option<usize> {
         let Some(table) = beliefs.table(predicate) else { return Some(0) };
-        let resolved: Args = literal.args().iter().map(|arg| self.view(arg, base)).collect();
+        let resolved = self.view_all(literal.args(), base);
         let args = resolved.as_slice();
-        let is_lone_variable =
-            |at: usize| args[at].is_variable() && !args[..at].contains(&args[at]);
+        let is_lone_variable = |at: usize| {
+            args[at].is_variable()
+                && !args[..at].iter().any(|it| it.is_variable() && *it == args[at])
+        };
         if !(0..args.len())
             .all(|at| is_lone_variable(at) || args[at].is_evaluated() && !args[at].is_annotated())
         {
@@ -112,7 +133,7 @@ impl Bindings {
 impl Belief {
     #[inline]
     fn has_choice_of_annotations(&self) -> bool {
-        match self.detail {
+        match self.detail() {
             Detail::None => matches!(self.head.annotations(), Annotations::List(_)),
             Detail::Annotations(_) => true,
             Detail::Rule(_) => false,

@@ -7,7 +7,8 @@ use super::bindings::Bindings;
 use super::{Base, CellIndex, Fault};
 use crate::index::Idx;
 use crate::term::{Annotations, Form, Symbol, Term};
-use unifier::{Deferred, NO_FRESH_CELLS, Unfinished, Unifier};
+pub(super) use unifier::NO_FRESH_CELLS;
+use unifier::{Deferred, Unfinished, Unifier};
 
 /// Nested annotations are unified to this depth, and below it only compared for equality.
 const DEEPEST_ANNOTATION: u32 = 64;
@@ -200,27 +201,26 @@ pub(super) enum Key {
 }
 
 impl Key {
-    /// False only if the head [`clashes`] with the literal.
+    /// The arguments must be dereferenced.
     #[inline(always)]
-    pub(super) fn admits(self, head: &Term) -> bool {
-        match self {
-            Key::None => true,
-            Key::Number(at, a) => !matches!(head.args().get(at), Some(Term::Number(b)) if a != *b),
-            Key::Atom(at, a) => !matches!(head.args().get(at), Some(Term::Atom(b)) if a != *b),
-        }
-    }
-}
-
-impl Bindings {
-    #[inline(always)]
-    pub(super) fn key_of(&self, literal: &Term, base: Base) -> Key {
-        for (at, arg) in literal.args().iter().enumerate() {
-            match self.deref(arg, base).0 {
+    pub(super) fn of<'a>(args: impl Iterator<Item = &'a Term>) -> Key {
+        for (at, arg) in args.enumerate() {
+            match arg {
                 Term::Number(value) => return Key::Number(at, *value),
                 Term::Atom(name) => return Key::Atom(at, *name),
                 _ => {}
             }
         }
         Key::None
+    }
+
+    /// False only if a literal with these arguments [`clashes`] with the key's.
+    #[inline(always)]
+    pub(super) fn admits(self, args: &[Term]) -> bool {
+        match self {
+            Key::None => true,
+            Key::Number(at, a) => !matches!(args.get(at), Some(Term::Number(b)) if a != *b),
+            Key::Atom(at, a) => !matches!(args.get(at), Some(Term::Atom(b)) if a != *b),
+        }
     }
 }

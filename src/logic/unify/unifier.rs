@@ -1,6 +1,7 @@
 //! The unifier: one traversal of two terms that binds as it goes and defers the hard cases.
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::index::Idx;
 use crate::logic::bindings::{Cell, deref, set};
@@ -20,7 +21,7 @@ pub(in crate::logic) enum Deferred {
 
 pub(in crate::logic) struct Unifier<'a> {
     pub cells: &'a [Cell],
-    pub trail: &'a mut Vec<CellIndex>,
+    pub trail: &'a mut ThinVec<CellIndex>,
     /// Cells from here up were allocated for this unification. A failure discards them, so they are
     /// not trailed.
     ///

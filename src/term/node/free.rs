@@ -38,7 +38,10 @@ impl ConsNode {
             && next.head.summary().height < TALL
         {
             next.summary.height = 0;
-            self.tail = std::mem::take(&mut next.tail);
+            match (std::mem::take(&mut next.tail), &mut self.tail) {
+                (Term::Cons(rest), Term::Cons(own)) => *own = rest,
+                (end, own) => *own = end,
+            }
         }
         free_iteratively(|doomed| self.detach_tall_children(doomed));
     }

@@ -1,6 +1,7 @@
 //! The two kinds of heap node, and what they cache.
 
 mod free;
+mod spare;
 
 use std::alloc::{Layout, handle_alloc_error};
 
@@ -9,6 +10,8 @@ use triomphe::{Arc, HeaderSliceWithLengthProtected, ThinArc};
 
 use super::{Annotations, Form, Symbol, Term, sym};
 use crate::diagnostic::Place;
+
+pub(crate) use spare::SpareNodes;
 
 /// Arguments, stored inline for the usual arities.
 pub(crate) type Args = SmallVec<[Term; 4]>;
@@ -25,6 +28,13 @@ impl Contents {
     pub(crate) const COLLECTION: Contents = Contents(8);
     /// An annotation, which makes unification differ from equality.
     pub(crate) const ANNOTATION: Contents = Contents(16);
+    /// An argument that has a heap node of its own.
+    pub(crate) const NODE: Contents = Contents(32);
+
+    #[inline(always)]
+    pub(crate) const fn with(self, other: Contents) -> Contents {
+        Contents(self.0 | other.0)
+    }
 
     #[inline]
     pub(crate) fn has(self, any: Contents) -> bool {
@@ -41,6 +51,18 @@ struct Summary {
 }
 
 impl Summary {
+    #[inline(always)]
+    fn of_args(args: &[Term]) -> Summary {
+        let mut summary = Summary { contents: Contents(0), height: u32::from(!args.is_empty()) };
+        for arg in args {
+            if !matches!(arg, Term::Number(_) | Term::Atom(_)) {
+                summary.include(arg);
+                summary.contents.0 |= if arg.owns_memory() { Contents::NODE.0 } else { 0 };
+            }
+        }
+        summary
+    }
+
     #[inline(always)]
     fn include(&mut self, child: &Term) {
         let below = child.summary();
@@ -146,10 +168,10 @@ impl Term {
     /// Overwrites a placeholder. Unlike a push or an assignment this is two plain stores; building
     /// a term on the stack and then copying it stalls the processor.
     ///
-    /// Invariant: the target is a placeholder. Otherwise its heap node would leak.
+    /// Invariant: the target has no heap node, which would leak.
     #[inline(always)]
     pub(crate) fn fill(&mut self, value: Term) {
-        debug_assert!(matches!(self, Term::Nil));
+        debug_assert!(!self.owns_memory());
         std::mem::forget(std::mem::replace(self, value));
     }
 
@@ -179,10 +201,7 @@ impl Term {
 
     #[inline(always)]
     pub(crate) fn cons(head: Term, tail: Term) -> Term {
-        let mut summary = Summary::default();
-        summary.include(&head);
-        summary.include(&tail);
-        Term::Cons(Cons(Arc::new(ConsNode { summary, head, tail })))
+        Term::Cons(Cons::new(head, tail))
     }
 
     #[inline(always)]
@@ -219,12 +238,7 @@ impl Term {
 impl Header {
     #[inline(always)]
     fn summary_with(&self, args: &[Term]) -> Summary {
-        let mut summary = Summary { contents: Contents(0), height: u32::from(!args.is_empty()) };
-        for arg in args {
-            if !matches!(arg, Term::Number(_) | Term::Atom(_)) {
-                summary.include(arg);
-            }
-        }
+        let mut summary = Summary::of_args(args);
         if let Annotations::List(list) = &self.annotations {
             summary.include(list);
         }
@@ -283,23 +297,31 @@ impl Compound {
         )
     }
 
-    /// Becomes `like.with_args(args)`, for a literal of the same predicate and annotations, in
-    /// place if the node is not shared. It may leave its old arguments in `args`.
+    /// Gives a literal that has no annotations a source, unless its node is shared.
     #[inline(always)]
-    pub(crate) fn refill(&mut self, like: &Compound, args: &mut [Term]) {
-        if !self.is_unique() {
-            return *self = like.with_args(args);
-        }
+    pub(crate) fn sign_in_place(&mut self, origin: Symbol) -> bool {
+        debug_assert!(self.annotations().is_empty());
+        let mut is_signed = false;
         self.change(|node| {
-            for (old, new) in node.slice_mut().iter_mut().zip(args) {
-                match (old, new) {
-                    (Term::Number(old), Term::Number(new)) => *old = *new,
-                    (old, new) => std::mem::swap(old, new),
-                }
-            }
-            node.header_mut().summary = node.header().summary_with(node.slice());
-            node.header_mut().place = like.header().place;
+            let header = node.header_mut();
+            std::mem::forget(std::mem::replace(
+                &mut header.annotations,
+                Annotations::Source(origin),
+            ));
+            header.summary.contents.0 |= Contents::ANNOTATION.0;
+            is_signed = true;
         });
+        is_signed
+    }
+
+    #[inline(always)]
+    pub(crate) fn contents(&self) -> Contents {
+        self.header().summary.contents
+    }
+
+    #[inline(always)]
+    pub(crate) fn height(&self) -> usize {
+        self.header().summary.height as usize
     }
 
     #[inline(always)]
@@ -391,6 +413,20 @@ impl Compound {
 }
 
 impl Cons {
+    #[inline(always)]
+    pub(super) fn new(head: Term, tail: Term) -> Cons {
+        let mut summary = Summary::default();
+        summary.include(&head);
+        summary.include(&tail);
+        // Allocating first lets the parts be written straight into the node.
+        let mut node = Arc::new(ConsNode { summary, head: Term::Nil, tail: Term::Nil });
+        if let Some(node) = Arc::get_mut(&mut node) {
+            node.head.fill(head);
+            node.tail.fill(tail);
+        }
+        Cons(node)
+    }
+
     #[inline]
     pub(crate) fn head(&self) -> &Term {
         &self.0.head

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::terrain::{Cell, Terrain};
+use super::terrain::{Cell, DIRECTIONS, Terrain};
 
 /// What searches have found out about each cell. A mark counts only in the search with its number,
 /// so nothing has to be cleared, and a search takes no longer on a bigger map.
@@ -16,6 +16,9 @@ struct Marks {
     /// The search that flooded the cell from the goal.
     flooded: Vec<u32>,
 }
+
+/// Stands for the direction of a cell that cannot be entered.
+const BLOCKED: u32 = u32::MAX;
 
 thread_local! {
     static MARKS: RefCell<Marks> = RefCell::default();
@@ -32,26 +35,42 @@ impl Marks {
 
 /// The cells to expand: first by their estimate, then by the distance left, then by index.
 ///
-/// A step raises an estimate by 2 at most, and only the cells with the least need to be in order.
+/// A step raises an estimate by 2 at most, and only the cells with the least need to be in order. A
+/// step that does not raise it leads nearer to the goal than any other cell is, so those are a stack.
 #[derive(Default)]
 struct Frontier {
     least: u32,
+    nearest: Vec<Cell>,
     best: BinaryHeap<Reverse<u64>>,
     later: [Vec<Reverse<u64>>; 2],
 }
 
 impl Frontier {
+    /// Adds a neighbour of the cell that was popped last, when `nearest` had `below` cells left.
     #[inline(always)]
-    fn push(&mut self, steps: u32, left: u32, index: u32) {
-        let entry = Reverse(u64::from(left) << 32 | u64::from(index));
+    fn push(&mut self, (steps, left): (u32, u32), (cell, index): (Cell, u32), below: usize) {
         match steps + left - self.least {
-            0 => self.best.push(entry),
-            more => self.later[more as usize - 1].push(entry),
+            0 => {
+                self.nearest.push(cell);
+                let siblings = &mut self.nearest[below..];
+                for at in (1..siblings.len()).rev() {
+                    if siblings[at - 1] < siblings[at] {
+                        siblings.swap(at - 1, at);
+                    }
+                }
+            }
+            more => self.later[more as usize - 1]
+                .push(Reverse(u64::from(left) << 32 | u64::from(index))),
         }
     }
 
     #[inline(always)]
-    fn pop(&mut self) -> Option<u32> {
+    fn pop(&mut self, terrain: &Terrain) -> Option<Cell> {
+        self.nearest.pop().or_else(|| self.pop_best().map(|index| terrain.cell_at(index)))
+    }
+
+    #[inline(never)]
+    fn pop_best(&mut self) -> Option<u32> {
         while self.best.is_empty() && self.later.iter().any(|cells| !cells.is_empty()) {
             let spare = std::mem::take(&mut self.best).into_vec();
             self.best = std::mem::replace(&mut self.later[0], spare).into();
@@ -75,8 +94,12 @@ impl Terrain {
         }
         MARKS.with_borrow_mut(|marks| {
             marks.begin_search(self.area());
-            self.search(from, to, avoided, marks)?;
-            let (mut path, mut cell) = (Vec::new(), to);
+            match self.diagonals {
+                true => self.search::<8>(from, to, avoided, marks)?,
+                false => self.search::<4>(from, to, avoided, marks)?,
+            }
+            let (mut path, mut cell) =
+                (Vec::with_capacity(marks.reached[self.index(to) as usize][1] as usize), to);
             while cell != from {
                 let [_, _, direction] = marks.reached[self.index(cell) as usize];
                 let (name, x, y) = self.directions()[direction as usize];
@@ -88,7 +111,8 @@ impl Terrain {
         })
     }
 
-    fn search(
+    /// `WAYS` is the number of directions.
+    fn search<const WAYS: usize>(
         &self,
         from: Cell,
         to: Cell,
@@ -99,15 +123,14 @@ impl Terrain {
         let at = |cell| self.index(cell) as usize;
         let left = |cell: Cell| {
             let [x, y] = self.offset(cell, to).map(i32::unsigned_abs);
-            if self.diagonals { x.max(y) } else { x + y }
+            if WAYS == 8 { x.max(y) } else { x + y }
         };
         // Flooding from the goal finds early that it is shut in, and spares searching the whole map.
         let mut flood = Some(vec![to]);
         (flooded[at(to)], reached[at(from)]) = (search, [search, 0, 0]);
-        let mut open = Frontier { least: left(from), ..Frontier::default() };
-        open.push(0, left(from), self.index(from));
+        let mut open = Frontier { least: left(from), nearest: vec![from], ..Frontier::default() };
         for expanded in 0_usize.. {
-            let cell = self.cell_at(open.pop()?);
+            let cell = open.pop(self)?;
             if cell == to {
                 break;
             }
@@ -116,7 +139,7 @@ impl Terrain {
             {
                 let mut has_met = false;
                 for (_, next) in self.neighbours(edge.pop()?).filter(|it| self.is_floor(it.1)) {
-                    has_met |= reached[at(next)][0] == search;
+                    has_met |= matches!(reached[at(next)], [last, _, way] if last == search && way != BLOCKED);
                     if flooded[at(next)] != search && !avoided(next) {
                         flooded[at(next)] = search;
                         edge.push(next);
@@ -124,16 +147,20 @@ impl Terrain {
                 }
                 flood.take_if(|_| has_met);
             }
-            let steps = reached[at(cell)][1] + 1;
-            for (direction, &(_, x, y)) in (0..).zip(self.directions()) {
+            let (steps, below) = (reached[at(cell)][1] + 1, open.nearest.len());
+            for (direction, &(_, x, y)) in (0..).zip(&DIRECTIONS[..WAYS]) {
                 let next = self.wrapped(Cell { x: cell.x + x, y: cell.y + y });
-                if self.is_floor(next)
-                    && let [last_search, known, _] = reached[at(next)]
-                    && (last_search != search || steps < known)
-                    && !avoided(next)
+                if self.is_on_map(next)
+                    && let mark = &mut reached[at(next)]
+                    && (mark[0] != search || steps < mark[1])
                 {
-                    reached[at(next)] = [search, steps, direction];
-                    open.push(steps, left(next), self.index(next));
+                    // No number of steps betters 0, so a blocked cell is looked at once.
+                    if mark[0] != search && (self.walls.contains(&next) || avoided(next)) {
+                        *mark = [search, 0, BLOCKED];
+                        continue;
+                    }
+                    *mark = [search, steps, direction];
+                    open.push((steps, left(next)), (next, self.index(next)), below);
                 }
             }
         }

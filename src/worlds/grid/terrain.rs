@@ -12,7 +12,7 @@ pub(super) struct Cell {
     pub x: i32,
 }
 
-const DIRECTIONS: [(&str, i32, i32); 8] = [
+pub(super) const DIRECTIONS: [(&str, i32, i32); 8] = [
     ("north", 0, -1),
     ("east", 1, 0),
     ("south", 0, 1),
@@ -112,9 +112,12 @@ impl Terrain {
 
     #[inline]
     pub(super) fn is_floor(&self, cell: Cell) -> bool {
-        (0..self.width).contains(&cell.x)
-            && (0..self.height).contains(&cell.y)
-            && !self.walls.contains(&cell)
+        self.is_on_map(cell) && !self.walls.contains(&cell)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_on_map(&self, cell: Cell) -> bool {
+        (cell.x as u32) < self.width as u32 && (cell.y as u32) < self.height as u32
     }
 
     pub(super) fn floor(&self) -> impl Iterator<Item = Cell> {

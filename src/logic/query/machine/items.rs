@@ -37,24 +37,7 @@ pub(super) fn next_candidate(
 ) -> Result<Option<bool>, Fault> {
     match alternative {
         Alternative::OneOf { pattern, candidates } => {
-            let mut rest = &*candidates;
-            let number = bindings.deref(pattern, Base::ZERO).0.as_number();
-            while let Term::Cons(cell) = rest {
-                rest = cell.tail();
-                let clashes = match (number, cell.head()) {
-                    (Some(wanted), Term::Number(item)) => wanted != *item,
-                    (_, item) => clash(item, bindings.deref(pattern, Base::ZERO).0),
-                };
-                if clashes {
-                    continue;
-                }
-                if bindings.unify(pattern, Base::ZERO, cell.head(), Base::ZERO)? {
-                    *candidates = rest.clone();
-                    return Ok(Some(true));
-                }
-                bindings.undo(mark);
-            }
-            Ok(Some(false))
+            next_of(pattern, candidates, mark, bindings).map(Some)
         }
         Alternative::Range { pattern, next, to, step } => {
             let value = *next;
@@ -69,5 +52,40 @@ pub(super) fn next_candidate(
             Ok(Some(true))
         }
         _ => Ok(None),
+    }
+}
+
+#[inline(never)]
+fn next_of(
+    pattern: &Term,
+    candidates: &mut Term,
+    mark: Mark,
+    bindings: &mut Bindings,
+) -> Result<bool, Fault> {
+    let mut rest = &*candidates;
+    loop {
+        let wanted = bindings.deref(pattern, Base::ZERO).0;
+        let mut cells = std::iter::successors(rest.as_cons(), |cell| cell.tail().as_cons());
+        let found = match *wanted {
+            Term::Variable(..) => cells.next(),
+            Term::Number(number) => {
+                cells.find(|it| !matches!(*it.head(), Term::Number(item) if item != number))
+            }
+            _ => cells.find(|it| !clash(it.head(), wanted)),
+        };
+        let Some(cell) = found else { return Ok(false) };
+        rest = cell.tail();
+        if let (Term::Variable(slot, _), &Term::Number(item)) = (wanted, cell.head()) {
+            bindings.bind_with(Base::ZERO + *slot, || Term::Number(item));
+        } else if !bindings.unify(pattern, Base::ZERO, cell.head(), Base::ZERO)? {
+            bindings.undo(mark);
+            continue;
+        }
+        let next = rest.as_cons().cloned();
+        match (candidates, next) {
+            (Term::Cons(list), Some(next)) => *list = next,
+            (all, _) => *all = Term::Nil,
+        }
+        return Ok(true);
     }
 }

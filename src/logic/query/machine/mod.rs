@@ -6,7 +6,7 @@ mod store;
 use triomphe::Arc;
 
 use super::compile::{Instruction, InstructionIndex};
-use super::instructions::Executor;
+use super::instructions::{Executor, Flow};
 use crate::index::Idx;
 use crate::logic::{
     Base, BeliefBase, Bindings, CellIndex, Fault, Functions, Limit, Limits, Mark, Query, Rule,
@@ -114,6 +114,16 @@ pub(in crate::logic) enum Alternative {
         step: i64,
     },
     Retry(Term),
+}
+
+impl Alternative {
+    /// Drops it, with no call unless it holds a term.
+    #[inline(always)]
+    fn discard(self) {
+        if matches!(self, Alternative::Branch | Alternative::Try | Alternative::Beliefs(_)) {
+            std::mem::forget(self);
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -224,7 +234,7 @@ impl Machine {
         match (&query.lowered, &*query.instructions) {
             _ if !host.is_lowered() => {}
             (Some(lowered), _) => {
-                if let Some(holds) = self.bindings.solve(lowered, 0, base, host.beliefs()) {
+                if let Some(holds) = self.bindings.solve(lowered, base, host.beliefs()) {
                     return Ok(holds);
                 }
             }
@@ -277,9 +287,9 @@ impl Machine {
     #[inline(always)]
     pub(crate) fn reset(&mut self) -> bool {
         self.bindings.truncate(CellIndex(0));
-        self.bindings.trail.clear();
+        self.bindings.trail.truncate(0);
         self.commit(Search { mark: Mark::default(), choices: 0, activations: 0 });
-        self.bindings.cells.capacity() <= 256
+        self.bindings.cells.len() <= 256
     }
 
     fn run(
@@ -322,86 +332,129 @@ impl Machine {
                     }
                     other => next_candidate(other, choice.mark, bindings)?,
                 };
-                if found != Some(true) {
-                    choices.truncate(choices.len() - 1);
+                if found != Some(true)
+                    && let Some(choice) = choices.pop()
+                {
+                    choice.alternative.discard();
                 }
                 if found == Some(false) {
                     continue;
                 }
             }
             let running = activations.get(position.activation as usize);
-            let (instructions, base, depth) = running
-                .map_or((&root.instructions, root_base, 0), |it| {
-                    (&it.rule.body.instructions, it.base, it.depth)
-                });
+            let (instructions, base) = running.map_or((&root.instructions, root_base), |it| {
+                (&it.rule.body.instructions, it.base)
+            });
             steps += 1;
             if steps % STEPS_BETWEEN_CHECKS == 0 {
                 let held = (bindings.len() as usize)
                     .max(cold.collectors.last().map_or(0, |open| open.answers.len()));
                 check_limits(steps, held, running, host)?;
             }
-            let mut step = Executor {
-                bindings,
-                choices,
-                position,
-                base,
-                activations: activations.len() as u32,
-                is_lowered,
-                entered: None,
-            };
-            failed = loop {
-                let holds = match instructions.get(step.position.instruction.index()) {
-                    Some(Instruction::Relation(relation, left, right, numeric)) => {
+            let open = activations.len() as u32;
+            let flow = loop {
+                let Some(instruction) = instructions.get(position.instruction.index()) else {
+                    break Flow::Next;
+                };
+                let flow = match instruction {
+                    Instruction::Relation(relation, left, right, numeric) => {
                         if let (Some(comparison), true) = (numeric, is_lowered)
-                            && let Some(holds) = comparison.run(step.bindings, base)
+                            && let Some(holds) = comparison.run(bindings, base)
                         {
-                            holds
+                            holds.into()
                         } else {
                             let freeze = &|term| host.freeze(term);
-                            step.bindings.relate(*relation, left, right, base, freeze)?
+                            bindings.relate(*relation, left, right, base, freeze)?.into()
                         }
                     }
-                    Some(Instruction::Lookup { predicate, literal, with_rules }) => {
+                    Instruction::Lookup { predicate, literal, with_rules } => {
                         let from = std::mem::replace(&mut from, i64::MIN);
-                        step.look_up(host.beliefs(), predicate, literal, from, *with_rules)?
+                        let Some(table) = host.beliefs().table(predicate) else { break Flow::Fail };
+                        let mut step = Executor {
+                            bindings,
+                            choices,
+                            position,
+                            base,
+                            activations: open,
+                            is_lowered,
+                        };
+                        step.look_up(table, literal, from, *with_rules, running.map(|it| &it.rule))?
                     }
-                    Some(other) => step.take(other, &mut cold, host)?,
-                    None => break false,
+                    Instruction::Keep(template) => {
+                        cold.keep(template.as_ref(), base, bindings)?;
+                        Flow::Fail
+                    }
+                    other => {
+                        let mut step = Executor {
+                            bindings,
+                            choices,
+                            position,
+                            base,
+                            activations: open,
+                            is_lowered,
+                        };
+                        let flow = step.take(other, &mut cold, host)?;
+                        position = step.position;
+                        flow
+                    }
                 };
-                step.position.instruction = step.position.instruction.next();
-                if !holds || step.entered.is_some() {
-                    break !holds;
+                position = position.next();
+                if !matches!(flow, Flow::Next) {
+                    break flow;
                 }
             };
-            position = step.position;
-            if let Some((rule, base)) = step.entered {
-                if depth as usize >= host.limits()[Limit::RuleDepth] {
-                    return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(&rule)));
-                }
-                host.enter(&rule);
-                // Last-call optimisation: nothing is left to return to.
-                let is_last = position.instruction.index() >= instructions.len();
-                let resume = running.filter(|_| is_last).map_or(position, |caller| caller.resume);
-                position = Position {
-                    activation: activations.len() as u32,
-                    instruction: InstructionIndex(0),
-                };
-                activations.push(Activation { rule, base, depth: depth + 1, resume });
-            } else if !failed {
+            failed = matches!(flow, Flow::Fail);
+            if failed {
+                continue;
+            }
+            // Invariant: an activation is kept while a choice point or a caller can return to it.
+            let still_needed =
+                choices.last().map_or(0, |choice| choice.activations).max(search.activations);
+            let Flow::Enter(rule, base) = flow else {
                 let Some(finished) = running else { return Ok(true) };
                 position = finished.resume;
-                // Invariant: an activation is kept while a choice point or a caller can return to
-                // it.
-                let still_needed =
-                    choices.last().map_or(0, |choice| choice.activations).max(search.activations);
                 let callers = position.activation.wrapping_add(1);
                 while activations.len() > still_needed.max(callers) as usize {
                     activations.pop();
                 }
                 debug_assert!(callers as usize <= activations.len());
+                continue;
+            };
+            let depth = running.map_or(0, |it| it.depth);
+            if !is_lowered || depth as usize >= host.limits()[Limit::RuleDepth] {
+                let rule = rule.as_ref().or(running.map(|it| &it.rule));
+                rule.map_or(Ok(()), |rule| enter_observed(rule, depth, host))?;
             }
+            // Last-call optimisation: nothing is left to return to.
+            let is_last = running.is_some() && position.instruction.index() >= instructions.len();
+            let is_spent = is_last && position.activation + 1 == open && open > still_needed;
+            if is_spent && let Some(top) = activations.last_mut() {
+                (top.base, top.depth) = (base, depth + 1);
+                if let Some(rule) = rule {
+                    top.rule = rule;
+                }
+            } else {
+                let running = activations.get(position.activation as usize);
+                let resume = running.filter(|_| is_last).map_or(position, |it| it.resume);
+                let rule = rule.or_else(|| running.map(|it| it.rule.clone())).unwrap_or_default();
+                activations.push(Activation { rule, base, depth: depth + 1, resume });
+            }
+            position = Position {
+                activation: activations.len() as u32 - 1,
+                instruction: InstructionIndex(0),
+            };
         }
     }
+}
+
+/// Checks the depth of a rule that is called, and counts the call for a profile.
+#[inline(never)]
+fn enter_observed(rule: &Rule, depth: u32, host: &mut impl QueryHost) -> Result<(), Fault> {
+    if depth as usize >= host.limits()[Limit::RuleDepth] {
+        return Err(host.limits().exceeded(Limit::RuleDepth, &culprit(rule)));
+    }
+    host.enter(rule);
+    Ok(())
 }
 
 fn culprit(rule: &Rule) -> String {
