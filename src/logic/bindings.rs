@@ -97,10 +97,13 @@ pub(super) fn copy_into(cell: &Cell, value: &Term) -> bool {
         }
         true
     }
-    match value {
-        Term::Number(value) => set(cell, Term::Number(*value)),
-        Term::Atom(name) => set(cell, Term::Atom(*name)),
-        _ => return copy_other(cell, value),
+    // A `match` here compiles to a copy in misaligned pieces, which stalls the next read.
+    if let Some(number) = value.as_number() {
+        set(cell, Term::Number(number));
+    } else if let Some(name) = value.as_atom() {
+        set(cell, Term::Atom(name));
+    } else {
+        return copy_other(cell, value);
     }
     true
 }
@@ -178,9 +181,9 @@ impl Bindings {
 
     #[inline(always)]
     pub(crate) fn undo(&mut self, mark: Mark) {
-        if let Some(undone @ [_, ..]) = self.trail.get(mark.trail as usize..) {
+        if self.trail.len() > mark.trail as usize {
             let cells = &mut self.cells[..];
-            for cell in undone {
+            for cell in &self.trail[mark.trail as usize..] {
                 clear(&mut cells[cell.index()]);
             }
             self.trail.truncate(mark.trail as usize);

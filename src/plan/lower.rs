@@ -32,10 +32,12 @@ pub(crate) enum Operation {
     /// `!!`, or a change to the beliefs.
     Literal(LiteralTemplate),
     Send(Sending),
+    /// A `.send` that waits for as long as it takes, and the pattern for its answer.
+    Ask(Sending, Box<Template>),
     Numbered,
 }
 
-/// A `.send` that does not wait.
+/// The arguments of a `.send`.
 pub(crate) struct Sending {
     pub receiver: Term,
     pub performative: Symbol,
@@ -53,15 +55,25 @@ impl Operation {
         Some(match &step.op {
             Op::Nothing => Operation::Nothing,
             Op::Check(query) if step.operand.functor() == Some(sym::SEND) && query.len() == 1 => {
-                let (receiver, performative, content, ticket) = match step.operand.args() {
-                    [to, Term::Atom(performative), content] => (to, *performative, content, None),
-                    [to, Term::Atom(tell), content, ticket] if *tell == sym::TELL => {
-                        (to, *tell, content, Some(ticket.clone()))
-                    }
-                    _ => return None,
+                let [receiver, Term::Atom(performative), content, rest @ ..] = step.operand.args()
+                else {
+                    return None;
                 };
                 let (receiver, content) = (receiver.clone(), Template::of(content));
-                Operation::Send(Sending { receiver, performative, content, ticket })
+                let sending =
+                    Sending { receiver, performative: *performative, content, ticket: None };
+                match rest {
+                    [] => Operation::Send(sending),
+                    [ticket] if *performative == sym::TELL => {
+                        Operation::Send(Sending { ticket: Some(ticket.clone()), ..sending })
+                    }
+                    [answer]
+                        if [sym::ASK_ONE, sym::ASK_ALL, sym::ASK_HOW].contains(performative) =>
+                    {
+                        Operation::Ask(sending, Box::new(Template::of(answer)))
+                    }
+                    _ => return None,
+                }
             }
             Op::Check(query) | Op::Test(query) => {
                 let query = query.lowered.clone()?;

@@ -177,7 +177,10 @@ impl Term {
     /// The hash of a sequence of terms, extended by this one.
     #[inline(always)]
     pub(crate) fn mixed_into(&self, hash: u64) -> u64 {
-        mix(hash, self.fingerprint())
+        match self {
+            Term::Number(value) if !value.is_nan() => mix(hash, (value + 0.0).to_bits()),
+            _ => mix(hash, self.fingerprint()),
+        }
     }
 
     fn fingerprint_within(&self, budget: &mut u32) -> u64 {

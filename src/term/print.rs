@@ -16,7 +16,7 @@ pub(crate) fn format_number(value: f64, out: &mut impl Write) -> fmt::Result {
     } else if value.is_infinite() {
         out.write_str(if value < 0.0 { "-Infinity" } else { "Infinity" })
     } else if value == (value as i64) as f64 {
-        write!(out, "{}", value as i64)
+        out.write_str(itoa::Buffer::new().format(value as i64))
     } else if (1e-3..1e7).contains(&size) {
         write!(out, "{value}")
     } else {

@@ -174,7 +174,18 @@ impl Term {
     /// Converts a resolved term to a stored term.
     #[inline(always)]
     pub(crate) fn into_stored(self) -> Term {
-        if self.is_ground() { self } else { self.renumbered() }
+        if self.is_ground() { self } else { self.into_renumbered() }
+    }
+
+    #[inline(never)]
+    fn into_renumbered(mut self) -> Term {
+        if let Term::Compound(literal) = &mut self
+            && literal.renumber_in_place()
+        {
+            self
+        } else {
+            self.renumbered()
+        }
     }
 
     /// This term and its subterms in pre-order, skipping those for which `wanted` is false.

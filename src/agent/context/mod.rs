@@ -10,7 +10,7 @@ pub(super) mod society;
 use super::{AgentId, Counts, Effect, Intention, Intervention, Profile, Society, Waiting};
 use crate::logic::Bindings;
 use crate::plan::Plan;
-use crate::term::{SpareNodes, Term};
+use crate::term::{Compound, SpareNodes, Term};
 
 /// One thread's effects in a round, and scratch space that its agents borrow for a cycle.
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub(crate) struct Outbox {
     pub(super) stretch: super::cycle::StretchBuffers,
     /// The content that was last signed while it was shared, and its signed copy, which the other
     /// receivers of a broadcast share too.
-    pub(super) signed: (Term, Term),
+    pub(super) signed: Option<(Term, Compound)>,
     /// Cells for a query that belongs to no intention. Empty between uses.
     pub(super) scratch: Bindings,
 }

@@ -40,11 +40,14 @@ impl Agent {
         cx: &mut CycleContext,
         ahead: Option<&mut Lookahead>,
     ) {
-        let step = intention.frames.last().and_then(Frame::current_step);
-        let is_numbered = step.is_none_or(|step| matches!(step.lowered, Operation::Numbered));
-        match is_numbered || !cx.is_lowered() || cx.society.limits.check_memory().is_err() {
-            true => self.step_numbered(intention, cx),
-            false => self.step_lowered(intention, cx, ahead),
+        match intention.frames.last().and_then(Frame::current_step).map(|step| &step.lowered) {
+            _ if !cx.is_lowered() => self.step_numbered(intention, cx),
+            None => self.continue_intention(intention, cx),
+            Some(Operation::Numbered) => self.step_numbered(intention, cx),
+            Some(_) if cx.society.limits.check_memory().is_err() => {
+                self.step_numbered(intention, cx)
+            }
+            Some(_) => self.step_lowered(intention, cx, ahead),
         }
     }
 
@@ -177,6 +180,8 @@ impl Agent {
             let mut at = StepIndex(0);
             let (exit, used) = (stepper.run(&plan.steps, &mut at, base), stepper.used);
             if at == END && frames.is_empty() && used == 0 {
+                // It is `Moved`, and forgetting it avoids drop code.
+                std::mem::forget(exit);
                 cx.outbox.spare_nodes.recycle(std::mem::take(&mut event.literal));
                 self.retire(intention, cx);
                 return Ok(Handled::WithStep);
@@ -203,6 +208,10 @@ impl Agent {
         match exit {
             Exit::Declined => self.step_numbered(intention, cx),
             Exit::Moved => self.continue_intention(intention, cx),
+            Exit::Ask => match self.send_question(&intention, cx) {
+                Some(waiting) => self.wait(intention, waiting, cx),
+                None => self.step_numbered(intention, cx),
+            },
             Exit::Stepped => self.park_with(intention, IntentionState::Stepped),
             Exit::Literal(literal) => self.carry_out(intention, Term::Compound(literal), cx),
             Exit::Failed(fault) => {

@@ -43,21 +43,19 @@ impl Agent {
             }
         }
         let had_mail = !self.mailbox.is_empty();
-        let request = if had_mail { self.read(cx) } else { None };
-        self.retest_conditions(cx);
-        let handled = match request {
-            Some(goal) => {
-                let place = goal.place();
-                let event = self.intention_for(TriggerKind::Goal, goal, place, cx);
-                self.handle_event(event, true, cx, ahead.as_deref_mut())
+        let handled = if had_mail && let Some(goal) = self.read_request(cx) {
+            let place = goal.head().place;
+            let event = self.intention_for(TriggerKind::Goal, Term::Compound(goal), place, cx);
+            self.handle_event(event, true, cx, ahead.as_deref_mut())
+        } else if had_mail && self.read(cx) {
+            Handled::WithStep
+        } else {
+            self.retest_conditions(cx);
+            if self.sleep == SleepState::Asleep && (had_mail || self.is_busy()) {
+                self.sleep = SleepState::Awake;
+                self.post_first(sym::JAG_AWAKING);
             }
-            None => {
-                if self.sleep == SleepState::Asleep && (had_mail || self.is_busy()) {
-                    self.sleep = SleepState::Awake;
-                    self.post_first(sym::JAG_AWAKING);
-                }
-                self.take_event(cx, &mut ahead)
-            }
+            self.take_event(cx, &mut ahead)
         };
         if handled != Handled::WithStep {
             self.take_step(cx, ahead);
@@ -117,9 +115,9 @@ impl Agent {
                     let Some(mut intention) = self.intentions.take(slot) else {
                         return Handled::Yes;
                     };
-                    match std::mem::take(&mut intention.state) {
-                        IntentionState::Posted(event) => (intention, event),
-                        _ => return self.handle_stepped(intention, cx, ahead.as_deref_mut()),
+                    match intention.take_posted() {
+                        Some(event) => (intention, event),
+                        None => return self.handle_stepped(intention, cx, ahead.as_deref_mut()),
                     }
                 }
                 Some(Event::External { kind, literal, place }) if self.has_scopes() => {

@@ -18,6 +18,8 @@ pub(super) enum Exit {
     Moved,
     /// To queue the intention, whose step changed a belief that has no plan.
     Stepped,
+    /// To send the step's question.
+    Ask,
     /// To carry out the step with this literal.
     Literal(Compound),
     Failed(Fault),
@@ -73,6 +75,7 @@ impl Stepper<'_, '_, '_> {
         let bindings = &mut self.machine.bindings;
         let next = match &step.lowered {
             Operation::Numbered => None,
+            Operation::Ask(..) => return Err(Exit::Ask),
             Operation::Nothing => Some(step.next),
             Operation::Compare(comparison) => {
                 (comparison.run(bindings, base) == Some(true)).then_some(step.next)

@@ -228,6 +228,20 @@ impl Intention {
         Some(goal)
     }
 
+    /// Makes an intention that has an event ready, and returns the event if it needs a plan.
+    #[inline(always)]
+    pub(super) fn take_posted(&mut self) -> Option<Posted> {
+        if let IntentionState::Stepped = self.state {
+            self.state = IntentionState::Ready;
+            return None;
+        }
+        if let IntentionState::Posted(event) = std::mem::take(&mut self.state) {
+            Some(event)
+        } else {
+            None
+        }
+    }
+
     /// Moves the top frame past its current step.
     #[inline(always)]
     pub(super) fn advance(&mut self) {

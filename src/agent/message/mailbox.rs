@@ -13,7 +13,7 @@ const BLOCK: usize = 128;
 #[derive(Clone, Default)]
 pub(crate) struct Mailbox(Option<Box<Messages>>);
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Messages {
     /// `None` only if there is no message.
     first: Option<Message>,
@@ -78,24 +78,30 @@ impl Mailbox {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, message: Message) {
-        let messages = self.0.get_or_insert_default();
-        messages.len += 1;
-        match messages.len {
-            // Forgetting the `None` avoids the drop code for a message.
-            1 => std::mem::forget(messages.first.replace(message)),
-            _ => messages.backlog.get_or_insert_default().push(message),
+        match self.0.as_deref_mut() {
+            Some(Messages { first, len: len @ 0, .. }) => {
+                *len = 1;
+                // Forgetting the `None` avoids the drop code for a message.
+                std::mem::forget(first.replace(message));
+            }
+            Some(Messages { len, backlog, .. }) => {
+                *len += 1;
+                backlog.get_or_insert_default().push(message);
+            }
+            None => {
+                self.0 = Some(Box::new(Messages { first: Some(message), len: 1, backlog: None }))
+            }
         }
     }
 
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<Message> {
-        let messages = self.0.as_deref_mut()?;
-        let first = messages.first.take()?;
-        messages.len -= 1;
-        if let (1.., Some(backlog)) = (messages.len, &mut messages.backlog) {
-            std::mem::forget(std::mem::replace(&mut messages.first, backlog.pop()));
+        let Messages { first, len, backlog } = self.0.as_deref_mut()?;
+        *len = len.checked_sub(1)?;
+        match backlog {
+            Some(backlog) if *len > 0 => std::mem::replace(first, backlog.pop()),
+            _ => first.take(),
         }
-        Some(first)
     }
 
     /// Frees the memory of an empty mailbox.

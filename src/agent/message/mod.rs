@@ -17,7 +17,7 @@ use crate::plan::{KQML_RECEIVED, Library};
 use crate::program;
 use crate::source::Files;
 use crate::term::{
-    Annotations, Contents, Form, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym,
+    Annotations, Compound, Contents, Form, PlanParts, Symbol, Term, TriggerKind, VarSlot, sym,
 };
 
 pub(crate) use mailbox::Mailbox;
@@ -134,29 +134,30 @@ fn signed(mut reply: Term, sender: Symbol) -> Term {
 impl Outbox {
     /// A literal that has no annotations, with its sender as its source.
     #[inline(always)]
-    fn sign(&mut self, mut content: Term, sender: Symbol) -> Term {
-        if let Term::Compound(literal) = &mut content
-            && literal.sign_in_place(sender)
-        {
-            return content;
+    fn sign(&mut self, content: Term, sender: Symbol) -> Option<Compound> {
+        let Term::Compound(mut literal) = content else { return self.signed_copy(content, sender) };
+        match literal.sign_in_place(sender) {
+            true => Some(literal),
+            false => self.signed_copy(Term::Compound(literal), sender),
         }
-        self.signed_copy(content, sender)
     }
 
     #[inline(never)]
-    fn signed_copy(&mut self, content: Term, sender: Symbol) -> Term {
-        let (last, copy) = &self.signed;
-        let is_same = (last.address(), last.functor()) == (content.address(), content.functor())
-            && matches!(copy.annotations(), Annotations::Source(name) if *name == sender);
-        if is_same {
-            return copy.clone();
+    fn signed_copy(&mut self, content: Term, sender: Symbol) -> Option<Compound> {
+        if let Some((last, copy)) = &self.signed
+            && (last.address(), last.functor()) == (content.address(), content.functor())
+            && matches!(copy.annotations(), Annotations::Source(name) if *name == sender)
+        {
+            return Some(copy.clone());
         }
-        let copy = content.with_annotations(Annotations::Source(sender));
+        let Term::Compound(copy) = content.with_annotations(Annotations::Source(sender)) else {
+            return None;
+        };
         // A term that is kept here would keep its collections alive.
         if !copy.contents().has(Contents::HANDLE) {
-            self.signed = (content, copy.clone());
+            self.signed = Some((content, copy.clone()));
         }
-        copy
+        Some(copy)
     }
 }
 
@@ -174,10 +175,10 @@ impl Message {
 }
 
 impl Agent {
-    /// Reads the oldest message. If it asks for a goal whose event this cycle would take next, that
-    /// goal is returned and not posted.
+    /// Reads the oldest message if it asks for a goal whose event this cycle would take next, and
+    /// returns that goal, which need not go through the queue.
     #[inline(always)]
-    pub(super) fn read(&mut self, cx: &mut CycleContext) -> Option<Term> {
+    pub(super) fn read_request(&mut self, cx: &mut CycleContext) -> Option<Compound> {
         let Message { performative, content, role, .. } = self.mailbox.first()?;
         let is_request = *performative == sym::ACHIEVE
             && matches!(role, MessageRole::Notice(_))
@@ -191,23 +192,29 @@ impl Agent {
                 other => other.form() == Some(Form::Literal),
             };
         if !is_request || self.library.handles_messages || !self.would_take_new_event(cx) {
-            self.dispatch(cx);
             return None;
         }
         let Message { sender, content, .. } = self.mailbox.pop()?;
-        Some(cx.outbox.sign(content, if sender == self.name { sym::SELF } else { sender }))
+        cx.outbox.sign(content, if sender == self.name { sym::SELF } else { sender })
     }
 
+    /// Reads the oldest message, and returns whether it is a question whose answer was this cycle's
+    /// event and step.
     #[inline(never)]
-    fn dispatch(&mut self, cx: &mut CycleContext) {
-        let Some(message) = self.mailbox.pop() else { return };
+    pub(super) fn read(&mut self, cx: &mut CycleContext) -> bool {
+        let Some(message) = self.mailbox.pop() else { return false };
+        if message.performative == sym::ASK_ONE && self.answer_at_once(&message, cx) {
+            cx.outbox.spare_nodes.recycle(message.content);
+            return true;
+        }
         observe(self.name, || TraceEvent::Read(message.clone()));
         let Message { sender, performative, content, role } = message;
         let mut content = self.thaw(content);
         if let MessageRole::Reply(wait_id) = role {
             let reply =
                 if performative == sym::UNTELL { Term::FALSE } else { signed(content, sender) };
-            return self.take_reply(wait_id, reply, cx);
+            self.take_reply(wait_id, reply, cx);
+            return false;
         }
         let sender = if sender == self.name { sym::SELF } else { sender };
         if !self.library.handles_messages && is_native(performative) {
@@ -224,6 +231,7 @@ impl Agent {
                 None,
             );
         }
+        false
     }
 
     fn take_reply(&mut self, wait_id: WaitId, reply: Term, cx: &mut CycleContext) {
@@ -303,7 +311,7 @@ impl Agent {
             return;
         }
         let literal = match content.annotations().is_empty() {
-            true => cx.outbox.sign(content, sender),
+            true => cx.outbox.sign(content, sender).map_or(Term::Nil, Term::Compound),
             false => content.with_nested_source(sender.into()),
         };
         if performative == sym::ACHIEVE {

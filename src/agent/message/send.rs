@@ -1,11 +1,13 @@
-//! The lowered form of a `.send` that does not wait.
+//! The lowered form of `.send`.
 
-use crate::agent::{AgentId, CycleContext, Effect, Message, MessageRole};
-use crate::logic::{Base, Bindings};
-use crate::plan::Sending;
+use crate::agent::{
+    Agent, AgentId, CycleContext, Effect, Frame, Intention, Message, MessageRole, Wait, Waiting,
+};
+use crate::logic::{Base, Bindings, Template};
+use crate::plan::{Operation, Sending};
 use crate::term::{Contents, Symbol, Term, sym};
 
-/// Sends to a living agent, or to each of a list of them. `serial` is the sender's. False declines.
+/// Sends to a living agent, or to each of a list of them, and does not wait. `serial` is the sender's. False declines.
 #[inline(never)]
 pub(in crate::agent) fn send(
     sending: &Sending,
@@ -78,4 +80,41 @@ fn send_to_all(receivers: &Term, message: Message, cx: &mut CycleContext) -> boo
         cx.outbox.effects.push((cx.me, Effect::Send(receiver, message.clone())));
     }
     true
+}
+
+impl Agent {
+    /// If the intention's step is a question to one living agent, sends it and returns the wait for
+    /// the answer. `None` declines.
+    #[inline(never)]
+    pub(in crate::agent) fn send_question(
+        &mut self,
+        intention: &Intention,
+        cx: &mut CycleContext,
+    ) -> Option<Box<Waiting>> {
+        let frame @ Frame { base, .. } = intention.frames.last()?;
+        let Operation::Ask(Sending { receiver, performative, content, .. }, answer) =
+            &frame.current_step()?.lowered
+        else {
+            return None;
+        };
+        let bindings = &intention.machine.bindings;
+        let receiver = living(bindings.deref(receiver, *base).0, cx)?;
+        let mut build = |template: &Template| match template.as_literal() {
+            Some(literal) => bindings
+                .build_literal(literal, *base, &mut cx.outbox.spare_nodes)
+                .map(Term::Compound),
+            None => bindings.build(template, *base),
+        };
+        let (content, answer) = (build(content)?, build(answer)?);
+        if content.contents().has(Contents::HANDLE) || cx.society.actions.is_replaced(sym::SEND) {
+            return None;
+        }
+        let wait = Wait::Reply { answer, missing: 1, replies: None };
+        let waiting = self.begin_wait(intention.name, wait, None, cx);
+        let (performative, role) = (*performative, MessageRole::Question(waiting.wait_id));
+        let message =
+            Message { sender: self.name, performative, content: content.into_stored(), role };
+        cx.outbox.effects.push((cx.me, Effect::Send(receiver, message)));
+        Some(waiting)
+    }
 }

@@ -250,9 +250,12 @@ impl Agent {
                 }
                 _ => return Ok(()),
             };
-            let value = bindings.import(&value);
+            let value = if value.is_ground() { value } else { bindings.import(&value) };
             match bindings.try_unify(pattern, &value)? {
-                true => Ok(()),
+                true => {
+                    cx.outbox.spare_nodes.recycle(value);
+                    Ok(())
+                }
                 false => Err(Fault::new(
                     error,
                     format!("the answer `{}` does not match `{}`", value.brief(), pattern.brief()),
@@ -260,12 +263,16 @@ impl Agent {
             }
         });
         self.conditions_dirty = true;
+        let watches = waiting.watches();
+        if let Wait::Reply { answer, .. } = waiting.wait {
+            cx.outbox.spare_nodes.recycle(answer);
+        }
         match outcome {
             Ok(()) if intention.suspended => {
                 self.raise_progress(&intention, |_| GoalState::Suspended);
                 self.park(intention)
             }
-            Ok(()) => self.proceed_after_pause(intention, waiting.watches(), cx),
+            Ok(()) => self.proceed_after_pause(intention, watches, cx),
             Err(fault) => self.fail_step(intention, fault, cx),
         }
     }

@@ -47,6 +47,7 @@ impl Columns {
         self.built().for_each(|Column { key, tags }| tags[at] = tag(key.hash_belief(belief)));
     }
 
+    #[inline(always)]
     fn column(&self, key: &Key, entries: &[Belief]) -> Option<&Column> {
         let build = || {
             let tags = entries.iter().map(|entry| tag(key.hash_belief(entry)));
@@ -65,17 +66,26 @@ impl Columns {
         from: i64,
         args: &[Term],
         sender: Option<Symbol>,
-        visit: &mut dyn FnMut(&'a Belief) -> ControlFlow<T>,
+        mut visit: impl FnMut(&'a Belief) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let first =
             if from == i64::MIN { 0 } else { entries.partition_point(|it| it.order < from) };
-        let key = Key::of(args, sender);
-        let column = key.as_ref().and_then(|key| self.column(key, entries));
-        let Some(Column { key, tags }) = column else {
+        let Some((tags, wanted)) = self.tags_for(entries, args, sender) else {
             return entries[first..].iter().try_for_each(visit);
         };
-        let wanted = tag(key.hash_query(args, sender));
         memchr::memchr2_iter(wanted, WILD_TAG, &tags[first..])
             .try_for_each(|at| visit(&entries[first + at]))
+    }
+
+    /// The best column for a query, and the tag that it looks for.
+    #[inline(never)]
+    fn tags_for(
+        &self,
+        entries: &[Belief],
+        args: &[Term],
+        sender: Option<Symbol>,
+    ) -> Option<(&[u8], u8)> {
+        let Column { key, tags } = self.column(&Key::of(args, sender)?, entries)?;
+        Some((tags, tag(key.hash_query(args, sender))))
     }
 }

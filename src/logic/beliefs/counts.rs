@@ -126,31 +126,36 @@ impl Table {
         };
         let (mut count, mut visited) = (Count::default(), 0);
         let is_simple = self.holds_only_simple_facts();
-        let early = self.scan(i64::MIN, args, |belief| {
-            visited += 1;
-            if visited == FEW
-                && let Some(count) = kept()
-            {
-                return ControlFlow::Break(Some(count));
-            }
-            match compare_simply(args, belief.head.args()) {
-                Some(false) => return ControlFlow::Continue(()),
-                Some(true) if is_simple => {
-                    (count.facts, count.sources) = (count.facts + 1, count.sources + 1);
-                    return ControlFlow::Continue(());
+        let early = self.scan(
+            i64::MIN,
+            args,
+            #[inline(always)]
+            |belief| {
+                visited += 1;
+                if visited == FEW
+                    && let Some(count) = kept()
+                {
+                    return ControlFlow::Break(Some(count));
                 }
-                _ => {}
-            }
-            if !belief.is_countable() {
-                return ControlFlow::Break(None);
-            }
-            let mut pairs = args.iter().zip(belief.head.args());
-            if pairs.all(|(asked, stored)| asked.is_variable() || asked == stored) {
-                count.facts += 1;
-                count.sources += belief.count_sources();
-            }
-            ControlFlow::Continue(())
-        });
+                match compare_simply(args, belief.head.args()) {
+                    Some(false) => return ControlFlow::Continue(()),
+                    Some(true) if is_simple => {
+                        (count.facts, count.sources) = (count.facts + 1, count.sources + 1);
+                        return ControlFlow::Continue(());
+                    }
+                    _ => {}
+                }
+                if !belief.is_countable() {
+                    return ControlFlow::Break(None);
+                }
+                let mut pairs = args.iter().zip(belief.head.args());
+                if pairs.all(|(asked, stored)| asked.is_variable() || asked == stored) {
+                    count.facts += 1;
+                    count.sources += belief.count_sources();
+                }
+                ControlFlow::Continue(())
+            },
+        );
         early.unwrap_or(Some(count))
     }
 }

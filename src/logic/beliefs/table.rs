@@ -61,6 +61,12 @@ impl Belief {
         self.detail.as_deref().unwrap_or(&NONE)
     }
 
+    /// The compiled form of a rule, or of a fact that has variables.
+    #[inline(always)]
+    pub(in crate::logic) fn compiled(&self) -> Option<&Arc<Rule>> {
+        if let Detail::Rule(rule) = &**self.detail.as_ref()? { Some(rule) } else { None }
+    }
+
     /// The set of a fact that has many annotations.
     pub(super) fn many_annotations_mut(&mut self) -> Option<&mut im::OrdSet<Term>> {
         match Arc::make_mut(self.detail.as_mut()?) {
@@ -290,7 +296,7 @@ impl Table {
         let flow = match &self.storage {
             Storage::Big(big, _) => big.scan(from, args, sender, &mut visit),
             Storage::List(List { entries, columns: Some(columns), .. }) => {
-                columns.scan(entries, from, args, sender, &mut visit)
+                columns.scan(entries, from, args, sender, visit)
             }
             _ => self.listed().iter().filter(|entry| entry.order >= from).try_for_each(visit),
         };
@@ -311,10 +317,10 @@ impl Table {
         };
         let (args, mut first) = (literal.args(), None);
         for entry in entries {
-            let clashes = match entry.detail() {
+            let clashes = match entry.compiled() {
                 _ if entry.order < from => true,
-                Detail::Rule(rule) => rule.parameters.clash(bindings, args, base),
-                _ => clashes(bindings, args, base, entry.head.args()),
+                Some(rule) => rule.parameters.clash(bindings, args, base),
+                None => clashes(bindings, args, base, entry.head.args()),
             };
             if !clashes {
                 match first {

@@ -3,7 +3,9 @@
 //! Agents that start from the same source share one map. Each keeps the first few tables that it
 //! changes in a list of its own, so that it need not copy the map.
 
-use smallvec::SmallVec;
+use std::ops::{Deref, DerefMut};
+
+use thin_vec::ThinVec;
 use triomphe::Arc;
 
 use super::table::Table;
@@ -18,9 +20,63 @@ const MOST_RECENT: usize = 6;
 #[derive(Clone, Default)]
 pub(super) struct Tables {
     /// Each of these hides any table of its predicate in `shared`.
-    recent: SmallVec<[(Predicate, Arc<Table>); 1]>,
+    recent: Recent,
     shared: Arc<Map>,
 }
+
+type Entry = (Predicate, Arc<Table>);
+
+/// A vector that takes no more room than the one entry that it can hold inline.
+#[derive(Clone)]
+enum Recent {
+    One(Entry),
+    Other(ThinVec<Entry>),
+}
+
+impl Default for Recent {
+    fn default() -> Recent {
+        Recent::Other(ThinVec::new())
+    }
+}
+
+impl Recent {
+    fn push(&mut self, entry: Entry) {
+        *self = match std::mem::take(self) {
+            Recent::One(first) => Recent::Other([first, entry].into()),
+            Recent::Other(none) if none.is_empty() => Recent::One(entry),
+            Recent::Other(mut entries) => {
+                entries.push(entry);
+                Recent::Other(entries)
+            }
+        };
+    }
+}
+
+impl Deref for Recent {
+    type Target = [Entry];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Entry] {
+        match self {
+            Recent::One(only) => std::slice::from_ref(only),
+            Recent::Other(entries) => entries,
+        }
+    }
+}
+
+impl DerefMut for Recent {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Entry] {
+        match self {
+            Recent::One(only) => std::slice::from_mut(only),
+            Recent::Other(entries) => entries,
+        }
+    }
+}
+
+// Each agent of a large population that has changed a belief has one of these.
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<Tables>() <= 40);
 
 #[derive(Clone, Default)]
 struct Map {
@@ -54,8 +110,8 @@ impl Tables {
     /// The predicate's table, which is made if there is none.
     #[inline(always)]
     pub(super) fn entry(&mut self, predicate: &Predicate) -> &mut Arc<Table> {
-        for at in 0..self.recent.len() {
-            if self.recent[at].0 == *predicate {
+        for (at, (key, _)) in self.recent.iter().enumerate() {
+            if key == predicate {
                 return &mut self.recent[at].1;
             }
         }
@@ -86,7 +142,9 @@ impl Tables {
     /// Moves every table to the map, which copies of these tables will share.
     pub(super) fn consolidate(&mut self) {
         if !self.recent.is_empty() {
-            Arc::make_mut(&mut self.shared).by_predicate.extend(std::mem::take(&mut self.recent));
+            Arc::make_mut(&mut self.shared)
+                .by_predicate
+                .extend(std::mem::take(&mut self.recent).iter().cloned());
         }
     }
 }
@@ -108,6 +166,6 @@ impl FromIterator<(Predicate, Arc<Table>)> for Tables {
         let mut map = Map::default();
         map.by_predicate.extend(tables);
         map.last_order = map.by_predicate.iter().map(|(_, it)| it.last_order()).max().unwrap_or(0);
-        Tables { recent: SmallVec::new(), shared: Arc::new(map) }
+        Tables { recent: Recent::default(), shared: Arc::new(map) }
     }
 }

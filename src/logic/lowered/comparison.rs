@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::expression::Expression;
+use super::expression::{Expression, Register};
 use crate::logic::{Base, Bindings, accepts};
 use crate::term::{Relation, Term, VarSlot};
 
@@ -13,6 +13,8 @@ const ORDERS: [Option<Ordering>; 4] =
 pub(crate) struct Comparison {
     left: Expression,
     right: Expression,
+    /// The register of a left side that is a variable, and is not assigned.
+    compared: Option<VarSlot>,
     /// Whether the relation holds, for each of the [`ORDERS`].
     verdicts: [bool; 4],
     /// The variable on the left of `=`, which is bound if it is free.
@@ -27,6 +29,10 @@ impl Comparison {
         (relation != Relation::Univ).then_some(Comparison {
             left: Expression::of(left, register)?,
             right: Expression::of(right, register)?,
+            compared: match left {
+                Term::Variable(slot, _) if relation != Relation::Unify => register(*slot),
+                _ => None,
+            },
             verdicts: ORDERS.map(|order| accepts(relation, order)),
             assigned: (relation == Relation::Unify && left.is_variable()).then(|| left.clone()),
         })
@@ -48,6 +54,9 @@ impl Comparison {
     #[inline(always)]
     pub(crate) fn run(&self, bindings: &mut Bindings, base: Base) -> Option<bool> {
         let right = self.right.value(&bindings.cells, base)?;
+        if let Some(slot) = self.compared {
+            return Some(self.verdict(Register::number(&bindings.cells, base + slot)?, right));
+        }
         if let Some(variable) = &self.assigned
             && let (Term::Variable(slot, _), base) = bindings.deref(variable, base)
         {

@@ -155,7 +155,6 @@ impl Bindings {
         &mut self,
         (parameters, head, slots): (&Parameters, &Term, u32),
         given: Parts,
-        annotated: bool,
     ) -> Result<bool, Fault> {
         let own = self.allocate(slots);
         let matched = self.match_parameters::<IS_TRIGGER>(parameters, own, given);
@@ -166,19 +165,12 @@ impl Bindings {
                     self.initialise(own + *slot, || Term::Atom(*name));
                     return Ok(true);
                 }
-                (_, wanted) if !IS_TRIGGER && (!annotated || wanted.is_empty()) => return Ok(true),
+                (_, Annotations::None) if !IS_TRIGGER => return Ok(true),
                 _ => {}
             }
         }
         let Parts { args, annotations, base } = given;
-        self.match_other_arguments::<IS_TRIGGER>(
-            (head, own),
-            args,
-            annotations,
-            base,
-            matched,
-            annotated,
-        )
+        self.match_other_arguments::<IS_TRIGGER>((head, own), args, annotations, base, matched)
     }
 
     /// It takes the given parts one by one, so that they can stay in registers in its caller.
@@ -191,11 +183,10 @@ impl Bindings {
         annotations: &Annotations,
         base: Base,
         matched: usize,
-        annotated: bool,
     ) -> Result<bool, Fault> {
         let (head, given) = (Parts::of(head), Parts { args, annotations, base });
         let (left, right) = if IS_TRIGGER { (head, given) } else { (given, head) };
-        self.unify_rest(left, right, matched, head.base.first_cell(), annotated)
+        self.unify_rest(left, right, matched, head.base.first_cell(), true)
     }
 
     /// Returns how many arguments it has matched.

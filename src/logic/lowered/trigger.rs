@@ -102,6 +102,6 @@ impl Trigger {
         event: Parts,
     ) -> Option<bool> {
         let head = (&self.parameters, &self.literal, slots);
-        bindings.match_head::<true>(head, event, true).ok()
+        bindings.match_head::<true>(head, event).ok()
     }
 }

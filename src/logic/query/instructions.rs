@@ -47,7 +47,9 @@ impl SearchCold {
         let Some(template) = template else { return Ok(()) };
         match bindings.deref(template, base).0 {
             &Term::Number(value) => {
-                answers.resize_with(answers.len() + 1, || Term::Number(value));
+                // Writing it in its place avoids a stall on copying it.
+                answers.push(Term::Nil);
+                answers.last_mut().into_iter().for_each(|last| last.fill(Term::Number(value)));
             }
             _ => answers.push(bindings.export(template, base)?),
         }

@@ -6,7 +6,7 @@ use super::instructions::{Executor, Flow};
 use super::machine::Alternative;
 use crate::logic::beliefs::table::{Belief, Detail, Rule, Table};
 use crate::logic::unify::NO_FRESH_CELLS;
-use crate::logic::{Base, BeliefBase, Bindings, Fault, Parts};
+use crate::logic::{Base, BeliefBase, Bindings, Fault, Mark, Parts};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, VarSlot, sym};
 
 impl Executor<'_> {
@@ -19,43 +19,38 @@ impl Executor<'_> {
         with_rules: bool,
         running: Option<&Arc<Rule>>,
     ) -> Result<Flow, Fault> {
-        let mark = self.bindings.mark();
+        let (mark, asked) = (self.bindings.mark(), (literal, self.base));
         while let Some((belief, next)) = table.candidate(from, literal, self.base, self.bindings) {
-            // A fact may match the requested annotations in several ways.
-            let several_ways =
-                !literal.annotations().is_empty() && belief.has_choice_of_annotations();
-            let base = mark.cells;
-            let (asked, head, annotated) = ((literal, self.base), &belief.head, !several_ways);
-            let matched = match belief.detail() {
-                _ if !with_rules && belief.rule().is_some() => false,
-                Detail::Rule(rule) if self.is_lowered => {
-                    let head = (&rule.parameters, head, rule.slots);
-                    self.bindings.match_head::<false>(head, Parts::of(asked), annotated)?
+            let flow = match belief.compiled() {
+                Some(rule) if self.is_lowered && with_rules => {
+                    let head = (&rule.parameters, &belief.head, rule.slots);
+                    match self.bindings.match_head::<false>(head, Parts::of(asked))? {
+                        true => Flow::entering(rule, running, mark),
+                        false => Flow::Fail,
+                    }
                 }
-                _ if self.is_lowered => {
-                    self.bindings.match_fact(asked, head, NO_FRESH_CELLS, annotated)?
+                _ if !with_rules && belief.rule().is_some() => Flow::Fail,
+                // A fact may match the requested annotations in several ways.
+                None if !literal.annotations().is_empty() && belief.has_choice_of_annotations() => {
+                    if self.bindings.match_belief(asked, belief, false, self.is_lowered)? {
+                        if let Some(next) = next {
+                            self.offer(Alternative::Beliefs(next), self.position, mark);
+                        }
+                        let candidates = self.bindings.annotation_candidates(asked, belief)?;
+                        return Ok(self.enumerate(candidates));
+                    }
+                    Flow::Fail
                 }
-                _ => {
-                    let own = self.bindings.allocate(belief.slots());
-                    self.bindings.unify_literals(asked, (head, own), base, annotated)?
-                }
+                rule => match self.bindings.match_belief(asked, belief, true, self.is_lowered)? {
+                    true => rule.map_or(Flow::Next, |rule| Flow::entering(rule, running, mark)),
+                    false => Flow::Fail,
+                },
             };
-            if matched {
+            if !matches!(flow, Flow::Fail) {
                 if let Some(next) = next {
                     self.offer(Alternative::Beliefs(next), self.position, mark);
                 }
-                return match belief.detail() {
-                    Detail::Rule(rule) if !rule.body.is_trivial() => {
-                        let is_running = running.is_some_and(|it| Arc::ptr_eq(it, rule));
-                        Ok(Flow::Enter((!is_running).then(|| rule.clone()), base.as_base()))
-                    }
-                    _ if several_ways => {
-                        let candidates =
-                            self.bindings.annotation_candidates((literal, self.base), belief)?;
-                        Ok(self.enumerate(candidates))
-                    }
-                    _ => Ok(Flow::Next),
-                };
+                return Ok(flow);
             }
             self.bindings.undo(mark);
             let Some(next) = next else { break };
@@ -65,7 +60,35 @@ impl Executor<'_> {
     }
 }
 
+impl Flow {
+    /// What follows the match of a rule whose cells begin at the mark.
+    #[inline(always)]
+    fn entering(rule: &Arc<Rule>, running: Option<&Arc<Rule>>, mark: Mark) -> Flow {
+        if rule.body.is_trivial() {
+            return Flow::Next;
+        }
+        let is_running = running.is_some_and(|it| Arc::ptr_eq(it, rule));
+        Flow::Enter((!is_running).then(|| rule.clone()), mark.cells.as_base())
+    }
+}
+
 impl Bindings {
+    /// Allocates the cells of a fact or rule, and unifies a literal with its head.
+    #[inline(never)]
+    fn match_belief(
+        &mut self,
+        asked: (&Term, Base),
+        belief: &Belief,
+        annotated: bool,
+        is_lowered: bool,
+    ) -> Result<bool, Fault> {
+        if is_lowered && belief.compiled().is_none() {
+            return self.match_fact(asked, &belief.head, NO_FRESH_CELLS, annotated);
+        }
+        let own = self.allocate(belief.slots());
+        self.unify_literals(asked, (&belief.head, own), own.first_cell(), annotated)
+    }
+
     #[inline(never)]
     fn annotation_candidates(
         &mut self,

@@ -8,7 +8,7 @@ use std::alloc::{Layout, handle_alloc_error};
 use smallvec::SmallVec;
 use triomphe::{Arc, HeaderSliceWithLengthProtected, ThinArc};
 
-use super::{Annotations, Form, Symbol, Term, sym};
+use super::{Annotations, Form, Symbol, Term, VarSlot, sym};
 use crate::diagnostic::Place;
 
 pub(crate) use spare::SpareNodes;
@@ -295,6 +295,29 @@ impl Compound {
             Header { annotations, summary, ..*self.header() },
             args.iter_mut().map(std::mem::take),
         )
+    }
+
+    /// Does what [`Term::renumbered`] does. Declines unless the node is not shared, and its variables
+    /// are a few whole arguments.
+    pub(super) fn renumber_in_place(&mut self) -> bool {
+        const MOST: usize = 8;
+        let is_flat = self.is_plain()
+            && self.is_unique()
+            && self.args().len() <= MOST
+            && self.args().iter().all(|arg| arg.is_variable() || arg.is_ground());
+        if is_flat {
+            self.change(|node| {
+                let (mut seen, mut count) = ([VarSlot(0); MOST], 0);
+                for arg in node.slice_mut() {
+                    if let Term::Variable(slot, _) = arg {
+                        let new = seen[..count].iter().position(|it| it == slot).unwrap_or(count);
+                        (seen[new], count) = (*slot, count.max(new + 1));
+                        *slot = VarSlot(new as u32);
+                    }
+                }
+            });
+        }
+        is_flat
     }
 
     /// Gives a literal that has no annotations a source, unless its node is shared.

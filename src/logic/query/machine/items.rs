@@ -4,7 +4,7 @@ use super::{Alternative, Machine, Position, ROOT, Search, Stacks};
 use crate::index::Idx;
 use crate::logic::unify::clash;
 use crate::logic::{Base, Bindings, Fault, Mark};
-use crate::term::Term;
+use crate::term::{Cons, Term};
 
 impl Machine {
     /// The lowered form of [`Machine::answer`] for a search that goes through a list or a range, and
@@ -65,13 +65,12 @@ fn next_of(
     let mut rest = &*candidates;
     loop {
         let wanted = bindings.deref(pattern, Base::ZERO).0;
-        let mut cells = std::iter::successors(rest.as_cons(), |cell| cell.tail().as_cons());
         let found = match *wanted {
-            Term::Variable(..) => cells.next(),
+            Term::Variable(..) => rest.as_cons(),
             Term::Number(number) => {
-                cells.find(|it| !matches!(*it.head(), Term::Number(item) if item != number))
+                first_cell(rest, |item| !matches!(*item, Term::Number(it) if it != number))
             }
-            _ => cells.find(|it| !clash(it.head(), wanted)),
+            _ => first_cell(rest, |item| !clash(item, wanted)),
         };
         let Some(cell) = found else { return Ok(false) };
         rest = cell.tail();
@@ -88,4 +87,15 @@ fn next_of(
         }
         return Ok(true);
     }
+}
+
+#[inline(always)]
+fn first_cell(mut list: &Term, is_wanted: impl Fn(&Term) -> bool) -> Option<&Cons> {
+    while let Term::Cons(cell) = list {
+        if is_wanted(cell.head()) {
+            return Some(cell);
+        }
+        list = cell.tail();
+    }
+    None
 }
