@@ -82,6 +82,7 @@ pub(super) fn remainder_by(left: f64, divisor: NonZeroU64) -> f64 {
     }
 }
 
+#[cold]
 #[inline(never)]
 fn any_remainder(left: f64, right: f64) -> f64 {
     let (whole_left, whole_right) = (left as i64, right as i64);

@@ -164,6 +164,7 @@ impl Bindings {
         base
     }
 
+    #[cold]
     #[inline(never)]
     fn grow(&mut self) {
         // The first time there is none to spare, since most intentions never need more.
@@ -270,6 +271,7 @@ impl Bindings {
         self.move_survivors(floor, since, goal)
     }
 
+    #[cold]
     #[inline(never)]
     fn move_survivors(&mut self, floor: CellIndex, since: u32, goal: Option<&mut Term>) -> bool {
         let mut moved = FxHashMap::default();

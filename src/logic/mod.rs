@@ -24,7 +24,7 @@ pub(crate) use bindings::{Base, Bindings, CellIndex, Mark};
 pub(crate) use fault::Fault;
 pub(crate) use limits::{Limit, Limits};
 pub(crate) use lowered::{
-    Comparison, LiteralTemplate, LoweredQuery, Parameters, Template, Trigger,
+    Comparison, LiteralTemplate, LoweredQuery, Parameters, Template, Trigger, cold_path,
 };
 pub(crate) use predicate_map::PredicateMap;
 pub(crate) use query::{

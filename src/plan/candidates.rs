@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use triomphe::Arc;
 
 use super::Plan;
-use crate::logic::{Base, BeliefBase, Bindings, Parts};
+use crate::logic::{Base, BeliefBase, Bindings, Parts, cold_path};
 use crate::term::{Annotations, Term};
 
 /// Up to this many plans, trying each is quicker than an index.
@@ -119,7 +119,11 @@ impl Candidates {
         let listed = index.built.get().and_then(Option::as_ref).and_then(|index| {
             let all =
                 index.by_value.get(&value_at(event.args, index.argument)?).unwrap_or(&index.others);
-            Some(&all[all.partition_point(|position| *position < from)..])
+            Some(if from == 0 {
+                all
+            } else {
+                &all[all.partition_point(|position| *position < from)..]
+            })
         });
         if let Some(listed) = listed {
             let plans = listed.iter().map(|at| (*at, &self.plans[*at]));
@@ -149,14 +153,16 @@ impl Candidates {
         bindings: &mut Bindings,
         beliefs: &BeliefBase,
     ) -> Selection<'a> {
+        let undecided = |position| {
+            cold_path();
+            Selection::Undecided(position)
+        };
+        let mark = bindings.mark();
+        let base = mark.cells.as_base();
         for (position, plan) in plans {
-            let Some(trigger) = &plan.lowered else { return Selection::Undecided(position) };
+            let Some(trigger) = &plan.lowered else { return undecided(position) };
             let Some(passed) = trigger.screen(event.args) else { continue };
-            let Some(context) = &plan.context.lowered else {
-                return Selection::Undecided(position);
-            };
-            let mark = bindings.mark();
-            let base = mark.cells.as_base();
+            let Some(context) = &plan.context.lowered else { return undecided(position) };
             let holds = match trigger.matches(bindings, plan.slots, event) {
                 Some(true) => bindings.solve_context(context, passed, base, beliefs),
                 other => other,
@@ -166,7 +172,7 @@ impl Candidates {
             }
             bindings.undo(mark);
             if holds.is_none() {
-                return Selection::Undecided(position);
+                return undecided(position);
             }
         }
         Selection::None

@@ -8,7 +8,7 @@ mod library;
 mod listing;
 mod lower;
 
-pub(crate) use candidates::{Candidates, Selection};
+pub(crate) use candidates::Selection;
 pub(crate) use compile::{END, Op, Plan, Step, StepIndex};
 pub(crate) use library::{KQML_RECEIVED, Library, Seal};
 pub(crate) use lower::{Operation, Sending};

@@ -276,6 +276,17 @@ impl RunState {
         }
     }
 
+    /// Prepares for a group of agents.
+    pub(super) fn reserve(&mut self, count: usize) {
+        // Beyond this, the limits may stop the group before it needs the room.
+        const MOST: usize = 1 << 24;
+        if (2..=MOST).contains(&count) {
+            self.members.reserve(count);
+            self.society.directory.reserve(count);
+            Symbol::reserve(count);
+        }
+    }
+
     /// Adds an agent under an unused name, unless the agent limit is reached.
     pub(super) fn admit(
         &mut self,

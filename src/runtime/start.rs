@@ -295,6 +295,7 @@ impl Simulation {
             );
             return Ok(None);
         }
+        state.reserve(group.count);
         let mut last = None;
         for name in group.names() {
             let Some(id) = state.admit(name, model.clone(), group.place) else { break };

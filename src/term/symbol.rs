@@ -193,6 +193,11 @@ impl Symbol {
         symbol
     }
 
+    /// Makes room for so many more names at once, which costs less than growing by steps.
+    pub(crate) fn reserve(count: usize) {
+        TABLE.write().unwrap_or_else(PoisonError::into_inner).reserve(count);
+    }
+
     /// The symbol with this text, if one was ever made.
     pub(crate) fn existing(text: &str) -> Option<Symbol> {
         let table = TABLE.read().unwrap_or_else(PoisonError::into_inner);

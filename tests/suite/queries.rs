@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use tertulia::Random;
 
 use crate::support::run_agent;
 
@@ -58,7 +59,7 @@ proptest! {
 
     #[test]
     fn indexed_queries_match_scanned_ones(
-        initial in prop::collection::vec(fact(), 0..200),
+        initial in prop_oneof![prop::collection::vec(fact(), 0..40), prop::collection::vec(fact(), 40..400)],
         rounds in prop::collection::vec((prop::sample::select(&["+", "+>", "-", "-+"][..]), fact(), pattern(), pattern()), 1..40),
     ) {
         let facts: String = initial.iter().map(|args| format!("p({args}).\n")).collect();
@@ -75,6 +76,48 @@ proptest! {
             prop_assert_eq!(counted, scanned);
             prop_assert_eq!(lines[1], lines[2]);
         }
+    }
+}
+
+/// A table changes its storage several times on the way from empty to hundreds of facts, and back.
+#[test]
+fn a_table_matches_a_list_as_it_grows_and_shrinks() {
+    for seed in 0..4 {
+        let mut random = Random::new(seed, "table");
+        let (mut facts, mut steps, mut expected) =
+            (Vec::<[usize; 3]>::new(), Vec::new(), Vec::new());
+        for (goal, most_steps) in [(1, 20), (15, 60), (0, 60), (300, 900), (40, 900), (0, 200)] {
+            for _ in 0..most_steps {
+                let new @ [key, value, source] =
+                    [random.below(9), random.below(200), random.below(3)];
+                let literal = format!("p({key}, {value})[source(s{source})]");
+                if facts.len() >= goal && random.below(8) > 0 {
+                    steps.push(format!("-p({key}, _)[source(s{source})]"));
+                    let found = facts.iter().position(|it| (it[0], it[2]) == (key, source));
+                    found.map(|at| facts.remove(at));
+                } else if !facts.iter().any(|it| it[..2] == new[..2]) {
+                    let is_last = random.below(2) == 0;
+                    steps.push(format!("+{}{literal}", if is_last { ">" } else { "" }));
+                    facts.insert(if is_last { facts.len() } else { 0 }, new);
+                }
+                if random.below(6) == 0 {
+                    steps.push(format!("!show({key}, {value}, s{source})"));
+                    let column = |by: usize, shown: usize| {
+                        let found = facts.iter().filter(|it| it[by] == new[by]);
+                        Vec::from_iter(found.map(|it| it[shown].to_string()))
+                    };
+                    let lists = [column(0, 1), column(1, 0), column(2, 1)].map(|it| it.join(","));
+                    expected.push(format!("[{}] {}", lists.join("]["), column(0, 1).len()));
+                }
+            }
+        }
+        let run = run_agent(&format!(
+            "!main. +!main <- {}.
+             +!show(K, V, S) <- .findall(X, p(K, X), A); .findall(X, p(X, V), B);
+                .findall(X, p(_, X)[source(S)], C); .print(A, B, C, \" \", .count(p(K, _))).",
+            steps.join(";\n")
+        ));
+        assert_eq!(run.said(), expected, "seed {seed}: {}", run.stderr);
     }
 }
 

@@ -235,3 +235,17 @@ fn a_model_cannot_spoil_its_own_figures() {
         assert!(run.status != 0 && run.stderr.contains(words), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_crowd_is_heard_in_its_order_on_any_number_of_threads() {
+    let host = "!ask. +!ask <- +heard(0); .broadcast(achieve, answer).
+        @[atomic] +!here[source(Who)] : heard(N) & .concat(m, N + 1, Next) & .term2string(Who, Next)
+           <- -+heard(N + 1); if (N + 1 == 40000) { .print(Who) }.";
+    let member = "+!answer[source(Host)] <- +asked; .send(Host, achieve, here).";
+    let project = "MAS crowd { agents: host; m #40000; }";
+    let files = [("main.mas2j", project), ("host.asl", host), ("m.asl", member)];
+    for threads in ["1", "2"] {
+        let run = run_with(&files, &["run", "main.mas2j", "--threads", threads]);
+        assert_eq!((&*run.stdout, &*run.stderr), ("[host] m40000\n", ""));
+    }
+}

@@ -223,3 +223,17 @@ fn a_wait_ends_on_any_change_that_bears_on_it() {
     let steps = without_collections.replace("; .set.add(S, a)", "");
     assert_eq!(outcome(&steps, plans), "fact / rule / event / source / gone");
 }
+
+#[test]
+fn numbers_sort_by_value_whatever_their_sign() {
+    let run = run_agent(
+        "!main.
+         +!main <- .sort([3, -2.5, 1 / 0, 0, -1 / 0, -7, 0.5, 3], A); .print(A);
+            .setof(X, .member(X, [2, -1, 2, -3]), B); .print(B);
+            .sort([2, 0 / 0, -1, b, 1], C); .print(C).",
+    );
+    assert_eq!(
+        run.said(),
+        ["[-Infinity,-7,-2.5,0,0.5,3,3,Infinity]", "[-3,-1,2]", "[-1,1,2,NaN,b]"]
+    );
+}

@@ -28,6 +28,10 @@ struct Names {
     unlisted: FxHashSet<AgentId>,
 }
 
+fn hash_of(id: AgentId, by_id: &[Option<Symbol>]) -> u64 {
+    by_id[id.index()].map_or(0, Symbol::text_hash)
+}
+
 impl Names {
     #[inline(always)]
     fn find(&self, name: Symbol) -> Option<AgentId> {
@@ -38,8 +42,7 @@ impl Names {
     fn insert(&mut self, id: AgentId, name: Symbol) {
         self.by_id.resize(self.by_id.len().max(id.index() + 1), None);
         self.by_id[id.index()] = Some(name);
-        let hash = |id: &AgentId| self.by_id[id.index()].map_or(0, Symbol::text_hash);
-        self.ids.insert_unique(name.text_hash(), id, hash);
+        self.ids.insert_unique(name.text_hash(), id, |id| hash_of(*id, &self.by_id));
     }
 }
 
@@ -82,6 +85,13 @@ impl Directory {
         let all = (0..).map(AgentId).zip(&self.0.by_id);
         all.filter_map(|(id, name)| Some((id, (*name)?)))
             .filter(|it| !self.0.unlisted.contains(&it.0))
+    }
+
+    /// Makes room for so many more agents.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        let Names { ids, by_id, .. } = Arc::make_mut(&mut self.0);
+        by_id.reserve(count);
+        ids.reserve(count, |id| hash_of(*id, by_id));
     }
 
     /// Registers a new agent. A name that is in use becomes `name_1`, `name_2` and so on.

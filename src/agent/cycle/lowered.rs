@@ -74,7 +74,7 @@ impl Agent {
             cx,
             is_quiet,
             granted,
-            used: 0,
+            left: granted,
         };
         let depth = frames.len();
         let Some(Frame { plan, step, base, .. }) = frames.last_mut() else { return };
@@ -84,7 +84,7 @@ impl Agent {
             cx.outbox.stretch.hand_over(&mut intention, at);
             (exit, used)
         } else {
-            (stepper.run(&plan.steps, step, *base), stepper.used)
+            (stepper.run(&plan.steps, step, *base), stepper.used())
         };
         if let (Some(ahead), 1..) = (ahead, used) {
             ahead.skip(used, &mut cx.now);
@@ -166,11 +166,12 @@ impl Agent {
             cx,
             is_quiet: true,
             granted,
-            used: 0,
+            left: granted,
         };
         let (exit, used) = if granted > 0 && plan.calls_goals {
             let caller = frames.last().map_or(Position::NOWHERE, Position::of);
-            let call = Call { plan, literal: None, floor, mark, caller };
+            let call =
+                Call { plan, goal: None, arguments: 0, has_nodes: false, floor, mark, caller };
             let here = Position { steps: &plan.steps, at: StepIndex(0), base };
             let begun = Some((call, std::mem::take(&mut event.literal)));
             let (exit, at, used) = stretch::run(stepper, frames.len(), here, begun);
@@ -178,7 +179,7 @@ impl Agent {
             (exit, used)
         } else {
             let mut at = StepIndex(0);
-            let (exit, used) = (stepper.run(&plan.steps, &mut at, base), stepper.used);
+            let (exit, used) = (stepper.run(&plan.steps, &mut at, base), stepper.used());
             if at == END && frames.is_empty() && used == 0 {
                 // It is `Moved`, and forgetting it avoids drop code.
                 std::mem::forget(exit);

@@ -6,9 +6,9 @@ use crate::agent::CycleContext;
 use crate::agent::intention::Loop;
 use crate::agent::message::send::send;
 use crate::index::Idx;
-use crate::logic::{Base, BeliefBase, End, Fault, LiteralTemplate, Machine};
+use crate::logic::{Base, BeliefBase, End, Fault, LiteralTemplate, Machine, cold_path};
 use crate::plan::{END, Library, Operation, Step, StepIndex};
-use crate::term::{Compound, Predicate, SpareNodes, StepKind, Symbol, Term, TriggerKind};
+use crate::term::{Compound, Contents, Predicate, SpareNodes, StepKind, Symbol, Term, TriggerKind};
 
 /// What is left to do in the last round that lowered steps have run in.
 pub(super) enum Exit {
@@ -25,6 +25,14 @@ pub(super) enum Exit {
     Failed(Fault),
 }
 
+impl Exit {
+    #[inline(always)]
+    pub(super) fn declined() -> Exit {
+        cold_path();
+        Exit::Declined
+    }
+}
+
 /// The parts of an agent, an intention and a cycle that lowered steps use. It owns nothing, so that
 /// the compiler need not build it.
 pub(super) struct Stepper<'a, 'b, 't> {
@@ -37,9 +45,9 @@ pub(super) struct Stepper<'a, 'b, 't> {
     pub cx: &'b mut CycleContext<'t>,
     /// Whether nothing but a plan can notice an event.
     pub is_quiet: bool,
-    /// The further rounds that it may run through, and those that it has.
+    /// The further rounds that it may run through, and how many of those are left.
     pub granted: u64,
-    pub used: u64,
+    pub left: u64,
 }
 
 impl Stepper<'_, '_, '_> {
@@ -54,19 +62,45 @@ impl Stepper<'_, '_, '_> {
                         break;
                     }
                 }
-                // The next round moves past the event, and then takes a step.
-                Err(Exit::Stepped) if self.next_round() => *at = step.next,
-                Err(exit) => return exit,
+                Err(exit) => match self.pass_event(exit) {
+                    Ok(()) => *at = step.next,
+                    Err(exit) => return exit,
+                },
             }
         }
         Exit::Moved
     }
 
+    /// After a change that has no plan, goes on to the next round, which moves past its event and
+    /// then takes a step.
+    #[inline(always)]
+    pub(super) fn pass_event(&mut self, exit: Exit) -> Result<(), Exit> {
+        if !matches!(exit, Exit::Stepped) || !self.next_round() {
+            return Err(exit);
+        }
+        // Forgetting it avoids drop code.
+        std::mem::forget(exit);
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn next_round(&mut self) -> bool {
-        let is_granted = self.used < self.granted;
-        self.used += u64::from(is_granted);
+        let is_granted = self.left > 0;
+        if is_granted {
+            self.left -= 1;
+        }
         is_granted
+    }
+
+    #[inline(always)]
+    pub(super) fn used(&self) -> u64 {
+        self.granted - self.left
+    }
+
+    /// Makes this round the last.
+    #[inline(always)]
+    fn stop(&mut self) {
+        (self.granted, self.left) = (self.used(), 0);
     }
 
     /// Takes one step, and returns the next.
@@ -74,7 +108,7 @@ impl Stepper<'_, '_, '_> {
     pub(super) fn take(&mut self, step: &Step, base: Base) -> Result<StepIndex, Exit> {
         let bindings = &mut self.machine.bindings;
         let next = match &step.lowered {
-            Operation::Numbered => None,
+            Operation::Numbered => return Err(Exit::Declined),
             Operation::Ask(..) => return Err(Exit::Ask),
             Operation::Nothing => Some(step.next),
             Operation::Compare(comparison) => {
@@ -89,20 +123,20 @@ impl Stepper<'_, '_, '_> {
             }
             // A loop begins with a numbered step, so it belongs to the top frame.
             Operation::Repeat { condition, body } => {
-                let Some(open) = self.loops.last() else { return Err(Exit::Declined) };
+                let Some(open) = self.loops.last() else { return Err(Exit::declined()) };
                 self.machine.abandon(open.search);
                 (self.machine.bindings.solve(condition, base, self.beliefs) == Some(true))
                     .then_some(*body)
             }
             Operation::Next { instructions, body } => {
-                let Some(open) = self.loops.last() else { return Err(Exit::Declined) };
+                let Some(open) = self.loops.last() else { return Err(Exit::declined()) };
                 self.machine.next_item(open.search, *instructions).then_some(*body)
             }
             Operation::Send(sending) => {
                 if !send(sending, (bindings, base), (*self.name, self.serial), self.cx) {
-                    return Err(Exit::Declined);
+                    return Err(Exit::declined());
                 }
-                self.granted = 0;
+                self.stop();
                 Some(step.next)
             }
             Operation::Achieve(literal) | Operation::Literal(literal) => {
@@ -114,7 +148,7 @@ impl Stepper<'_, '_, '_> {
         };
         match next {
             Some(next) => Ok(next),
-            None => Err(Exit::Declined),
+            None => Err(Exit::declined()),
         }
     }
 
@@ -124,15 +158,15 @@ impl Stepper<'_, '_, '_> {
         let Some(mut built) =
             self.machine.bindings.build_literal(template, base, &mut self.cx.outbox.spare_nodes)
         else {
-            return Exit::Declined;
+            return Exit::declined();
         };
-        let predicate = template.literal.predicate();
+        let predicate = &template.predicate;
         let is_unnoticed = match kind {
-            StepKind::Add | StepKind::AddLast => self.is_unnoticed(TriggerKind::Added, &predicate),
-            StepKind::Remove => self.is_unnoticed(TriggerKind::Removed, &predicate),
+            StepKind::Add | StepKind::AddLast => self.is_unnoticed(TriggerKind::Added, predicate),
+            StepKind::Remove => self.is_unnoticed(TriggerKind::Removed, predicate),
             StepKind::Replace => {
-                self.is_unnoticed(TriggerKind::Added, &predicate)
-                    && self.is_unnoticed(TriggerKind::Removed, &predicate)
+                self.is_unnoticed(TriggerKind::Added, predicate)
+                    && self.is_unnoticed(TriggerKind::Removed, predicate)
             }
             _ => false,
         };
@@ -141,9 +175,10 @@ impl Stepper<'_, '_, '_> {
         }
         let has_changed = match kind {
             StepKind::Replace => {
-                let is_simple =
-                    built.is_evaluated() && !built.args().iter().any(Term::is_in_namespace);
-                if !is_simple || !self.beliefs.swap_first(&mut built) {
+                let is_simple = built.is_evaluated()
+                    && !(built.contents().has(Contents::NODE)
+                        && built.args().iter().any(Term::is_in_namespace));
+                if !is_simple || !self.beliefs.swap_first(predicate, &mut built) {
                     return Exit::Literal(built);
                 }
                 self.cx.outbox.spare_nodes.recycle_literal(built);
@@ -164,7 +199,7 @@ impl Stepper<'_, '_, '_> {
             return Exit::Moved;
         }
         if !self.cx.society.census.is_empty() || self.beliefs.exceed(&self.cx.society.limits) {
-            self.granted = 0;
+            self.stop();
         }
         Exit::Stepped
     }

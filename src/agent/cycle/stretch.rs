@@ -9,9 +9,9 @@ use super::stepper::{Exit, Stepper};
 use crate::agent::intention::KEPT_FRAMES;
 use crate::agent::{Frame, Intention};
 use crate::index::Idx;
-use crate::logic::{Base, CellIndex, Limit, LiteralTemplate, Mark, Parts};
-use crate::plan::{Candidates, END, Operation, Plan, Selection, Step, StepIndex};
-use crate::term::{Compound, Contents, Term, TriggerKind};
+use crate::logic::{Base, CellIndex, Limit, LiteralTemplate, Mark, Parts, cold_path};
+use crate::plan::{END, Operation, Plan, Selection, Step, StepIndex};
+use crate::term::{Contents, Term, TriggerKind};
 
 /// A step of a running plan.
 #[derive(Clone, Copy)]
@@ -34,16 +34,19 @@ impl Position<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a> {
     pub plan: &'a Arc<Plan>,
-    /// The literal of the goal's arguments. `None` if the stretch began with the plan's event.
-    pub literal: Option<&'a Compound>,
+    /// `None` if the stretch began with the plan's event.
+    pub goal: Option<&'a LiteralTemplate>,
+    /// Where the goal's arguments begin, and whether any has a heap node.
+    pub arguments: usize,
+    pub has_nodes: bool,
     pub floor: CellIndex,
     /// The bindings as they were before the plan was selected.
     pub mark: Mark,
     pub caller: Position<'a>,
 }
 
-/// Memory for one stretch after another. Between two, there is no call or frame, and every
-/// argument is a placeholder.
+/// Memory for one stretch after another. Between two, there is no call or frame, and no
+/// argument has a heap node.
 #[derive(Default)]
 pub(in crate::agent) struct Buffers {
     calls: Vec<Call<'static>>,
@@ -77,7 +80,7 @@ fn recycled<'a>(calls: Vec<Call>) -> Vec<Call<'a>> {
 pub(super) fn run<'a>(
     stepper: Stepper<'a, '_, '_>,
     frames: usize,
-    mut here: Position<'a>,
+    here: Position<'a>,
     begun: Option<(Call<'a>, Term)>,
 ) -> (Exit, StepIndex, u64) {
     let buffers = &mut stepper.cx.outbox.stretch;
@@ -87,16 +90,19 @@ pub(super) fn run<'a>(
         calls.push(call);
         goal
     });
+    let room = stepper.cx.society.limits[Limit::GoalDepth].checked_sub(frames);
     let mut stretch = Stretch {
         stepper,
         frames,
+        most_calls: room.map_or(0, |room| room.saturating_add(1)),
+        here,
         calls: &mut calls,
         arguments: &mut arguments,
         used_arguments: 0,
     };
-    let exit = stretch.run(&mut here);
-    let at = stretch.make_frames(here.at, goal);
-    let Stepper { cx, used, .. } = stretch.stepper;
+    let exit = stretch.run();
+    let (at, used) = (stretch.make_frames(goal), stretch.stepper.used());
+    let cx = stretch.stepper.cx;
     // What these replace is empty, and forgetting it avoids drop code.
     std::mem::forget(std::mem::replace(&mut cx.outbox.stretch.calls, recycled(calls)));
     std::mem::forget(std::mem::replace(&mut cx.outbox.stretch.arguments, arguments));
@@ -107,195 +113,168 @@ struct Stretch<'a, 'b, 'c, 't> {
     stepper: Stepper<'a, 'b, 't>,
     /// How many frames the intention has.
     frames: usize,
+    /// With this many calls, the next would be too deep.
+    most_calls: usize,
+    here: Position<'a>,
     /// Outermost first.
     calls: &'c mut Vec<Call<'a>>,
-    /// The arguments of the calls' goals, and then placeholders.
+    /// The arguments of the calls' goals, and then terms that have no heap node.
     arguments: &'c mut Vec<Term>,
     used_arguments: usize,
 }
 
+#[inline(never)]
+fn clear(arguments: &mut [Term]) {
+    arguments.iter_mut().for_each(Term::clear);
+}
+
 impl<'a> Stretch<'a, '_, '_, '_> {
-    /// Takes steps from `here` on, and leaves that at the step where it stopped.
     #[inline(always)]
-    fn run(&mut self, here: &mut Position<'a>) -> Exit {
-        let mut relevant = None;
+    fn run(&mut self) -> Exit {
         loop {
-            here.at = match here.steps.get(here.at.index()) {
+            let mut next = match self.here.steps.get(self.here.at.index()) {
                 None => END,
                 Some(Step { lowered: Operation::Achieve(goal), next, .. }) => {
-                    match self.achieve(goal, *next == END, here, &mut relevant) {
-                        Some(exit) => return exit,
-                        None => continue,
+                    match self.achieve(goal, *next == END) {
+                        Ok(()) => continue,
+                        Err(exit) => return exit,
                     }
                 }
-                Some(step) => match self.stepper.take(step, here.base) {
+                Some(step) => match self.stepper.take(step, self.here.base) {
                     Ok(next) => next,
-                    // The next round moves past the event, and then takes a step.
-                    Err(Exit::Stepped) if self.stepper.next_round() => {
-                        here.at = step.next;
-                        continue;
-                    }
-                    Err(exit) => return exit,
+                    Err(exit) => match self.stepper.pass_event(exit) {
+                        Ok(()) => {
+                            self.here.at = step.next;
+                            continue;
+                        }
+                        Err(exit) => return exit,
+                    },
                 },
             };
-            while here.at == END {
-                let Some(call) = self.calls.last() else { return Exit::Moved };
-                // The queue that follows an atomic plan is left to the code for frames.
-                if self.stepper.used >= self.stepper.granted && call.plan.atomic {
-                    return Exit::Moved;
-                }
+            // The queue that follows an atomic plan is left to the code for frames.
+            while next == END
+                && let Some(&call) =
+                    self.calls.last().filter(|it| self.stepper.left > 0 || !it.plan.atomic)
+            {
+                self.calls.pop();
                 self.stepper.machine.bindings.release(call.floor, call.mark.trail, None);
-                let arity = call.literal.map_or(0, |it| it.args().len());
-                *here = call.caller;
-                self.calls.truncate(self.calls.len() - 1);
-                self.drop_arguments(self.used_arguments - arity);
-                here.at = here.steps.get(here.at.index()).map_or(END, |step| step.next);
+                if call.has_nodes {
+                    clear(&mut self.arguments[call.arguments..self.used_arguments]);
+                }
+                (self.here, self.used_arguments) = (call.caller, call.arguments);
+                next = self.here.steps.get(self.here.at.index()).map_or(END, |step| step.next);
             }
-            if !self.stepper.next_round() {
+            self.here.at = next;
+            if next == END || !self.stepper.next_round() {
+                cold_path();
                 return Exit::Moved;
             }
         }
     }
 
-    /// Builds a literal's arguments after those of the calls, and returns whether they are all
-    /// numbers, atoms and variables. `None` on a fault.
-    #[inline(always)]
-    fn push_arguments(&mut self, template: &LiteralTemplate, base: Base) -> Option<bool> {
-        let (start, end) = (self.used_arguments, self.used_arguments + template.args.len());
-        if self.arguments.len() < end {
-            self.arguments.resize(2 * end, Term::Nil);
-        }
-        self.used_arguments = end;
-        let built = self.stepper.machine.bindings.build_into(
-            &template.args,
-            base,
-            &mut self.arguments[start..end],
-        );
-        if built.is_none() {
-            self.drop_arguments(start);
-        }
-        built.map(|contents| !contents.has(Contents::NODE))
-    }
-
-    #[inline(always)]
-    fn drop_arguments(&mut self, from: usize) {
-        for argument in &mut self.arguments[from..self.used_arguments] {
-            argument.clear();
-        }
-        self.used_arguments = from;
-    }
-
-    /// Makes a literal of the latest arguments.
-    #[inline(always)]
-    fn pop_literal(&mut self, literal: &Compound) -> Compound {
-        let end = self.used_arguments;
-        self.used_arguments -= literal.args().len();
-        literal.with_args(&mut self.arguments[self.used_arguments..end])
-    }
-
     /// Posts a sub-goal, and selects its plan in the next round.
     #[inline(always)]
-    fn achieve(
-        &mut self,
-        goal: &'a LiteralTemplate,
-        is_last: bool,
-        here: &mut Position<'a>,
-        relevant: &mut Option<(&'a Compound, &'a Candidates)>,
-    ) -> Option<Exit> {
-        let (literal, start, limits) =
-            (&goal.literal, self.used_arguments, &self.stepper.cx.society.limits);
-        let Some(are_simple) = self.push_arguments(goal, here.base) else {
-            return Some(Exit::Declined);
+    fn achieve(&mut self, goal: &'a LiteralTemplate, is_last: bool) -> Result<(), Exit> {
+        let (start, end) = (self.used_arguments, self.used_arguments + goal.args.len());
+        if self.arguments.len() < end {
+            cold_path();
+            self.arguments.resize(2 * end, Term::Nil);
+        }
+        let (older, args) = self.arguments[..end].split_at_mut(start);
+        let bindings = &mut self.stepper.machine.bindings;
+        let Some(contents) = bindings.build_into(&goal.args, self.here.base, args) else {
+            clear(args);
+            return Err(Exit::declined());
         };
-        let args = &self.arguments[start..self.used_arguments];
-        let depth = self.frames + self.calls.len();
-        if self.stepper.used >= self.stepper.granted
-            || depth > limits[Limit::GoalDepth]
-            || !are_simple
+        let post = |args: &mut [Term]| {
+            cold_path();
+            Err(Exit::Literal(goal.literal.with_args(args)))
+        };
+        let (has_nodes, limits) = (contents.has(Contents::NODE), &self.stepper.cx.society.limits);
+        if self.stepper.left == 0
+            || self.calls.len() >= self.most_calls
+            || has_nodes
                 && (!limits.surely_allow(args) || args.iter().any(Term::awaits_calculation))
         {
-            return Some(Exit::Literal(self.pop_literal(literal)));
+            return post(args);
         }
-        let bindings = &mut self.stepper.machine.bindings;
-        let mut replaces = false;
+        let mut replaced = None;
         if is_last {
             let is_older = |call: &Call, arg: &Term| match arg {
                 Term::Variable(slot, _) => Base::ZERO + *slot < call.floor,
-                _ => arg.is_ground(),
+                _ => !has_nodes || arg.is_ground(),
             };
             let is_own = |call: &Call| {
-                call.plan.kind == TriggerKind::Goal
-                    && call.plan.predicate == Some(literal.predicate())
+                call.plan.kind == TriggerKind::Goal && call.plan.predicate == Some(goal.predicate)
             };
+            let depth = self.frames + self.calls.len();
             match self.calls.last_mut() {
                 Some(call) if is_own(call) && args.iter().all(|arg| is_older(call, arg)) => {
                     if bindings.release(call.floor, call.mark.trail, None) {
                         call.floor = bindings.end();
                     }
-                    replaces = true;
+                    replaced = Some(call);
                 }
                 // A call to another goal replaces its caller only deep in a stack.
                 Some(call) if !is_own(call) && depth <= KEPT_FRAMES => {}
-                _ => return Some(Exit::Literal(self.pop_literal(literal))),
+                _ => return post(args),
             }
         }
-        let candidates = match *relevant {
-            Some((last, candidates)) if last.same_predicate(literal) => candidates,
-            _ => {
-                let candidates =
-                    self.stepper.library.relevant(TriggerKind::Goal, &literal.predicate());
-                relevant.insert((literal, candidates)).1
-            }
-        };
-        let (mark, event) =
-            (bindings.mark(), Parts { args, annotations: literal.annotations(), base: Base::ZERO });
+        let candidates = self.stepper.library.relevant(TriggerKind::Goal, &goal.predicate);
+        let (mark, annotations) = (bindings.mark(), goal.literal.annotations());
+        let event = Parts { args, annotations, base: Base::ZERO };
         let Selection::Applicable(plan, base) =
             candidates.select(0, event, bindings, self.stepper.beliefs)
         else {
-            return Some(Exit::Literal(self.pop_literal(literal)));
+            return post(args);
         };
-        match self.calls.last_mut() {
-            Some(call) if replaces => {
-                (call.plan, call.mark) = (plan, mark);
-                if let Some(old) = call.literal.replace(literal) {
-                    let arity = old.args().len();
-                    let (old, new) = self.arguments[start - arity..].split_at_mut(arity);
-                    old.swap_with_slice(&mut new[..arity]);
-                    self.drop_arguments(start);
+        self.used_arguments = end;
+        match replaced {
+            Some(call) => {
+                if call.goal.is_some() {
+                    let old = &mut older[call.arguments..];
+                    if call.has_nodes {
+                        clear(old);
+                    }
+                    old.iter_mut().zip(args).for_each(|(old, new)| old.fill(std::mem::take(new)));
+                    self.used_arguments = start;
                 }
+                (call.plan, call.goal, call.has_nodes, call.mark) =
+                    (plan, Some(goal), has_nodes, mark);
             }
-            _ => self.calls.push(Call {
-                plan,
-                literal: Some(literal),
-                floor: mark.cells,
-                mark,
-                caller: *here,
-            }),
+            None => {
+                let (goal, floor, caller) = (Some(goal), mark.cells, self.here);
+                self.calls.push(Call {
+                    plan,
+                    goal,
+                    arguments: start,
+                    has_nodes,
+                    floor,
+                    mark,
+                    caller,
+                });
+            }
         }
-        *here = Position { steps: &plan.steps, at: StepIndex(0), base };
-        self.stepper.used += 1;
-        None
+        self.here = Position { steps: &plan.steps, at: StepIndex(0), base };
+        self.stepper.left -= 1;
+        Ok(())
     }
 
     /// Makes frames of the calls, innermost first, and returns the step of the frame below them.
-    /// `event` is the goal of a call that has no literal.
+    /// `event` is the goal of the call that the stretch began with.
     #[inline(always)]
-    fn make_frames(&mut self, mut step: StepIndex, mut event: Option<Term>) -> StepIndex {
-        while let Some(Call { plan, literal, floor, mark, caller }) = self.calls.pop() {
-            let goal = match literal {
-                Some(literal) => Term::Compound(self.pop_literal(literal)),
+    fn make_frames(&mut self, mut event: Option<Term>) -> StepIndex {
+        let mut step = self.here.at;
+        while let Some(Call { plan, goal, arguments, floor, mark, caller, .. }) = self.calls.pop() {
+            let args = &mut self.arguments[arguments..self.used_arguments];
+            let goal = match goal {
+                Some(goal) => Term::Compound(goal.literal.with_args(args)),
                 None => event.take().unwrap_or_default(),
             };
             let (base, trail) = (mark.cells.as_base(), mark.trail);
-            self.stepper.cx.outbox.stretch.frames.push(Frame {
-                plan: plan.clone(),
-                goal,
-                step,
-                base,
-                floor,
-                trail,
-            });
-            step = caller.at;
+            let frame = Frame { plan: plan.clone(), goal, step, base, floor, trail };
+            self.stepper.cx.outbox.stretch.frames.push(frame);
+            (step, self.used_arguments) = (caller.at, arguments);
         }
         step
     }

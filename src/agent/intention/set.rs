@@ -4,9 +4,9 @@
 //!
 //! | intention | queue |
 //! |---|---|
-//! | atomic, in any state, even suspended | `atomic` |
+//! | atomic, in any state, even suspended | `Atomic` |
 //! | suspended | none |
-//! | `Ready` | `ready` |
+//! | `Ready` | `Ready` |
 //! | `Posted` or `Stepped` | the [`EventQueue`], as [`Event::Internal`] |
 //! | `Waiting` or `AwaitingCondition` | none |
 //!

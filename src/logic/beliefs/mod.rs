@@ -330,10 +330,11 @@ impl BeliefBase {
     }
 
     /// `-+` in place, of an evaluated literal with one source and no argument in a namespace, which
-    /// becomes the fact that was removed. False declines.
+    /// becomes the fact that was removed. It must not be `select__option`. False declines.
     #[inline(always)]
-    pub(crate) fn swap_first(&mut self, literal: &mut Compound) -> bool {
-        unshared(self.entry(literal.predicate())).swap_first(literal)
+    pub(crate) fn swap_first(&mut self, predicate: &Predicate, literal: &mut Compound) -> bool {
+        self.changed = true;
+        unshared(unshared(&mut self.tables).entry(predicate)).swap_first(literal)
     }
 
     /// Removes and returns every fact that a resolved `pattern` matches, whatever its other

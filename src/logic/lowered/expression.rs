@@ -9,16 +9,21 @@ use crate::logic::bindings::{Cell, deref};
 use crate::logic::{Base, CellIndex};
 use crate::term::{Arithmetic, Form, Term, VarSlot};
 
+/// Its value is NaN if a variable holds no number, or on a division by zero. NaN passes through
+/// arithmetic, so only the result needs a test.
+#[derive(Clone)]
+pub(super) struct Expression(Shape);
+
+// With no more than three shapes, choosing one takes no jump table.
 #[derive(Clone)]
 #[repr(u8)]
-pub(super) enum Expression {
-    Number(f64),
-    Register(VarSlot),
-    /// A register plus a number.
+enum Shape {
+    /// A register plus a number. Adding -0 changes nothing.
     Offset(VarSlot, f64),
-    Sum(VarSlot, VarSlot),
-    Difference(VarSlot, VarSlot),
-    Compound(Box<Calculation>),
+    /// A register plus another, times 1 or -1.
+    Sum(VarSlot, VarSlot, f64),
+    /// A number, or else a calculation.
+    Other(f64, Option<Box<Calculation>>),
 }
 
 /// An operand, and then operations on the result so far: `(A * 2) mod B` is `A`, `* 2`, `mod B`.
@@ -43,18 +48,17 @@ enum Operation {
 
 impl Operation {
     fn of(operator: Arithmetic, operand: Expression) -> Operation {
-        use Expression::{Number, Register};
-        match (operator, &operand) {
-            (Arithmetic::Add, Number(value)) => Operation::Plus(*value),
-            (Arithmetic::Subtract, Number(value)) => Operation::Plus(-value),
-            (Arithmetic::Multiply, Number(value)) => Operation::Times(*value),
-            (Arithmetic::Remainder, Number(value)) => {
-                let divisor = natural(*value).and_then(NonZeroU64::new);
+        match (operator, operand.as_number(), operand.as_register()) {
+            (Arithmetic::Add, Some(value), _) => Operation::Plus(value),
+            (Arithmetic::Subtract, Some(value), _) => Operation::Plus(-value),
+            (Arithmetic::Multiply, Some(value), _) => Operation::Times(value),
+            (Arithmetic::Remainder, Some(value), _) => {
+                let divisor = natural(value).and_then(NonZeroU64::new);
                 divisor.map_or(Operation::Other(operator, operand), Operation::Modulo)
             }
-            (Arithmetic::Add, Register(slot)) => Operation::PlusRegister(*slot),
-            (Arithmetic::Subtract, Register(slot)) => Operation::MinusRegister(*slot),
-            (Arithmetic::Multiply, Register(slot)) => Operation::TimesRegister(*slot),
+            (Arithmetic::Add, _, Some(slot)) => Operation::PlusRegister(slot),
+            (Arithmetic::Subtract, _, Some(slot)) => Operation::MinusRegister(slot),
+            (Arithmetic::Multiply, _, Some(slot)) => Operation::TimesRegister(slot),
             _ => Operation::Other(operator, operand),
         }
     }
@@ -62,29 +66,31 @@ impl Operation {
 
 /// Where a variable has its value: in a cell, or in an argument of an event.
 pub(super) trait Register: Sized {
-    fn number(all: &[Self], at: CellIndex) -> Option<f64>;
+    /// NaN unless it holds a number.
+    fn number(all: &[Self], at: CellIndex) -> f64;
 }
 
 #[cold]
 #[inline(never)]
-fn through_variables(cells: &[Cell], term: &Term) -> Option<f64> {
-    deref(cells, term, Base::ZERO).0.as_number()
+fn through_variables(cells: &[Cell], at: CellIndex) -> f64 {
+    let value = cells.get(at.index()).and_then(Cell::get);
+    value.and_then(|term| deref(cells, term, Base::ZERO).0.as_number()).unwrap_or(f64::NAN)
 }
 
 impl Register for Cell {
     #[inline(always)]
-    fn number(cells: &[Cell], at: CellIndex) -> Option<f64> {
-        match cells.get(at.index())?.get()? {
-            Term::Number(value) => Some(*value),
-            other => through_variables(cells, other),
+    fn number(cells: &[Cell], at: CellIndex) -> f64 {
+        match cells[at.index()].get() {
+            Some(Term::Number(value)) => *value,
+            _ => through_variables(cells, at),
         }
     }
 }
 
 impl Register for Term {
     #[inline(always)]
-    fn number(arguments: &[Term], at: CellIndex) -> Option<f64> {
-        arguments.get(at.index())?.as_number()
+    fn number(arguments: &[Term], at: CellIndex) -> f64 {
+        arguments[at.index()].as_number().unwrap_or(f64::NAN)
     }
 }
 
@@ -94,81 +100,86 @@ impl Expression {
         term: &Term,
         register: &dyn Fn(VarSlot) -> Option<VarSlot>,
     ) -> Option<Expression> {
-        use Expression::{Difference, Number, Offset, Register, Sum};
+        use Arithmetic::{Add, Subtract};
         let inner = |term| Expression::of(term, register);
-        Some(match (term, term.form(), term.args()) {
+        Some(Expression(match (term, term.form(), term.args()) {
             _ if term.height() > HIGHEST => return None,
-            (Term::Number(value), ..) => Number(*value),
-            (Term::Variable(slot, _), ..) => Register(register(*slot)?),
+            (Term::Number(value), ..) => Shape::Other(*value, None),
+            (Term::Variable(slot, _), ..) => Shape::Offset(register(*slot)?, -0.0),
             (_, Some(Form::Arithmetic(operator)), [left, right]) => {
-                match (inner(left)?, operator, inner(right)?) {
-                    (Register(slot), Arithmetic::Add, Number(value)) => Offset(slot, value),
-                    (Register(slot), Arithmetic::Subtract, Number(value)) => Offset(slot, -value),
-                    (Register(left), Arithmetic::Add, Register(right)) => Sum(left, right),
-                    (Register(left), Arithmetic::Subtract, Register(right)) => {
-                        Difference(left, right)
+                let (left, right) = (inner(left)?, inner(right)?);
+                let sign = if operator == Add { 1.0 } else { -1.0 };
+                match (left.as_register(), operator, right.as_number(), right.as_register()) {
+                    (Some(slot), Add | Subtract, Some(value), _) => {
+                        Shape::Offset(slot, sign * value)
                     }
-                    (left, operator, right) => left.then(Operation::of(operator, right)),
+                    (Some(slot), Add | Subtract, _, Some(other)) => Shape::Sum(slot, other, sign),
+                    _ => left.then(Operation::of(operator, right)),
                 }
             }
             (_, Some(form), [only]) => inner(only)?.then(Operation::Function(match form {
-                Form::Arithmetic(Arithmetic::Subtract) => |value| -value,
+                Form::Arithmetic(Subtract) => |value| -value,
                 Form::Function(function) => unary(function)?,
                 _ => return None,
             })),
             _ => return None,
-        })
+        }))
     }
 
-    fn then(self, operation: Operation) -> Expression {
-        let mut calculation = match self {
-            Expression::Compound(calculation) => calculation,
-            first => Box::new(Calculation { first, rest: Vec::new() }),
+    fn as_number(&self) -> Option<f64> {
+        if let Shape::Other(value, None) = self.0 { Some(value) } else { None }
+    }
+
+    fn as_register(&self) -> Option<VarSlot> {
+        match self.0 {
+            Shape::Offset(slot, by) if by == 0.0 && by.is_sign_negative() => Some(slot),
+            _ => None,
+        }
+    }
+
+    fn then(self, operation: Operation) -> Shape {
+        let mut calculation = match self.0 {
+            Shape::Other(_, Some(calculation)) => calculation,
+            _ => Box::new(Calculation { first: self, rest: Vec::new() }),
         };
         calculation.rest.push(operation);
-        Expression::Compound(calculation)
+        Shape::Other(0.0, Some(calculation))
     }
 
-    /// `None` if a variable holds no number, or on a division by zero.
     #[inline(always)]
-    pub(super) fn value<R: Register>(&self, registers: &[R], base: Base) -> Option<f64> {
-        match self {
-            Expression::Number(value) => Some(*value),
-            Expression::Register(slot) => R::number(registers, base + *slot),
-            Expression::Offset(slot, by) => Some(R::number(registers, base + *slot)? + by),
-            Expression::Sum(left, right) => {
-                Some(R::number(registers, base + *left)? + R::number(registers, base + *right)?)
-            }
-            Expression::Difference(left, right) => {
-                Some(R::number(registers, base + *left)? - R::number(registers, base + *right)?)
-            }
-            Expression::Compound(calculation) => calculation.value(registers, base),
+    pub(super) fn value<R: Register>(&self, registers: &[R], base: Base) -> f64 {
+        let read = |slot: &VarSlot| R::number(registers, base + *slot);
+        match &self.0 {
+            Shape::Offset(slot, by) => read(slot) + by,
+            Shape::Sum(left, right, sign) => read(left) + read(right) * sign,
+            Shape::Other(value, None) => *value,
+            Shape::Other(_, Some(calculation)) => calculation.value(registers, base),
         }
     }
 }
 
 impl Calculation {
     #[inline(never)]
-    fn value<R: Register>(&self, registers: &[R], base: Base) -> Option<f64> {
+    fn value<R: Register>(&self, registers: &[R], base: Base) -> f64 {
         let read = |slot: &VarSlot| R::number(registers, base + *slot);
-        let mut value = match &self.first {
-            Expression::Register(slot) => read(slot)?,
-            other => other.value(registers, base)?,
-        };
+        let mut value = self.first.value(registers, base);
         for operation in &self.rest {
             value = match operation {
                 Operation::Plus(number) => value + number,
                 Operation::Times(number) => value * number,
                 Operation::Modulo(divisor) => remainder_by(value, *divisor),
-                Operation::PlusRegister(slot) => value + read(slot)?,
-                Operation::MinusRegister(slot) => value - read(slot)?,
-                Operation::TimesRegister(slot) => value * read(slot)?,
+                Operation::PlusRegister(slot) => value + read(slot),
+                Operation::MinusRegister(slot) => value - read(slot),
+                Operation::TimesRegister(slot) => value * read(slot),
+                // These might make a number of NaN.
+                Operation::Function(_) | Operation::Other(..) if value.is_nan() => break,
                 Operation::Function(function) => function(value),
-                Operation::Other(operator, operand) => {
-                    operate(*operator, value, operand.value(registers, base)?)?
-                }
+                Operation::Other(operator, operand) => match operand.value(registers, base) {
+                    operand if operand.is_nan() => return operand,
+                    operand => operate(*operator, value, operand).unwrap_or(f64::NAN),
+                },
             };
         }
-        Some(value)
+        value
     }
 }

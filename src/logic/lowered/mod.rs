@@ -19,3 +19,15 @@ pub(crate) use trigger::Trigger;
 
 /// Lowering recurses, so it leaves any term that is higher than this to the general code.
 const HIGHEST: usize = 24;
+
+/// Marks a path that is seldom taken, so that the compiler keeps its registers for the others.
+#[cold]
+#[inline(never)]
+pub(crate) fn cold_path() {}
+
+/// What a lowered operation returns to decline.
+#[inline(always)]
+fn decline<T>() -> Option<T> {
+    cold_path();
+    None
+}

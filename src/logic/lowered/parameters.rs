@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use thin_vec::ThinVec;
 
+use super::cold_path;
 use crate::index::Idx;
 use crate::logic::bindings::{Cell, copy_into, deref, set};
 use crate::logic::unify::clash;
@@ -109,16 +110,20 @@ impl Parameters {
 /// fresh cells.
 #[inline(always)]
 fn take(cell: &Cell, own: Base, (value, base): (&Term, Base)) -> bool {
-    if let Term::Number(value) = value {
-        set(cell, Term::Number(*value));
-    } else if let Term::Variable(slot, name) = value {
-        set(cell, (base + *slot).variable(*name));
-    } else if let Term::Cons(list) = value
-        && (base == Base::ZERO && own != Base::ZERO || value.is_evaluated())
-    {
-        set(cell, Term::Cons(list.clone()));
-    } else {
-        return copy_into(cell, value);
+    #[inline(never)]
+    fn take_other(cell: &Cell, own: Base, value: &Term, base: Base) -> bool {
+        match value {
+            Term::Variable(slot, name) => set(cell, (base + *slot).variable(*name)),
+            Term::Cons(list) if base == Base::ZERO && own != Base::ZERO || value.is_evaluated() => {
+                set(cell, Term::Cons(list.clone()))
+            }
+            _ => return copy_into(cell, value),
+        }
+        true
+    }
+    match value.as_number() {
+        Some(number) => set(cell, Term::Number(number)),
+        None => return take_other(cell, own, value, base),
     }
     true
 }
@@ -209,6 +214,7 @@ impl Bindings {
         let fresh = &cells[own.index()..][..leading.len()];
         for (matched, (cell, argument)) in fresh.iter().zip(leading).enumerate() {
             if !take(cell, own, resolved(argument)) {
+                cold_path();
                 return matched;
             }
         }
@@ -257,6 +263,7 @@ impl Bindings {
                 },
             };
             if !is_done {
+                cold_path();
                 return leading.len() + matched;
             }
         }

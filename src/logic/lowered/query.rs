@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use triomphe::Arc;
 
-use super::Comparison;
+use super::{Comparison, decline};
 use crate::index::Idx;
 use crate::logic::beliefs::table::{Detail, Table, sender};
 use crate::logic::bindings::copy_into;
@@ -369,7 +369,7 @@ impl<'a> Solver<'a> {
         let mark = self.bindings.mark();
         self.tries += 1;
         let holds = match self.matches(literal, belief) {
-            _ if self.tries > MOST_TRIES => None,
+            _ if self.tries > MOST_TRIES => decline(),
             Some(true) if !rest.is_empty() => self.all(rest),
             other => other,
         };

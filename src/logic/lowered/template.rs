@@ -1,11 +1,13 @@
 //! Building the run-time terms of goals, beliefs and arguments.
 
-use super::HIGHEST;
 use super::expression::Expression;
+use super::{HIGHEST, cold_path, decline};
 use crate::index::Idx;
 use crate::logic::bindings::deref;
 use crate::logic::{Base, Bindings};
-use crate::term::{Annotations, Compound, Contents, Form, SpareNodes, Symbol, Term, VarSlot, sym};
+use crate::term::{
+    Annotations, Compound, Contents, Form, Predicate, SpareNodes, Symbol, Term, VarSlot, sym,
+};
 
 /// A stored term, prepared for what [`Bindings::resolve`] does to it.
 #[derive(Clone)]
@@ -27,6 +29,7 @@ enum Shape {
 #[derive(Clone)]
 pub(crate) struct LiteralTemplate {
     pub literal: Compound,
+    pub predicate: Predicate,
     pub args: Box<[Template]>,
 }
 
@@ -35,6 +38,7 @@ impl LiteralTemplate {
         let Term::Compound(literal) = term else { return None };
         (literal.is_plain() && term.height() <= HIGHEST).then(|| LiteralTemplate {
             literal: literal.clone(),
+            predicate: literal.predicate(),
             args: Template::of_each(literal.args()),
         })
     }
@@ -69,7 +73,7 @@ impl Bindings {
     #[inline(never)]
     pub(crate) fn build_literal(
         &self,
-        LiteralTemplate { literal, args }: &LiteralTemplate,
+        LiteralTemplate { literal, args, .. }: &LiteralTemplate,
         base: Base,
         spares: &mut SpareNodes,
     ) -> Option<Compound> {
@@ -92,7 +96,7 @@ impl Bindings {
     #[inline(never)]
     fn build_nested(
         &self,
-        LiteralTemplate { literal, args }: &LiteralTemplate,
+        LiteralTemplate { literal, args, .. }: &LiteralTemplate,
         base: Base,
     ) -> Option<Compound> {
         let mut built = None;
@@ -138,20 +142,27 @@ impl Bindings {
         for (Template(shape), blank) in templates.iter().zip(blanks) {
             if let Shape::Variable(slot, name) = shape {
                 match cells[(base + *slot).index()].get() {
-                    Some(Term::Number(value)) => blank.fill(Term::Number(*value)),
+                    Some(Term::Number(value)) => {
+                        blank.fill(Term::Number(*value));
+                        continue;
+                    }
                     None => {
                         blank.fill((base + *slot).variable(*name));
                         contents = contents.with(Contents::VARIABLE);
+                        continue;
                     }
-                    Some(_) => contents = contents.with(self.build_other(shape, base, blank)?),
+                    Some(_) => {}
                 }
-            } else if let Shape::Arithmetic(expression, _) = shape
-                && let Some(value) = expression.value(cells, base)
-            {
-                blank.fill(Term::Number(value));
-            } else {
-                contents = contents.with(self.build_other(shape, base, blank)?);
+            } else if let Shape::Arithmetic(expression, _) = shape {
+                let value = expression.value(cells, base);
+                if !value.is_nan() {
+                    blank.fill(Term::Number(value));
+                    continue;
+                }
+                cold_path();
             }
+            let Some(built) = self.build_other(shape, base, blank) else { return decline() };
+            contents = contents.with(built);
         }
         Some(contents)
     }
@@ -163,6 +174,10 @@ impl Bindings {
                 let value = self.cells[(base + *slot).index()].get();
                 match value.map(|value| deref(&self.cells, value, Base::ZERO).0) {
                     None => blank.fill((base + *slot).variable(*name)),
+                    Some(&Term::Atom(name)) => {
+                        blank.fill(Term::Atom(name));
+                        return Some(Contents::default());
+                    }
                     Some(value) if value.is_variable() || value.is_evaluated() => {
                         blank.fill(value.clone())
                     }

@@ -1,17 +1,19 @@
 //! A plan's trigger, with the tests that can rule the plan out before it has any cells.
 
-use super::{Comparison, Parameters};
+use std::ops::RangeInclusive;
+
+use super::{Comparison, Parameters, decline};
 use crate::index::Idx;
 use crate::logic::query::Instruction;
 use crate::logic::unify::clash;
 use crate::logic::{Bindings, Parts, Query};
-use crate::term::{Symbol, Term, VarSlot};
+use crate::term::{Relation, Symbol, Term, VarSlot};
 
 pub(crate) struct Trigger {
     literal: Term,
     parameters: Parameters,
     guards: Box<[Guard]>,
-    /// How many of the guards are the context's first instructions. They come last.
+    /// How many of the context's first instructions the last guards stand for.
     comparisons: usize,
 }
 
@@ -22,10 +24,33 @@ enum Guard {
     Number(usize, f64),
     Atom(usize, Symbol),
     Other(usize, Term),
-    /// The context compares the argument with a number, as in `+!count(I) : I < 10`.
-    Bound(usize, f64, Comparison),
+    /// So many comparisons keep it between these numbers, as in `+!rate(N) : N >= 0 & N < 10`.
+    Range(usize, RangeInclusive<f64>, usize),
     /// It makes some other comparison that reads only arguments, as in `+!count(I, N) : I < N`.
     Comparison(Comparison),
+}
+
+impl Guard {
+    fn comparisons(&self) -> usize {
+        match self {
+            Guard::Range(.., count) => *count,
+            Guard::Comparison(_) => 1,
+            _ => 0,
+        }
+    }
+}
+
+/// The numbers that are in this relation to a bound, if they are a range.
+fn range_of(relation: Relation, bound: f64) -> Option<RangeInclusive<f64>> {
+    Some(match relation {
+        _ if !bound.is_finite() => return None,
+        Relation::Less => f64::NEG_INFINITY..=bound.next_down(),
+        Relation::LessOrEqual => f64::NEG_INFINITY..=bound,
+        Relation::Greater => bound.next_up()..=f64::INFINITY,
+        Relation::GreaterOrEqual => bound..=f64::INFINITY,
+        Relation::Equal => bound..=bound,
+        _ => return None,
+    })
 }
 
 impl Trigger {
@@ -43,23 +68,33 @@ impl Trigger {
         let comparison = |instruction: &Instruction| match instruction {
             // A guard must not hide a fault in the trigger.
             Instruction::Relation(relation, left, right, _) if !literal.awaits_calculation() => {
-                let comparison = Comparison::of((*relation, left, right), &position)?;
-                Some(match (left, right) {
-                    (Term::Variable(slot, _), Term::Number(bound)) => {
-                        Guard::Bound(position(*slot)?.index(), *bound, comparison)
-                    }
-                    _ => Guard::Comparison(comparison),
-                })
+                if let (Term::Variable(slot, _), Term::Number(bound)) = (left, right)
+                    && let Some(range) = range_of(*relation, *bound)
+                {
+                    return Some(Guard::Range(position(*slot)?.index(), range, 1));
+                }
+                Comparison::of((*relation, left, right), &position).map(Guard::Comparison)
             }
             _ => None,
         };
         let mut guards = Vec::from_iter(literal.args().iter().enumerate().filter_map(constant));
-        let constants = guards.len();
-        guards.extend(context.instructions.iter().map_while(comparison));
+        let mut comparisons = 0;
+        for guard in context.instructions.iter().map_while(comparison) {
+            comparisons += 1;
+            match (guards.last_mut(), guard) {
+                (Some(Guard::Range(last, both, count)), Guard::Range(at, range, _))
+                    if *last == at =>
+                {
+                    *both = both.start().max(*range.start())..=both.end().min(*range.end());
+                    *count += 1;
+                }
+                (_, guard) => guards.push(guard),
+            }
+        }
         Trigger {
             literal: literal.clone(),
             parameters: Parameters::of(literal),
-            comparisons: guards.len() - constants,
+            comparisons,
             guards: guards.into(),
         }
     }
@@ -78,16 +113,25 @@ impl Trigger {
                     Some(!matches!(arguments.get(*at), Some(Term::Atom(it)) if it != own))
                 }
                 Guard::Other(at, own) => Some(!arguments.get(*at).is_some_and(|it| clash(own, it))),
-                Guard::Bound(at, bound, comparison) => match arguments.get(*at) {
-                    Some(Term::Number(value)) => Some(comparison.verdict(*value, *bound)),
-                    _ => None,
+                Guard::Range(at, range, _) => match arguments.get(*at) {
+                    Some(Term::Number(value)) if value < range.start() || value > range.end() => {
+                        Some(false)
+                    }
+                    Some(Term::Number(value)) if !value.is_nan() => Some(true),
+                    _ => decline(),
                 },
                 Guard::Comparison(comparison) => comparison.holds(arguments),
             };
             match holds {
                 Some(true) => {}
                 Some(false) => return None,
-                None => return Some(self.comparisons - guards.len() - 1),
+                None => {
+                    return Some(
+                        self.comparisons
+                            - guard.comparisons()
+                            - guards.map(Guard::comparisons).sum::<usize>(),
+                    );
+                }
             }
         }
         Some(self.comparisons)

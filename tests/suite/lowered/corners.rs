@@ -63,7 +63,18 @@ impl Generator {
 
     fn test(&mut self) -> String {
         let relation = self.pick(&["<", "<=", ">", ">=", "==", "\\==", "=", "="]);
-        match self.0.below(12) {
+        match self.0.below(15) {
+            12 => format!(
+                "pick({}, {}, {})",
+                self.pattern(),
+                self.pick(&["[1, x, f(C), 2]", "[A, n::f(1) | B]", "A"]),
+                self.pattern()
+            ),
+            13 | 14 => format!(
+                "{} {relation} {}",
+                self.pick(&["N", "A"]),
+                self.pick(&["0", "1", "2", "2.5"])
+            ),
             0..3 => format!("{} {relation} {}", self.number(), self.number()),
             3 | 4 => format!("{} {relation} {}", self.pattern(), self.term()),
             5..8 => self.belief(Self::term),
@@ -88,10 +99,15 @@ impl Generator {
             12 => format!(".print({}, {})", self.pattern(), self.pattern()),
             13 => format!(
                 ".send({}, tell, {})",
-                self.pick(&["b", "\"b\"", "self", "A"]),
+                self.pick(&["b", "\"b\"", "self", "A", "[a, \"b\"]", "[b, nobody]"]),
                 self.belief(Self::term)
             ),
-            14 => format!(".send(b, askOne, {}, E); .print(E)", self.belief(Self::pattern)),
+            14 => format!(
+                ".send({}, {}, {}); .print(E)",
+                self.pick(&["a", "b", "c", "c", "A"]),
+                self.pick(&["askOne, ", "askOne, ", "askAll, "]) + &self.belief(Self::pattern),
+                self.pick(&["E", "E", "p(E)", "q(_, E)[source(c)]"])
+            ),
             15 => self.pick(&["!down(40)", "!ping(40)", "!fill(3, A)", "!sum([1, 2, B], 0, C)"]),
             16 => self.pick(&["true", ".at(\"now +1 ms\", {+!late})", ".intend(G); .print(G)"]),
             17 | 18 => {
@@ -133,6 +149,8 @@ impl Generator {
 }
 
 const COMMON: &str = "
+pick(X, [X | Rest], Rest).
+pick(X, [Y | Ys], [Y | Rest]) :- .ground(Y) & pick(X, Ys, Rest).
 p(1). q(1, x). q(2, f(y)). q(2, 2)[k].
 !main.
 +!main <- for (.range(I, 1, 40)) { +big(I mod 7, I) }; for (.range(I, 1, 12)) { !try(I) };
@@ -149,6 +167,9 @@ p(1). q(1, x). q(2, f(y)). q(2, 2)[k].
 +!sum([], Sum, Sum).
 +!sum([X | Rest], Sum, All) <- !sum(Rest, Sum + X, All).
 ";
+
+/// An agent that only answers, and so is idle when most questions come.
+pub(super) const IDLE: &str = "p(1). p(f(x)). q(1, x). q(2, [1, 2]). big(1, 2)[source(b)].";
 
 pub(super) fn program(seed: u64, name: &str) -> String {
     let mut this = Generator(Random::new(seed, name));

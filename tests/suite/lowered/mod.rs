@@ -129,6 +129,41 @@ fn an_index_of_many_plans_keeps_their_order_as_they_change() {
 fn free_variables_faults_and_last_calls_are_the_same_in_both_forms() {
     for seed in seeds() {
         let agents = ["a", "b"].map(|name| (name.to_owned(), corners::program(seed, name)));
-        assert_same(seed, agents.into());
+        assert_same(seed, [&agents[..], &[("c".into(), corners::IDLE.into())]].concat());
     }
+}
+
+#[test]
+fn a_lone_message_goes_round_in_the_same_rounds_between_timers() {
+    let node = |next: &str| {
+        format!(
+            "+!hop(0).
+             +!hop(N) : N mod 17 == 0 <- .at(\"now +1 ms\", {{+!ring(N)}}); .send({next}, achieve, hop(N - 1)).
+             +!hop(N) : N mod 50 == 1 <- .wait(2); .send([{next}], achieve, hop(N - 1)).
+             +!hop(N) <- .send({next}, achieve, hop(N - 1)).
+             +!ring(N) <- .nano_time(T); .print(N, \" \", T)."
+        )
+    };
+    for seed in 0..8 {
+        let first = node("b") + &format!("!hop({}).", 300 + seed);
+        assert_same(
+            seed,
+            vec![("a".into(), first), ("b".into(), node("c")), ("c".into(), node("a"))],
+        );
+    }
+}
+
+#[test]
+fn arithmetic_that_meets_nan_or_no_number_is_the_same_in_both_forms() {
+    let program = "!m.
+        +!m <- for (.member(X, [0 / 0, 1 / 0, -0, 2, a, _]) & .member(Goal, [f(X), g(X), h(X), k(X)])) { !try(Goal) }.
+        +!try(Goal) <- !Goal.
+        -!try(_)[error_msg(Why)] <- .print(Why).
+        +!f(X) <- Y = math.round(X * 0) + X ** 0; .print(Y).
+        +!g(X) <- Y = 1 / (X - 0) + 2 ** (X * 0); .print(Y).
+        +!h(X) : X >= 0 & X < 3 & X \\== 1 <- .print(in).
+        +!h(X) : X \\== X <- .print(odd).
+        +!h(X) <- .print(out).
+        +!k(X) <- if (X mod 2 <= X div 1) { .print(yes) } else { .print(no) }.";
+    assert_same(0, vec![("a".into(), program.into())]);
 }

@@ -10,7 +10,7 @@ use super::instructions::{Executor, Flow};
 use crate::index::Idx;
 use crate::logic::{
     Base, BeliefBase, Bindings, CellIndex, Fault, Functions, Limit, Limits, Mark, Query, Rule,
-    Template,
+    Template, cold_path,
 };
 use crate::term::Term;
 use items::next_candidate;
@@ -363,6 +363,7 @@ impl Machine {
                         {
                             holds.into()
                         } else {
+                            cold_path();
                             let freeze = &|term| host.freeze(term);
                             bindings.relate(*relation, left, right, base, freeze)?.into()
                         }
@@ -422,6 +423,7 @@ impl Machine {
             };
             let depth = running.map_or(0, |it| it.depth);
             if !is_lowered || depth as usize >= host.limits()[Limit::RuleDepth] {
+                cold_path();
                 let rule = rule.as_ref().or(running.map(|it| &it.rule));
                 rule.map_or(Ok(()), |rule| enter_observed(rule, depth, host))?;
             }
