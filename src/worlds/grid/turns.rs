@@ -54,10 +54,11 @@ impl Turns {
     }
 
     pub(super) fn enqueue(&mut self, action: Action) {
-        if !self.queues.contains_key(&action.agent) {
+        let queue = self.queues.entry(action.agent).or_default();
+        if queue.is_empty() {
             self.ready.insert(action.agent);
         }
-        self.queues.entry(action.agent).or_default().push(action);
+        queue.push(action);
     }
 
     fn dequeue(&mut self, action: &Action) {
