@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::key::{Key, WILD};
-use super::table::Belief;
+use super::table::{Belief, FEW_ENTRIES};
 use crate::term::{Symbol, Term};
 
 /// Each column slows every write, so further keys use the best existing one.
@@ -70,22 +70,35 @@ impl Columns {
     ) -> ControlFlow<T> {
         let first =
             if from == i64::MIN { 0 } else { entries.partition_point(|it| it.order < from) };
-        let Some((tags, wanted)) = self.tags_for(entries, args, sender) else {
+        // Matching arithmetic can raise a fault, so then it shows which entries are visited: all of a
+        // few, and otherwise those with the whole hash, as in a big table.
+        let may_fault = args.iter().any(Term::awaits_calculation);
+        let found = self.column_for(entries, args, sender);
+        let Some((Column { key, tags }, hash)) =
+            found.filter(|_| !may_fault || entries.len() > FEW_ENTRIES)
+        else {
             return entries[first..].iter().try_for_each(visit);
         };
-        memchr::memchr2_iter(wanted, WILD_TAG, &tags[first..])
-            .try_for_each(|at| visit(&entries[first + at]))
+        memchr::memchr2_iter(tag(hash), WILD_TAG, &tags[first..]).try_for_each(|at| {
+            let entry = &entries[first + at];
+            if (may_fault || entry.compiled().is_some())
+                && ![hash, WILD].contains(&key.hash_belief(entry))
+            {
+                return ControlFlow::Continue(());
+            }
+            visit(entry)
+        })
     }
 
-    /// The best column for a query, and the tag that it looks for.
+    /// The best column for a query, and the hash that it looks for.
     #[inline(never)]
-    fn tags_for(
+    fn column_for(
         &self,
         entries: &[Belief],
         args: &[Term],
         sender: Option<Symbol>,
-    ) -> Option<(&[u8], u8)> {
-        let Column { key, tags } = self.column(&Key::of(args, sender)?, entries)?;
-        Some((tags, tag(key.hash_query(args, sender))))
+    ) -> Option<(&Column, u64)> {
+        let column = self.column(&Key::of(args, sender)?, entries)?;
+        Some((column, column.key.hash_query(args, sender)))
     }
 }

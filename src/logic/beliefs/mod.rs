@@ -313,14 +313,13 @@ impl BeliefBase {
         Ok(Some(removed))
     }
 
-    /// Removes the first fact if its only annotation is exactly this source. Unlike
-    /// a pattern of variables, this also finds one with an argument in a namespace.
+    /// Removes the first fact if it is simple, and has exactly this source.
     pub(crate) fn remove_first_plain(
         &mut self,
         predicate: Predicate,
         source: &Annotations,
     ) -> Option<Term> {
-        let first = self.table(&predicate)?.iter().next().filter(|it| it.rule().is_none())?;
+        let first = self.table(&predicate)?.iter().next().filter(|it| it.is_simple())?;
         match (first.head.annotations(), source) {
             (Annotations::Source(had), Annotations::Source(wanted)) if had == wanted => {
                 self.take(predicate, first.order).map(|belief| belief.head)

@@ -16,7 +16,7 @@ use crate::term::{Annotations, Compound, Symbol, Term, sym};
 
 /// Up to this many simple facts, or entries of any kind, scanning is quicker than an index.
 const FEW_FACTS: usize = 12;
-const FEW_ENTRIES: usize = 32;
+pub(super) const FEW_ENTRIES: usize = 32;
 /// Up to this many entries, moving them all is quicker than changing trees.
 const LONGEST_LIST: usize = 256;
 
@@ -95,7 +95,7 @@ impl Belief {
 
     /// Whether this is a ground fact with one source, which unbound variables match exactly once.
     #[inline(always)]
-    fn is_simple(&self) -> bool {
+    pub(super) fn is_simple(&self) -> bool {
         let one_source = matches!(
             (self.detail(), self.head.annotations()),
             (Detail::None, Annotations::Source(_))

@@ -92,13 +92,36 @@ fn a_context_that_rules_a_plan_out_hides_no_fault_in_its_trigger() {
     assert_eq!(lowered, run(folder.path(), &["a.asl"], true));
 }
 
+/// As in Jason, where no variable of the default namespace matches such an argument.
 #[test]
-fn replacing_a_belief_removes_one_with_an_argument_in_a_namespace() {
-    let program =
-        "p(1). p(2). !m. +!m <- -+p(n::a); -+p(n::b); .findall(X, p(n::X), L); .print(L).";
-    let folder = folder_with(&[("a.asl", program)]);
-    for is_numbered in [false, true] {
-        assert_eq!(run(folder.path(), &["a.asl"], is_numbered).output, "[a] [b]\n");
+fn replacing_a_belief_spares_one_with_an_argument_in_a_namespace() {
+    for size in [0, 2, 20, 40, 300] {
+        let program = format!(
+            "!m. +!m <- for (.range(I, 1, {size})) {{ +p(I) }}; -+p(n::a); -+p(n::b);
+             .findall(X, p(n::X), L); .print(L, .count(p(_)))."
+        );
+        let folder = folder_with(&[("a.asl", &program)]);
+        let expected = format!("[a] [b,a]{}\n", (size - 2).max(0));
+        for is_numbered in [false, true] {
+            assert_eq!(run(folder.path(), &["a.asl"], is_numbered).output, expected);
+        }
+    }
+}
+
+#[test]
+fn whether_faulty_arithmetic_in_a_query_is_reached_does_not_depend_on_hashes() {
+    for (size, reached) in [(5, 100), (20, 100), (200, 0), (300, 0)] {
+        let program = format!(
+            "!m. +!m <- for (.range(I, 1, {size})) {{ +p(1, I) }};
+             for (.range(I, 1, 100)) {{ .concat(k, I, Key); !g([a], Key) }}; .print(.count(r(_))).
+             +!g(B, Key) : not p(0 * B, Key).
+             +!g(_, Key) <- +r(Key)."
+        );
+        let folder = folder_with(&[("a.asl", &program)]);
+        for is_numbered in [false, true] {
+            let output = run(folder.path(), &["a.asl"], is_numbered).output;
+            assert!(output.ends_with(&format!("[a] {reached}\n")), "{size}: {output}");
+        }
     }
 }
 
