@@ -18,7 +18,7 @@ mod store;
 mod unify;
 
 pub(crate) use arithmetic::{calculate, operate};
-pub(crate) use beliefs::table::{Belief, Rule};
+pub(crate) use beliefs::belief::{Belief, Rule};
 pub(crate) use beliefs::{BeliefBase, Clauses, End, TableSnapshot};
 pub(crate) use bindings::{Base, Bindings, CellIndex, Mark};
 pub(crate) use fault::Fault;

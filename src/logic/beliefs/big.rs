@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
+use super::belief::Belief;
 use super::counts::{Count, Counts};
 use super::key::{Key, Mask, WILD};
-use super::table::Belief;
 use crate::term::{Symbol, Term};
 
 /// Each index slows every write, so further keys use the best existing index.

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use triomphe::Arc;
 
-use super::table::{Detail, Table};
+use super::belief::Detail;
+use super::table::Table;
 use crate::logic::{Base, Belief, Fault, Machine, QueryHost, clashes};
 use crate::term::{Args, Symbol, Term, VarSlot, sym};
 

@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
+use super::belief::Belief;
 use super::key::{Key, WILD};
-use super::table::{Belief, FEW_ENTRIES};
+use super::table::FEW_ENTRIES;
 use crate::term::{Symbol, Term};
 
 /// Each column slows every write, so further keys use the best existing one.

@@ -3,8 +3,9 @@
 
 use std::ops::ControlFlow;
 
+use super::belief::{Belief, Detail};
 use super::key::{INDEXED_ARGUMENTS, Mask};
-use super::table::{Belief, Detail, Table};
+use super::table::Table;
 use crate::term::{Annotations, Term};
 
 /// Up to this many candidates, visiting them costs less than keeping counts up to date.

@@ -2,7 +2,7 @@
 
 use triomphe::Arc;
 
-use super::table::{Belief, Detail, Rule};
+use super::belief::{Belief, Detail, Rule};
 use crate::logic::store::RuleInputs;
 use crate::logic::unify::NO_FRESH_CELLS;
 use crate::logic::{Base, Bindings, Fault, Parameters, Query, clashes};

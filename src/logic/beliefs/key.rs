@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::table::{Belief, Detail};
+use super::belief::{Belief, Detail};
 use crate::term::{Annotations, Form, Symbol, Term};
 
 /// Whole arguments, one bit each.

@@ -1,5 +1,6 @@
 //! The belief base: adding and removing facts and rules, source by source.
 
+pub(super) mod belief;
 mod big;
 mod clauses;
 mod columns;
@@ -18,7 +19,8 @@ use super::store::RuleInputs;
 use super::unify::NO_FRESH_CELLS;
 use super::{Base, Bindings, Compiler, Fault, Functions, Limit, Limits, Parameters};
 use crate::term::{Annotations, Compound, Predicate, Symbol, Term, sym};
-use table::{Belief, Detail, Rule, Table, sender};
+use belief::{Belief, Detail, Rule, sender};
+use table::Table;
 use tables::Tables;
 
 pub(crate) use clauses::Clauses;

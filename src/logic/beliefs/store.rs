@@ -4,7 +4,8 @@ use im::OrdSet;
 use triomphe::Arc;
 
 use super::BeliefBase;
-use super::table::{Belief, Detail, Table};
+use super::belief::{Belief, Detail};
+use super::table::Table;
 use crate::checkpoint::{Checked, Exporter, Identity, Importer, Stored, ensure, v2};
 use crate::term::{Predicate, Term, sym};
 

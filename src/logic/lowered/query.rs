@@ -7,7 +7,8 @@ use triomphe::Arc;
 
 use super::{Comparison, decline};
 use crate::index::Idx;
-use crate::logic::beliefs::table::{Detail, Table, sender};
+use crate::logic::beliefs::belief::{Detail, sender};
+use crate::logic::beliefs::table::Table;
 use crate::logic::bindings::copy_into;
 use crate::logic::query::Instruction;
 use crate::logic::unify::{Key, NO_FRESH_CELLS};

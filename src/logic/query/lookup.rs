@@ -4,7 +4,8 @@ use triomphe::Arc;
 
 use super::instructions::{Executor, Flow};
 use super::machine::Alternative;
-use crate::logic::beliefs::table::{Belief, Detail, Rule, Table};
+use crate::logic::beliefs::belief::{Belief, Detail, Rule};
+use crate::logic::beliefs::table::Table;
 use crate::logic::unify::NO_FRESH_CELLS;
 use crate::logic::{Base, BeliefBase, Bindings, Fault, Mark, Parts};
 use crate::term::{Annotations, Args, Form, Head, Predicate, Term, VarSlot, sym};
