@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
@@ -55,17 +55,30 @@ impl Drop for EndOfJob {
     }
 }
 
-pub(crate) struct ThreadPool(rayon::ThreadPool);
+/// Waking a thread can take as long as its job, so it first yields up to so many times.
+const MOST_YIELDS: usize = 1000;
+
+/// Gives way to other threads for a short while, or until the condition holds.
+fn spin_until(is_over: impl Fn() -> bool) {
+    (0..MOST_YIELDS).take_while(|_| !is_over()).for_each(|_| std::thread::yield_now());
+}
+
+pub(crate) struct ThreadPool {
+    pool: rayon::ThreadPool,
+    /// How often [`ThreadPool::for_each`] has handed out jobs.
+    calls: Arc<AtomicUsize>,
+}
 
 impl ThreadPool {
     pub(crate) fn new(threads: usize) -> Result<ThreadPool, impl std::error::Error> {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build().map(ThreadPool)
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
+        pool.map(|pool| ThreadPool { pool, calls: Arc::default() })
     }
 
     /// Does the first job on this thread and the others in the pool, and waits for all of them.
     /// Each job needs a thread of its own, since it may wait for the earlier ones.
     pub(crate) fn for_each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync) {
-        assert!(jobs.len() <= self.0.current_num_threads() + 1);
+        assert!(jobs.len() <= self.pool.current_num_threads() + 1);
         let ended: Arc<[OnceLock<()>]> = jobs.iter().map(|_| OnceLock::new()).collect();
         let work = &|(index, job): (usize, T)| {
             JOB.set(Some((ended.clone(), index)));
@@ -73,10 +86,20 @@ impl ThreadPool {
             work(job);
         };
         let mut jobs = jobs.into_iter().enumerate();
-        self.0.in_place_scope(|scope| {
+        self.pool.in_place_scope(|scope| {
             let own = jobs.next();
-            jobs.for_each(|job| scope.spawn(move |_| work(job)));
+            let call = self.calls.load(Ordering::Relaxed) + 1;
+            for job in jobs {
+                let calls = self.calls.clone();
+                scope.spawn(move |_| {
+                    work(job);
+                    // This goes to the same thread, and keeps it awake for the next call.
+                    rayon::spawn(move || spin_until(|| calls.load(Ordering::Relaxed) > call));
+                });
+            }
+            self.calls.store(call, Ordering::Relaxed);
             own.into_iter().for_each(work);
+            spin_until(|| ended.iter().all(|it| it.get().is_some()));
         });
     }
 
@@ -90,7 +113,7 @@ impl ThreadPool {
     ) -> Result<(), E> {
         // With no buffer, a result waits in memory only while earlier ones are consumed.
         let (sender, results) = mpsc::sync_channel(0);
-        self.0.in_place_scope(|scope| {
+        self.pool.in_place_scope(|scope| {
             scope.spawn(move |_| {
                 // Sending fails only when `consume` has, and that error is the one to report.
                 let _ = jobs.iter().par_bridge().try_for_each(|job| sender.send(work(job)).ok());
