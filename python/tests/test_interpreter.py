@@ -83,12 +83,16 @@ def interrupted(*arguments):
 @on_unix
 def test_ctrl_c_stops_the_endless_runs_of_a_sweep():
     script = f"""if True:
+        import threading
         from concurrent.futures import ThreadPoolExecutor
         import tertulia
 
         class Announcing(ThreadPoolExecutor):
             def submit(self, function, *arguments):
-                return super().submit(lambda: (print(flush=True), function(*arguments))[1])
+                # An interrupt while the executor starts its thread can hang Python itself.
+                future = super().submit(function, *arguments)
+                threading.Timer(0.2, lambda: print(flush=True)).start()
+                return future
 
         project = tertulia.Project()
         project.add_agent("ana", {ENDLESS!r})
